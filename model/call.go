@@ -1,0 +1,116 @@
+package model
+
+import (
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+)
+
+// Need says what an awaited call waits for.
+type Need string
+
+// Only a call that needs a verdict can be allowed or denied.
+const (
+	NeedsVerdict Need = "verdict"
+	// NeedsResult is a custom tool call, which a program answers.
+	NeedsResult Need = "result"
+	// NeedsWorker is a call that is allowed already, and that a worker runs.
+	NeedsWorker Need = "worker"
+)
+
+// Call is one use of a tool.
+type Call struct {
+	ID string `json:"id"`
+	// Tool is empty where the log starts after the call was made.
+	Tool       string     `json:"tool"`
+	Server     string     `json:"server,omitempty"`
+	Thread     string     `json:"thread,omitempty"`
+	Permission Permission `json:"permission,omitempty"`
+	Custom     bool       `json:"custom,omitempty"`
+	// Input is the whole input as JSON. It is empty if it was never seen, and
+	// once the call is no longer awaited.
+	Input string `json:"input,omitempty"`
+	// Brief is the gist of the input, for a row.
+	Brief string `json:"brief,omitempty"`
+	// Since is when the call was first awaited.
+	Since   time.Time `json:"since,omitzero"`
+	Verdict Verdict   `json:"verdict,omitempty"`
+	// Answer is the id of the event that answered it.
+	Answer string `json:"answer,omitempty"`
+	Voided bool   `json:"voided,omitempty"`
+	// DeniedBefore is set where the session repeats a call that was denied.
+	DeniedBefore bool `json:"denied_before,omitempty"`
+}
+
+// Need says what the call waits for.
+func (c Call) Need() Need {
+	switch {
+	case c.Custom:
+		return NeedsResult
+	case c.Permission == PermissionAllow:
+		return NeedsWorker
+	}
+	return NeedsVerdict
+}
+
+// Allowable reports whether the call waits for a verdict and its input is known.
+func (c Call) Allowable() bool { return c.Need() == NeedsVerdict && c.Input != "" }
+
+// Name is the tool with its server, if it has one.
+func (c Call) Name() string {
+	switch {
+	case c.Tool == "":
+		return "unseen call"
+	case c.Server != "":
+		return c.Server + "/" + c.Tool
+	}
+	return c.Tool
+}
+
+// String is the call's name and the gist of its input.
+func (c Call) String() string {
+	if c.Brief == "" {
+		return c.Name()
+	}
+	return c.Name() + ": " + c.Brief
+}
+
+// AsCall returns the call that a tool use event makes.
+func (e Event) AsCall() Call {
+	c := e.callHead()
+	c.Input = e.Input()
+	c.Brief = brief(c.Input)
+	return c
+}
+
+func (e Event) callHead() Call {
+	c := Call{ID: e.ID, Tool: e.Tool, Thread: e.Thread, Permission: e.Permission, Custom: e.Type == AgentCustomUse}
+	if e.Type == AgentMCPUse {
+		c.Server = e.Field("mcp_server_name")
+	}
+	return c
+}
+
+const briefLimit = 200
+
+func brief(input string) string {
+	for _, key := range []string{"command", "file_path", "path", "url", "query", "pattern", "title"} {
+		if v := gjson.Get(input, key); v.Type == gjson.String {
+			return clip(v.Str, briefLimit)
+		}
+	}
+	if input == "{}" {
+		return ""
+	}
+	return clip(strings.Join(strings.Fields(clip(input, 4*briefLimit)), " "), briefLimit)
+}
+
+// likeness is the same for two calls that would do the same thing.
+func (c Call) likeness() uint64 {
+	what := gjson.Get(c.Input, "command").Str
+	if what == "" {
+		what = gjson.Get(c.Input, `@pretty:{"sortKeys":true,"indent":""}`).Raw
+	}
+	return hash(saltDenied, c.Name()+"\x00"+strings.TrimSpace(what))
+}

@@ -1,0 +1,161 @@
+package model
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+)
+
+// Limits on one event. The size leaves room for the fields around a 32 MiB body.
+const (
+	MaxEventBytes = 33 << 20
+	MaxDepth      = 512
+)
+
+// ErrNoType is returned for a JSON object that is not an event.
+var ErrNoType = errors.New(`no "type" field`)
+
+// Event is the head of one event. The rest stays in Raw until it is shown.
+type Event struct {
+	ID   string
+	Type Type
+	// At is when the platform processed the event, and zero where it does not say.
+	At time.Time
+	// Queued marks an input that the platform accepted and has not taken up.
+	Queued bool
+	// Thread is the sub-agent thread that the event is about, if any.
+	Thread string
+	// Tool and Permission describe a call.
+	Tool       string
+	Permission Permission
+	// Call is the id of the call that a result or a confirmation belongs to.
+	Call    string
+	Verdict Verdict
+	Raw     []byte
+}
+
+// Decode reads one event. A field of the wrong type reads as absent.
+// The event refers to raw, and does not copy it.
+func Decode(raw []byte) (Event, error) {
+	if len(raw) > MaxEventBytes {
+		return Event{}, fmt.Errorf("larger than the limit of %d MiB", MaxEventBytes>>20)
+	}
+	e := Event{Raw: raw}
+	processed := false
+	err := scanObject(raw, func(key, value []byte) {
+		if value[0] != '"' {
+			return
+		}
+		switch string(key) {
+		case "id":
+			e.ID = unquote(value)
+		case "type":
+			e.Type = Type(unquote(value))
+		case "processed_at":
+			processed = true
+			if e.At.UnmarshalJSON(value) != nil {
+				e.At = time.Time{}
+			}
+		case "session_thread_id":
+			e.Thread = unquote(value)
+		case "name":
+			e.Tool = unquote(value)
+		case "evaluated_permission":
+			e.Permission = Permission(unquote(value))
+		case "tool_use_id", "mcp_tool_use_id", "custom_tool_use_id":
+			e.Call = unquote(value)
+		case "result":
+			e.Verdict = Verdict(unquote(value))
+		}
+	})
+	if err != nil {
+		return Event{}, err
+	}
+	if e.Type == "" {
+		return Event{}, ErrNoType
+	}
+	if e.Type != UserConfirmation || e.Verdict != Allow && e.Verdict != Deny {
+		e.Verdict = ""
+	}
+	e.Queued = !processed && e.Type.Direction() == In
+	return e, nil
+}
+
+func unquote(value []byte) string {
+	if bytes.IndexByte(value, '\\') < 0 {
+		return string(value[1 : len(value)-1])
+	}
+	return gjson.ParseBytes(value).Str
+}
+
+// Key identifies the event among its session's, for merging. Both copies of
+// an input share one. It is zero for an event with neither an id nor a time,
+// which cannot be told from its like.
+func (e Event) Key() uint64 {
+	switch {
+	case e.ID != "":
+		return KeyOf(e.ID)
+	case e.At.IsZero():
+		return 0
+	}
+	return hash(uint64(e.At.UnixNano()), string(e.Type)+e.Thread+e.Call)
+}
+
+// KeyOf returns the key of the event with this id.
+func KeyOf(id string) uint64 { return hash(saltEvent, id) }
+
+// Field returns the string or number at a dotted path in the event, or "".
+func (e Event) Field(path string) string {
+	if v := e.get(path); !v.IsObject() && !v.IsArray() {
+		return v.String()
+	}
+	return ""
+}
+
+func (e Event) get(path string) gjson.Result { return gjson.GetBytes(e.Raw, path) }
+
+// Stop returns an idle event's reason and the ids that it names.
+func (e Event) Stop() (StopReason, []string) {
+	stop := e.get("stop_reason")
+	if stop.Type == gjson.String {
+		return StopReason(stop.Str), nil
+	}
+	var ids []string
+	for _, id := range stop.Get("event_ids").Array() {
+		if id.Str != "" {
+			ids = append(ids, id.Str)
+		}
+	}
+	return StopReason(stop.Get("type").Str), ids
+}
+
+// Input returns a call's input as JSON, or "" where the event has none.
+func (e Event) Input() string {
+	if input := e.get("input"); input.Type != gjson.Null {
+		return input.Raw
+	}
+	return ""
+}
+
+// Text returns the words of a message or a result. A block that is not text,
+// such as an image, is named in brackets.
+func (e Event) Text() string {
+	content := e.get("content")
+	if content.Type == gjson.String {
+		return content.Str
+	}
+	var parts []string
+	for _, block := range content.Array() {
+		if text := block.Get("text"); text.Type == gjson.String {
+			parts = append(parts, text.Str)
+			continue
+		}
+		about := []string{block.Get("type").Str, block.Get("source.media_type").Str, block.Get("title").Str}
+		parts = append(parts, "["+strings.Join(strings.Fields(strings.Join(about, " ")), " ")+"]")
+	}
+	return strings.Join(parts, "\n")
+}

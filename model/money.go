@@ -1,0 +1,72 @@
+package model
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// Cents is an amount of US dollars.
+type Cents int64
+
+// String writes the amount as $1,250.00.
+func (c Cents) String() string {
+	if c < 0 {
+		return "-" + (-c).String()
+	}
+	whole := strconv.FormatInt(int64(c/100), 10)
+	for i := len(whole) - 3; i > 0; i -= 3 {
+		whole = whole[:i] + "," + whole[i:]
+	}
+	return fmt.Sprintf("$%s.%02d", whole, c%100)
+}
+
+var dollars = regexp.MustCompile(`^\$?\s?(\d{0,12}|[1-9]\d{0,2}(?:,\d{3}){1,3})(?:\.(\d{1,2}))?$`)
+
+// ParseDollars reads 2, 0.50 or $1,250.00. It refuses what could be read two
+// ways, such as 1,25 or 1.250.
+func ParseDollars(s string) (Cents, error) {
+	m := dollars.FindStringSubmatch(strings.TrimSpace(s))
+	if m == nil || m[1]+m[2] == "" {
+		return 0, fmt.Errorf("%q is not an amount in dollars: write it like 0.50 or $1,250.00", s)
+	}
+	n, err := strconv.ParseInt(strings.ReplaceAll(m[1], ",", "")+(m[2] + "00")[:2], 10, 64)
+	return Cents(n), err
+}
+
+// Amount is a sum that may be unknown. Unknown is never zero.
+type Amount struct {
+	Cents Cents `json:"cents"`
+	Known bool  `json:"known"`
+}
+
+// Cap is a spending limit: unknown, known to be absent, or set.
+type Cap struct {
+	Cents Cents `json:"cents"`
+	Known bool  `json:"known"`
+	Set   bool  `json:"set"`
+}
+
+func readMoney(v gjson.Result) Amount {
+	if currency := v.Get("currency").Str; currency != "" && !strings.EqualFold(currency, "USD") {
+		return Amount{}
+	}
+	n, err := strconv.ParseFloat(v.Get("amount").String(), 64)
+	if err != nil || math.IsNaN(n) || n < 0 || n > 1e15 {
+		return Amount{}
+	}
+	return Amount{Cents: Cents(math.Ceil(n)), Known: true}
+}
+
+// readCap takes an absent budget as no news, and null as no cap.
+func readCap(v gjson.Result) Cap {
+	if v.Exists() && v.Type == gjson.Null {
+		return Cap{Known: true}
+	}
+	limit := readMoney(v.Get("max_list_cost"))
+	return Cap{Cents: limit.Cents, Known: limit.Known, Set: limit.Known}
+}

@@ -1,0 +1,88 @@
+package model
+
+import (
+	"slices"
+	"strings"
+)
+
+// Problem is an error that a session reported.
+type Problem struct {
+	Type    string `json:"type"`
+	Message string `json:"message"`
+	// Server names the tool server that it is about, if any.
+	Server string `json:"server,omitempty"`
+	// Retry is retrying, exhausted or terminal, where the platform says.
+	Retry string `json:"retry,omitempty"`
+}
+
+// Problem returns the error that a session.error event carries.
+func (e Event) Problem() Problem {
+	v := e.get("error")
+	return Problem{
+		Type:    v.Get("type").Str,
+		Message: clip(v.Get("message").Str+v.Str, requestLimit),
+		Server:  v.Get("mcp_server_name").Str,
+		Retry:   v.Get("retry_status.type").Str,
+	}
+}
+
+func (p Problem) String() string {
+	text := p.Message
+	if text == "" {
+		text = strings.ReplaceAll(p.Type, "_", " ")
+	}
+	if text == "" {
+		text = "an error with no message"
+	}
+	if p.Server != "" {
+		return "tool server " + p.Server + ": " + text
+	}
+	return text
+}
+
+const problemLimit = 8
+
+// problemBook holds the errors of the current turn, or of the last one.
+// Its slice is replaced and never changed, so copies may share it.
+type problemBook struct {
+	list []Problem
+	// over is set when the turn has ended, and survived when the agent has
+	// produced something since the last error.
+	over, survived bool
+}
+
+func (b *problemBook) add(p Problem) {
+	if b.over {
+		b.list = nil
+	}
+	rest := slices.DeleteFunc(slices.Clone(b.list), func(q Problem) bool { return q.Type == p.Type && q.Server == p.Server })
+	*b = problemBook{list: append(rest[max(0, len(rest)-problemLimit+1):], p)}
+}
+
+func (b *problemBook) wentOn()    { b.survived = true }
+func (b *problemBook) turnEnded() { b.over = true }
+
+func (b *problemBook) turnStarted() {
+	if b.over {
+		*b = problemBook{}
+	}
+}
+
+// split separates the error that explains a state from those that only warn.
+func (b *problemBook) split(state State) (cause *Problem, warnings []string) {
+	rest := b.list
+	if n := len(rest); n > 0 {
+		last := rest[n-1]
+		fatal := last.Retry == "terminal" && !b.survived || !b.over && !b.survived && last.Retry != "retrying"
+		if state == Failed || state == Retrying || state == Terminated && fatal {
+			cause, rest = &last, rest[:n-1]
+		}
+	}
+	for _, p := range rest {
+		// A model request that was retried left nothing undone.
+		if p.Retry != "retrying" || p.Server != "" {
+			warnings = append(warnings, p.String())
+		}
+	}
+	return cause, warnings
+}

@@ -1,0 +1,92 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+)
+
+// reason says in plain words why the session is in its state.
+func (s *Session) reason(sum *Summary) string {
+	if sum.Error != nil {
+		return sum.Error.String()
+	}
+	switch sum.State {
+	case NeedsAction:
+		return waitingReason(sum.Waiting)
+	case BudgetReached:
+		return "stopped at its spending cap"
+	case Failed:
+		return "retries ran out, and no error says why"
+	case Refused:
+		return cmp.Or(s.refusal, "the model declined")
+	case Interrupted:
+		return "cut short by an interrupt"
+	case Retrying:
+		return "the platform will try again"
+	case Running:
+		return s.runningReason()
+	case Queued:
+		return s.whyQueued()
+	case Finished:
+		if len(sum.Warnings) > 0 {
+			return "warning: " + sum.Warnings[0]
+		}
+		return "ended its turn"
+	case New:
+		return "no events yet"
+	case Terminated:
+		return s.endReason()
+	}
+	return s.unknownReason()
+}
+
+func waitingReason(waiting []Call) string {
+	text := waiting[0].String()
+	switch waiting[0].Need() {
+	case NeedsResult:
+		text = "waits for a result of " + text
+	case NeedsWorker:
+		text = "waits for a worker to run " + text
+	case NeedsVerdict:
+	}
+	if len(waiting) > 1 {
+		return fmt.Sprintf("%d calls: %s", len(waiting), text)
+	}
+	return text
+}
+
+func (s *Session) runningReason() string {
+	switch n := len(s.calls.made); {
+	case n == 1:
+		return s.calls.made[0].AsCall().String()
+	case n > 1:
+		return fmt.Sprintf("%d calls open: %s", n, s.calls.made[n-1].AsCall())
+	case s.status == StatusIdle && len(s.threads) > 0:
+		return "a sub-agent is working"
+	}
+	return "working"
+}
+
+func (s *Session) endReason() string {
+	switch {
+	case s.deleted:
+		return "deleted"
+	case s.object.Archived:
+		return "archived"
+	}
+	return "ended for good"
+}
+
+func (s *Session) unknownReason() string {
+	switch {
+	case s.unread:
+		return "history not read yet"
+	case s.status == "":
+		return "no session status in its events"
+	case s.stop == "":
+		return "idle, with no stop reason"
+	case s.stop == StopRequiresAction:
+		return "requires_action, but nothing that it names is open"
+	}
+	return "stop reason " + string(s.stop)
+}

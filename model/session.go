@@ -1,0 +1,135 @@
+package model
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"time"
+)
+
+// Session is the reducer for one session. The zero value has an empty history.
+// Apply events in the server's order; copies may come at any time.
+type Session struct {
+	keys   keySet
+	held   []Event
+	placed []Event
+	// timeless is set in a log without times, where no input is ever queued.
+	timeless bool
+	unread   bool
+	object   Object
+	deleted  bool
+
+	events     int
+	unreadable int
+	abridged   bool
+	lastAt     time.Time
+	title      string
+	titleAt    time.Time
+	request    string
+
+	status   SessionStatus
+	statusAt time.Time
+	stop     StopReason
+	refusal  string
+	// named holds the ids that the session's last idle named.
+	named []string
+	// threads holds those that started since the session's last idle, and still run.
+	threads   map[string]time.Time
+	messaged  bool
+	nudgedAt  time.Time
+	calls     callBook
+	problems  problemBook
+	env       Environment
+	envAt     time.Time
+	cost      Amount
+	cap       Cap
+	capAt     time.Time
+	capAtStop Cap
+	// capChanged is set by an update of the budget since the last idle.
+	capChanged  bool
+	interrupted bool
+	// interruptOver is set once the interrupted turn has ended, so that the next run is a new turn.
+	interruptOver bool
+}
+
+// SetUnread says whether the history is still to be read. Until it is, the state is unknown.
+func (s *Session) SetUnread(unread bool) { s.unread = unread }
+
+// Observe takes in the newest session object.
+func (s *Session) Observe(o Object) { s.object = o }
+
+// SetDeleted records that the source no longer has the session.
+func (s *Session) SetDeleted(deleted bool) { s.deleted = deleted }
+
+// Has reports whether the processed event with this key was applied.
+func (s *Session) Has(key uint64) bool { return s.keys.has(key) }
+
+// Held returns the inputs that are still queued, and so have no place in the history yet.
+func (s *Session) Held() []Event { return s.held }
+
+// Fork returns a session that goes on from this one, at a cost that does not
+// grow with the log. Apply nothing more to the original while the fork is in use.
+func (s *Session) Fork() *Session {
+	fork := *s
+	fork.keys = keySet{under: &s.keys}
+	fork.held, fork.placed = slices.Clone(s.held), nil
+	fork.threads = maps.Clone(s.threads)
+	fork.calls = s.calls.clone()
+	return &fork
+}
+
+// Apply folds in one event, and returns the events that thereby took their
+// place in the history: none for a copy, a preview or a queued input. The
+// result is valid until the next call. Apply copies what it keeps of e.Raw.
+func (s *Session) Apply(e Event) []Event {
+	key := e.Key()
+	s.placed = s.placed[:0]
+	switch {
+	case e.Type.IsPreview() || s.keys.has(key):
+		return nil
+	case e.Queued && !s.timeless:
+		s.hold(e)
+		return nil
+	case e.At.IsZero() && !s.timeless && (e.Type.within("session.status_") || e.Type.within("agent.")):
+		s.timeless = true
+		for _, held := range slices.Clone(s.held) {
+			s.place(held, held.Key())
+		}
+	}
+	s.place(e, key)
+	return s.placed
+}
+
+func sameInput(a, b Event) bool { return a.ID == b.ID && (a.ID != "" || a.Type == b.Type) }
+
+func (s *Session) hold(e Event) {
+	if slices.ContainsFunc(s.held, func(h Event) bool { return sameInput(h, e) }) {
+		return
+	}
+	e.Raw = bytes.Clone(e.Raw)
+	s.held = append(s.held, e)
+	// An accepted answer must never be asked for again, so it counts at once.
+	s.calls.answer(e, &s.keys)
+}
+
+func (s *Session) holdsMessage() bool {
+	return slices.ContainsFunc(s.held, func(e Event) bool { return e.Type == UserMessage || e.Type == UserOutcome })
+}
+
+func (s *Session) place(e Event, key uint64) {
+	e.Queued = false
+	if len(s.held) > 0 {
+		s.held = slices.DeleteFunc(s.held, func(h Event) bool { return sameInput(h, e) })
+	}
+	s.keys.add(key)
+	s.placed = append(s.placed, e)
+	if e.Type == Gap {
+		s.abridged = true
+		return
+	}
+	s.events++
+	if e.At.After(s.lastAt) {
+		s.lastAt = e.At
+	}
+	s.reduce(e)
+}

@@ -1,0 +1,133 @@
+package model
+
+import "strings"
+
+// State is what the events prove about a session.
+type State string
+
+// The states, in order of attention.
+const (
+	NeedsAction   State = "needs_action"
+	BudgetReached State = "budget_reached"
+	Failed        State = "failed"
+	Refused       State = "refused"
+	Unknown       State = "unknown"
+	Interrupted   State = "interrupted"
+	Retrying      State = "retrying"
+	Running       State = "running"
+	Queued        State = "queued"
+	Finished      State = "finished"
+	New           State = "new"
+	Terminated    State = "terminated"
+)
+
+// States lists every state in order of attention.
+func States() []State {
+	return []State{
+		NeedsAction, BudgetReached, Failed, Refused, Unknown, Interrupted,
+		Retrying, Running, Queued, Finished, New, Terminated,
+	}
+}
+
+// Words is the state's name as a screen shows it.
+func (s State) Words() string { return strings.ReplaceAll(string(s), "_", " ") }
+
+// Busy reports whether the session will move on without anyone's help.
+func (s State) Busy() bool { return s == Running || s == Retrying || s == Queued }
+
+// state is the table of states: the first row that fits wins.
+func (s *Session) state() State {
+	status, _ := s.latestStatus()
+	idle := status == StatusIdle
+	switch {
+	case status == StatusTerminated:
+		return Terminated
+	case s.unread:
+		return Unknown
+	case len(s.calls.awaited) > 0:
+		return NeedsAction
+	case status == StatusRescheduling:
+		return Retrying
+	case status == StatusRunning, idle && len(s.threads) > 0:
+		return Running
+	case s.whyQueued() != "":
+		return Queued
+	case idle && s.interrupted && (s.stop == StopEndTurn || s.stop == StopRequiresAction):
+		return Interrupted
+	case idle && s.stop == StopBudgetReached:
+		return BudgetReached
+	case idle && s.stop == StopRetriesExhausted:
+		return Failed
+	case idle && s.stop == StopRefusal:
+		return Refused
+	case idle && s.stop == StopEndTurn:
+		return Finished
+	case s.events+len(s.held) == 0:
+		return New
+	}
+	return Unknown
+}
+
+// latestStatus lets the session object overrule the events only where it is
+// final, or provably the later fact.
+func (s *Session) latestStatus() (status SessionStatus, fromObject bool) {
+	o := &s.object
+	switch {
+	case s.status == StatusTerminated:
+		return s.status, false
+	case s.deleted || o.Archived || o.Status == StatusTerminated:
+		return StatusTerminated, true
+	case o.Status != StatusRunning && o.Status != StatusRescheduling:
+	case s.status == "", s.status == StatusIdle && !s.statusAt.IsZero() && o.Updated.After(s.statusAt):
+		return o.Status, true
+	}
+	return s.status, false
+}
+
+// whyQueued says what an idle session is about to run for, if anything.
+func (s *Session) whyQueued() string {
+	if s.status == StatusIdle && s.stop == StopBudgetReached {
+		if s.capLifted() {
+			return "the cap was raised"
+		}
+		return "" // No message is taken up at the cap.
+	}
+	if s.messaged || s.holdsMessage() {
+		return "a message has not been taken up yet"
+	}
+	if s.status == StatusIdle && s.stop == StopRequiresAction && !s.interrupted && s.calls.anyAnswered(s.named, &s.keys) {
+		return "every awaited call has its answer"
+	}
+	return ""
+}
+
+func (s *Session) capLifted() bool {
+	now, then := s.latestCap(), s.capAtStop
+	switch {
+	case !s.capChanged && (!then.Set || now == then):
+		return false
+	case !now.Set:
+		return now.Known
+	}
+	return now.Cents > then.Cents && now.Cents > s.latestCost().Cents
+}
+
+// latestCost is the higher of two cumulative counts.
+func (s *Session) latestCost() Amount {
+	if o := s.object.Cost; o.Known && (!s.cost.Known || o.Cents > s.cost.Cents) {
+		return o
+	}
+	return s.cost
+}
+
+func (s *Session) latestCap() Cap {
+	o := s.object
+	switch {
+	case s.cap.Known && (!o.Cap.Known || !o.Updated.After(s.capAt)):
+		return s.cap
+	case o.Cap.Known:
+		return o.Cap
+	}
+	// A usage event names the budget where there is one.
+	return Cap{Known: s.cost.Known}
+}

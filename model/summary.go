@@ -1,0 +1,149 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// Summary is what is known of a session at one moment. It shares nothing that
+// the session will change.
+type Summary struct {
+	ID       string    `json:"id"`
+	Title    string    `json:"title,omitempty"`
+	Agent    string    `json:"agent,omitempty"`
+	AgentID  string    `json:"agent_id,omitempty"`
+	Runner   bool      `json:"runner,omitempty"`
+	Scripted bool      `json:"scripted,omitempty"`
+	Created  time.Time `json:"created,omitzero"`
+
+	State State `json:"state"`
+	// Reason says in plain words why the session is in its state.
+	Reason     string        `json:"reason,omitempty"`
+	Status     SessionStatus `json:"status,omitempty"`
+	StopReason StopReason    `json:"stop_reason,omitempty"`
+	// Unread is set until the history has been read.
+	Unread bool `json:"unread,omitempty"`
+	// Since is when the state began, and LastEvent when anything last happened.
+	Since     time.Time `json:"since,omitzero"`
+	LastEvent time.Time `json:"last_event,omitzero"`
+
+	// Request is the start of the last message that was taken up.
+	Request string `json:"request,omitempty"`
+	// Waiting holds the awaited calls that are still open, oldest first.
+	Waiting []Call `json:"waiting,omitempty"`
+	// Settled holds the last few that no longer wait.
+	Settled []Call      `json:"settled,omitempty"`
+	Tools   []ToolCount `json:"tools,omitempty"`
+
+	Cost Amount `json:"cost"`
+	Cap  Cap    `json:"cap"`
+	// Error explains a failure, a retry or a termination.
+	Error *Problem `json:"error,omitempty"`
+	// Warnings are what went wrong without stopping the session.
+	Warnings    []string    `json:"warnings,omitempty"`
+	Environment Environment `json:"environment,omitzero"`
+	// Events counts distinct stored events.
+	Events   int  `json:"events"`
+	Abridged bool `json:"abridged,omitempty"`
+}
+
+// Summary says what the events so far prove.
+func (s *Session) Summary() Summary {
+	o := &s.object
+	sum := Summary{
+		ID: o.ID, Title: o.Title, Agent: cmp.Or(o.AgentName, o.AgentID), AgentID: o.AgentID,
+		Runner: o.Runner, Scripted: o.Scripted, Created: o.Created,
+		State: s.state(), Unread: s.unread, LastEvent: s.lastAt, Request: s.request,
+		Cost: s.latestCost(), Cap: s.latestCap(), Environment: o.Environment,
+		Events: s.events + len(s.held), Abridged: s.abridged,
+	}
+	if s.title != "" && (o.Title == "" || !o.Updated.After(s.titleAt)) {
+		sum.Title = s.title
+	}
+	if !s.envAt.IsZero() && !o.Updated.After(s.envAt) || s.env.State != "" && o.Environment.State == "" {
+		sum.Environment = s.env
+	}
+	var fromObject bool
+	if sum.Status, fromObject = s.latestStatus(); !fromObject {
+		sum.StopReason = s.stop
+	}
+	if sum.Status == "" && sum.State == New {
+		sum.Status = o.Status
+	}
+	s.summariseCalls(&sum)
+	sum.Error, sum.Warnings = s.problems.split(sum.State)
+	if s.unreadable > 0 {
+		sum.Warnings = append(sum.Warnings, fmt.Sprintf("%d of its events could not be read", s.unreadable))
+	}
+	sum.Since, sum.Reason = s.since(&sum, fromObject), s.reason(&sum)
+	return sum
+}
+
+func (s *Session) summariseCalls(sum *Summary) {
+	for _, a := range s.calls.awaited {
+		// With the history unread, only a call that was itself seen cannot have an earlier answer.
+		if sum.State != Terminated && (!s.unread || a.Tool != "") {
+			sum.Waiting = append(sum.Waiting, a.Call)
+		}
+	}
+	sum.Settled = slices.Grow(sum.Settled, len(s.calls.settled))
+	for _, c := range s.calls.settled {
+		sum.Settled = append(sum.Settled, c.Call)
+	}
+	sum.Tools = slices.Grow(sum.Tools, len(s.calls.tools))
+	for _, n := range s.calls.tools {
+		sum.Tools = append(sum.Tools, n)
+	}
+	slices.SortFunc(sum.Tools, func(a, b ToolCount) int { return cmp.Compare(a.Tool, b.Tool) })
+}
+
+func (s *Session) since(sum *Summary, fromObject bool) time.Time {
+	at := s.statusAt
+	switch {
+	case sum.State == NeedsAction:
+		return sum.Waiting[0].Since
+	case sum.State == New:
+		return s.object.Created
+	case fromObject || s.unread:
+		return s.object.Updated
+	case sum.State == Running && s.status == StatusIdle:
+		at = s.lastAt
+		for _, started := range s.threads {
+			if started.Before(at) {
+				at = started
+			}
+		}
+	case (sum.State == Queued || sum.State == Interrupted) && s.nudgedAt.After(at):
+		return s.nudgedAt
+	}
+	return at
+}
+
+// Attention ranks the session: the lower, the sooner it needs a person.
+func (s *Summary) Attention() int {
+	state := s.State
+	switch {
+	case state == Terminated && s.Error != nil:
+		state = Failed
+	case state == Unknown && s.Unread:
+		return 2*slices.Index(attention, Terminated) - 1
+	}
+	return 2 * slices.Index(attention, state)
+}
+
+var attention = States()
+
+// Awaited returns the open awaited call with this id.
+func (s *Summary) Awaited(id string) (Call, bool) { return findCall(s.Waiting, id) }
+
+// Outcome returns the call with this id if it lately stopped waiting.
+func (s *Summary) Outcome(id string) (Call, bool) { return findCall(s.Settled, id) }
+
+func findCall(calls []Call, id string) (Call, bool) {
+	if i := slices.IndexFunc(calls, func(c Call) bool { return c.ID == id }); i >= 0 {
+		return calls[i], true
+	}
+	return Call{}, false
+}
