@@ -2,7 +2,6 @@ package model
 
 import (
 	"bytes"
-	"maps"
 	"slices"
 	"time"
 )
@@ -10,7 +9,7 @@ import (
 // Bounds on what a session remembers of calls. None limits what it awaits.
 const (
 	openLimit    = 4096
-	settledLimit = 32
+	settledLimit = 16
 	toolLimit    = 64
 )
 
@@ -20,20 +19,19 @@ type callBook struct {
 	made    []Event
 	awaited []awaitedCall
 	// settled holds the last awaited calls that no longer wait.
-	settled []settledCall
-	tools   map[string]ToolCount
+	settled []Call
+	// tentative holds the settled calls whose answer is only queued, so that another may yet count.
+	tentative []string
+	tools     []ToolCount
+	// shared is set while a summary holds tools. The settled and tentative
+	// slices are always replaced and never changed.
+	shared bool
 }
 
 type awaitedCall struct {
 	Call
 	// namedBy is the thread whose idle named it, or "" for the session's.
 	namedBy string
-}
-
-type settledCall struct {
-	Call
-	// tentative is set while the answer is only queued, so that another may yet count.
-	tentative bool
 }
 
 // ToolCount counts a session's calls of one tool by what policy decided.
@@ -47,19 +45,27 @@ type ToolCount struct {
 }
 
 func (b *callBook) clone() callBook {
-	return callBook{slices.Clone(b.made), slices.Clone(b.awaited), slices.Clone(b.settled), maps.Clone(b.tools)}
+	c := *b
+	c.made, c.awaited, c.tools = slices.Clone(b.made), slices.Clone(b.awaited), slices.Clone(b.tools)
+	return c
 }
 
 func (b *callBook) count(e Event) {
-	if b.tools == nil {
-		b.tools = map[string]ToolCount{}
+	if b.shared {
+		b.tools, b.shared = slices.Clone(b.tools), false
+	}
+	find := func(name string) int {
+		return slices.IndexFunc(b.tools, func(n ToolCount) bool { return n.Tool == name })
 	}
 	name := e.callHead().Name()
-	if _, known := b.tools[name]; !known && len(b.tools) >= toolLimit {
+	if len(b.tools) >= toolLimit && find(name) < 0 {
 		name = "other tools"
 	}
-	n := b.tools[name]
-	n.Tool = name
+	i := find(name)
+	if i < 0 {
+		i, b.tools = len(b.tools), append(b.tools, ToolCount{Tool: name})
+	}
+	n := &b.tools[i]
 	switch e.Permission {
 	case PermissionAllow:
 		n.Unasked++
@@ -70,7 +76,6 @@ func (b *callBook) count(e Event) {
 	default:
 		n.Other++
 	}
-	b.tools[name] = n
 }
 
 func (b *callBook) open(e Event, keys *keySet) {
@@ -160,10 +165,12 @@ func (b *callBook) answer(e Event, keys *keySet) {
 		c.Verdict, c.Answer = e.Verdict, e.ID
 		b.awaited = slices.Delete(b.awaited, i, i+1)
 		b.settle(c, e.Queued)
-	} else if e.Verdict != "" && !e.Queued {
-		for i := range b.settled {
-			if c := &b.settled[i]; c.ID == e.Call && c.tentative {
-				c.Verdict, c.Answer, c.tentative = e.Verdict, e.ID, false
+	} else if i := slices.Index(b.tentative, e.Call); i >= 0 && e.Verdict != "" && !e.Queued {
+		b.tentative = slices.Delete(slices.Clone(b.tentative), i, i+1)
+		b.settled = slices.Clone(b.settled)
+		for j := range b.settled {
+			if c := &b.settled[j]; c.ID == e.Call {
+				c.Verdict, c.Answer = e.Verdict, e.ID
 			}
 		}
 	}
@@ -174,10 +181,14 @@ func (b *callBook) answer(e Event, keys *keySet) {
 
 func (b *callBook) settle(c Call, tentative bool) {
 	c.Input = ""
-	if len(b.settled) == settledLimit {
-		b.settled = slices.Delete(b.settled, 0, 1)
+	b.settled = appendRecent(b.settled, c)
+	if tentative {
+		b.tentative = appendRecent(b.tentative, c.ID)
 	}
-	b.settled = append(b.settled, settledCall{c, tentative})
+}
+
+func appendRecent[T any](list []T, item T) []T {
+	return slices.Concat(list[max(0, len(list)-settledLimit+1):], []T{item})
 }
 
 // void ends the wait of one thread's calls, or of all for "", and reports whether any waited.

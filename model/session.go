@@ -103,7 +103,8 @@ func (s *Session) Apply(e Event) []Event {
 func sameInput(a, b Event) bool { return a.ID == b.ID && (a.ID != "" || a.Type == b.Type) }
 
 func (s *Session) hold(e Event) {
-	if slices.ContainsFunc(s.held, func(h Event) bool { return sameInput(h, e) }) {
+	// With no id, a late copy of a queued interrupt would look like a new one.
+	if e.ID == "" && e.Type == UserInterrupt || slices.ContainsFunc(s.held, func(h Event) bool { return sameInput(h, e) }) {
 		return
 	}
 	e.Raw = bytes.Clone(e.Raw)

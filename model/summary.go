@@ -88,15 +88,7 @@ func (s *Session) summariseCalls(sum *Summary) {
 			sum.Waiting = append(sum.Waiting, a.Call)
 		}
 	}
-	sum.Settled = slices.Grow(sum.Settled, len(s.calls.settled))
-	for _, c := range s.calls.settled {
-		sum.Settled = append(sum.Settled, c.Call)
-	}
-	sum.Tools = slices.Grow(sum.Tools, len(s.calls.tools))
-	for _, n := range s.calls.tools {
-		sum.Tools = append(sum.Tools, n)
-	}
-	slices.SortFunc(sum.Tools, func(a, b ToolCount) int { return cmp.Compare(a.Tool, b.Tool) })
+	sum.Settled, sum.Tools, s.calls.shared = s.calls.settled, s.calls.tools, true
 }
 
 func (s *Session) since(sum *Summary, fromObject bool) time.Time {

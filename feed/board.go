@@ -1,0 +1,188 @@
+// Package feed brings sessions' events in, from live sources and from files,
+// and takes the operator's commands out.
+//
+// A [Board] watches live sources, and a [Replay] plays files. Neither drops an
+// event: a reader that falls behind gets one update for the whole burst.
+package feed
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"blaiseboard/internal/eventlog"
+	"blaiseboard/internal/recording"
+	"blaiseboard/model"
+)
+
+// Source is the hosted service or a runner.
+type Source struct {
+	Name string
+	URL  string
+	Key  string
+	// FetchKey, if set, gets the key, and gets it again after a 401.
+	FetchKey func(context.Context) (string, error)
+	// KeyName says where the key comes from, for messages.
+	KeyName string
+	// OAuth marks a key from an OAuth login.
+	OAuth     bool
+	Workspace string
+	// Rate is the most requests in a minute, or 0 for no limit.
+	Rate int
+	// Runner marks our own runner.
+	Runner bool
+}
+
+// Options says what a board watches, and how.
+type Options struct {
+	Sources []Source
+	// Since and Agent keep to sessions created since then, and of that agent's id or name.
+	Since time.Time
+	Agent string
+	// ReadOnly refuses every command.
+	ReadOnly bool
+	// CacheDir, if set, keeps the last known board between runs.
+	CacheDir string
+	// Record, if set, is the path of a recording to append to.
+	Record string
+	// OnCommand, if set, hears of each command that was tried, with its row as it was before.
+	OnCommand func(cmd model.Command, before *model.Row, err error)
+
+	pace pace
+}
+
+// Board watches the sessions of its sources. It is safe for concurrent use.
+type Board struct {
+	options  Options
+	sources  []*source
+	store    eventlog.Store
+	recorder *recording.Writer
+	ctx      context.Context
+	stop     context.CancelCauseFunc
+	running  sync.WaitGroup
+
+	mu      sync.RWMutex
+	views   []*View
+	watched *session
+	problem string
+}
+
+// New checks the options and returns a board that has sent nothing yet.
+func New(options Options) (*Board, error) {
+	options.pace = options.pace.withDefaults()
+	b := &Board{options: options}
+	for _, cfg := range options.Sources {
+		if _, err := b.source(cfg.Name); err == nil && cfg.Name != "" {
+			return nil, fmt.Errorf("two sources are named %q", cfg.Name)
+		}
+		src, err := newSource(b, cfg)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", cfg.Name, err)
+		}
+		b.sources = append(b.sources, src)
+	}
+	if options.Record != "" {
+		var err error
+		if b.recorder, err = recording.Append(options.Record); err != nil {
+			return nil, err
+		}
+	}
+	b.ctx, b.stop = context.WithCancelCause(context.Background())
+	return b, nil
+}
+
+// Start shows what the cache holds, and watches every source until [Board.Close].
+func (b *Board) Start() {
+	for _, src := range b.sources {
+		src.loadCache()
+		b.spawn(src.watch)
+	}
+	b.spawn(b.keepTime)
+}
+
+// Done is closed once the board has stopped, by Close or by a fault of its own.
+func (b *Board) Done() <-chan struct{} { return b.ctx.Done() }
+
+// Close stops the board, and saves its cache and its recording.
+func (b *Board) Close() error {
+	b.stop(context.Canceled)
+	b.running.Wait()
+	var errs []error
+	if cause := context.Cause(b.ctx); !errors.Is(cause, context.Canceled) {
+		errs = append(errs, cause)
+	}
+	for _, src := range b.sources {
+		src.saveCache()
+		src.client.CloseIdle()
+	}
+	if b.recorder != nil {
+		errs = append(errs, b.recorder.Close())
+	}
+	b.store.Close()
+	return errors.Join(errs...)
+}
+
+// spawn turns a panic into a stop, so that the screen can restore the terminal.
+func (b *Board) spawn(f func(context.Context)) {
+	b.running.Go(func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				b.stop(fmt.Errorf("internal error: %v\n%s", cause, debug.Stack()))
+			}
+		}()
+		f(b.ctx)
+	})
+}
+
+// source finds a source by name. With only one, the name may be empty.
+func (b *Board) source(name string) (*source, error) {
+	for _, src := range b.sources {
+		if src.Name == name || name == "" && len(b.sources) == 1 {
+			return src, nil
+		}
+	}
+	if name == "" {
+		return nil, errors.New("there are several sources: name one with --source")
+	}
+	return nil, fmt.Errorf("no source is named %q", name)
+}
+
+func (b *Board) session(key model.SessionKey) *session {
+	src, err := b.source(key.Source)
+	if err != nil {
+		return nil
+	}
+	src.mu.Lock()
+	defer src.mu.Unlock()
+	return src.sessions[key.ID]
+}
+
+// Log returns a session's events as they are now, or nil if the board has no such session.
+func (b *Board) Log(key model.SessionKey) model.Log {
+	s := b.session(key)
+	if s == nil {
+		return nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.track.Bookmark().Log()
+}
+
+// Focus says which session is on screen. It gets a stream, and its requests go early.
+func (b *Board) Focus(key model.SessionKey) {
+	next := b.session(key)
+	b.mu.Lock()
+	last := b.watched
+	b.watched = next
+	b.mu.Unlock()
+	if last != nil {
+		last.hurry.Add(-1)
+	}
+	if next != nil {
+		next.hurry.Add(1)
+		next.update(next.plan)
+	}
+}

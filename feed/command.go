@@ -1,0 +1,172 @@
+package feed
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"blaiseboard/internal/api"
+	"blaiseboard/internal/recording"
+	"blaiseboard/model"
+)
+
+const (
+	commandTimeout = 2 * time.Minute
+	// archiveTimeout is how long a session may take to stop before it can be ended.
+	archiveTimeout = time.Minute
+	titleLimit     = 60
+	// continueText is the message that an empty one stands for.
+	continueText = "Please continue."
+)
+
+// Do carries out a command, and returns once the platform has taken or refused it.
+// Nothing that may have arrived is ever sent a second time.
+func (b *Board) Do(ctx context.Context, cmd model.Command) (model.Receipt, error) {
+	if b.options.ReadOnly {
+		return model.Receipt{}, model.ErrReadOnly
+	}
+	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
+	defer cancel()
+	if cmd.Action == model.ActionNew {
+		return b.create(ctx, cmd)
+	}
+	s := b.session(cmd.Session)
+	if s == nil {
+		return model.Receipt{}, fmt.Errorf("session %s is not on the board", cmd.Session.ID)
+	}
+	before := s.current()
+	event, err := s.do(ctx, cmd, before)
+	s.update(func() {
+		done := &recording.Done{Action: cmd.Action, Call: cmd.Call, Text: cmd.Text, Rule: cmd.Rule}
+		if err != nil {
+			done.Error = err.Error()
+		}
+		if s.record(recording.Line{Kind: recording.Command, Command: done}); !s.open {
+			s.requestRead(api.Watched)
+		}
+	})
+	if b.options.OnCommand != nil {
+		b.options.OnCommand(cmd, before, err)
+	}
+	return model.Receipt{Session: s.key(), Event: event}, err
+}
+
+func (s *session) do(ctx context.Context, cmd model.Command, row *model.Row) (event string, err error) {
+	switch cmd.Action {
+	case model.ActionAllow, model.ActionDeny, model.ActionResult:
+		return s.answer(ctx, cmd)
+	case model.ActionSend:
+		return s.message(ctx, cmp.Or(strings.TrimSpace(cmd.Text), continueText))
+	case model.ActionPause:
+		if row.Runner {
+			return "", s.post(ctx, "/pause", struct{}{})
+		}
+		return s.send(ctx, inputEvent{Type: model.UserInterrupt})
+	case model.ActionBudget:
+		return "", s.post(ctx, "", budgetBody{budgetFor(cmd.Cap)})
+	case model.ActionEnd:
+		return "", s.end(ctx, row)
+	case model.ActionDelete:
+		return "", s.erase(ctx, row)
+	default:
+		return "", fmt.Errorf("unknown action %q", cmd.Action)
+	}
+}
+
+// post calls a route that answers with the session object.
+func (s *session) post(ctx context.Context, route string, body any) error {
+	raw, err := s.src.client.Call(ctx, api.Request{Method: http.MethodPost, Path: api.SessionPath(s.id, route), Body: body})
+	if err == nil {
+		_ = s.takeObject(raw, time.Now()) // It worked, and the next list has the object too.
+	}
+	return err
+}
+
+// end interrupts a session that runs, then archives it. The platform refuses
+// that until a moment after the session has gone idle.
+func (s *session) end(ctx context.Context, row *model.Row) error {
+	running := func(status model.SessionStatus) bool {
+		return status == model.StatusRunning || status == model.StatusRescheduling
+	}
+	interrupt, interrupted := row.State.Busy() || running(row.Status), false
+	deadline := time.Now().Add(archiveTimeout)
+	for failures := 0; ; failures++ {
+		if interrupt && !interrupted {
+			_, err := s.send(ctx, inputEvent{Type: model.UserInterrupt})
+			if err != nil && api.KindOf(err) != api.Refused {
+				return err
+			}
+			interrupted = true
+		}
+		err := s.post(ctx, "/archive", nil)
+		if kind := api.KindOf(err); kind != api.Refused && kind != api.Outage {
+			return err
+		}
+		if s.fetchObject(ctx, api.Operator) == nil {
+			s.mu.Lock()
+			object := s.track.Object()
+			s.mu.Unlock()
+			if object.Archived {
+				return nil
+			}
+			interrupt = running(object.Status)
+		}
+		gaveUp := time.Now().After(deadline) || !interrupt && failures >= pageRetries && !interrupted
+		if gaveUp || !s.src.backOff(ctx, min(failures, 3)) {
+			return err
+		}
+	}
+}
+
+func (s *session) erase(ctx context.Context, row *model.Row) error {
+	if row.State != model.Terminated {
+		if err := s.end(ctx, row); err != nil {
+			return err
+		}
+	}
+	_, err := s.src.client.Call(ctx, api.Request{Method: http.MethodDelete, Path: api.SessionPath(s.id, "")})
+	if err == nil {
+		s.markDeleted()
+	}
+	return err
+}
+
+func (b *Board) create(ctx context.Context, cmd model.Command) (model.Receipt, error) {
+	src, err := b.source(cmd.Session.Source)
+	if err != nil {
+		return model.Receipt{}, err
+	}
+	text := strings.TrimSpace(cmd.Text)
+	if text == "" {
+		return model.Receipt{}, errors.New("a new session needs a prompt")
+	}
+	raw, err := src.client.Call(ctx, api.Request{Method: http.MethodPost, Path: "/v1/sessions", Body: createBody{
+		Agent: cmd.Agent, Environment: cmd.Environment, Title: cmp.Or(cmd.Title, titleFrom(text)),
+		Budget: budgetFor(cmd.Cap), Events: []inputEvent{{Type: model.UserMessage, Content: textBlocks(text)}},
+	}})
+	var o model.Object
+	if err == nil {
+		o, err = model.DecodeObject(raw)
+	}
+	if api.KindOf(err) == api.Outage {
+		err = fmt.Errorf("%w; the session may have been made all the same, so look before you try again", err)
+	}
+	if err != nil {
+		return model.Receipt{}, err
+	}
+	s := src.session(o.ID)
+	s.observe(o, raw, time.Now())
+	return model.Receipt{Session: s.key()}, nil
+}
+
+func titleFrom(prompt string) string {
+	line, _, _ := strings.Cut(prompt, "\n")
+	if runes := []rune(strings.TrimSpace(line)); len(runes) > titleLimit {
+		return strings.TrimSpace(string(runes[:titleLimit-1])) + "…"
+	}
+	return strings.TrimSpace(line)
+}

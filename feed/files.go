@@ -1,0 +1,152 @@
+package feed
+
+import (
+	"io"
+	"io/fs"
+
+	"blaiseboard/internal/eventlog"
+	"blaiseboard/internal/logfile"
+	"blaiseboard/internal/recording"
+	"blaiseboard/model"
+)
+
+// Files names logs to read, in any form that people have.
+type Files struct {
+	// Paths are files and directories. "-" is Stdin.
+	Paths []string
+	Stdin io.Reader
+	// FS, if set, holds the paths, in place of the operating system.
+	FS fs.FS
+	// Warn, if set, hears of what was skipped.
+	Warn func(string)
+}
+
+func (f Files) read(each func(*logfile.Item)) error {
+	reader := logfile.Reader{Stdin: f.Stdin, Each: each, Warn: f.Warn}
+	if f.Warn == nil {
+		reader.Warn = func(string) {}
+	}
+	if f.FS == nil {
+		return reader.Read(f.Paths...)
+	}
+	for _, path := range f.Paths {
+		content, err := f.FS.Open(path)
+		if err != nil {
+			return err
+		}
+		err = reader.ReadContent(path, content)
+		if content.Close(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Explained is a session as its log leaves it.
+type Explained struct {
+	Row    *model.Row
+	Ledger *model.Ledger
+}
+
+// Explain reads the files to their end. It keeps no event of a saved log, so it needs little memory.
+func (f Files) Explain() ([]Explained, error) {
+	type fold struct {
+		key      model.SessionKey
+		reducer  model.Session
+		ledger   model.Ledger
+		recorded *playback
+	}
+	var (
+		store eventlog.Store
+		folds []*fold
+		last  = &fold{}
+		byKey = map[model.SessionKey]*fold{}
+	)
+	defer store.Close()
+	err := f.read(func(item *logfile.Item) {
+		if last.key != item.Key {
+			if last = byKey[item.Key]; last == nil {
+				last = &fold{key: item.Key}
+				last.reducer.Observe(model.Object{ID: item.Key.ID})
+				byKey[item.Key], folds = last, append(folds, last)
+			}
+		}
+		switch {
+		case !item.Line.At.IsZero():
+			if last.recorded == nil {
+				last.recorded = newPlayback(&store, item)
+			}
+			last.recorded.take(item)
+		case item.Line.Kind == recording.Object:
+			last.reducer.Observe(item.Object)
+		default:
+			for _, e := range last.reducer.Apply(item.Event) {
+				last.ledger.Add(e)
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	explained := make([]Explained, len(folds))
+	for i, s := range folds {
+		row := &model.Row{Summary: s.reducer.Summary(), Source: s.key.Source, Link: model.Link{State: model.Recorded}}
+		for _, e := range s.reducer.Held() {
+			s.ledger.Add(e)
+		}
+		if explained[i] = (Explained{row, &s.ledger}); s.recorded != nil {
+			row.Summary = s.recorded.track.Summary()
+			explained[i].Ledger = model.LedgerOf(s.recorded.track.Bookmark().Log())
+		}
+	}
+	return explained, nil
+}
+
+// playback puts a file's items through a track, just as the live board did.
+type playback struct {
+	track   *eventlog.Track
+	history []eventlog.Entry
+	link    model.Link
+	// ending is the object that came with a saved log.
+	ending *model.Object
+}
+
+func newPlayback(store *eventlog.Store, first *logfile.Item) *playback {
+	recorded := !first.Line.At.IsZero()
+	return &playback{track: eventlog.NewTrack(store, first.Key.ID, recorded), link: model.Link{State: model.Recorded}}
+}
+
+// take reports whether the item changed what a board would show.
+func (p *playback) take(item *logfile.Item) bool {
+	switch line := item.Line; line.Kind {
+	case recording.Event:
+		return p.track.Append(item.Event)
+	case recording.Object:
+		p.track.Observe(item.Object)
+		p.track.SetDeleted(false)
+		return true
+	case recording.Gone:
+		p.track.SetDeleted(true)
+		return true
+	case recording.Reading:
+		p.track.Divert()
+	case recording.History:
+		entry, _ := p.track.Stage(item.Event)
+		p.history = append(p.history, entry)
+	case recording.Read:
+		if line.Read != nil {
+			unread := p.track.Unread()
+			news := p.track.Merge(p.history, *line.Read)
+			p.history = nil
+			return len(news) > 0 || unread != p.track.Unread()
+		}
+	case recording.Link:
+		before := p.link
+		if p.link = (model.Link{State: model.Recorded}); line.Link != nil && !line.Link.Current() {
+			p.link = *line.Link
+		}
+		return p.link.State != before.State
+	default:
+	}
+	return false
+}

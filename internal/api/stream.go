@@ -1,0 +1,67 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/r3labs/sse/v2"
+	"github.com/tidwall/gjson"
+	backoff "gopkg.in/cenkalti/backoff.v1"
+
+	"blaiseboard/internal/jsonsplit"
+	"blaiseboard/internal/standin"
+	"blaiseboard/model"
+)
+
+// Stream follows one session's stream until it ends, and returns nil for a
+// clean close. It never reconnects: whoever does must read the history too.
+// It calls opened once no event can be missed.
+func (c *Client) Stream(ctx context.Context, turn Turn, id string, opened func(), each func(model.Event)) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	resp, err := c.open(ctx, Request{
+		Turn: turn, Path: SessionPath(id, "/events/stream"), accept: "text/event-stream",
+		Query: url.Values{"event_deltas[]": {string(model.AgentMessage)}},
+	})
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	if strings.Contains(resp.Header.Get("Content-Type"), "html") {
+		return c.notProtocol("its stream is a web page")
+	}
+	opened()
+
+	resp.StatusCode, resp.Body = http.StatusOK, &frameReader{source: resp.Body}
+	client := sse.NewClient(c.base, sse.ClientMaxBufferSize(2*jsonsplit.Limit))
+	client.Connection = &http.Client{Transport: alreadyOpen{resp}}
+	client.ReconnectStrategy = &backoff.StopBackOff{}
+	var reported error
+	err = client.SubscribeRawWithContext(ctx, func(frame *sse.Event) {
+		if len(frame.Data) == 0 || string(frame.Event) == "ping" || reported != nil {
+			return
+		}
+		e := standin.Decode(frame.Data)
+		if string(frame.Event) == "error" && e.Type != model.SessionError || e.Type == "error" {
+			said := cmp.Or(gjson.GetBytes(frame.Data, "error.message").Str, "no message")
+			reported = failure(Outage, "outage: the stream from %s reported an error (%.400s)", c.host, said)
+			cancel()
+		} else if e.Type != "ping" {
+			each(e)
+		}
+	})
+	if reported != nil || err == nil || errors.Is(err, context.Canceled) {
+		return reported
+	}
+	return c.transportError(err)
+}
+
+// alreadyOpen gives the SSE library a response that has been through the
+// gate, the key's renewal and the sorting of errors, like any other.
+type alreadyOpen struct{ resp *http.Response }
+
+func (a alreadyOpen) RoundTrip(*http.Request) (*http.Response, error) { return a.resp, nil }

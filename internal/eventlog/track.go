@@ -1,0 +1,103 @@
+package eventlog
+
+import "blaiseboard/model"
+
+// Track merges one session's stream and history. It is not safe for concurrent use.
+//
+// Events are settled once their order is certain. From [Track.Divert] until a
+// current [Track.Merge], live events go to a fork of the reducer instead: they
+// show at once, and the history can still slip in what was missed before them.
+type Track struct {
+	store   *Store
+	settled *model.Session
+	index   *index
+
+	fork *model.Session
+	// tail is what the fork was given, and shown what it placed.
+	tail, shown []Entry
+
+	object          model.Object
+	unread, deleted bool
+}
+
+// NewTrack starts the track of the session with this id. An unread one is
+// unknown until its history has been merged.
+func NewTrack(store *Store, id string, unread bool) *Track {
+	return &Track{
+		store: store, settled: &model.Session{}, index: &index{store: store},
+		object: model.Object{ID: id}, unread: unread,
+	}
+}
+
+func (t *Track) session() *model.Session {
+	if t.fork != nil {
+		return t.fork
+	}
+	return t.settled
+}
+
+// Summary says what is known now.
+func (t *Track) Summary() model.Summary {
+	s := t.session()
+	s.Observe(t.object)
+	s.SetUnread(t.unread)
+	s.SetDeleted(t.deleted)
+	return s.Summary()
+}
+
+// Observe takes in the newest session object.
+func (t *Track) Observe(o model.Object) { t.object = o }
+
+// Object returns the newest session object.
+func (t *Track) Object() model.Object { return t.object }
+
+// SetDeleted records whether the source still has the session.
+func (t *Track) SetDeleted(deleted bool) { t.deleted = deleted }
+
+// Unread reports whether the history has yet to be read through.
+func (t *Track) Unread() bool { return t.unread }
+
+// Settled counts the events whose order is certain.
+func (t *Track) Settled() int { return t.index.len() }
+
+// Divert says that events may have been missed, so that what comes next must not be settled yet.
+func (t *Track) Divert() {
+	if t.fork == nil {
+		t.fork = t.settled.Fork()
+	}
+}
+
+// Append takes in the next event of a stream or a file, and reports whether it was news.
+func (t *Track) Append(e model.Event) bool { return t.apply(e, nil) }
+
+// apply feeds the reducer. Where the event is in the store already, kept says where.
+func (t *Track) apply(e model.Event, kept *Entry) bool {
+	s := t.session()
+	held := len(s.Held())
+	placed := s.Apply(e)
+	if len(placed) == 0 && len(s.Held()) == held {
+		return false
+	}
+	var entry Entry
+	if kept != nil {
+		entry = *kept
+	} else if len(placed) > 0 || t.fork != nil {
+		entry = t.store.Keep(e)
+	}
+	if t.fork != nil {
+		t.tail = append(t.tail, entry)
+	}
+	for i, p := range placed {
+		// The event itself comes last, after any inputs that it released.
+		item := entry
+		if i < len(placed)-1 {
+			item = t.store.Keep(p)
+		}
+		if item.flags &^= flagQueued; t.fork != nil {
+			t.shown = append(t.shown, item)
+		} else {
+			t.index.append(item)
+		}
+	}
+	return true
+}

@@ -1,0 +1,133 @@
+// Package explain gives the four answers about a session, in words.
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"blaiseboard/model"
+)
+
+// Answer is one labelled answer. Its text comes from a session, and is not yet safe to show.
+type Answer struct {
+	Label string
+	Text  string
+}
+
+// Answers returns the four answers, and then whatever qualifies them. Number
+// gives the name by which the reader knows an event.
+func Answers(sum *model.Summary, number func(id string) string) []Answer {
+	answers := []Answer{
+		{"Status", Status(sum)}, {"Calls", calls(sum, number)}, {"Cost", Cost(sum)}, {"Waits on", waits(sum, number)},
+	}
+	if sum.Error != nil {
+		answers = append(answers, Answer{"Error", sum.Error.String()})
+	}
+	for _, warning := range sum.Warnings {
+		answers = append(answers, Answer{"Warning", warning})
+	}
+	if sum.Abridged {
+		answers = append(answers, Answer{"Note", "this log is abridged: the answers cover only the lines that it shows"})
+	}
+	return answers
+}
+
+// Status gives the last status and stop reason.
+func Status(sum *model.Summary) string {
+	switch {
+	case sum.Unread && sum.State != model.Terminated:
+		return "not known until its history has been read"
+	case sum.Status == "":
+		return "no session status yet"
+	case sum.Status != model.StatusIdle || sum.State == model.New:
+		return string(sum.Status)
+	case sum.StopReason == "":
+		return "idle, with no stop reason"
+	case sum.State == model.Interrupted:
+		return "idle, stop reason " + string(sum.StopReason) + ", but an interrupt cut the work short"
+	}
+	return "idle, stop reason " + string(sum.StopReason)
+}
+
+// Cost gives the cost against the cap.
+func Cost(sum *model.Summary) string {
+	cost := "cost unknown"
+	if sum.Cost.Known {
+		cost = sum.Cost.Cents.String()
+	}
+	switch {
+	case sum.Cap.Set && !sum.Cost.Known:
+		return "cost unknown, cap " + sum.Cap.Cents.String()
+	case sum.Cap.Set && sum.Cost.Cents > sum.Cap.Cents:
+		return fmt.Sprintf("%s of %s, %s past the cap", cost, sum.Cap.Cents, sum.Cost.Cents-sum.Cap.Cents)
+	case sum.Cap.Set:
+		return cost + " of " + sum.Cap.Cents.String()
+	case sum.Cap.Known:
+		return cost + ", no cap"
+	case !sum.Cost.Known:
+		return "cost and cap unknown"
+	}
+	return cost + ", cap unknown"
+}
+
+func calls(sum *model.Summary, number func(string) string) string {
+	var parts []string
+	group := func(words string, count func(model.ToolCount) int) {
+		var names []string
+		total := 0
+		for _, tool := range sum.Tools {
+			if n := count(tool); n == 1 {
+				total, names = total+1, append(names, tool.Tool)
+			} else if n > 1 {
+				total, names = total+n, append(names, fmt.Sprintf("%s ×%d", tool.Tool, n))
+			}
+		}
+		if total > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s (%s)", total, words, strings.Join(names, ", ")))
+		}
+	}
+	group("ran unasked", func(t model.ToolCount) int { return t.Unasked })
+	group("waited for a verdict", func(t model.ToolCount) int { return t.Asked })
+	group("blocked by policy", func(t model.ToolCount) int { return t.Blocked })
+	group("custom or with no stated permission", func(t model.ToolCount) int { return t.Other })
+	const recent = 4
+	var outcomes []string
+	for _, c := range slices.Backward(sum.Settled) {
+		if len(outcomes) < recent {
+			outcomes = append(outcomes, fmt.Sprintf("%s %s %s", c.Name(), number(c.ID), Outcome(c)))
+		}
+	}
+	if slices.Reverse(outcomes); len(outcomes) > 0 {
+		parts = append(parts, "last answers: "+strings.Join(outcomes, ", "))
+	}
+	return cmp.Or(strings.Join(parts, "; "), "none")
+}
+
+// Outcome says how a call's wait ended.
+func Outcome(c model.Call) string {
+	switch {
+	case c.Voided:
+		return "voided"
+	case c.Verdict == model.Allow:
+		return "allowed"
+	case c.Verdict == model.Deny:
+		return "denied"
+	}
+	return "got its result"
+}
+
+func waits(sum *model.Summary, number func(string) string) string {
+	if sum.State == model.BudgetReached {
+		return "no event: it goes on when its cap is raised or removed"
+	}
+	if sum.State == model.NeedsAction && len(sum.Waiting) == 0 {
+		return "a call, which is being read"
+	}
+	var parts []string
+	for _, c := range sum.Waiting {
+		parts = append(parts, fmt.Sprintf("a %s for event %s, %s", c.Need(), number(c.ID), c))
+	}
+	return cmp.Or(strings.Join(parts, "; "), "nothing")
+}

@@ -1,0 +1,223 @@
+// Package jsonsplit cuts a stream into JSON values and lines without decoding
+// them. Unlike a decoder it bounds each value, and can go on past one that is
+// too large or malformed.
+package jsonsplit
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"blaiseboard/model"
+)
+
+// Limit bounds one value or line: the largest event, and room for what wraps it.
+const Limit = model.MaxEventBytes + 64<<10
+
+const headBytes = 256
+
+// Errors for one value or line.
+var (
+	ErrTooLarge = fmt.Errorf("larger than the limit of %d MiB", model.MaxEventBytes>>20)
+	ErrCutShort = errors.New("the JSON is cut short")
+)
+
+// Reader cuts up a stream. The bytes that it returns are valid until its next call.
+type Reader struct {
+	// SkipUpTo is how much of a value past the limit is read, to get to what follows it.
+	SkipUpTo int
+
+	source io.Reader
+	buf    []byte
+	pos    int
+	err    error
+	// lines counts the newlines before buf[counted].
+	lines, counted int
+}
+
+// NewReader reads from source, size bytes at a time to begin with.
+func NewReader(source io.Reader, size int) *Reader {
+	return &Reader{source: source, buf: make([]byte, 0, size)}
+}
+
+// Err is the error that ended the source, unless that was its end.
+func (r *Reader) Err() error {
+	if errors.Is(r.err, io.EOF) {
+		return nil
+	}
+	return r.err
+}
+
+// LineNumber is the line of the next byte.
+func (r *Reader) LineNumber() int {
+	r.lines += bytes.Count(r.buf[r.counted:r.pos], []byte{'\n'})
+	r.counted = r.pos
+	return r.lines + 1
+}
+
+// fill reads more, and keeps what has not been consumed.
+func (r *Reader) fill() bool {
+	if r.err != nil {
+		return false
+	}
+	r.LineNumber()
+	rest := r.buf[r.pos:]
+	if len(rest) > cap(r.buf)/2 && cap(r.buf) <= Limit {
+		r.buf = append(make([]byte, 0, min(4*cap(r.buf), Limit+1<<20)), rest...)
+	} else if r.pos > 0 {
+		r.buf = r.buf[:copy(r.buf, rest)]
+	}
+	r.pos, r.counted = 0, 0
+	for r.err == nil {
+		var n int
+		n, r.err = r.source.Read(r.buf[len(r.buf):cap(r.buf)])
+		if r.buf = r.buf[:len(r.buf)+n]; n > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// Peek skips white space and returns the next byte. It reports false at the end.
+func (r *Reader) Peek() (byte, bool) {
+	for {
+		for ; r.pos < len(r.buf); r.pos++ {
+			if c := r.buf[r.pos]; c != ' ' && c != '\n' && c != '\r' && c != '\t' {
+				return c, true
+			}
+		}
+		if !r.fill() {
+			return 0, false
+		}
+	}
+}
+
+// Take consumes the next byte after white space if it is c.
+func (r *Reader) Take(c byte) bool {
+	if next, ok := r.Peek(); !ok || next != c {
+		return false
+	}
+	r.pos++
+	return true
+}
+
+// Ahead returns what is buffered, which is at least n bytes where the source has them.
+func (r *Reader) Ahead(n int) []byte {
+	for len(r.buf)-r.pos < n {
+		if !r.fill() {
+			break
+		}
+	}
+	return r.buf[r.pos:]
+}
+
+// Skip consumes n of the bytes that Ahead returned.
+func (r *Reader) Skip(n int) { r.pos += n }
+
+// Line returns the rest of the line without its ending, or io.EOF. For a line
+// past the limit it returns the start and [ErrTooLarge], and does not consume it.
+func (r *Reader) Line() ([]byte, error) {
+	for scanned := 0; ; {
+		rest := r.buf[r.pos:]
+		if i := bytes.IndexByte(rest[scanned:], '\n'); i >= 0 {
+			r.pos += scanned + i + 1
+			return bytes.TrimSuffix(rest[:scanned+i], []byte{'\r'}), nil
+		}
+		if scanned = len(rest); scanned > Limit {
+			return rest[:headBytes], ErrTooLarge
+		}
+		if !r.fill() {
+			if rest, r.pos = r.buf[r.pos:], len(r.buf); len(rest) == 0 || r.Err() != nil {
+				return nil, r.err
+			}
+			return rest, nil
+		}
+	}
+}
+
+// Value returns the next value, found by matching its brackets and quotes. For
+// one past the limit it returns the start and [ErrTooLarge].
+func (r *Reader) Value() ([]byte, error) {
+	if _, ok := r.Peek(); !ok {
+		return nil, r.cutShort()
+	}
+	var m matcher
+	var head []byte
+	for scanned, skipped := 0, 0; ; {
+		rest := r.buf[r.pos:]
+		if n, done := m.scan(rest[scanned:]); done {
+			if r.pos += scanned + n; head != nil {
+				return head, ErrTooLarge
+			}
+			return rest[:scanned+n], nil
+		}
+		if scanned = len(rest); scanned > Limit || head != nil {
+			if head == nil {
+				head = bytes.Clone(rest[:headBytes])
+			}
+			if skipped += scanned; skipped > r.SkipUpTo {
+				r.pos, r.err = len(r.buf), ErrTooLarge
+				return head, ErrTooLarge
+			}
+			r.pos, scanned = len(r.buf), 0
+		}
+		if !r.fill() {
+			r.pos = len(r.buf)
+			return nil, r.cutShort()
+		}
+	}
+}
+
+func (r *Reader) cutShort() error {
+	if err := r.Err(); err != nil {
+		return err
+	}
+	return ErrCutShort
+}
+
+// matcher finds the end of a value across any number of reads.
+type matcher struct {
+	depth             int
+	inString, escaped bool
+	begun             bool
+}
+
+func (m *matcher) scan(data []byte) (n int, done bool) {
+	for i := 0; i < len(data); i++ {
+		if m.inString {
+			for ; i < len(data); i++ {
+				if c := data[i]; m.escaped || c == '\\' {
+					m.escaped = !m.escaped
+				} else if c == '"' {
+					break
+				}
+			}
+			if i == len(data) {
+				break
+			}
+			if m.inString = false; m.depth == 0 {
+				return i + 1, true
+			}
+			continue
+		}
+		switch data[i] {
+		case '"':
+			m.inString = true
+		case '{', '[':
+			m.depth++
+		case '}', ']', ',', '\n':
+			if m.depth == 0 && m.begun {
+				return i, true
+			}
+			if data[i] == '}' || data[i] == ']' {
+				m.depth--
+			}
+			if m.depth <= 0 {
+				return i + 1, true
+			}
+		}
+		m.begun = true
+	}
+	return len(data), false
+}

@@ -1,0 +1,53 @@
+package model
+
+import "errors"
+
+// Action is something that an operator does to a session.
+type Action string
+
+// The actions, named as their commands are.
+const (
+	ActionAllow  Action = "allow"
+	ActionDeny   Action = "deny"
+	ActionResult Action = "result"
+	ActionSend   Action = "send"
+	ActionPause  Action = "pause"
+	ActionEnd    Action = "end"
+	ActionDelete Action = "delete"
+	ActionBudget Action = "budget"
+	ActionNew    Action = "new"
+)
+
+// Command asks for one action.
+type Command struct {
+	Action Action
+	// Session is the target. A new session gives only its source.
+	Session SessionKey
+	// Call is the id of the event that an allow, a deny or a result answers.
+	Call string
+	// Text is a message, a deny's reason or a result, and IsError marks a result as an error.
+	Text    string
+	IsError bool
+	// Cap is the new limit. One that is not set removes it.
+	Cap Cap
+	// Title, Agent and Environment describe a new session.
+	Title, Agent, Environment string
+	// Rule names the rule that gave the command, where no person did.
+	Rule string
+}
+
+// Receipt is the platform's word that it took a command.
+type Receipt struct {
+	Session SessionKey
+	// Event is the id that the platform gave to a message or an answer.
+	Event string
+}
+
+// Choice is an agent or an environment that a new session can be made from.
+type Choice struct{ ID, Name string }
+
+// Errors that a command may wrap.
+var (
+	ErrAnsweredElsewhere = errors.New("answered elsewhere")
+	ErrReadOnly          = errors.New("this board is read-only")
+)

@@ -1,0 +1,120 @@
+package model
+
+import "time"
+
+// SessionKey names a session among those of several sources.
+type SessionKey struct {
+	Source string
+	ID     string
+}
+
+// LinkState says how far a row can be trusted to be current.
+type LinkState string
+
+// The link stands beside a session's state, and never replaces it.
+const (
+	// Live has an open stream, and a history read since it opened.
+	Live LinkState = "live"
+	// Polled is quiet, and watched through the list of sessions.
+	Polled LinkState = "polled"
+	// CatchingUp may have missed events, and is reading them.
+	CatchingUp LinkState = "catching up"
+	// Stale has lost its link.
+	Stale LinkState = "stale"
+	// Recorded comes from a file.
+	Recorded LinkState = "recorded"
+)
+
+// Link is the board's connection to one session.
+type Link struct {
+	State LinkState `json:"state"`
+	// Since is when a stale row was last known to be right.
+	Since   time.Time `json:"since,omitzero"`
+	Problem string    `json:"problem,omitempty"`
+}
+
+// Current reports whether nothing is known to be missing.
+func (l Link) Current() bool { return l.State != Stale && l.State != CatchingUp }
+
+// Row is one session on a board. A row is never changed once it is handed out.
+type Row struct {
+	Summary
+	Source string
+	Link   Link
+	// Preview is the text that the agent is writing.
+	Preview string
+	// Sent holds the ids of calls that this board has answered, or is
+	// answering, and whose answer has not come back as an event.
+	Sent []string
+}
+
+// Key names the row's session.
+func (r *Row) Key() SessionKey { return SessionKey{Source: r.Source, ID: r.ID} }
+
+// Health is the state of one source.
+type Health struct {
+	Name string
+	// Runner is set for our own runner, which needs no agent named for a new session.
+	Runner bool
+	// Listed is set once the source has given its whole list of sessions.
+	Listed bool
+	// Problem says why the source is down, and Since when it last answered.
+	Problem string
+	Since   time.Time
+	// Used counts the requests of the last minute. Rate is the limit, or 0.
+	Used, Rate int
+}
+
+// Update is what changed on a board since the last one.
+type Update struct {
+	Rows    []*Row
+	Removed []SessionKey
+	Sources []Health
+	// Problem is trouble that belongs to no source, such as a full disk.
+	Problem string
+}
+
+// Log is a session's events at one moment, in order. It does not change.
+type Log interface {
+	Len() int
+	// Mark is much cheaper than Event, which reads the body.
+	Mark(i int) Mark
+	Event(i int) Event
+}
+
+// Mark is what a log knows of an event without its body.
+type Mark struct {
+	// Key is the event's own, and Call that of the call which it answers, or 0.
+	Key, Call   uint64
+	Bookkeeping bool
+}
+
+// Mark returns the event's mark.
+func (e Event) Mark() Mark {
+	m := Mark{Key: e.Key(), Bookkeeping: e.Type.IsBookkeeping()}
+	if e.Call != "" {
+		m.Call = KeyOf(e.Call)
+	}
+	return m
+}
+
+// Events is a [Log] in memory.
+type Events []Event
+
+// Len counts the events.
+func (l Events) Len() int { return len(l) }
+
+// Mark returns the mark of event i.
+func (l Events) Mark(i int) Mark { return l[i].Mark() }
+
+// Event returns event i.
+func (l Events) Event(i int) Event { return l[i] }
+
+// LedgerOf lists the calls in a log.
+func LedgerOf(log Log) *Ledger {
+	var l Ledger
+	for i := range log.Len() {
+		l.Add(log.Event(i))
+	}
+	return &l
+}
