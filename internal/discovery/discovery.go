@@ -1,0 +1,145 @@
+// Package discovery lets a board find the runners of the same user on the same machine.
+//
+// A runner writes a private entry and holds a lock beside it. The system drops
+// the lock however the runner dies, so an entry whose lock is free is stale,
+// and its token is never offered to whoever has taken the port since.
+package discovery
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/gofrs/flock"
+)
+
+const (
+	formatVersion = 1
+	entrySuffix   = ".json"
+	lockSuffix    = ".lock"
+)
+
+// Runner is a live runner and the key to it.
+type Runner struct {
+	Name  string `json:"name"`
+	URL   string `json:"url"`
+	Token string `json:"token"`
+}
+
+type entry struct {
+	Version int `json:"version"`
+	Runner
+}
+
+// StateDir returns the directory under which runners keep this user's state.
+func StateDir() (string, error) {
+	if dir := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "blaise"), nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("no state directory: set XDG_STATE_HOME: %w", err)
+	}
+	return filepath.Join(home, ".local", "state", "blaise"), nil
+}
+
+// Find returns the live runners, by name. It creates and changes nothing.
+func Find() ([]Runner, error) {
+	state, err := StateDir()
+	if err != nil {
+		return nil, nil // A user with no home has no runners.
+	}
+	stems, err := entriesIn(filepath.Join(state, "runners"))
+	var runners []Runner
+	for _, stem := range stems {
+		if runner, ok := read(stem); ok && held(stem) {
+			runners = append(runners, runner)
+		}
+	}
+	slices.SortFunc(runners, func(a, b Runner) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.URL, b.URL)) })
+	return runners, err
+}
+
+// Publish announces a runner until withdraw is called or the process ends.
+// Withdraw it before giving up its port.
+func Publish(runner Runner) (withdraw func(), err error) {
+	state, err := StateDir()
+	if err != nil {
+		return nil, err
+	}
+	dir := filepath.Join(state, "runners")
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	stems, _ := entriesIn(dir)
+	for _, stem := range stems {
+		if !held(stem) {
+			remove(stem)
+		}
+	}
+	// A fresh name keeps an old entry from ever pairing with a new lock.
+	stem := filepath.Join(dir, strings.ToLower(rand.Text()))
+	lock := flock.New(stem + lockSuffix)
+	if err := lock.Lock(); err != nil {
+		return nil, err
+	}
+	withdraw = func() {
+		_ = lock.Unlock()
+		remove(stem)
+	}
+	data, err := json.Marshal(entry{formatVersion, runner})
+	if err == nil {
+		err = os.WriteFile(stem+entrySuffix, data, 0o600)
+	}
+	if err != nil {
+		withdraw()
+		return nil, err
+	}
+	return withdraw, nil
+}
+
+// entriesIn returns the path of each entry, without its suffix.
+func entriesIn(dir string) ([]string, error) {
+	files, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var stems []string
+	for _, file := range files {
+		if stem, ok := strings.CutSuffix(file.Name(), entrySuffix); ok {
+			stems = append(stems, filepath.Join(dir, stem))
+		}
+	}
+	return stems, err
+}
+
+func read(stem string) (Runner, bool) {
+	info, err := os.Lstat(stem + entrySuffix)
+	if err != nil || !info.Mode().IsRegular() || runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
+		return Runner{}, false
+	}
+	var e entry
+	data, err := os.ReadFile(stem + entrySuffix)
+	ok := err == nil && json.Unmarshal(data, &e) == nil && e.Version == formatVersion && e.URL != ""
+	return e.Runner, ok
+}
+
+func held(stem string) bool {
+	lock := flock.New(stem+lockSuffix, flock.SetFlag(os.O_RDONLY))
+	free, err := lock.TryRLock()
+	_ = lock.Close()
+	return err == nil && !free
+}
+
+func remove(stem string) {
+	_ = os.Remove(stem + entrySuffix)
+	_ = os.Remove(stem + lockSuffix)
+}

@@ -1,0 +1,69 @@
+package discovery
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+)
+
+// frozenEntry is version 1 of the format, and must stay readable.
+const frozenEntry = `{"version":1,"name":"shop","url":"http://127.0.0.1:7420","token":"dummy"}`
+
+func expect(t *testing.T, want ...Runner) {
+	t.Helper()
+	if got, err := Find(); err != nil || !slices.Equal(got, want) {
+		t.Fatalf("Find() = %v, %v; want %v", got, err, want)
+	}
+}
+
+func publish(t *testing.T, runner Runner) (withdraw func()) {
+	t.Helper()
+	withdraw, err := Publish(runner)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(withdraw)
+	return withdraw
+}
+
+func TestFindsRunnersUntilTheyWithdraw(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("XDG_STATE_HOME", home)
+	expect(t)
+	if files, _ := os.ReadDir(home); len(files) > 0 {
+		t.Fatal("Find wrote to the state directory")
+	}
+	a, b := Runner{"a", "http://127.0.0.1:1", "x"}, Runner{"b", "http://127.0.0.1:2", "y"}
+	publish(t, b)
+	withdraw := publish(t, a)
+	expect(t, a, b)
+	withdraw()
+	expect(t, b)
+}
+
+func TestStaleAndExposedEntriesAreNeverReturned(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("XDG_STATE_HOME", home)
+	publish(t, Runner{"live", "http://127.0.0.1:1", "x"})
+	dir := filepath.Join(home, "blaise", "runners")
+	stems, _ := entriesIn(dir)
+	for path, text := range map[string]string{
+		stems[0] + ".json": frozenEntry, dir + "/killed.json": frozenEntry, dir + "/killed.lock": "", dir + "/lockless.json": frozenEntry,
+	} {
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	expect(t, Runner{"shop", "http://127.0.0.1:7420", "dummy"})
+
+	if err := os.Chmod(stems[0]+".json", 0o666); err != nil {
+		t.Fatal(err)
+	}
+	expect(t)
+
+	publish(t, Runner{"next", "http://127.0.0.1:2", "y"})
+	if left, _ := entriesIn(dir); len(left) != 2 {
+		t.Fatalf("stale entries were not cleared: %v", left)
+	}
+}
