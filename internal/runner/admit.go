@@ -1,0 +1,84 @@
+package runner
+
+import (
+	"cmp"
+
+	"blaiseboard/internal/runner/wire"
+	"blaiseboard/model"
+)
+
+// maxInbox bounds the messages that wait to be taken up in one session.
+const maxInbox = 100
+
+// admit queues inputs that the session can take as it stands. An answer or an
+// interrupt counts from this moment, so that no call is ever answered twice.
+func admit(e *edit, events []wire.Event) error {
+	for _, event := range events {
+		err := refuseEnded(e)
+		switch {
+		case err != nil:
+		case event.Type == model.UserMessage:
+			err = refuseMessage(e)
+		case event.Type == model.UserInterrupt:
+			e.Waiting = nil
+		default:
+			event.Thread, err = admitAnswer(e, event)
+		}
+		if err != nil {
+			return err
+		}
+		e.queue(event)
+	}
+	return nil
+}
+
+func refuseEnded(e *edit) error {
+	switch {
+	case !e.Archived.IsZero():
+		return wire.Conflict("the session is archived")
+	case e.End != "":
+		return wire.Conflict("the session has ended")
+	}
+	return nil
+}
+
+func refuseMessage(e *edit) error {
+	switch {
+	case len(e.Waiting) > 0:
+		return wire.Invalid("the session waits for an answer to %s: answer or interrupt it before sending a message", e.Waiting[0].ID)
+	case e.AtCap():
+		return wire.Invalid("the session has spent %s of its %s budget: raise or remove the budget before sending a message", e.Spent(), e.Cap)
+	case len(e.Inbox) >= maxInbox:
+		return wire.Invalid("the session already has the limit of %d messages queued", maxInbox)
+	}
+	return nil
+}
+
+// admitAnswer returns the thread of the call that is answered.
+func admitAnswer(e *edit, event wire.Event) (string, error) {
+	id := callOf(event)
+	call, waits := e.settle(id)
+	switch {
+	case !waits:
+		return "", wire.Invalid("%.64q is not a pending call of this session", id)
+	case call.Custom && event.Type == model.UserConfirmation:
+		return "", wire.Invalid("%s is a custom tool call: it takes a %s, not a verdict", id, model.UserCustomResult)
+	case !call.Custom && event.Type == model.UserCustomResult:
+		return "", wire.Invalid("%s is not a custom tool call: it takes a %s", id, model.UserConfirmation)
+	}
+	return call.Thread, nil
+}
+
+func callOf(event wire.Event) string { return cmp.Or(event.ToolUseID, event.CustomToolUseID) }
+
+// changeCap sets a new cap, or removes it for zero.
+func changeCap(e *edit, limit model.Cents) error {
+	switch {
+	case limit > 0 && e.Cap == 0:
+		return wire.Invalid("budget_create_only: a session that has no budget cannot be given one")
+	case limit > 0 && limit <= e.Spent():
+		return wire.Invalid("budget_not_raised: the budget must be above the %s already spent", e.Spent())
+	}
+	e.Cap = limit
+	return nil
+}

@@ -1,0 +1,112 @@
+// Package agent is the contract between the runner and whatever does a session's work.
+package agent
+
+import (
+	"context"
+	"encoding/json"
+
+	"blaiseboard/internal/runner/plug"
+	"blaiseboard/internal/runner/wire"
+	"blaiseboard/model"
+)
+
+// Profile names an agent. It is stored with each session.
+type Profile struct {
+	ID          string `json:"id"`
+	Name        string `json:"name"`
+	Description string `json:"description,omitempty"`
+	// Scripted is set where no model is involved.
+	Scripted bool `json:"scripted,omitempty"`
+}
+
+// Kind is an agent that sessions can be made from.
+type Kind struct {
+	Profile
+	// Launch starts the agent for one session. It gives up when ctx ends.
+	Launch func(ctx context.Context, launch Launch) (Agent, error)
+}
+
+// Launch is what an agent starts with.
+type Launch struct {
+	Session string
+	Place   plug.Place
+	// Mark goes on the agent's process, so that a later runner can find what is left of it.
+	Mark   string
+	Memory Memory
+	// History returns the conversation before the coming prompt, for an agent that lost it.
+	History func(ctx context.Context) ([]wire.Event, error)
+	Report  Reporter
+}
+
+// Agent is a launched agent. Its methods are called one at a time.
+type Agent interface {
+	// Prompt runs one turn. When ctx ends it stops the turn, by force if it must.
+	// An error fails the turn; a *wire.Problem is logged as it is.
+	Prompt(ctx context.Context, prompt []wire.Block) (Outcome, error)
+	// Alive reports whether it can take another prompt.
+	Alive() bool
+	// Close ends the agent and everything that it started. It may take its time until ctx ends.
+	Close(ctx context.Context)
+}
+
+// Outcome is how a turn ended.
+type Outcome struct {
+	Stop model.StopReason
+	// Cancelled is set where the agent stopped before it was done.
+	Cancelled bool
+	// Explanation goes with a refusal.
+	Explanation string
+}
+
+// Memory is what an agent needs to pick up its conversation in another process.
+type Memory struct {
+	// Conversation is the agent's own id for the session.
+	Conversation string `json:"conversation,omitempty"`
+	// Reported is the running total that the agent's next report of cost will include.
+	Reported Micros `json:"reported_micros,omitempty"`
+}
+
+// Micros is an amount in millionths of a US dollar.
+type Micros int64
+
+// Cent is one cent.
+const Cent Micros = 10_000
+
+// Reporter takes what an agent does into the session's log, in the order of the calls.
+// It is safe for concurrent use, and blocks only while the store falls behind.
+type Reporter interface {
+	// Say adds to the message being written. Whatever else is logged ends that message.
+	Say(text string)
+	// EndMessage ends the message being written, if there is one.
+	EndMessage()
+	// Use logs a call that runs unasked, and returns its event's id.
+	Use(call Call) string
+	// Ask logs calls that wait for an answer.
+	Ask(calls ...Call) []Question
+	// Log adds an event such as a result or a notice.
+	Log(event wire.Event)
+	// Spend adds to the session's cost.
+	Spend(cost Micros)
+	// Count adds to the session's tokens.
+	Count(tokens wire.Tokens)
+	// Remember stores what the next launch is given.
+	Remember(memory Memory)
+}
+
+// Call is one use of a tool.
+type Call struct {
+	Tool string
+	// Input is a JSON object.
+	Input json.RawMessage
+	// Thread is set for a sub-agent's call.
+	Thread string
+	// Custom is set for a call that waits for a program's result, not for a verdict.
+	Custom bool
+}
+
+// Question is a call that waits.
+type Question struct {
+	ID string
+	// Answer yields the confirmation or the result, or closes if the call became void.
+	Answer <-chan wire.Event
+}

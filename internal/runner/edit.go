@@ -1,0 +1,159 @@
+package runner
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"blaiseboard/internal/runner/store"
+	"blaiseboard/internal/runner/wire"
+	"blaiseboard/model"
+)
+
+// edit is a change in the making. It keeps the session in step with the events that it adds.
+type edit struct {
+	*store.Session
+	change *store.Change
+	now    time.Time
+	err    error
+}
+
+// apply runs fill on a change, and then stamps the session.
+func (r *Runner) apply(change *store.Change, fill func(*edit) error) error {
+	e := &edit{Session: &change.Session, change: change, now: r.config.Clock(change.Session.ID)}
+	before := e.Updated
+	if err := cmp.Or(fill(e), e.err); err != nil {
+		return err
+	}
+	if e.Updated.Equal(before) {
+		e.tick()
+	}
+	e.Due = r.due(e.Session)
+	return nil
+}
+
+// tick moves the session's time on, even where the clock stands still or steps back.
+func (e *edit) tick() time.Time {
+	at := e.now.UTC().Truncate(time.Microsecond)
+	if !at.After(e.Updated) {
+		at = e.Updated.Add(time.Microsecond)
+	}
+	e.Updated = at
+	return at
+}
+
+func (e *edit) append(event wire.Event, at time.Time) {
+	if event.ID == "" {
+		event.ID = wire.NewID("sevt")
+	}
+	body, err := wire.Encode(&event)
+	e.err = cmp.Or(e.err, err)
+	e.Seq++
+	e.LastEvent = at
+	e.change.Events = append(e.change.Events, store.Event{Seq: e.Seq, Type: event.Type, At: at, Body: body})
+}
+
+// add logs an event.
+func (e *edit) add(event wire.Event) {
+	at := e.tick()
+	event.ProcessedAt = wire.Time{Time: at}
+	e.append(event, at)
+	switch event.Type {
+	case model.SessionRunning:
+		e.setStatus(model.StatusRunning, "", at)
+	case model.SessionRescheduled:
+		e.setStatus(model.StatusRescheduling, "", at)
+	case model.SessionIdle:
+		e.setStatus(model.StatusIdle, event.StopReason.Type, at)
+	case model.SessionTerminated:
+		e.setStatus(model.StatusTerminated, "", at)
+	}
+}
+
+func (e *edit) setStatus(status model.SessionStatus, stop model.StopReason, at time.Time) {
+	if e.Status == model.StatusRunning {
+		e.Active += at.Sub(e.StatusAt)
+	}
+	e.Status, e.Stop, e.StatusAt = status, stop, at
+}
+
+// queue logs an input as accepted, and leaves it for the worker.
+func (e *edit) queue(event wire.Event) {
+	e.append(event, e.tick())
+	e.Inbox = append(e.Inbox, store.Queued{Seq: e.Seq, Type: event.Type})
+}
+
+// take logs a queued input as processed, which moves it to the end of the history.
+func (e *edit) take(in input) {
+	e.Inbox = slices.DeleteFunc(e.Inbox, func(q store.Queued) bool { return q.Seq == in.seq })
+	e.change.Superseded = append(e.change.Superseded, in.seq)
+	e.add(in.Event)
+	if in.Type == model.UserMessage {
+		e.Unsent = append(e.Unsent[max(0, len(e.Unsent)-maxInbox):], e.Seq)
+	}
+}
+
+func (e *edit) run() {
+	if e.Status != model.StatusRunning {
+		e.add(wire.Event{Type: model.SessionRunning})
+	}
+}
+
+// stop logs what the session has used, and then the idle event.
+func (e *edit) stop(idle wire.Event) {
+	usage := usageOf(e.Session)
+	e.add(wire.Event{Type: model.SessionUsage, Usage: &usage, Budget: wire.Optional[wire.Budget]{Given: e.Cap > 0, Value: wire.Limit(e.Cap)}})
+	e.add(idle)
+}
+
+// await goes idle on the calls that still wait, or runs on if none does.
+func (e *edit) await() {
+	if len(e.Waiting) == 0 {
+		e.run()
+		return
+	}
+	ids := make([]string, len(e.Waiting))
+	for i, call := range e.Waiting {
+		ids[i] = call.ID
+	}
+	e.stop(wire.Idle(model.StopRequiresAction, ids...))
+}
+
+// settle removes a call from those that wait, and returns it.
+func (e *edit) settle(id string) (store.Awaited, bool) {
+	i := slices.IndexFunc(e.Waiting, func(call store.Awaited) bool { return call.ID == id })
+	if i < 0 {
+		return store.Awaited{}, false
+	}
+	call := e.Waiting[i]
+	e.Waiting = slices.Delete(e.Waiting, i, i+1)
+	return call, true
+}
+
+// due says when a session next needs a worker.
+func (r *Runner) due(s *store.Session) time.Time {
+	switch {
+	case needsWorker(s):
+		return time.Unix(1, 0).UTC() // Long past, whatever any instance's clock says.
+	case r.config.IdlePolicy == IdleEnd && !s.Environment.Gone():
+		return s.LastEvent.Add(r.config.Idle)
+	}
+	return time.Time{}
+}
+
+func needsWorker(s *store.Session) bool {
+	if s.End != "" {
+		return s.Erase || s.Status != model.StatusTerminated
+	}
+	return s.TurnOpen || s.Pause || !s.Environment.Resting() || wantsTurn(s) || slices.ContainsFunc(s.Inbox, isUrgent)
+}
+
+// wantsTurn reports whether there is a message to take up, or a cap has been lifted.
+func wantsTurn(s *store.Session) bool {
+	return !s.AtCap() && (s.Stop == model.StopBudgetReached || slices.ContainsFunc(s.Inbox, isMessage))
+}
+
+func isMessage(q store.Queued) bool { return q.Type == model.UserMessage }
+
+// isUrgent reports whether an input is taken up at once, even in the middle of a turn.
+func isUrgent(q store.Queued) bool { return !isMessage(q) }

@@ -1,0 +1,113 @@
+package runner
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"blaiseboard/internal/runner/store"
+	"blaiseboard/internal/runner/wire"
+	"blaiseboard/model"
+)
+
+// input is a queued event with its number.
+type input struct {
+	wire.Event
+	seq int64
+}
+
+// takeUrgentInput takes up the first answer or interrupt in the inbox.
+func (w *worker) takeUrgentInput() bool {
+	inbox := w.record.Inbox
+	i := slices.IndexFunc(inbox, isUrgent)
+	if i < 0 || w.record.End != "" {
+		return false
+	}
+	from := i
+	if inbox[i].Type == model.UserInterrupt && !w.record.AtCap() {
+		from = 0
+	}
+	inputs := w.loadInputs(inbox[from : i+1])
+	switch {
+	case inputs == nil:
+	case inbox[i].Type == model.UserInterrupt:
+		w.interrupt(inputs)
+	default:
+		w.answer(inputs[0])
+	}
+	return true
+}
+
+// interrupt stops the turn. The messages queued ahead of the interrupt start no
+// turn of their own, or it would stop nothing. The agent gets them with the next one.
+func (w *worker) interrupt(inputs []input) {
+	aboutToRun := w.turn == nil && (len(inputs) > 1 || w.record.Stop == model.StopBudgetReached && !w.record.AtCap())
+	w.later(func(e *edit) {
+		if aboutToRun {
+			e.run()
+		}
+		for _, in := range inputs {
+			e.take(in)
+		}
+		if aboutToRun {
+			e.stop(wire.Idle(model.StopEndTurn))
+		}
+	})
+	if w.turn != nil {
+		w.cut(errInterrupted)
+	}
+}
+
+func (w *worker) answer(in input) {
+	var waiting chan wire.Event
+	if w.turn != nil {
+		waiting = w.turn.questions[callOf(in.Event)]
+		delete(w.turn.questions, callOf(in.Event))
+	}
+	w.later(func(e *edit) {
+		if waiting != nil {
+			e.run()
+		}
+		e.take(in)
+		if waiting != nil {
+			e.await()
+		}
+	})
+	// The agent acts on an answer only once the log shows that it was taken up.
+	if w.save() && waiting != nil {
+		waiting <- in.Event
+	}
+}
+
+// loadInputs returns nil if the worker has to stop.
+func (w *worker) loadInputs(queued []store.Queued) []input {
+	inputs := make([]input, len(queued))
+	for i, q := range queued {
+		inputs[i].seq = q.Seq
+		if !w.retry(func() (err error) { inputs[i].Event, err = w.runner.event(w.ctx, w.id, q.Seq); return err }) {
+			return nil
+		}
+	}
+	return inputs
+}
+
+func (r *Runner) event(ctx context.Context, id string, seq int64) (wire.Event, error) {
+	events, err := r.decodedEvents(ctx, id, store.EventQuery{After: seq - 1, Before: seq + 1, Superseded: true, Limit: 1})
+	if err != nil {
+		return wire.Event{}, err
+	}
+	if len(events) == 0 {
+		return wire.Event{}, fmt.Errorf("event %d is missing from the store", seq)
+	}
+	return events[0], nil
+}
+
+func (r *Runner) decodedEvents(ctx context.Context, id string, query store.EventQuery) ([]wire.Event, error) {
+	stored, _, err := r.store.Events(ctx, id, query)
+	events := make([]wire.Event, len(stored))
+	for i := 0; i < len(stored) && err == nil; i++ {
+		err = json.Unmarshal(stored[i].Body, &events[i])
+	}
+	return events, err
+}

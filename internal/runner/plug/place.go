@@ -1,0 +1,102 @@
+package plug
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Place is where a command runs, and with what.
+type Place struct {
+	Machine Machine
+	Dir     string
+	// Env is added to whatever the machine itself provides.
+	Env map[string]string
+	// Wrap goes in front of every command.
+	Wrap []string
+}
+
+// Machine starts processes: the host, or a container.
+type Machine interface {
+	// Start runs a command in a process group of its own.
+	Start(ctx context.Context, command Command) (Process, error)
+	// Reap kills whatever is left of the command that had this mark.
+	Reap(ctx context.Context, mark string) error
+	// Import makes an executable of the host available, and returns its path there.
+	Import(ctx context.Context, path string) (string, error)
+}
+
+// MarkVariable holds a command's mark. Its children inherit it, and so can be found.
+const MarkVariable = "BLAISE_PROCESS"
+
+// Command is a process to start. Nil streams are connected to nothing.
+type Command struct {
+	Args []string
+	Dir  string
+	Env  map[string]string
+	// Mark is unique to this start, and made of letters, digits and underscores.
+	Mark           string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// Process is a started command. Call either Kill or Leave to be done with it.
+type Process interface {
+	// Done is closed once the command has exited and its output has been written.
+	Done() <-chan struct{}
+	// Err says how it exited.
+	Err() error
+	// Kill ends the command and everything that it started.
+	Kill()
+	// Leave lets what the command left in the background live on.
+	Leave()
+}
+
+// With returns the place with more variables.
+func (p Place) With(env map[string]string) Place {
+	merged := make(map[string]string, len(p.Env)+len(env))
+	maps.Copy(merged, p.Env)
+	maps.Copy(merged, env)
+	p.Env = merged
+	return p
+}
+
+// Behind returns the place for whatever follows a plug.
+func (p Place) Behind(step Plug, session string, effect Effect) Place {
+	if mover, ok := step.(Mover); ok {
+		p.Machine, p.Wrap, p.Dir = mover.Machine(session, effect), nil, ""
+	}
+	p.Dir, p.Wrap = cmp.Or(effect.Dir, p.Dir), slices.Concat(p.Wrap, effect.Wrap)
+	return p.With(effect.Env)
+}
+
+// Start starts a command here.
+func (p Place) Start(ctx context.Context, command Command) (Process, error) {
+	command.Args, command.Dir, command.Env = slices.Concat(p.Wrap, command.Args), p.Dir, p.Env
+	for name, value := range p.Env {
+		if err := CheckVariable(name, value); err != nil {
+			return nil, err
+		}
+	}
+	return p.Machine.Start(ctx, command)
+}
+
+var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+
+// CheckVariable refuses a variable that could not be passed on unchanged.
+func CheckVariable(name, value string) error {
+	switch {
+	case !variableName.MatchString(name):
+		return fmt.Errorf("%q is not a variable name: use letters, digits and underscores, and no digit first", name)
+	case strings.HasPrefix(name, "BLAISE_ENV_") || name == MarkVariable:
+		return fmt.Errorf("the variable name %s is reserved for the runner", name)
+	case strings.ContainsRune(value, 0):
+		return fmt.Errorf("the value of %s holds a NUL byte", name)
+	}
+	return nil
+}

@@ -1,0 +1,69 @@
+// Package plug defines the steps that make up an environment, and the place
+// where hooks and agents run. The plugs themselves are in the packages below.
+package plug
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"strconv"
+
+	"blaiseboard/internal/runner/lifecycle"
+)
+
+// Spec is one entry of the setup list in blaise.yml.
+type Spec struct {
+	Use  string          `json:"use"`
+	With json.RawMessage `json:"with,omitempty"`
+}
+
+// ErrNoHook is how a plug says that it has nothing to do for a hook.
+var ErrNoHook = errors.New("no such hook")
+
+// Plug is one step of an environment. It keeps no state of its own, since the
+// next hook may be called in another process.
+type Plug interface {
+	// Run runs one hook and returns the plug's effect from now on. A start or
+	// resume that fails must leave nothing of itself behind.
+	Run(ctx context.Context, call Call) (Effect, error)
+}
+
+// Mover is a plug that moves everything after it to another machine.
+type Mover interface {
+	Machine(session string, effect Effect) Machine
+}
+
+// Call is one hook of one plug.
+type Call struct {
+	lifecycle.Step
+	Session string
+	// Place is where the plugs before this one lead.
+	Place Place
+	// Effect is what this plug's last hook returned.
+	Effect Effect
+	// Output shows in the session's log.
+	Output io.Writer
+}
+
+// Effect is how a plug changes the place for what follows. It is stored with the session.
+type Effect struct {
+	Dir  string            `json:"dir,omitempty"`
+	Env  map[string]string `json:"env,omitempty"`
+	Wrap []string          `json:"wrap,omitempty"`
+	// Detail names what the plug holds, for the board.
+	Detail string `json:"detail,omitempty"`
+	// State is the plug's own.
+	State json.RawMessage `json:"state,omitempty"`
+}
+
+// HookPlace is the call's place with the variables that describe the hook.
+func (c Call) HookPlace() Place {
+	switch c.Hook {
+	case lifecycle.Pause:
+		return c.Place.With(map[string]string{"BLAISE_MAY_RESUME": strconv.FormatBool(c.MayResume)})
+	case lifecycle.Teardown:
+		return c.Place.With(map[string]string{"BLAISE_END_REASON": string(c.Reason)})
+	}
+	return c.Place
+}

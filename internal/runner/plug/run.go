@@ -1,0 +1,59 @@
+package plug
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// stderrLimit bounds how much of a command's complaints an error carries.
+const stderrLimit = 1500
+
+// NewMark returns a mark for a command.
+func NewMark() string { return rand.Text() }
+
+// Run runs a command to its end. If ctx ends first, so does the command's whole
+// process group. An error carries the end of what it wrote to stderr.
+func (p Place) Run(ctx context.Context, command Command) error {
+	stderr := NewTail(stderrLimit)
+	if command.Stderr == nil {
+		command.Stderr = io.Discard
+	}
+	command.Mark, command.Stderr = NewMark(), io.MultiWriter(command.Stderr, stderr)
+	process, err := p.Start(ctx, command)
+	if err != nil {
+		return err
+	}
+	select {
+	case <-process.Done():
+		err = process.Err()
+	case <-ctx.Done():
+		err = context.Cause(ctx)
+	}
+	if err == nil {
+		process.Leave()
+		return nil
+	}
+	process.Kill()
+	return Explain(err, stderr)
+}
+
+// Failure is the way that a command ended, with the end of what it wrote to stderr.
+type Failure struct {
+	Err    error
+	Stderr string
+}
+
+// Explain returns the Failure of a command.
+func Explain(err error, stderr *Tail) error { return &Failure{err, strings.TrimSpace(stderr.String())} }
+
+func (f *Failure) Error() string {
+	if f.Stderr == "" {
+		return f.Err.Error()
+	}
+	return fmt.Sprintf("%v: %s", f.Err, f.Stderr)
+}
+
+func (f *Failure) Unwrap() error { return f.Err }

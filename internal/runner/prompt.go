@@ -1,0 +1,121 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"blaiseboard/internal/runner/agent"
+	"blaiseboard/internal/runner/plug"
+	"blaiseboard/internal/runner/store"
+	"blaiseboard/internal/runner/wire"
+	"blaiseboard/model"
+)
+
+// historyLimit bounds the events that an agent with no memory is reminded of.
+const historyLimit = 1000
+
+// What the runner itself says to an agent.
+const (
+	goOnPrompt   = "Your work was stopped at a spending cap, which has now been lifted. Continue where you left off."
+	unsentPrompt = "This earlier message never reached you, because its turn was interrupted or failed to start:\n"
+)
+
+// promptAgent hands the open turn to the agent, once the environment is ready for it.
+func (w *worker) promptAgent() bool {
+	t := w.turn
+	switch {
+	case t == nil || t.prompted:
+		return false
+	case t.cut != nil:
+		w.closeTurn(agent.Outcome{Cancelled: true}, nil)
+		return true
+	case w.agent == nil && w.record.Mark == "":
+		// The mark is stored first, so that no process can exist without one.
+		mark := plug.NewMark()
+		w.later(func(e *edit) { e.Mark = mark })
+		return true
+	}
+	t.prompted = true
+	s := w.record.Clone()
+	w.start(func() func() {
+		outcome, err := w.prompt(t.ctx, &s)
+		return func() { w.closeTurn(outcome, err) }
+	})
+	return true
+}
+
+func (w *worker) prompt(ctx context.Context, s *store.Session) (agent.Outcome, error) {
+	prompt, err := w.compose(ctx, s)
+	if err == nil && w.agent == nil {
+		w.agent, err = w.launch(ctx, s)
+	}
+	if err != nil {
+		return agent.Outcome{}, err
+	}
+	w.post(func() {
+		w.later(func(e *edit) {
+			e.Unsent = slices.DeleteFunc(e.Unsent, func(seq int64) bool { return slices.Contains(s.Unsent, seq) })
+		})
+	})
+	return w.agent.Prompt(ctx, prompt)
+}
+
+// compose joins the messages that the agent has not had. The last is the one that it is to act on.
+func (w *worker) compose(ctx context.Context, s *store.Session) ([]wire.Block, error) {
+	if len(s.Unsent) == 0 {
+		return wire.Text(goOnPrompt), nil
+	}
+	var prompt []wire.Block
+	for i, seq := range s.Unsent {
+		message, err := w.runner.event(ctx, w.id, seq)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read the message from the store: %w", err)
+		}
+		if i < len(s.Unsent)-1 {
+			images := slices.DeleteFunc(slices.Clone(message.Content), func(b wire.Block) bool { return b.Source == nil })
+			message.Content = append(wire.Text(unsentPrompt+wire.Words(message.Content)), images...)
+		}
+		prompt = append(prompt, message.Content...)
+	}
+	return prompt, nil
+}
+
+func (w *worker) launch(ctx context.Context, s *store.Session) (agent.Agent, error) {
+	place, err := w.runner.placeBehind(s, len(s.Setup))
+	if err != nil {
+		return nil, err
+	}
+	query := store.EventQuery{
+		Types:  []model.Type{model.UserMessage, model.AgentMessage, model.AgentToolUse, model.AgentToolResult},
+		Before: slices.Min(append([]int64{s.Seq + 1}, s.Unsent...)), Descending: true, Limit: historyLimit,
+	}
+	history := func(ctx context.Context) ([]wire.Event, error) {
+		events, err := w.runner.decodedEvents(ctx, w.id, query)
+		slices.Reverse(events)
+		return slices.DeleteFunc(events, func(e wire.Event) bool { return e.ProcessedAt.IsZero() }), err
+	}
+	kind, _ := w.runner.kind(s.Agent.ID)
+	return kind.Launch(ctx, agent.Launch{Session: w.id, Place: place, Mark: s.Mark, Memory: s.Memory, History: history, Report: reporter{w}})
+}
+
+// stopAgent ends the agent, or what a dead runner left of one.
+func (w *worker) stopAgent() {
+	s := w.record.Clone()
+	w.start(func() func() {
+		ctx, cancel := context.WithTimeout(w.ctx, closePatience)
+		defer cancel()
+		if w.agent != nil {
+			w.agent.Close(ctx)
+			w.agent = nil
+		} else if place, err := w.runner.placeBehind(&s, len(s.Setup)); err == nil && place.Machine != nil {
+			if err := place.Machine.Reap(ctx, s.Mark); err != nil {
+				w.log.Warn("cannot end what is left of the agent", "error", err)
+			}
+		}
+		return func() {
+			w.endMessage()
+			w.later(func(e *edit) { e.Mark = "" })
+		}
+	})
+}

@@ -1,0 +1,215 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"blaiseboard/internal/runner/agent"
+	"blaiseboard/internal/runner/lifecycle"
+	"blaiseboard/internal/runner/store"
+	"blaiseboard/internal/runner/wire"
+	"blaiseboard/model"
+)
+
+// hookPatience is how long a pause or an end waits for the hooks before it
+// answers. The hooks go on either way.
+const hookPatience = 10 * time.Second
+
+// errNoChange ends an update that has nothing to write.
+var errNoChange = errors.New("no change")
+
+// Create makes a session, and queues its first messages.
+func (r *Runner) Create(ctx context.Context, req wire.CreateRequest) (wire.Session, error) {
+	kind, known := r.kind(string(req.Agent))
+	switch {
+	case !known && req.Agent != "":
+		return wire.Session{}, wire.NotFound("agent: this runner has no agent %.64q", req.Agent)
+	case req.EnvironmentID != "" && req.EnvironmentID != environmentID:
+		return wire.Session{}, wire.NotFound("environment_id: this runner has no environment %.64q", req.EnvironmentID)
+	case len(req.Resources)+len(req.VaultIDs) > 0:
+		return wire.Session{}, wire.Invalid("this runner has no resources or vaults: its plugs set a session up")
+	}
+	limit, budgetErr := req.Budget.Cents()
+	events, eventsErr := wire.Events("initial_events", req.InitialEvents)
+	if err := errors.Join(budgetErr, eventsErr, wire.CheckLabels(req.Title, req.Metadata)); err != nil {
+		return wire.Session{}, err
+	}
+	if req.ID == "" {
+		req.ID = wire.NewID("sesn")
+	}
+	change := &store.Change{Session: store.Session{
+		ID: req.ID, Title: req.Title, Metadata: req.Metadata, Agent: kind.Profile, Status: model.StatusIdle, Cap: limit,
+	}}
+	err := r.apply(change, func(e *edit) error {
+		e.Created = e.tick()
+		return admit(e, events)
+	})
+	if err == nil {
+		err = r.store.Create(ctx, change)
+	}
+	if err != nil {
+		return wire.Session{}, err
+	}
+	r.config.Log.Info("session created", "session", req.ID)
+	if len(events) > 0 {
+		r.attend(req.ID)
+	}
+	return r.object(&change.Session), nil
+}
+
+// kind returns the agent with this id, or else the default one.
+func (r *Runner) kind(id string) (agent.Kind, bool) {
+	i := slices.IndexFunc(r.config.Agents, func(k agent.Kind) bool { return k.ID == id })
+	return r.config.Agents[max(i, 0)], i >= 0
+}
+
+// request records what a client wants, and has a worker look if there is work in it.
+func (r *Runner) request(ctx context.Context, id string, fill func(*edit) error) (store.Session, error) {
+	s, err := r.store.Update(ctx, id, nil, func(change *store.Change) error {
+		if change.Session.Erase {
+			return store.ErrNotFound
+		}
+		return r.apply(change, fill)
+	})
+	if errors.Is(err, errNoChange) {
+		return r.store.Get(ctx, id)
+	}
+	if err == nil && needsWorker(&s) {
+		r.attend(id)
+	}
+	return s, err
+}
+
+// Send queues inputs, all or none, and returns them with their ids.
+func (r *Runner) Send(ctx context.Context, id string, inputs ...wire.Input) ([]wire.Event, error) {
+	events, err := wire.Events("events", inputs)
+	if err != nil {
+		return nil, err
+	}
+	if len(events) == 0 {
+		return nil, wire.Invalid("events: needs at least one event")
+	}
+	_, err = r.request(ctx, id, func(e *edit) error { return admit(e, events) })
+	return events, err
+}
+
+// Update changes a session's title, metadata or cap.
+func (r *Runner) Update(ctx context.Context, id string, req wire.UpdateRequest) (wire.Session, error) {
+	limit, err := req.Budget.Value.Cents()
+	if err != nil {
+		return wire.Session{}, err
+	}
+	s, err := r.request(ctx, id, func(e *edit) error {
+		if !req.Title.Given && !req.Budget.Given && req.Metadata == nil {
+			return errNoChange
+		}
+		if err := refuseEnded(e); err != nil {
+			return err
+		}
+		if req.Budget.Given {
+			if err := changeCap(e, limit); err != nil {
+				return err
+			}
+		}
+		e.add(relabel(e, req))
+		return wire.CheckLabels(e.Title, e.Metadata)
+	})
+	return r.object(&s), err
+}
+
+// relabel applies a new title and metadata, and returns the event that announces the update.
+func relabel(e *edit, req wire.UpdateRequest) wire.Event {
+	event := wire.Event{Type: model.SessionUpdated, Budget: req.Budget}
+	if req.Title.Given {
+		e.Title = ""
+		if req.Title.Value != nil {
+			e.Title = *req.Title.Value
+		}
+		event.Title = &e.Title
+	}
+	if req.Metadata != nil {
+		event.Metadata = map[string]string{}
+		maps.Copy(event.Metadata, e.Metadata)
+		for key, value := range req.Metadata {
+			if delete(event.Metadata, key); value != nil {
+				event.Metadata[key] = *value
+			}
+		}
+		e.Metadata = event.Metadata
+	}
+	return event
+}
+
+// Pause interrupts whatever the session is doing, and pauses its environment.
+func (r *Runner) Pause(ctx context.Context, id string) (wire.Session, error) {
+	s, err := r.request(ctx, id, func(e *edit) error {
+		if err := refuseEnded(e); err != nil {
+			return err
+		}
+		if e.TurnOpen || wantsTurn(e.Session) {
+			e.Pause = true
+			return admit(e, []wire.Event{{Type: model.UserInterrupt}})
+		}
+		if e.Environment.Resting() {
+			return errNoChange
+		}
+		e.Pause = true
+		return nil
+	})
+	if err == nil {
+		s = r.outwait(ctx, s, func(s *store.Session) bool { return !s.Pause })
+	}
+	return r.object(&s), err
+}
+
+// Archive ends a session for good, and tears its environment down. Its history stays.
+func (r *Runner) Archive(ctx context.Context, id string) (wire.Session, error) {
+	s, err := r.request(ctx, id, func(e *edit) error {
+		if !e.Archived.IsZero() {
+			return errNoChange
+		}
+		err := r.end(e, "archived")
+		e.Archived = e.tick()
+		return err
+	})
+	if err == nil {
+		s = r.outwait(ctx, s, func(s *store.Session) bool { return s.Status == model.StatusTerminated })
+	}
+	return r.object(&s), err
+}
+
+// Delete ends a session and erases its history.
+func (r *Runner) Delete(ctx context.Context, id string) error {
+	s, err := r.request(ctx, id, func(e *edit) error {
+		e.Erase = true
+		return r.end(e, "deleted")
+	})
+	if err == nil {
+		r.outwait(ctx, s, func(*store.Session) bool { return false })
+	}
+	return err
+}
+
+func (r *Runner) end(e *edit, verb string) error {
+	if e.End != "" {
+		return nil
+	}
+	if delay := r.config.ArchiveDelay; e.Running() || delay > 0 && e.now.Sub(e.StatusAt) < delay {
+		return wire.Invalid("the session cannot be %s while it is running: interrupt it, and wait until it is idle", verb)
+	}
+	e.End, e.Waiting = lifecycle.Closed, nil
+	return nil
+}
+
+// outwait gives the worker time to carry a request out, and returns the newest record seen.
+func (r *Runner) outwait(ctx context.Context, s store.Session, done func(*store.Session) bool) store.Session {
+	ctx, cancel := context.WithTimeout(ctx, hookPatience)
+	defer cancel()
+	if newer, _ := r.Await(ctx, s.ID, done); newer.ID != "" {
+		return newer
+	}
+	return s
+}

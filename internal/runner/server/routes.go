@@ -1,0 +1,97 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+
+	"blaiseboard/internal/runner/wire"
+	"blaiseboard/internal/version"
+)
+
+type health struct {
+	Status  string `json:"status"`
+	Version string `json:"version"`
+}
+
+type accepted struct {
+	Data []wire.Event `json:"data"`
+}
+
+func (s *server) route() {
+	run := s.runner
+	answer(s, "GET /healthz", func(r *http.Request) (health, error) {
+		return health{"ok", version.String()}, run.Ping(r.Context())
+	})
+	answer(s, "GET /v1/agents", func(*http.Request) (wire.Page[wire.ListedAgent], error) {
+		return wire.Page[wire.ListedAgent]{Data: run.Agents()}, nil
+	})
+	answer(s, "GET /v1/environments", func(*http.Request) (wire.Page[wire.ListedEnvironment], error) {
+		return wire.Page[wire.ListedEnvironment]{Data: run.Environments()}, nil
+	})
+	answer(s, "GET /v1/sessions", s.listSessions)
+	accept(s, "POST /v1/sessions", func(ctx context.Context, _ string, body wire.CreateRequest) (wire.Session, error) {
+		return run.Create(ctx, body)
+	})
+	answer(s, "GET /v1/sessions/{id}", func(r *http.Request) (wire.Session, error) {
+		return run.Get(r.Context(), r.PathValue("id"))
+	})
+	accept(s, "POST /v1/sessions/{id}", run.Update)
+	answer(s, "DELETE /v1/sessions/{id}", func(r *http.Request) (wire.Deleted, error) {
+		return wire.Deleted{ID: r.PathValue("id"), Type: "session_deleted"}, run.Delete(r.Context(), r.PathValue("id"))
+	})
+	accept(s, "POST /v1/sessions/{id}/archive", func(ctx context.Context, id string, _ struct{}) (wire.Session, error) {
+		return run.Archive(ctx, id)
+	})
+	accept(s, "POST /v1/sessions/{id}/pause", func(ctx context.Context, id string, _ struct{}) (wire.Session, error) {
+		return run.Pause(ctx, id)
+	})
+	accept(s, "POST /v1/sessions/{id}/events", func(ctx context.Context, id string, body wire.SendRequest) (accepted, error) {
+		events, err := run.Send(ctx, id, body.Events...)
+		return accepted{events}, err
+	})
+	s.handle("GET /v1/sessions/{id}/events", s.listEvents)
+	s.handle("GET /v1/sessions/{id}/events/stream", s.stream)
+	s.handle("/", func(_ http.ResponseWriter, r *http.Request) error {
+		return wire.NotFound("there is no route %.16s %.200q", r.Method, r.URL.Path)
+	})
+}
+
+func (s *server) listSessions(r *http.Request) (wire.Page[wire.Session], error) {
+	var page wire.Page[wire.Session]
+	query, err := listQuery(r.URL.Query())
+	if err != nil {
+		return page, err
+	}
+	sessions, next, err := s.runner.List(r.Context(), query)
+	if page.Data = sessions; next != nil {
+		page.NextPage = new(sessionCursor(*next))
+	}
+	return page, err
+}
+
+// listEvents writes the stored bodies as they are, without decoding them.
+func (s *server) listEvents(w http.ResponseWriter, r *http.Request) error {
+	query, err := eventQuery(r.URL.Query())
+	if err != nil {
+		return err
+	}
+	events, more, err := s.runner.History(r.Context(), r.PathValue("id"), query)
+	if err != nil {
+		return err
+	}
+	body := []byte(`{"data":[`)
+	for i, event := range events {
+		if i > 0 {
+			body = append(body, ',')
+		}
+		body = append(body, event.Body...)
+	}
+	if more {
+		body = fmt.Appendf(body, `],"next_page":%q}`, eventCursor(events[len(events)-1].Seq))
+	} else {
+		body = append(body, `],"next_page":null}`...)
+	}
+	writeBody(w, http.StatusOK, body)
+	return nil
+}

@@ -1,0 +1,189 @@
+// Package server serves a runner's sessions over HTTP and SSE.
+package server
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"regexp"
+	"strings"
+	"time"
+
+	"blaiseboard/internal/runner"
+	"blaiseboard/internal/runner/store"
+	"blaiseboard/internal/runner/wire"
+)
+
+const (
+	// MaxBodyBytes bounds a request's body.
+	MaxBodyBytes = 8 << 20
+	// patience bounds how long a client may take to send a body, or to accept a write.
+	patience         = time.Minute
+	defaultHeartbeat = 15 * time.Second
+	beta             = "managed-agents-2026-04-01"
+)
+
+// Config describes a server. Runner and Token are required.
+type Config struct {
+	Runner    *runner.Runner
+	Token     string
+	Heartbeat time.Duration
+	Log       *slog.Logger
+}
+
+type server struct {
+	runner    *runner.Runner
+	token     [sha256.Size]byte
+	heartbeat time.Duration
+	log       *slog.Logger
+	routes    *http.ServeMux
+	// closing ends the streams, which would otherwise keep a shutdown waiting.
+	closing context.Context
+}
+
+// New returns an HTTP server for a runner.
+func New(config Config) *http.Server {
+	closing, endStreams := context.WithCancel(context.Background())
+	s := &server{
+		runner: config.Runner, token: sha256.Sum256([]byte(config.Token)), heartbeat: cmp.Or(config.Heartbeat, defaultHeartbeat),
+		log: cmp.Or(config.Log, slog.New(slog.DiscardHandler)), routes: http.NewServeMux(), closing: closing,
+	}
+	s.route()
+	httpServer := &http.Server{
+		Handler: s, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
+	}
+	httpServer.RegisterOnShutdown(endStreams)
+	return httpServer
+}
+
+func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Request-Id", wire.NewID("req"))
+	s.log.Debug("request", "method", r.Method, "path", r.URL.Path, "from", r.RemoteAddr)
+	if err := cmp.Or(s.authenticate(r), checkVersion(r)); err != nil {
+		s.fail(w, r, err)
+		return
+	}
+	s.routes.ServeHTTP(w, r)
+}
+
+// authenticate compares digests, so that not even the token's length shows in the time taken.
+func (s *server) authenticate(r *http.Request) error {
+	key := r.Header.Get("X-Api-Key")
+	if scheme, rest, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		key = rest
+	}
+	if digest := sha256.Sum256([]byte(key)); key == "" || subtle.ConstantTimeCompare(digest[:], s.token[:]) != 1 {
+		return &wire.Error{Status: http.StatusUnauthorized, Type: "authentication_error", Message: "the runner's token is missing or wrong"}
+	}
+	return nil
+}
+
+func checkVersion(r *http.Request) error {
+	switch {
+	case !strings.HasPrefix(r.URL.Path, "/v1/"):
+		return nil
+	case r.Header.Get("Anthropic-Version") == "":
+		return wire.Invalid("the anthropic-version header is required")
+	case !strings.Contains(strings.Join(r.Header.Values("Anthropic-Beta"), ","), beta) && r.URL.Query().Get("beta") != "true":
+		return wire.Invalid("this route needs the header anthropic-beta: %s", beta)
+	}
+	return nil
+}
+
+var sessionID = regexp.MustCompile(`^\w{0,64}$`)
+
+// handle adds a route whose handler writes its own answer unless it fails.
+func (s *server) handle(pattern string, handler func(http.ResponseWriter, *http.Request) error) {
+	s.routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+		err := store.ErrNotFound
+		if sessionID.MatchString(r.PathValue("id")) {
+			err = handler(w, r)
+		}
+		if err != nil {
+			s.fail(w, r, err)
+		}
+	})
+}
+
+// answer adds a route that answers with JSON.
+func answer[T any](s *server, pattern string, handler func(*http.Request) (T, error)) {
+	s.handle(pattern, func(w http.ResponseWriter, r *http.Request) error {
+		value, err := handler(r)
+		if err != nil {
+			return err
+		}
+		return writeJSON(w, http.StatusOK, value)
+	})
+}
+
+// accept adds a route that takes JSON and answers with JSON.
+func accept[In, Out any](s *server, pattern string, handler func(ctx context.Context, id string, body In) (Out, error)) {
+	s.handle(pattern, func(w http.ResponseWriter, r *http.Request) error {
+		var body In
+		if err := readJSON(w, r, &body); err != nil {
+			return err
+		}
+		value, err := handler(r.Context(), r.PathValue("id"), body)
+		if err != nil {
+			return err
+		}
+		return writeJSON(w, http.StatusOK, value)
+	})
+}
+
+func readJSON(w http.ResponseWriter, r *http.Request, into any) error {
+	tooLarge := &wire.Error{
+		Status: http.StatusRequestEntityTooLarge, Type: "request_too_large",
+		Message: fmt.Sprintf("the body is larger than the limit of %d MiB", MaxBodyBytes>>20),
+	}
+	if r.ContentLength > MaxBodyBytes {
+		return tooLarge
+	}
+	control := http.NewResponseController(w)
+	_ = control.SetReadDeadline(time.Now().Add(patience))
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxBodyBytes))
+	if over := (*http.MaxBytesError)(nil); errors.As(err, &over) {
+		return tooLarge
+	}
+	if err != nil {
+		return wire.Invalid("cannot read the body: %v", err)
+	}
+	_ = control.SetReadDeadline(time.Time{})
+	return wire.Decode(body, into)
+}
+
+func writeJSON(w http.ResponseWriter, status int, value any) error {
+	body, err := wire.Encode(value)
+	if err == nil {
+		writeBody(w, status, body)
+	}
+	return err
+}
+
+func writeBody(w http.ResponseWriter, status int, body []byte) {
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(patience))
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = w.Write(body) // A client that left has nobody to tell.
+}
+
+func (s *server) fail(w http.ResponseWriter, r *http.Request, err error) {
+	if errors.Is(err, store.ErrNotFound) {
+		err = wire.NotFound("there is no session %.64q", r.PathValue("id"))
+	}
+	var refusal *wire.Error
+	if !errors.As(err, &refusal) {
+		if r.Context().Err() == nil {
+			s.log.Error("request failed", "method", r.Method, "path", r.URL.Path, "error", err)
+		}
+		refusal = &wire.Error{Status: http.StatusServiceUnavailable, Type: "api_error", Message: "the runner's store failed: its log has the cause"}
+	}
+	_ = writeJSON(w, refusal.Status, wire.ErrorBody{Type: "error", Error: refusal, RequestID: w.Header().Get("Request-Id")})
+}

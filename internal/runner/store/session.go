@@ -1,0 +1,114 @@
+package store
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"blaiseboard/internal/runner/agent"
+	"blaiseboard/internal/runner/lifecycle"
+	"blaiseboard/internal/runner/plug"
+	"blaiseboard/internal/runner/wire"
+	"blaiseboard/model"
+)
+
+// Session is all that is known of a session besides its events. Its JSON is a
+// stored format: fields may be added, and never renamed.
+type Session struct {
+	ID       string            `json:"id"`
+	Title    string            `json:"title,omitempty"`
+	Metadata map[string]string `json:"metadata,omitempty"`
+	Agent    agent.Profile     `json:"agent"`
+	Created  time.Time         `json:"created"`
+	Updated  time.Time         `json:"updated"`
+	Archived time.Time         `json:"archived,omitzero"`
+	// Seq is the number of the last event, and LastEvent its time.
+	Seq       int64     `json:"seq"`
+	LastEvent time.Time `json:"last_event,omitzero"`
+
+	Status   model.SessionStatus `json:"status"`
+	StatusAt time.Time           `json:"status_at,omitzero"`
+	Stop     model.StopReason    `json:"stop,omitempty"`
+	TurnOpen bool                `json:"turn_open,omitempty"`
+	// Waiting holds the calls that can still be answered.
+	Waiting []Awaited `json:"waiting,omitempty"`
+
+	// Inbox holds the inputs that were accepted and are not taken up yet.
+	Inbox []Queued `json:"inbox,omitempty"`
+	// Unsent numbers the messages that were taken up and have not reached the agent.
+	Unsent []int64 `json:"unsent,omitempty"`
+	// Unfinished is set where the cap cut the last turn short.
+	Unfinished bool `json:"unfinished,omitempty"`
+	// Pause, End and Erase are requests that the lease's holder has yet to carry out.
+	Pause bool             `json:"pause,omitempty"`
+	End   lifecycle.Reason `json:"end,omitempty"`
+	Erase bool             `json:"erase,omitempty"`
+
+	// Cap is zero where there is none.
+	Cap       model.Cents   `json:"cap_cents,omitempty"`
+	Cost      agent.Micros  `json:"cost_micros,omitempty"`
+	CostKnown bool          `json:"cost_known,omitempty"`
+	CapWarned bool          `json:"cap_warned,omitempty"`
+	Tokens    wire.Tokens   `json:"tokens,omitzero"`
+	Active    time.Duration `json:"active_ns,omitempty"`
+
+	Environment lifecycle.State `json:"environment,omitzero"`
+	// Setup is the list of plugs that the environment started with.
+	Setup  []Plugged    `json:"setup,omitempty"`
+	Memory agent.Memory `json:"memory,omitzero"`
+	// Mark is set while a process of the agent may exist.
+	Mark string `json:"mark,omitempty"`
+
+	// Due is when the session next needs a runner, and zero for never.
+	Due time.Time `json:"due,omitzero"`
+	// LastWrite identifies the holder's last change, so that a retry cannot apply it twice.
+	LastWrite uint64 `json:"last_write,omitempty"`
+}
+
+// Awaited is a call that waits for a verdict or, if custom, for a result.
+type Awaited struct {
+	ID     string `json:"id"`
+	Thread string `json:"thread,omitempty"`
+	Custom bool   `json:"custom,omitempty"`
+}
+
+// Queued points to the queued copy of an input.
+type Queued struct {
+	Seq  int64      `json:"seq"`
+	Type model.Type `json:"type"`
+}
+
+// Plugged is a plug of a session's environment.
+type Plugged struct {
+	plug.Spec
+	Effect plug.Effect `json:"effect,omitzero"`
+}
+
+// Clone returns a session that can be changed without changing this one.
+// An effect is replaced whole and never changed, so copies share those.
+func (s *Session) Clone() Session {
+	c := *s
+	c.Metadata = maps.Clone(s.Metadata)
+	c.Waiting, c.Inbox = slices.Clone(s.Waiting), slices.Clone(s.Inbox)
+	c.Unsent, c.Setup = slices.Clone(s.Unsent), slices.Clone(s.Setup)
+	return c
+}
+
+// Spent is the cost in whole cents, rounded down, so that it reaches a cap when the true cost does.
+func (s *Session) Spent() model.Cents { return model.Cents(s.Cost / agent.Cent) }
+
+// AtCap reports whether the session may spend no more.
+func (s *Session) AtCap() bool { return s.Cap > 0 && s.Spent() >= s.Cap }
+
+// Running reports whether the session is at work, or about to try again.
+func (s *Session) Running() bool {
+	return s.Status == model.StatusRunning || s.Status == model.StatusRescheduling
+}
+
+// ShownStatus is the status in the session's object, where an end counts from its request.
+func (s *Session) ShownStatus() model.SessionStatus {
+	if s.End != "" {
+		return model.StatusTerminated
+	}
+	return s.Status
+}

@@ -1,0 +1,199 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"blaiseboard/internal/runner/agent"
+	"blaiseboard/internal/runner/wire"
+	"blaiseboard/model"
+)
+
+// Why a turn is cut short, besides a failure.
+var (
+	errInterrupted = errors.New("the turn was interrupted")
+	errCapReached  = errors.New("the budget was reached")
+	errEnded       = errors.New("the session was ended")
+)
+
+// turn lasts from taking a message up to the idle event that ends the work on it.
+type turn struct {
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	// cut says why the turn must end early, if it must.
+	cut      error
+	prompted bool
+	// questions holds where to send the answer to each call that waits.
+	questions map[string]chan wire.Event
+	// calls holds the calls that have no result yet.
+	calls []string
+}
+
+func (w *worker) readyForTurn() bool {
+	s := &w.record
+	return w.turn == nil && !w.busy && !s.Environment.Moving() && !s.Pause && s.End == "" &&
+		wantsTurn(s) && !closed(w.runner.stopping)
+}
+
+// openTurn takes up the next message, or goes on after the cap was lifted.
+func (w *worker) openTurn() bool {
+	if !w.readyForTurn() || !w.hasSlot {
+		if w.turn == nil {
+			w.releaseSlot()
+		}
+		return false
+	}
+	var messages []input
+	if i := slices.IndexFunc(w.record.Inbox, isMessage); i >= 0 {
+		if messages = w.loadInputs(w.record.Inbox[i : i+1]); messages == nil {
+			return true
+		}
+	} else if !w.record.Unfinished {
+		// The cap was met as the work ended, so there is nothing to spend more on.
+		w.later(func(e *edit) {
+			e.run()
+			e.stop(wire.Idle(model.StopEndTurn))
+		})
+		return true
+	}
+	w.endMessage()
+	w.turn = &turn{questions: map[string]chan wire.Event{}}
+	w.turn.ctx, w.turn.cancel = context.WithCancelCause(w.ctx)
+	// The runner may have been restarted with another agent, and a script must never pass for a model.
+	kind, _ := w.runner.kind(w.record.Agent.ID)
+	w.later(func(e *edit) {
+		e.TurnOpen, e.Unfinished, e.Agent = true, false, kind.Profile
+		e.run()
+		for _, message := range messages {
+			e.take(message)
+		}
+	})
+	return true
+}
+
+// cutTurn stops an open turn that must not go on.
+func (w *worker) cutTurn() bool {
+	switch {
+	case w.turn == nil || w.turn.cut != nil:
+		return false
+	case w.record.End != "":
+		w.cut(errEnded)
+	case closed(w.runner.stopping):
+		w.cut(errShutdown)
+	case w.record.AtCap():
+		w.cut(errCapReached)
+	default:
+		return false
+	}
+	return true
+}
+
+func (w *worker) cut(cause error) {
+	t := w.turn
+	if t.cut == nil || errors.Is(t.cut, errCapReached) {
+		t.cut = cause
+	}
+	t.cancel(cause)
+	for _, answer := range t.questions {
+		close(answer)
+	}
+	clear(t.questions)
+	w.later(func(e *edit) { e.Waiting = nil })
+}
+
+// closeTurn logs how the turn ended. Err is the agent's own failure, if any.
+func (w *worker) closeTurn(outcome agent.Outcome, err error) {
+	w.endMessage()
+	t := w.turn
+	cut := t.cut
+	w.cut(context.Canceled)
+	w.turn = nil
+	w.releaseSlot()
+
+	stopped := errors.Is(cut, errInterrupted) || errors.Is(cut, errEnded)
+	capped := errors.Is(cut, errCapReached)
+	unfinished := outcome.Cancelled || err != nil
+	switch {
+	case stopped, capped && unfinished:
+		outcome, err = agent.Outcome{Stop: model.StopEndTurn}, nil
+	case cut != nil && !capped:
+		err = cut
+	case outcome.Cancelled && err == nil:
+		err = errors.New("the agent cancelled the turn by itself")
+	}
+	var problem *wire.Problem
+	if err != nil {
+		problem = w.problem(err)
+		w.log.Warn("turn failed", "error", problem.Message)
+	}
+	w.later(func(e *edit) {
+		e.TurnOpen, e.Unfinished = false, capped && unfinished
+		for _, call := range t.calls {
+			e.add(unfinishedResult(call))
+		}
+		if errors.Is(cut, errEnded) {
+			return // An idle event would make abandoned work look finished.
+		}
+		if e.Cap > 0 && !e.CostKnown && !e.CapWarned && !unfinished {
+			e.CapWarned = true
+			e.add(wire.Notice("This agent reports no cost, so the cap of " + e.Cap.String() + " cannot be enforced."))
+		}
+		if problem != nil {
+			e.add(wire.Event{Type: model.SessionError, Error: problem})
+		}
+		e.stop(idleAfter(e, outcome, problem != nil, stopped))
+	})
+}
+
+func idleAfter(e *edit, outcome agent.Outcome, failed, interrupted bool) wire.Event {
+	finished := !failed && !interrupted && outcome.Stop == model.StopEndTurn
+	switch {
+	case e.Unfinished, e.AtCap() && (finished || slices.ContainsFunc(e.Inbox, isMessage)):
+		return wire.Idle(model.StopBudgetReached)
+	case failed:
+		return wire.Idle(model.StopRetriesExhausted)
+	}
+	idle := wire.Idle(outcome.Stop)
+	if outcome.Stop == model.StopRefusal && outcome.Explanation != "" {
+		idle.StopDetails.Value = &wire.Refusal{Type: "refusal", Explanation: outcome.Explanation}
+	}
+	return idle
+}
+
+func unfinishedResult(call string) wire.Event {
+	return wire.Result(call, "The turn ended before this call finished.", true)
+}
+
+func (w *worker) problem(err error) *wire.Problem {
+	problem := wire.Problem{Message: err.Error()}
+	if given := (*wire.Problem)(nil); errors.As(err, &given) {
+		problem = *given
+	}
+	problem.Type, problem.RetryStatus.Type = cmp.Or(problem.Type, "unknown_error"), "exhausted"
+	problem.Message = w.runner.secrets.Replace(problem.Message)
+	return &problem
+}
+
+// recover cleans up after a runner that died. A worker lets go only of a
+// session that is at rest, so anything alive at this point was abandoned.
+func (w *worker) recover() {
+	if !w.record.TurnOpen && w.record.Environment.Resting() {
+		return
+	}
+	w.log.Warn("taking over from a runner that stopped without warning")
+	problem := w.problem(errors.New("the runner crashed or lost its lease during this turn"))
+	w.later(func(e *edit) {
+		if e.TurnOpen && e.End == "" {
+			for _, call := range e.Waiting {
+				e.add(unfinishedResult(call.ID))
+			}
+			e.add(wire.Event{Type: model.SessionError, Error: problem})
+			e.stop(wire.Idle(model.StopRetriesExhausted))
+		}
+		e.TurnOpen, e.Waiting = false, nil
+		w.runner.setEnvironment(e, e.Environment.Recover())
+	})
+	w.save()
+}

@@ -1,0 +1,173 @@
+// Package wire holds the JSON that the runner reads and writes.
+package wire
+
+import (
+	"bytes"
+	"encoding/json"
+	"math/rand/v2"
+	"strings"
+	"time"
+
+	"blaiseboard/model"
+)
+
+// Event is any event of the protocol. Each type uses a few of the fields.
+type Event struct {
+	ID   string     `json:"id"`
+	Type model.Type `json:"type"`
+	// ProcessedAt is zero while an input is queued.
+	ProcessedAt Time    `json:"processed_at,omitzero"`
+	Content     []Block `json:"content,omitzero"`
+	IsError     *bool   `json:"is_error,omitempty"`
+
+	Thread    string `json:"session_thread_id,omitempty"`
+	AgentName string `json:"agent_name,omitempty"`
+
+	Name       string           `json:"name,omitempty"`
+	Input      json.RawMessage  `json:"input,omitempty"`
+	Permission model.Permission `json:"evaluated_permission,omitempty"`
+
+	ToolUseID       string        `json:"tool_use_id,omitempty"`
+	CustomToolUseID string        `json:"custom_tool_use_id,omitempty"`
+	Result          model.Verdict `json:"result,omitempty"`
+	DenyMessage     string        `json:"deny_message,omitempty"`
+
+	StopReason  *StopReason       `json:"stop_reason,omitempty"`
+	StopDetails Optional[Refusal] `json:"stop_details,omitzero"`
+	Error       *Problem          `json:"error,omitempty"`
+
+	Usage    *Usage            `json:"usage,omitempty"`
+	Budget   Optional[Budget]  `json:"budget,omitzero"`
+	Title    *string           `json:"title,omitempty"`
+	Metadata map[string]string `json:"metadata,omitzero"`
+
+	RequestStartID string  `json:"model_request_start_id,omitempty"`
+	ModelUsage     *Tokens `json:"model_usage,omitempty"`
+
+	Environment *model.Environment `json:"environment,omitempty"`
+	Plug        string             `json:"plug,omitempty"`
+	Hook        string             `json:"hook,omitempty"`
+}
+
+// Block is one piece of content: text, or an image.
+type Block struct {
+	Type   string `json:"type"`
+	Text   string `json:"text,omitempty"`
+	Source *Image `json:"source,omitempty"`
+}
+
+// Image is a picture carried in a block.
+type Image struct {
+	Type      string `json:"type"`
+	MediaType string `json:"media_type"`
+	Data      string `json:"data"`
+}
+
+// StopReason says why a session or a thread went idle.
+type StopReason struct {
+	Type     model.StopReason `json:"type"`
+	EventIDs []string         `json:"event_ids,omitempty"`
+}
+
+// Refusal gives the details of a refusal.
+type Refusal struct {
+	Type        string  `json:"type"`
+	Category    *string `json:"category"`
+	Explanation string  `json:"explanation"`
+}
+
+// Problem is the body of a session.error event.
+type Problem struct {
+	Type        string `json:"type"`
+	Message     string `json:"message"`
+	Server      string `json:"mcp_server_name,omitempty"`
+	RetryStatus Tag    `json:"retry_status"`
+}
+
+func (p *Problem) Error() string { return p.Message }
+
+// Tag is an object that has only a type.
+type Tag struct {
+	Type string `json:"type"`
+}
+
+// Text returns text as content. The protocol has no empty text block.
+func Text(text string) []Block {
+	if text == "" {
+		return []Block{}
+	}
+	return []Block{{Type: "text", Text: text}}
+}
+
+// Words returns the text in content, one block to a line.
+func Words(content []Block) string {
+	var lines []string
+	for _, block := range content {
+		if block.Text != "" {
+			lines = append(lines, block.Text)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Notice returns an event in which the runner itself speaks.
+func Notice(text string) Event { return Event{Type: model.RunnerNotice, Content: Text(text)} }
+
+// Idle returns the event that stops a session, naming what it waits on.
+func Idle(reason model.StopReason, awaited ...string) Event {
+	return Event{Type: model.SessionIdle, StopReason: &StopReason{reason, awaited}, StopDetails: Optional[Refusal]{Given: true}}
+}
+
+// Result returns the event that ends a call.
+func Result(call, text string, failed bool) Event {
+	return Event{Type: model.AgentToolResult, ToolUseID: call, Content: Text(text), IsError: &failed}
+}
+
+// Time is written with six decimals, in UTC.
+type Time struct{ time.Time }
+
+// MarshalJSON writes the time, or null for the zero time.
+func (t Time) MarshalJSON() ([]byte, error) {
+	if t.IsZero() {
+		return []byte("null"), nil
+	}
+	return t.UTC().AppendFormat(make([]byte, 0, 29), `"2006-01-02T15:04:05.000000Z"`), nil
+}
+
+// Optional tells an absent field from a null one.
+type Optional[T any] struct {
+	Given bool
+	Value *T
+}
+
+// MarshalJSON writes the value, or null.
+func (o Optional[T]) MarshalJSON() ([]byte, error) { return json.Marshal(o.Value) }
+
+// UnmarshalJSON reads a value, or null.
+func (o *Optional[T]) UnmarshalJSON(data []byte) error {
+	o.Given = true
+	return json.Unmarshal(data, &o.Value)
+}
+
+// Encode writes a value on one line, leaving <, > and & as they are.
+func Encode(value any) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
+}
+
+// NewID returns a random id such as sevt_01Ab…. It is safe in a path, a
+// container's name and an image's tag.
+func NewID(prefix string) string { return IDFrom(prefix, rand.IntN) }
+
+// IDFrom is NewID with a given source of numbers.
+func IDFrom(prefix string, intN func(int) int) string {
+	const alphabet = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz"
+	id := append(append(make([]byte, 0, len(prefix)+25), prefix...), "_01"...)
+	for range 22 {
+		id = append(id, alphabet[intN(len(alphabet))])
+	}
+	return string(id)
+}
