@@ -1,0 +1,82 @@
+// Package demo is the real runner on a loopback port, with scripted agents and
+// a store in memory. It executes nothing and writes no file.
+package demo
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"blaiseboard/internal/runner"
+	"blaiseboard/internal/runner/agent"
+	"blaiseboard/internal/runner/agent/scripted"
+	"blaiseboard/internal/runner/plug"
+	"blaiseboard/internal/runner/server"
+	"blaiseboard/internal/runner/store"
+)
+
+// MaxSessions bounds the size of a demo, which lives in memory.
+const MaxSessions = 100_000
+
+// Options describes a demo. The zero value is the usual one.
+type Options struct {
+	// Addr defaults to a free port on 127.0.0.1.
+	Addr string
+	// Sessions is how many there are at the start. Zero is one of each kind.
+	Sessions int
+	// Seed decides the sessions' ids, and the stories of those beyond one of each kind.
+	Seed int64
+}
+
+// Server is a running demo.
+type Server struct {
+	URL, Token string
+	close      func() error
+}
+
+// Close stops the demo. It may be called more than once.
+func (s *Server) Close() error { return s.close() }
+
+// Start returns once every session has its history. The demo runs until ctx ends or it is closed.
+func Start(ctx context.Context, options Options) (*Server, error) {
+	if options.Sessions < 0 || options.Sessions > MaxSessions {
+		return nil, fmt.Errorf("a demo has from 1 to %d sessions, not %d", MaxSessions, options.Sessions)
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", cmp.Or(options.Addr, "127.0.0.1:0"))
+	if err != nil {
+		return nil, err
+	}
+	t := &theatre{}
+	t.runner = runner.Start(runner.Config{
+		Store: store.NewMemory(), Name: "scripted sandbox", Clock: t.now,
+		Agents: []agent.Kind{t.kind(scripted.Profile), t.kind(coder), t.kind(operator), t.kind(researcher)},
+		Setup:  []plug.Spec{{Use: "scripted:sandbox"}},
+		Build:  func(plug.Spec) (plug.Plug, error) { return sandbox{t}, nil },
+
+		IdleCheck: time.Second, TakeoverCheck: time.Hour, MaxRuns: 2 * MaxSessions, ArchiveDelay: 200 * time.Millisecond,
+	})
+	s := &Server{URL: "http://" + listener.Addr().String(), Token: rand.Text()}
+	httpServer := server.New(server.Config{Runner: t.runner, Token: s.Token})
+	ctx, cancel := context.WithCancel(ctx)
+	s.close = sync.OnceValue(func() error { return stop(ctx, cancel, httpServer, t.runner) })
+	if err := t.open(ctx, options); err != nil {
+		_ = listener.Close()
+		_ = s.Close()
+		return nil, fmt.Errorf("cannot set the demo's sessions up: %w", err)
+	}
+	go func() { _ = httpServer.Serve(listener) }()
+	context.AfterFunc(ctx, func() { _ = s.Close() })
+	return s, nil
+}
+
+func stop(ctx context.Context, cancel func(), httpServer *http.Server, r *runner.Runner) error {
+	cancel()
+	err := httpServer.Close()
+	r.Shutdown(ctx) // Nothing of a demo outlives it, so there is nothing to wait for.
+	return err
+}
