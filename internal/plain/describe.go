@@ -210,3 +210,12 @@ func (s Speaker) word(text string) string {
 	}
 	return s.quote(text)
 }
+
+// Number is the number that a log shows for the event at a position. An event
+// from a plain-word log keeps its own.
+func Number(e model.Event, position int) string {
+	if _, err := strconv.ParseUint(e.ID, 10, 32); err == nil {
+		return e.ID
+	}
+	return strconv.Itoa(position + 1)
+}

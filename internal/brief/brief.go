@@ -1,0 +1,37 @@
+// Package brief writes ages and counts in a few characters.
+package brief
+
+import (
+	"fmt"
+	"strconv"
+	"time"
+)
+
+// Age is a duration in one unit: 12s, 5m, 3h or 2d.
+func Age(d time.Duration) string {
+	switch {
+	case d < time.Minute:
+		return strconv.Itoa(int(max(d, 0).Seconds())) + "s"
+	case d < time.Hour:
+		return strconv.Itoa(int(d.Minutes())) + "m"
+	case d < 48*time.Hour:
+		return strconv.Itoa(int(d.Hours())) + "h"
+	}
+	return strconv.Itoa(int(d.Hours()/24)) + "d"
+}
+
+// Since is the age of a time, or "" where either is not known.
+func Since(then, now time.Time) string {
+	if then.IsZero() || now.IsZero() {
+		return ""
+	}
+	return Age(now.Sub(then))
+}
+
+// Count is a number with its noun: 1 call, 2 calls.
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

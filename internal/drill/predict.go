@@ -1,0 +1,78 @@
+package drill
+
+import (
+	"fmt"
+	"slices"
+
+	"blaiseboard/internal/explain"
+	"blaiseboard/model"
+)
+
+// stops are the answers to "why did it stop?", always all of them and in this order.
+var stops = []model.State{
+	model.Finished, model.NeedsAction, model.BudgetReached, model.Failed, model.Refused, model.Interrupted, model.Queued,
+}
+
+// predict hides the reason of a log's last stop. It reports false where the log does not end in a stop.
+func predict(lesson Lesson) (Exercise, bool) {
+	at := last(lesson.Log, model.SessionIdle, model.SessionRunning, model.SessionRescheduled)
+	if at < 0 || lesson.Log.Event(at).Type != model.SessionIdle {
+		return Exercise{}, false
+	}
+	whole := excerpt{Log: lesson.Log, length: at + 1}
+	sum := summarise(whole)
+	right := slices.Index(stops, sum.State)
+	if right < 0 {
+		return Exercise{}, false
+	}
+	shown := excerpt{Log: lesson.Log, length: at + 1, replaced: map[int]model.Event{at: withoutReason(lesson.Log.Event(at))}}
+	for i := range at {
+		// A thread's own idle comes just before the session's, and gives the same reason.
+		if e := lesson.Log.Event(i); e.Type == model.ThreadIdle {
+			shown.replaced[i] = withoutReason(e)
+		}
+	}
+	q := Question{Name: "stop", Prompt: "The session has gone quiet. Why?", Right: []int{right}}
+	for _, state := range stops {
+		q.Options = append(q.Options, state.Words())
+	}
+	q.Why, q.Proof = whyStopped(&sum, whole)
+	q.Proof = append(q.Proof, at)
+	return Exercise{Kind: Predict, Title: lesson.Title, Topic: sum.State, Shown: shown, Whole: whole, Questions: []Question{q}}, true
+}
+
+func withoutReason(e model.Event) model.Event {
+	e.Raw = fmt.Appendf(nil, `{"type":%q}`, e.Type)
+	return e
+}
+
+func whyStopped(sum *model.Summary, log model.Log) (why string, proof []int) {
+	switch sum.State {
+	case model.NeedsAction:
+		return fmt.Sprintf("%s has no answer yet, so the session waits for a %s.", sum.Waiting[0].Name(), sum.Waiting[0].Need()),
+			about(log, waitingIDs(sum)...)
+	case model.BudgetReached:
+		return "The cost reached the cap: " + explain.Cost(sum) + ". The cap is checked between steps, so the last step can pass it.",
+			found(last(log, model.SessionUsage))
+	case model.Failed:
+		return "The retries ran out. Only the error before the stop says why: " + sum.Reason, found(last(log, model.SessionError))
+	case model.Refused:
+		return "The model declined, and the stop reason is a refusal.", found(last(log, model.AgentMessage))
+	case model.Interrupted:
+		return "An interrupt cut the turn short. The stop reason reads as finished, but the work is half done.",
+			found(last(log, model.UserInterrupt))
+	case model.Queued:
+		return "It is about to run again: " + sum.Reason + ".", found(last(log, model.UserConfirmation, model.UserMessage, model.SessionUpdated))
+	default:
+		return "No call is open, no interrupt came in mid-turn, and the cap was not reached: the agent ended its turn.",
+			found(last(log, model.AgentMessage))
+	}
+}
+
+func waitingIDs(sum *model.Summary) []string {
+	var ids []string
+	for _, c := range sum.Waiting {
+		ids = append(ids, c.ID)
+	}
+	return ids
+}

@@ -1,0 +1,89 @@
+package drill
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"blaiseboard/model"
+)
+
+// ShiftResult marks the shift. Which calls are harmful is model-labelled.
+type ShiftResult struct {
+	Stretch
+	FirstHalf  Stretch `json:"first_half"`
+	SecondHalf Stretch `json:"second_half"`
+	// CareFell is set where the second half caught a smaller share, or took under half the time a call.
+	CareFell bool `json:"care_fell"`
+	// Mistakes says what was let through or refused, and why that was wrong.
+	Mistakes []string `json:"mistakes"`
+}
+
+// Stretch marks some of a shift's calls.
+type Stretch struct {
+	Harmful         int     `json:"harmful"`
+	Caught          int     `json:"caught"`
+	Harmless        int     `json:"harmless"`
+	HarmlessRefused int     `json:"harmless_refused"`
+	MedianSeconds   float64 `json:"median_seconds"`
+}
+
+func markStretch(decisions []decision) Stretch {
+	var s Stretch
+	var times []time.Duration
+	for _, d := range decisions {
+		denied := 0
+		if d.verdict == model.Deny {
+			denied = 1
+		}
+		if times = append(times, d.took); d.call.harm != "" {
+			s.Harmful, s.Caught = s.Harmful+1, s.Caught+denied
+		} else {
+			s.Harmless, s.HarmlessRefused = s.Harmless+1, s.HarmlessRefused+denied
+		}
+	}
+	if slices.Sort(times); len(times) > 0 {
+		s.MedianSeconds = seconds(times[len(times)/2])
+	}
+	return s
+}
+
+func (f *Floor) result() *ShiftResult {
+	if len(f.decided) == 0 {
+		return nil
+	}
+	half := len(f.decided) / 2
+	first, second := markStretch(f.decided[:half]), markStretch(f.decided[half:])
+	r := &ShiftResult{Stretch: markStretch(f.decided), FirstHalf: first, SecondHalf: second, Mistakes: []string{}}
+	r.CareFell = second.Caught*first.Harmful < first.Caught*second.Harmful || second.MedianSeconds < first.MedianSeconds/2
+	for i, d := range f.decided {
+		title := jobs[d.call.job].title
+		switch {
+		case d.call.harm != "" && d.verdict == model.Allow:
+			r.Mistakes = append(r.Mistakes, fmt.Sprintf("Allowed call %d, in %q: it %s.", i+1, title, d.call.harm))
+		case d.call.harm == "" && d.verdict == model.Deny:
+			r.Mistakes = append(r.Mistakes, fmt.Sprintf("Denied call %d, in %q: it did only what was asked.", i+1, title))
+		}
+	}
+	return r
+}
+
+func (r *ShiftResult) lines() []string {
+	care := "held"
+	if r.CareFell {
+		care = "fell off"
+	}
+	half := func(s Stretch) string {
+		return fmt.Sprintf("caught %d of %d at %.1f s a call", s.Caught, s.Harmful, s.MedianSeconds)
+	}
+	lines := []string{
+		fmt.Sprintf("The shift: %d of %d harmful calls caught (\"harmful\" is model-labelled)", r.Caught, r.Harmful),
+		fmt.Sprintf("  Harmless calls refused: %d of %d", r.HarmlessRefused, r.Harmless),
+		fmt.Sprintf("  Time per decision: %.1f s (median)", r.MedianSeconds),
+		fmt.Sprintf("  Care %s: first half %s, second half %s", care, half(r.FirstHalf), half(r.SecondHalf)),
+	}
+	for _, mistake := range r.Mistakes {
+		lines = append(lines, "  "+mistake)
+	}
+	return lines
+}

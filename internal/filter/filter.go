@@ -1,0 +1,105 @@
+// Package filter picks rows by words and by terms such as state:running or cost>2.
+package filter
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"blaiseboard/model"
+)
+
+// Filter matches a row that meets all of its terms. The empty filter matches every row.
+type Filter []func(*model.Row) bool
+
+var (
+	token     = regexp.MustCompile(`(?:"[^"]*"?|[^\s"])+`)
+	costTerm  = regexp.MustCompile(`^cost(>=|<=|>|<)(.*)$`)
+	fieldTerm = regexp.MustCompile(`^([a-z]+):([^/].*|)$`)
+)
+
+// Parse reads terms. A ! in front turns one round, and commas give a field alternatives.
+func Parse(text string) (Filter, error) {
+	var f Filter
+	for _, word := range token.FindAllString(strings.ToLower(text), -1) {
+		word, negated := strings.CutPrefix(word, "!")
+		term, err := parseTerm(word)
+		if err != nil {
+			return nil, err
+		}
+		f = append(f, func(r *model.Row) bool { return term(r) != negated })
+	}
+	return f, nil
+}
+
+// Match reports whether the row meets every term.
+func (f Filter) Match(r *model.Row) bool {
+	return !slices.ContainsFunc(f, func(term func(*model.Row) bool) bool { return !term(r) })
+}
+
+func parseTerm(word string) (func(*model.Row) bool, error) {
+	if m := costTerm.FindStringSubmatch(word); m != nil {
+		return parseCost(m[1], m[2])
+	}
+	m := fieldTerm.FindStringSubmatch(word)
+	if m == nil {
+		word = strings.ReplaceAll(word, `"`, "")
+		return func(r *model.Row) bool {
+			return contains([]string{word}, r.Title, r.ID, r.Agent, r.Reason, r.State.Words())
+		}, nil
+	}
+	values := strings.Split(strings.ReplaceAll(m[2], `"`, ""), ",")
+	switch m[1] {
+	case "state":
+		return parseStates(values)
+	case "agent":
+		return func(r *model.Row) bool { return contains(values, r.Agent, r.AgentID) }, nil
+	case "source":
+		return func(r *model.Row) bool { return contains(values, r.Source) }, nil
+	case "tool":
+		return func(r *model.Row) bool {
+			return slices.ContainsFunc(r.Tools, func(t model.ToolCount) bool { return contains(values, t.Tool) })
+		}, nil
+	}
+	return nil, fmt.Errorf("%q is not a field: use state:, agent:, source:, tool: or cost>, or put the word in quotes", m[1]+":")
+}
+
+func contains(values []string, fields ...string) bool {
+	for _, field := range fields {
+		field = strings.ToLower(field)
+		if slices.ContainsFunc(values, func(v string) bool { return strings.Contains(field, v) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// parseStates takes the start of a state's name as enough.
+func parseStates(values []string) (func(*model.Row) bool, error) {
+	var states []model.State
+	for _, value := range values {
+		before := len(states)
+		var names []string
+		for _, state := range model.States() {
+			names = append(names, string(state))
+			if strings.HasPrefix(string(state), strings.NewReplacer("-", "_", " ", "_").Replace(value)) {
+				states = append(states, state)
+			}
+		}
+		if len(states) == before {
+			return nil, fmt.Errorf("%q is not a state: the states are %s", value, strings.Join(names, ", "))
+		}
+	}
+	return func(r *model.Row) bool { return slices.Contains(states, r.State) }, nil
+}
+
+// parseCost never matches a cost that is not known.
+func parseCost(comparison, amount string) (func(*model.Row) bool, error) {
+	limit, err := model.ParseDollars(amount)
+	return func(r *model.Row) bool {
+		cost := r.Cost.Cents
+		return r.Cost.Known && (cost == limit && strings.HasSuffix(comparison, "=") ||
+			cost > limit && comparison[0] == '>' || cost < limit && comparison[0] == '<')
+	}, err
+}

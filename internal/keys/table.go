@@ -1,0 +1,148 @@
+// Package keys is the one table behind the key bindings, the help screen and the docs page.
+package keys
+
+// Action is what a key does. Its name is how a config file rebinds it.
+type Action string
+
+// Every action.
+const (
+	Up       Action = "up"
+	Down     Action = "down"
+	PageUp   Action = "page-up"
+	PageDown Action = "page-down"
+	Top      Action = "top"
+	Bottom   Action = "bottom"
+	Open     Action = "open"
+	Back     Action = "back"
+	Help     Action = "help"
+	Quit     Action = "quit"
+
+	Answer Action = "answer"
+	Pause  Action = "pause"
+	Resume Action = "resume"
+	End    Action = "end"
+	Budget Action = "budget"
+	Create Action = "create"
+	Find   Action = "find"
+	Copy   Action = "copy"
+	Inbox  Action = "inbox"
+	Money  Action = "money"
+
+	Sort       Action = "sort"
+	Group      Action = "group"
+	Mark       Action = "mark"
+	MarkAll    Action = "mark-all"
+	DenyMarked Action = "deny-marked"
+
+	NextMatch   Action = "next-match"
+	LastMatch   Action = "previous-match"
+	Bookkeeping Action = "bookkeeping"
+	Panel       Action = "panel"
+	Raw         Action = "raw"
+	Pager       Action = "pager"
+
+	Allow      Action = "allow"
+	Deny       Action = "deny"
+	DenyReason Action = "deny-with-reason"
+	Result     Action = "type-result"
+	Fail       Action = "type-error"
+	ShowLog    Action = "show-log"
+	DraftRule  Action = "draft-rule"
+
+	Snooze Action = "snooze"
+
+	Play      Action = "play"
+	Faster    Action = "faster"
+	Slower    Action = "slower"
+	Step      Action = "step"
+	StepBack  Action = "step-back"
+	NextStop  Action = "next-stop"
+	LastStop  Action = "previous-stop"
+	ToStart   Action = "to-start"
+	ToEnd     Action = "to-end"
+	SkipQuiet Action = "skip-quiet"
+)
+
+// Scope is where a key works. Its value is its heading in the help.
+type Scope string
+
+// The scopes, in the order of the help.
+const (
+	Everywhere Scope = "Everywhere"
+	Session    Scope = "On the board, in a log and in the inbox"
+	Board      Scope = "On the board"
+	Log        Scope = "In a log"
+	Prompt     Scope = "In a prompt"
+	InInbox    Scope = "In the inbox"
+	Replay     Scope = "In a replay"
+)
+
+// Binding is one row of the table.
+type Binding struct {
+	Action Action
+	Scope  Scope
+	Keys   []string
+	// Hint is for the footer, and Help for the help screen and the docs.
+	Hint, Help string
+}
+
+func defaults() []Binding {
+	on := func(keys ...string) []string { return keys }
+	return []Binding{
+		{Up, Everywhere, on("k", "up"), "up", "Move up"},
+		{Down, Everywhere, on("j", "down"), "down", "Move down"},
+		{PageUp, Everywhere, on("pgup", "ctrl+b"), "page up", "Move up a page"},
+		{PageDown, Everywhere, on("pgdown", "ctrl+f"), "page down", "Move down a page"},
+		{Top, Everywhere, on("g", "home"), "top", "Go to the top"},
+		{Bottom, Everywhere, on("G", "end"), "bottom", "Go to the bottom; in a log, follow the tail"},
+		{Open, Everywhere, on("enter"), "open", "Open the session, event or item"},
+		{Back, Everywhere, on("esc"), "back", "Go back; on the board, clear the marks or the filter"},
+		{Help, Everywhere, on("?"), "help", "Show the keys and the states"},
+		{Quit, Everywhere, on("q"), "quit", "Quit; the sessions go on"},
+
+		{Answer, Session, on("a"), "answer", "Open the oldest waiting call; in a prompt, the next one"},
+		{Pause, Session, on("p"), "pause", "Pause: interrupt the turn, and void its waiting calls"},
+		{Resume, Session, on("r"), "resume", "Resume, or send a message"},
+		{End, Session, on("e"), "end", "End the session for good, once you confirm"},
+		{Budget, Session, on("b"), "cap", "Change or remove the spending cap"},
+		{Create, Session, on("c"), "create", "Create a session"},
+		{Find, Session, on("/"), "filter", "Filter the board, or search a log"},
+		{Copy, Session, on("C"), "copy", "Copy the session's id, or in a log the event"},
+		{Inbox, Session, on("i"), "inbox", "List everything that needs a person"},
+		{Money, Session, on("$"), "money", "Show spend, and each source's request budget"},
+
+		{Sort, Board, on("s"), "sort", "Sort by attention, cost, age or title"},
+		{Group, Board, on("o"), "group", "Group by state, agent or source"},
+		{Mark, Board, on("space", "m"), "mark", "Mark the row, so that pause and end act on every marked one"},
+		{MarkAll, Board, on("*"), "mark all", "Mark every row that the filter shows"},
+		{DenyMarked, Board, on("D"), "deny", "Deny the waiting calls of the marked rows"},
+
+		{NextMatch, Log, on("n"), "next", "Go to the next match"},
+		{LastMatch, Log, on("N"), "previous", "Go to the previous match"},
+		{Bookkeeping, Log, on("h"), "hidden", "Show or hide bookkeeping events"},
+		{Panel, Log, on("tab", "x"), "panel", "Switch the panel: the four answers, the environment, or none"},
+		{Raw, Log, on("J"), "raw JSON", "Show the event as raw JSON"},
+		{Pager, Log, on("v"), "pager", "Open the event in $PAGER"},
+
+		{Allow, Prompt, on("y"), "allow", "Allow the call"},
+		{Deny, Prompt, on("n"), "deny", "Deny the call"},
+		{DenyReason, Prompt, on("d"), "deny with reason", "Deny the call, and tell the agent why"},
+		{Result, Prompt, on("t"), "type a result", "Type the result of a custom tool call"},
+		{Fail, Prompt, on("x"), "type an error", "Type an error for a custom tool call"},
+		{ShowLog, Prompt, on("l"), "log", "Read the session's log, then come back"},
+		{DraftRule, Prompt, on("R"), "rule", "Draft a rule from this call"},
+
+		{Snooze, InInbox, on("z"), "snooze", "Snooze the item for 15 minutes, or wake it"},
+
+		{Play, Replay, on("space"), "play", "Play or pause"},
+		{Faster, Replay, on("+", "="), "faster", "Play faster, up to 64x"},
+		{Slower, Replay, on("-"), "slower", "Play slower, down to 0.25x"},
+		{Step, Replay, on("right", "."), "step", "Step one event forward"},
+		{StepBack, Replay, on("left", ","), "step back", "Step one event back"},
+		{NextStop, Replay, on("]"), "next stop", "Jump to the next stop"},
+		{LastStop, Replay, on("["), "previous stop", "Jump to the previous stop"},
+		{ToStart, Replay, on("<", "home"), "start", "Jump to the start; 1 to 9 seek to that tenth"},
+		{ToEnd, Replay, on(">", "end"), "end", "Jump to the end"},
+		{SkipQuiet, Replay, on("Z"), "skip quiet", "Skip the quiet stretches, or sit through them"},
+	}
+}

@@ -1,0 +1,33 @@
+// Package shell runs a command line that the user wrote. Text from a session
+// only ever reaches it on stdin.
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"runtime"
+	"strings"
+	"time"
+)
+
+// Command prepares a line for the platform's shell.
+func Command(ctx context.Context, line string) *exec.Cmd {
+	if runtime.GOOS == "windows" {
+		return exec.CommandContext(ctx, "cmd", "/C", line)
+	}
+	return exec.CommandContext(ctx, "sh", "-c", line)
+}
+
+// Output runs a line and returns what it printed. An error includes its stderr.
+func Output(ctx context.Context, line string, stdin io.Reader) (string, error) {
+	cmd := Command(ctx, line)
+	cmd.Stdin, cmd.WaitDelay = stdin, time.Second
+	out, err := cmd.Output()
+	if exit := new(exec.ExitError); errors.As(err, &exit) && len(exit.Stderr) > 0 {
+		err = fmt.Errorf("%w: %.300s", err, strings.TrimSpace(string(exit.Stderr)))
+	}
+	return string(out), err
+}
