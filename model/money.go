@@ -70,3 +70,15 @@ func readCap(v gjson.Result) Cap {
 	limit := readMoney(v.Get("max_list_cost"))
 	return Cap{Cents: limit.Cents, Known: limit.Known, Set: limit.Known}
 }
+
+// ParseCap reads a cap in dollars, or the word none.
+func ParseCap(s string) (Cap, error) {
+	if strings.EqualFold(strings.TrimSpace(s), "none") {
+		return Cap{Known: true}, nil
+	}
+	cents, err := ParseDollars(s)
+	if err == nil && cents == 0 {
+		err = fmt.Errorf("a cap of %s would let nothing run: for no cap, write none", cents)
+	}
+	return Cap{Cents: cents, Known: true, Set: true}, err
+}

@@ -1,6 +1,11 @@
 package model
 
-import "time"
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+)
 
 // SessionKey names a session among those of several sources.
 type SessionKey struct {
@@ -117,4 +122,23 @@ func LedgerOf(log Log) *Ledger {
 		l.Add(log.Event(i))
 	}
 	return &l
+}
+
+// CompareAttention orders rows by attention. Of those that wait on a person the
+// oldest comes first, and of those that are over, the newest.
+func (r *Row) CompareAttention(other *Row) int {
+	if by := r.Attention() - other.Attention(); by != 0 {
+		return by
+	}
+	by := r.Since.Compare(other.Since)
+	switch {
+	case r.State.Busy():
+		by = other.Created.Compare(r.Created) // Busy rows would never keep still.
+	case r.Attention() >= 2*slices.Index(attention, Finished):
+		by = -by
+	}
+	if by != 0 {
+		return by
+	}
+	return cmp.Or(strings.Compare(r.ID, other.ID), strings.Compare(r.Source, other.Source))
 }

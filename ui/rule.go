@@ -1,0 +1,76 @@
+package ui
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"blaiseboard/internal/keys"
+	"blaiseboard/internal/rules"
+	"blaiseboard/model"
+)
+
+// ruleScreen shows a rule drafted from a call. An allow rule allows that call,
+// so it has the guard of a prompt.
+type ruleScreen struct {
+	*console
+	drafts    map[keys.Action]rules.Rule
+	text      document
+	guard     guard
+	readToEnd bool
+}
+
+func (c *console) draftRule(r *model.Row, call model.Call) {
+	s := &ruleScreen{console: c, drafts: map[keys.Action]rules.Rule{}, guard: guard{console: c}}
+	deny, err := rules.Draft(r, call, model.Deny, time.Now())
+	if err != nil {
+		c.complain(err)
+		return
+	}
+	s.drafts[keys.Deny] = deny
+	if allow, err := rules.Draft(r, call, model.Allow, time.Now()); err == nil {
+		s.drafts[keys.Allow] = allow
+	}
+	s.text.set([]passage{
+		{text: strings.Join(deny.Conditions(), "\n")}, {},
+		{paint: c.theme.dim, text: "The rule answers this call, and each later one that meets all of these conditions, without asking you."},
+	})
+	s.guard.redrawWhenOpen()
+	c.push(s)
+}
+
+func (s *ruleScreen) modal() {}
+
+func (s *ruleScreen) press(p press) {
+	action := s.action(p, keys.Prompt)
+	switch rule, offered := s.drafts[action]; {
+	case s.guard.interrupt(), s.text.pane.scroll(action):
+	case action == keys.Back:
+		s.close(s)
+	case !offered || !s.readToEnd:
+		s.guard.restart()
+	default:
+		s.guard.pass(func() {
+			s.close(s)
+			s.say("Saved the rule: " + rule.Name)
+			s.complain(s.options.Desk.AddRule(rule))
+		})
+	}
+}
+
+func (s *ruleScreen) view(width, height int) []string {
+	body := s.text.view(&s.theme, width, height-1)
+	s.guard.shown()
+	s.readToEnd = s.readToEnd || s.text.pane.atEnd()
+	return slices.Concat([]string{s.heading(width, s.theme.attention, "Make this a rule?")}, body)
+}
+
+func (s *ruleScreen) hints() []hint {
+	var hints []hint
+	for _, action := range []keys.Action{keys.Allow, keys.Deny} {
+		if _, offered := s.drafts[action]; offered && s.readToEnd && s.guard.open() {
+			hints = append(hints, s.hintAs(action, "save as "+string(action)))
+		}
+	}
+	return slices.Concat(hints, []hint{s.hintAs(keys.Back, "cancel")}, s.text.pane.hints(s.console))
+}
