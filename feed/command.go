@@ -67,7 +67,7 @@ func (s *session) do(ctx context.Context, cmd model.Command, row *model.Row) (ev
 		}
 		return s.send(ctx, inputEvent{Type: model.UserInterrupt})
 	case model.ActionBudget:
-		return "", s.post(ctx, "", budgetBody{budgetFor(cmd.Cap)})
+		return "", s.post(ctx, "", budgetBody{cmd.Cap.Budget()})
 	case model.ActionEnd:
 		return "", s.end(ctx, row)
 	case model.ActionDelete:
@@ -144,10 +144,14 @@ func (b *Board) create(ctx context.Context, cmd model.Command) (model.Receipt, e
 	if text == "" {
 		return model.Receipt{}, errors.New("a new session needs a prompt")
 	}
-	raw, err := src.client.Call(ctx, api.Request{Method: http.MethodPost, Path: "/v1/sessions", Body: createBody{
+	body := createBody{
 		Agent: cmd.Agent, Environment: cmd.Environment, Title: cmp.Or(cmd.Title, titleFrom(text)),
-		Budget: budgetFor(cmd.Cap), Events: []inputEvent{{Type: model.UserMessage, Content: textBlocks(text)}},
-	}})
+		Events: []inputEvent{{Type: model.UserMessage, Content: textBlocks(text)}},
+	}
+	if cmd.Cap.Set {
+		body.Budget = cmd.Cap.Budget()
+	}
+	raw, err := src.client.Call(ctx, api.Request{Method: http.MethodPost, Path: "/v1/sessions", Body: body})
 	var o model.Object
 	if err == nil {
 		o, err = model.DecodeObject(raw)

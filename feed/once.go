@@ -70,6 +70,18 @@ func (b *Board) Read(ctx context.Context, id string) (*model.Row, error) {
 	return s.current(), nil
 }
 
+// Refresh reads a session's history again, to see what a command did.
+func (b *Board) Refresh(ctx context.Context, key model.SessionKey) (*model.Row, error) {
+	s := b.session(key)
+	if s == nil {
+		return nil, errGone
+	}
+	if err := s.readNow(ctx); err != nil && !errors.Is(err, errGone) {
+		return nil, err
+	}
+	return s.current(), nil
+}
+
 // find asks every source at once, so that one that is down does not hold up the one that has it.
 func (b *Board) find(ctx context.Context, id string) (*session, error) {
 	ctx, cancel := context.WithCancel(ctx)

@@ -1,7 +1,7 @@
 package feed
 
 import (
-	"strconv"
+	"encoding/json"
 
 	"blaiseboard/model"
 )
@@ -34,32 +34,15 @@ type sendBody struct {
 	Events []inputEvent `json:"events"`
 }
 
-type money struct {
-	Amount   string `json:"amount"`
-	Currency string `json:"currency"`
-}
-
-type budget struct {
-	Type  string `json:"type"`
-	Limit money  `json:"max_list_cost"`
-}
-
-func budgetFor(limit model.Cap) *budget {
-	if !limit.Set {
-		return nil
-	}
-	return &budget{Type: "limit", Limit: money{Amount: strconv.FormatInt(int64(limit.Cents), 10), Currency: "USD"}}
-}
-
 // budgetBody sends null to remove the cap.
 type budgetBody struct {
-	Budget *budget `json:"budget"`
+	Budget json.RawMessage `json:"budget"`
 }
 
 type createBody struct {
-	Agent       string       `json:"agent,omitempty"`
-	Environment string       `json:"environment_id,omitempty"`
-	Title       string       `json:"title,omitempty"`
-	Budget      *budget      `json:"budget,omitempty"`
-	Events      []inputEvent `json:"initial_events,omitempty"`
+	Agent       string          `json:"agent,omitempty"`
+	Environment string          `json:"environment_id,omitempty"`
+	Title       string          `json:"title,omitempty"`
+	Budget      json.RawMessage `json:"budget,omitempty"`
+	Events      []inputEvent    `json:"initial_events,omitempty"`
 }

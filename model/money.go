@@ -1,6 +1,7 @@
 package model
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 	"regexp"
@@ -81,4 +82,17 @@ func ParseCap(s string) (Cap, error) {
 		err = fmt.Errorf("a cap of %s would let nothing run: for no cap, write none", cents)
 	}
 	return Cap{Cents: cents, Known: true, Set: true}, err
+}
+
+// Money is the amount as the wire writes it.
+func (c Cents) Money() json.RawMessage {
+	return fmt.Appendf(nil, `{"amount":"%d","currency":"USD"}`, int64(c))
+}
+
+// Budget is the cap as the wire writes it: a limit, or null for none.
+func (c Cap) Budget() json.RawMessage {
+	if !c.Set {
+		return json.RawMessage("null")
+	}
+	return fmt.Appendf(nil, `{"type":"limit","max_list_cost":%s}`, c.Cents.Money())
 }

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"os"
 	"strings"
 
 	"github.com/charmbracelet/lipgloss"
@@ -34,7 +35,7 @@ func newTheme(name string) theme {
 	case "none":
 		colours = [6]string{}
 	}
-	base := lipgloss.NewStyle()
+	base := lipgloss.NewRenderer(os.Stdout).NewStyle()
 	colour := func(i int) lipgloss.Style { return base.Foreground(lipgloss.Color(colours[i])) }
 	return theme{
 		bold: newPaint(base.Bold(true)), selected: newPaint(base.Reverse(true)), key: newPaint(base.Bold(true)),

@@ -27,6 +27,8 @@ const MaxSessions = 100_000
 type Options struct {
 	// Addr defaults to a free port on 127.0.0.1.
 	Addr string
+	// Token defaults to a random one.
+	Token string
 	// Sessions is how many there are at the start. Zero is one of each kind.
 	Sessions int
 	// Seed decides the sessions' ids, and the stories of those beyond one of each kind.
@@ -60,7 +62,7 @@ func Start(ctx context.Context, options Options) (*Server, error) {
 
 		IdleCheck: time.Second, TakeoverCheck: time.Hour, MaxRuns: 2 * MaxSessions, ArchiveDelay: 200 * time.Millisecond,
 	})
-	s := &Server{URL: "http://" + listener.Addr().String(), Token: rand.Text()}
+	s := &Server{URL: "http://" + listener.Addr().String(), Token: cmp.Or(options.Token, rand.Text())}
 	httpServer := server.New(server.Config{Runner: t.runner, Token: s.Token})
 	ctx, cancel := context.WithCancel(ctx)
 	s.close = sync.OnceValue(func() error { return stop(ctx, cancel, httpServer, t.runner) })

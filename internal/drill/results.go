@@ -1,6 +1,7 @@
 package drill
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -80,8 +81,7 @@ func (r Results) Lines() []string {
 	return lines
 }
 
-// ProgressVersion is the version of the stored progress.
-const ProgressVersion = 1
+const progressVersion = 1
 
 // Progress is what is kept between sittings.
 type Progress struct {
@@ -97,10 +97,22 @@ type Sitting struct {
 	Results
 }
 
+// ParseProgress reads stored progress.
+func ParseProgress(data []byte) (Progress, error) {
+	var p Progress
+	if err := json.Unmarshal(data, &p); err != nil {
+		return p, fmt.Errorf("not drill progress (%w): move it away to start afresh", err)
+	}
+	if p.Version > progressVersion {
+		return p, fmt.Errorf("progress of version %d: upgrade blaiseboard to use it", p.Version)
+	}
+	return p, nil
+}
+
 // Add takes in a sitting.
 func (p *Progress) Add(r Results, at time.Time) {
 	const mostMisses = 5
-	if p.Version = ProgressVersion; p.Misses == nil {
+	if p.Version = progressVersion; p.Misses == nil {
 		p.Misses = map[model.State]int{}
 	}
 	for rest := r.Answers; len(rest) > 0; {

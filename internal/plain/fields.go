@@ -141,7 +141,7 @@ func parseUsage(w *wireEvent, text string) error {
 		if err != nil {
 			return err
 		}
-		w.Usage.Cost = wireMoney(cost)
+		w.Usage.Cost = cost.Money()
 	}
 	if m[3] != "" {
 		return parseCap(w, "none")
@@ -167,10 +167,10 @@ func parseUpdate(w *wireEvent, text string) error {
 
 func parseCap(w *wireEvent, text string) error {
 	if strings.EqualFold(text, "none") {
-		w.Budget = json.RawMessage("null")
+		w.Budget = model.Cap{}.Budget()
 		return nil
 	}
 	limit, err := model.ParseDollars(text)
-	w.Budget = wireBudget(limit)
+	w.Budget = model.Cap{Cents: limit, Set: true}.Budget()
 	return err
 }

@@ -2,7 +2,6 @@ package plain
 
 import (
 	"encoding/json"
-	"fmt"
 
 	"blaiseboard/model"
 )
@@ -60,12 +59,4 @@ type wireUsage struct {
 
 type wireEnvironment struct {
 	State string `json:"state"`
-}
-
-func wireMoney(c model.Cents) json.RawMessage {
-	return fmt.Appendf(nil, `{"amount":"%d","currency":"USD"}`, int64(c))
-}
-
-func wireBudget(c model.Cents) json.RawMessage {
-	return fmt.Appendf(nil, `{"type":"limit","max_list_cost":%s}`, wireMoney(c))
 }

@@ -27,11 +27,17 @@ type Rule struct {
 	// Path is a glob for the file that the call names.
 	Path string `yaml:"path,omitempty"`
 	// Input gives the exact values of other fields, or * for any.
-	Input map[string]string `yaml:"input,omitempty"`
+	Input Fields `yaml:"input,omitempty"`
 	// Reason is what a deny tells the agent.
 	Reason  string    `yaml:"reason,omitempty"`
 	Expires time.Time `yaml:"expires,omitempty"`
 }
+
+// Fields holds values by field name. An empty set asks for an input with no other fields.
+type Fields map[string]string
+
+// IsZero keeps an empty set from being left out when a rule is saved.
+func (f Fields) IsZero() bool { return f == nil }
 
 // Check says what is wrong with the rule, if anything.
 func (r Rule) Check() error {

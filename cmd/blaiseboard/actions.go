@@ -1,0 +1,136 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"blaiseboard/internal/brief"
+	"blaiseboard/model"
+)
+
+// maxTextBytes bounds a message that is read from standard input.
+const maxTextBytes = 4 << 20
+
+func (c *cli) actionCommands() []*cobra.Command {
+	var yes bool
+	var reason string
+	define := func(use, short string, least, most int, build func(rest []string) (model.Command, error)) *cobra.Command {
+		return c.withJSON(&cobra.Command{Use: use, Short: short, Args: takes(least, most), RunE: func(_ *cobra.Command, args []string) error {
+			cmd, err := build(args[1:])
+			if err != nil {
+				return err
+			}
+			return c.act(args[0], cmd)
+		}})
+	}
+	message := func(rest []string) (cmd model.Command, err error) {
+		if cmd.Action = model.ActionSend; len(rest) > 0 {
+			cmd.Text, err = textOrStdin(rest[0])
+		}
+		return cmd, err
+	}
+	final := func(use, short string, action model.Action) *cobra.Command {
+		cmd := define(use, short, 1, 1, func([]string) (model.Command, error) {
+			if !yes {
+				return model.Command{}, misuse("%s cannot be undone: add --yes", action)
+			}
+			return model.Command{Action: action}, nil
+		})
+		cmd.Flags().BoolVar(&yes, "yes", false, "confirm that it cannot be undone")
+		return cmd
+	}
+	deny := define("deny SESSION EVENT", "Deny one waiting call", 2, 2, func(rest []string) (model.Command, error) {
+		return model.Command{Action: model.ActionDeny, Call: rest[0], Text: reason}, nil
+	})
+	deny.Flags().StringVar(&reason, "reason", "", "tell the agent why, in this `TEXT`")
+	return []*cobra.Command{
+		define("allow SESSION EVENT", "Allow one waiting call", 2, 2, func(rest []string) (model.Command, error) {
+			return model.Command{Action: model.ActionAllow, Call: rest[0]}, nil
+		}),
+		deny,
+		define("send SESSION [TEXT|-]", "Send a message; with no text, ask it to continue", 1, 2, message),
+		define("resume SESSION [TEXT|-]", "Resume a session: the same as send", 1, 2, message),
+		define("pause SESSION", "Interrupt the turn, and void its waiting calls", 1, 1, func([]string) (model.Command, error) {
+			return model.Command{Action: model.ActionPause}, nil
+		}),
+		define("budget SESSION DOLLARS|none", "Change or remove the spending cap", 2, 2, func(rest []string) (model.Command, error) {
+			limit, err := model.ParseCap(rest[0])
+			if err != nil {
+				err = usageError{err}
+			}
+			return model.Command{Action: model.ActionBudget, Cap: limit}, err
+		}),
+		final("end SESSION --yes", "End a session for good; its history stays", model.ActionEnd),
+		final("delete SESSION --yes", "End a session, and erase its history for good", model.ActionDelete),
+	}
+}
+
+func textOrStdin(arg string) (string, error) {
+	if arg != "-" {
+		return arg, nil
+	}
+	text, err := io.ReadAll(io.LimitReader(os.Stdin, maxTextBytes+1))
+	if len(text) > maxTextBytes {
+		return "", fmt.Errorf("the text on standard input is larger than the limit of %d MiB", maxTextBytes>>20)
+	}
+	return string(text), err
+}
+
+func (c *cli) act(id string, cmd model.Command) error {
+	board, row, err := c.read(id)
+	if err != nil {
+		return err
+	}
+	defer board.Close()
+	if err := whyNotNow(cmd.Action, row); err != nil {
+		return err
+	}
+	cmd.Session = row.Key()
+	if _, err := board.Do(context.Background(), cmd); err != nil {
+		return fmt.Errorf("cannot %s: %w", cmd.Action, err)
+	}
+	if !c.json {
+		say(os.Stdout, "%s", doneWords(cmd, row))
+		return nil
+	}
+	if row, err = board.Refresh(context.Background(), row.Key()); err != nil {
+		return fmt.Errorf("%s, but it cannot be read again: %w", doneWords(cmd, &model.Row{Summary: model.Summary{ID: id}}), err)
+	}
+	return board.printReport(row)
+}
+
+// whyNotNow names the command to use in place of one that the platform would refuse.
+func whyNotNow(action model.Action, r *model.Row) error {
+	switch {
+	case r.State == model.Terminated && action != model.ActionEnd && action != model.ActionDelete:
+		return fmt.Errorf("session %s has ended for good", r.ID)
+	case action != model.ActionSend:
+	case len(r.Waiting) > 0:
+		return fmt.Errorf("session %s waits for a %s on event %s (%s): answer that first, or pause it", r.ID, r.Waiting[0].Need(), r.Waiting[0].ID, r.Waiting[0])
+	case r.State == model.BudgetReached:
+		return fmt.Errorf("session %s is at its cap: 'blaiseboard budget %[1]s DOLLARS' raises it, and resumes the work", r.ID)
+	}
+	return nil
+}
+
+func doneWords(cmd model.Command, before *model.Row) string {
+	call, _ := before.Awaited(cmd.Call)
+	switch {
+	case cmd.Action == model.ActionAllow:
+		return "allowed " + cmd.Call + ", " + call.String()
+	case cmd.Action == model.ActionDeny:
+		return "denied " + cmd.Call + ", " + call.String()
+	case cmd.Action == model.ActionPause && len(before.Waiting) > 0:
+		return "paused " + before.ID + ", which voids " + brief.Count(len(before.Waiting), "waiting call")
+	case cmd.Action == model.ActionBudget && cmd.Cap.Set:
+		return "set the cap of " + before.ID + " to " + cmd.Cap.Cents.String()
+	}
+	return map[model.Action]string{
+		model.ActionSend: "sent to ", model.ActionPause: "paused ", model.ActionBudget: "removed the cap of ",
+		model.ActionEnd: "ended ", model.ActionDelete: "deleted ",
+	}[cmd.Action] + before.ID
+}

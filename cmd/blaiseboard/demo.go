@@ -1,0 +1,76 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"blaiseboard/feed"
+	"blaiseboard/internal/demo"
+	"blaiseboard/internal/discovery"
+)
+
+func (c *cli) demoCommand() *cobra.Command {
+	var options demo.Options
+	var serve bool
+	cmd := &cobra.Command{
+		Use: "demo", Short: "Open the board on scripted sessions, with no key or network", Args: takes(0, 0),
+		Long: `Start our runner on a loopback port, with scripted agents, and open the board on it.
+Every key has its real effect. The agents execute nothing, and nothing is kept.
+
+With --serve there is no screen. It prints its address and token, and any
+blaiseboard of yours on this machine finds it. BLAISE_TOKEN, if set, is its token.`,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if cmd.Flags().Changed("sessions") && (options.Sessions < 1 || options.Sessions > demo.MaxSessions) {
+				return misuse("--sessions takes 1 to %d", demo.MaxSessions)
+			}
+			if serve {
+				options.Token = os.Getenv("BLAISE_TOKEN")
+				return serveDemo(options)
+			}
+			return c.demoBoard(options)
+		},
+	}
+	cmd.Flags().IntVar(&options.Sessions, "sessions", 0, "start with `N` sessions (default one of each kind)")
+	cmd.Flags().BoolVar(&serve, "serve", false, "run the server with no screen, until interrupted")
+	cmd.Flags().StringVar(&options.Addr, "addr", "", "listen on this `ADDRESS` (default a free loopback port)")
+	c.boardFlags(cmd)
+	return cmd
+}
+
+func (c *cli) demoBoard(options demo.Options) error {
+	if err := needTerminal("blaiseboard demo --serve', then 'blaiseboard ls"); err != nil {
+		return err
+	}
+	cfg, err := c.config()
+	if err != nil {
+		return err
+	}
+	server, err := demo.Start(context.Background(), options)
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+	return c.showBoard(cfg, []feed.Source{{Name: "demo", URL: server.URL, Key: server.Token, Runner: true}}, false)
+}
+
+func serveDemo(options demo.Options) error {
+	ctx, stop := untilStopped()
+	defer stop()
+	server, err := demo.Start(context.Background(), options)
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+	if withdraw, err := discovery.Publish(discovery.Runner{Name: "demo", URL: server.URL, Token: server.Token}); err != nil {
+		warn("other boards will need --url: " + err.Error())
+	} else {
+		defer withdraw()
+	}
+	fmt.Printf("BLAISE_URL=%s\nBLAISE_TOKEN=%s\n", server.URL, server.Token)
+	warn("serving scripted sessions. Try 'blaiseboard ls' in another terminal. Ctrl+C stops.")
+	<-ctx.Done()
+	return nil
+}

@@ -1,0 +1,149 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"blaiseboard/feed"
+	"blaiseboard/internal/api"
+	"blaiseboard/internal/brief"
+	"blaiseboard/internal/config"
+)
+
+const probeTimeout = 15 * time.Second
+
+// checkup prints findings as they come, and remembers whether any was a failure.
+type checkup struct{ failed bool }
+
+func (k *checkup) pass(subject, text string) { say(os.Stdout, "ok    %s: %s", subject, text) }
+
+func (k *checkup) note(subject, text, mend string) {
+	say(os.Stdout, "note  %s: %s", subject, text)
+	say(os.Stdout, "      %s", mend)
+}
+
+func (k *checkup) fail(subject string, err error, mend string) {
+	k.failed = true
+	first, _, _ := strings.Cut(err.Error(), "\n")
+	say(os.Stdout, "FAIL  %s: %s", subject, first)
+	say(os.Stdout, "      %s", mend)
+}
+
+func (c *cli) doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "doctor", Short: "Check the config, each source and the terminal", Args: takes(0, 0),
+		Long: "Check the config file, each source with its key and its stream, and the terminal,\nand say how to mend what fails. It only reads from sources. It exits 1 if a check fails.",
+		RunE: func(*cobra.Command, []string) error {
+			var k checkup
+			cfg := c.checkFiles(&k)
+			sources, err := c.sources(cfg)
+			if errors.Is(err, errNoSource) {
+				k.fail("sources", errors.New("there is none"), "Set ANTHROPIC_API_KEY, start 'blaise-agent listen', or try 'blaiseboard demo'.")
+			} else if err != nil {
+				return err
+			}
+			for _, source := range sources {
+				k.checkSource(source)
+			}
+			if k.checkTerminal(); k.failed {
+				return exitCode(1)
+			}
+			return nil
+		},
+	}
+}
+
+func (c *cli) checkFiles(k *checkup) config.Config {
+	cfg, err := c.config()
+	if _, missing := os.Stat(c.paths.Config); err != nil {
+		k.fail("config", err, "Mend that line, or move the file away to use the defaults.")
+	} else if missing != nil {
+		k.pass("config", "there is no "+c.paths.Config+", so the defaults apply")
+	} else {
+		k.pass("config", fmt.Sprintf("%s, with %s and %s", c.paths.Config, brief.Count(len(cfg.Sources), "source"), brief.Count(len(cfg.Rules), "rule")))
+	}
+	for _, place := range []struct{ what, dir, variable string }{
+		{"decision log", filepath.Dir(c.paths.Decisions), "XDG_STATE_HOME"}, {"temporary files", os.TempDir(), "TMPDIR"},
+	} {
+		if err := tryWriting(place.dir); err != nil {
+			k.fail(place.what, err, "Make that directory writable, or point "+place.variable+" at one that is.")
+		} else {
+			k.pass(place.what, place.dir+" is writable")
+		}
+	}
+	return cfg
+}
+
+func tryWriting(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(dir, ".doctor-")
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Close(), os.Remove(file.Name()))
+}
+
+func (k *checkup) checkSource(source feed.Source) {
+	ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
+	defer cancel()
+	subject, streamed := "source "+source.Name, false
+	board, err := feed.New(feed.Options{Sources: []feed.Source{source}, ReadOnly: true})
+	if err == nil {
+		defer board.Close()
+		streamed, err = board.Probe(ctx, source.Name)
+	}
+	switch {
+	case err != nil:
+		k.fail(subject, err, cmp.Or(map[api.Kind]string{
+			api.BadKey:       "Check that the key is current, and belongs to this source.",
+			api.WrongAddress: "Check --url, ANTHROPIC_BASE_URL, or the source's url in the config file.",
+			api.NotFound:     "Check the address, and that the key's organisation may use sessions.",
+			api.Unreachable:  "Start the runner, or check the address, the network and HTTPS_PROXY.",
+			api.Throttled:    "Wait a minute, and give the board a lower --rate.",
+		}[api.KindOf(err)], "Try again soon. If only the stream fails, look for a proxy that buffers replies."))
+		return
+	case streamed:
+		k.pass(subject, source.URL+" takes the key, lists sessions and opens a stream")
+	default:
+		k.note(subject, source.URL+" takes the key, but has no open session", "Its stream was not tried. Run this again once there is a session.")
+	}
+	if u, err := url.Parse(source.URL); err == nil && u.Scheme == "http" && u.Hostname() != "localhost" {
+		if address, err := netip.ParseAddr(u.Hostname()); err != nil || !address.IsLoopback() {
+			k.note(subject, "its key crosses the network unencrypted", "Use https, or an SSH tunnel.")
+		}
+	}
+}
+
+func (k *checkup) checkTerminal() {
+	width, height, err := term.GetSize(int(os.Stdout.Fd()))
+	switch {
+	case err != nil:
+		k.note("terminal", "stdout is not a terminal", "The board needs one. ls, explain and the other commands do not.")
+		return
+	case os.Getenv("TERM") == "dumb":
+		k.fail("terminal", errors.New("TERM is dumb"), "Use a terminal that can move its cursor, or 'blaiseboard ls'.")
+	case width < 50 || height < 12:
+		k.fail("terminal", fmt.Errorf("%dx%d is too small", width, height), "Make it at least 50 columns by 12 lines.")
+	default:
+		k.pass("terminal", fmt.Sprintf("%dx%d, TERM=%s", width, height, os.Getenv("TERM")))
+	}
+	if locale := strings.ToLower(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_CTYPE"), os.Getenv("LANG"))); !strings.Contains(locale, "utf") {
+		k.note("terminal", "the locale does not say UTF-8", "If these do not show as four signs, set LANG=C.UTF-8: ◆ ● ✓ ✗")
+	}
+	if os.Getenv("TMUX") != "" {
+		k.note("terminal", "this is tmux", "For notifications and copying, set allow-passthrough on and set-clipboard on.")
+	}
+}

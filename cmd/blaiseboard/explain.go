@@ -1,0 +1,132 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"blaiseboard/feed"
+	"blaiseboard/internal/explain"
+	"blaiseboard/model"
+)
+
+// listedCalls is how many calls the words list one by one. The JSON has them all.
+const listedCalls = 20
+
+func (c *cli) explainCommand() *cobra.Command {
+	return c.withJSON(&cobra.Command{
+		Use: "explain FILE... | - | SESSION", Short: "Say why a session is quiet", Args: takes(1, -1),
+		Long: `Give four answers about each session in the files, on standard input (-), or live:
+its last status and stop reason; which calls ran unasked and which waited; its cost
+and cap; and what it waits on. A file's form is recognised by its content.`,
+		Example: "  blaiseboard explain session-events-sesn_01.json\n  blaiseboard explain --json shift.jsonl.gz | jq .state",
+		RunE: func(_ *cobra.Command, args []string) error {
+			sessions, err := c.explained(args)
+			if err != nil {
+				return err
+			}
+			several := slices.ContainsFunc(sessions, func(s feed.Explained) bool { return s.Row.Source != sessions[0].Row.Source })
+			return toStdout(func(out io.Writer) error {
+				for i, s := range sessions {
+					if !c.json {
+						writeAnswers(out, s, i > 0)
+					} else if err := writeReport(out, s, several); err != nil {
+						return err
+					}
+				}
+				return nil
+			})
+		},
+	})
+}
+
+func files(paths []string) feed.Files { return feed.Files{Paths: paths, Stdin: os.Stdin, Warn: warn} }
+
+// namesSession reports whether the arguments are one session's id, and not files.
+func namesSession(args []string) bool {
+	_, err := os.Stat(args[0])
+	return len(args) == 1 && args[0] != "-" && err != nil && !strings.ContainsAny(args[0], `./\`)
+}
+
+// readLive reads the session that an argument names, where it could have been a file.
+func (c *cli) readLive(id string) (*connection, *model.Row, error) {
+	board, row, err := c.read(id)
+	if errors.Is(err, errNoSource) {
+		err = fmt.Errorf("%s: no such file, and no source to ask for such a session", id)
+	}
+	return board, row, err
+}
+
+// read connects, and reads one session. Close the board unless there is an error.
+func (c *cli) read(id string) (*connection, *model.Row, error) {
+	board, err := c.connect()
+	if err != nil {
+		return nil, nil, err
+	}
+	row, err := board.Read(context.Background(), id)
+	if err != nil {
+		return nil, nil, errors.Join(err, board.Close())
+	}
+	return board, row, nil
+}
+
+func (c *cli) explained(args []string) ([]feed.Explained, error) {
+	if !namesSession(args) {
+		return files(args).Explain()
+	}
+	board, row, err := c.readLive(args[0])
+	if err != nil {
+		return nil, err
+	}
+	defer board.Close()
+	return []feed.Explained{board.explained(row)}, nil
+}
+
+func writeAnswers(out io.Writer, s feed.Explained, after bool) {
+	r := *s.Row
+	if after {
+		say(out, "")
+	}
+	name := strings.TrimSpace(r.ID + "  " + r.Title)
+	if r.Scripted {
+		name += " (scripted agent)"
+	}
+	say(out, "%s", name)
+	say(out, "  %-9s %s: %s", "State", r.State.Words(), r.Reason)
+	r.Settled = nil // Each call gets a line of its own.
+	for _, a := range explain.Answers(&r.Summary, func(id string) string { return id }) {
+		if say(out, "  %-9s %s", a.Label, a.Text); a.Label == "Calls" {
+			writeCalls(out, s)
+		}
+	}
+}
+
+func writeCalls(out io.Writer, s feed.Explained) {
+	calls := s.Ledger.Calls()
+	if earlier := len(calls) - listedCalls; earlier > 0 {
+		say(out, "%12s(%d earlier calls are in --json)", "", earlier)
+		calls = calls[earlier:]
+	}
+	for _, call := range calls {
+		how := map[model.Permission]string{
+			model.PermissionAllow: "ran unasked", model.PermissionAsk: "asked", model.PermissionDeny: "blocked by policy",
+		}[call.Permission.Value]
+		if call.Awaited {
+			how = "waited"
+		}
+		outcome, settled := s.Row.Outcome(call.ID)
+		if _, waits := s.Row.Awaited(call.ID); waits {
+			how = "still waits"
+		} else if outcome.Verdict = call.Verdict.Value; settled || outcome.Verdict != "" {
+			how += ", then " + explain.Outcome(outcome)
+		}
+		say(out, "%12sevent %s, %s: %s", "", call.ID, cmp.Or(call.Tool.Value, "made before the log begins"), cmp.Or(how, "no permission stated"))
+	}
+}

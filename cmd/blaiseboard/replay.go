@@ -1,0 +1,46 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"blaiseboard/feed"
+	"blaiseboard/model"
+	"blaiseboard/ui"
+)
+
+func (c *cli) replayCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "replay FILE...", Short: "Play recordings and logs on the board", Args: takes(1, -1),
+		Long: `Play recordings, logs, directories of them, or standard input (-) on the board.
+Space pauses, the arrows step forward and back, [ and ] jump between stops, and
+- and + change the speed. Nothing can be sent.`,
+		RunE: func(_ *cobra.Command, paths []string) error {
+			cfg, err := c.config()
+			if err != nil {
+				return err
+			}
+			replay, err := files(paths).Replay()
+			if err != nil {
+				return err
+			}
+			defer replay.Close()
+			if err := needTerminal("blaiseboard explain"); err != nil {
+				return err
+			}
+			ctx, stop := untilStopped()
+			defer stop()
+			return ui.Replay(ctx, replay, screenOptions(cfg))
+		},
+	}
+}
+
+// eachSession hands over every session in the files as its log leaves it, in the files' order.
+func eachSession(from feed.Files, use func([]*model.Row, func(model.SessionKey) model.Log) error) error {
+	replay, err := from.Replay()
+	if err != nil {
+		return err
+	}
+	defer replay.Close()
+	replay.Seek(replay.Len())
+	return use(replay.Update().Rows, replay.Log)
+}

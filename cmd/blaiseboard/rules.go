@@ -1,0 +1,80 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"blaiseboard/internal/brief"
+	"blaiseboard/internal/rules"
+	"blaiseboard/model"
+)
+
+// exitRisky says that the rules would allow a call which a person denied.
+const exitRisky exitCode = 3
+
+func (c *cli) rulesCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "rules", Short: "Try your allow and deny rules on recordings", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return misuse("did you mean 'blaiseboard rules test FILE...'?") },
+	}
+	cmd.AddCommand(c.withJSON(&cobra.Command{
+		Use: "test FILE...", Short: "Show what the rules would have done with the calls in some logs", Args: takes(1, -1),
+		Long: `Put every call that asked in the logs to your rules, as they stand now. First come
+the calls that a rule would allow and a person denied: if there are any, it exits 3.
+Where a log names no source or agent, a rule's source and agent are taken to match.`,
+		RunE: func(_ *cobra.Command, paths []string) error { return c.testRules(paths) },
+	}))
+	return cmd
+}
+
+func (c *cli) testRules(paths []string) error {
+	cfg, err := c.config()
+	if err != nil {
+		return err
+	}
+	if len(cfg.Rules) == 0 {
+		return fmt.Errorf("there are no rules to test: add some under rules: in %s", c.paths.Config)
+	}
+	var trials []rules.Trial
+	err = eachSession(files(paths), func(rows []*model.Row, logOf func(model.SessionKey) model.Log) error {
+		for _, r := range rows {
+			trials = append(trials, rules.Try(cfg.Rules, r, logOf(r.Key()), time.Now())...)
+		}
+		return toStdout(func(out io.Writer) error { return c.writeTrials(out, trials) })
+	})
+	if err == nil && slices.ContainsFunc(trials, rules.Trial.Risky) {
+		return exitRisky
+	}
+	return err
+}
+
+func (c *cli) writeTrials(out io.Writer, trials []rules.Trial) error {
+	if c.json {
+		for _, t := range trials {
+			if err := writeJSON(out, t); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	section := func(title string, belongs func(rules.Trial) bool) {
+		group := slices.DeleteFunc(slices.Clone(trials), func(t rules.Trial) bool { return !belongs(t) })
+		say(out, "%s: %s", title, brief.Count(len(group), "call"))
+		for _, t := range group {
+			if t.Would.Value != "" {
+				say(out, "  %s", t.What)
+				say(out, "    %s event %s, by %q; the verdict in the log: %s", t.Session, t.Call, t.Rule.Value, cmp.Or(t.Person.Value, "none"))
+			}
+		}
+	}
+	section("Would allow what a person DENIED", rules.Trial.Risky)
+	section("Would deny", func(t rules.Trial) bool { return t.Would.Value == model.Deny })
+	section("Would allow", func(t rules.Trial) bool { return t.Would.Value == model.Allow && !t.Risky() })
+	section("Left to a person", func(t rules.Trial) bool { return t.Would.Value == "" })
+	return nil
+}
