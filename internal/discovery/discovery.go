@@ -36,6 +36,8 @@ type Runner struct {
 
 type entry struct {
 	Version int `json:"version"`
+	// Store tells instances of one runner from different runners.
+	Store string `json:"store"`
 	Runner
 }
 
@@ -51,26 +53,39 @@ func StateDir() (string, error) {
 	return filepath.Join(home, ".local", "state", "blaise"), nil
 }
 
-// Find returns the live runners, by name. It creates and changes nothing.
+// Find returns the live runners, by name. Instances that share a store count
+// once, and a name that repeats gets a number. It creates and changes nothing.
 func Find() ([]Runner, error) {
 	state, err := StateDir()
 	if err != nil {
 		return nil, nil // A user with no home has no runners.
 	}
 	stems, err := entriesIn(filepath.Join(state, "runners"))
-	var runners []Runner
+	var live []entry
 	for _, stem := range stems {
-		if runner, ok := read(stem); ok && held(stem) {
-			runners = append(runners, runner)
+		if e, ok := read(stem); ok && held(stem) {
+			live = append(live, e)
 		}
 	}
-	slices.SortFunc(runners, func(a, b Runner) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.URL, b.URL)) })
+	slices.SortFunc(live, func(a, b entry) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.URL, b.URL)) })
+	var runners []Runner
+	stores, names := map[string]bool{}, map[string]int{}
+	for _, e := range live {
+		if stores[e.Store] {
+			continue
+		}
+		stores[e.Store] = true
+		if names[e.Name]++; names[e.Name] > 1 {
+			e.Name = fmt.Sprintf("%s-%d", e.Name, names[e.Name])
+		}
+		runners = append(runners, e.Runner)
+	}
 	return runners, err
 }
 
-// Publish announces a runner until withdraw is called or the process ends.
+// Publish announces a runner, on the store with this id, until withdraw is called or the process ends.
 // Withdraw it before giving up its port.
-func Publish(runner Runner) (withdraw func(), err error) {
+func Publish(runner Runner, store string) (withdraw func(), err error) {
 	state, err := StateDir()
 	if err != nil {
 		return nil, err
@@ -95,7 +110,7 @@ func Publish(runner Runner) (withdraw func(), err error) {
 		_ = lock.Unlock()
 		remove(stem)
 	}
-	data, err := json.Marshal(entry{formatVersion, runner})
+	data, err := json.Marshal(entry{formatVersion, store, runner})
 	if err == nil {
 		err = os.WriteFile(stem+entrySuffix, data, 0o600)
 	}
@@ -121,15 +136,15 @@ func entriesIn(dir string) ([]string, error) {
 	return stems, err
 }
 
-func read(stem string) (Runner, bool) {
+func read(stem string) (entry, bool) {
 	info, err := os.Lstat(stem + entrySuffix)
 	if err != nil || !info.Mode().IsRegular() || runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
-		return Runner{}, false
+		return entry{}, false
 	}
 	var e entry
 	data, err := os.ReadFile(stem + entrySuffix)
 	ok := err == nil && json.Unmarshal(data, &e) == nil && e.Version == formatVersion && e.URL != ""
-	return e.Runner, ok
+	return e, ok
 }
 
 func held(stem string) bool {

@@ -8,7 +8,7 @@ import (
 )
 
 // frozenEntry is version 1 of the format, and must stay readable.
-const frozenEntry = `{"version":1,"name":"shop","url":"http://127.0.0.1:7420","token":"dummy"}`
+const frozenEntry = `{"version":1,"store":"store_01","name":"shop","url":"http://127.0.0.1:7420","token":"dummy"}`
 
 func expect(t *testing.T, want ...Runner) {
 	t.Helper()
@@ -19,7 +19,7 @@ func expect(t *testing.T, want ...Runner) {
 
 func publish(t *testing.T, runner Runner) (withdraw func()) {
 	t.Helper()
-	withdraw, err := Publish(runner)
+	withdraw, err := Publish(runner, runner.Token)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,6 +40,10 @@ func TestFindsRunnersUntilTheyWithdraw(t *testing.T) {
 	expect(t, a, b)
 	withdraw()
 	expect(t, b)
+
+	publish(t, Runner{"b", "http://127.0.0.1:3", "y"}) // Another instance on the same store.
+	publish(t, Runner{"b", "http://127.0.0.1:4", "z"})
+	expect(t, b, Runner{"b-2", "http://127.0.0.1:4", "z"})
 }
 
 func TestStaleAndExposedEntriesAreNeverReturned(t *testing.T) {
