@@ -78,12 +78,20 @@ func (p Place) Behind(step Plug, session string, effect Effect) Place {
 // Start starts a command here.
 func (p Place) Start(ctx context.Context, command Command) (Process, error) {
 	command.Args, command.Dir, command.Env = slices.Concat(p.Wrap, command.Args), p.Dir, p.Env
-	for name, value := range p.Env {
-		if err := CheckVariable(name, value); err != nil {
-			return nil, err
-		}
+	if err := CheckVariables(p.Env); err != nil {
+		return nil, err
 	}
 	return p.Machine.Start(ctx, command)
+}
+
+// CheckVariables refuses the first variable that CheckVariable does.
+func CheckVariables(env map[string]string) error {
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		if err := CheckVariable(name, env[name]); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)

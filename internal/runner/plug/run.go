@@ -57,3 +57,19 @@ func (f *Failure) Error() string {
 }
 
 func (f *Failure) Unwrap() error { return f.Err }
+
+// answerLimit bounds what Output returns.
+const answerLimit = 1 << 20
+
+// Output is Run for a command whose stdout is an answer.
+func (p Place) Output(ctx context.Context, command Command) (string, error) {
+	stdout := NewTail(answerLimit)
+	command.Stdout = stdout
+	if err := p.Run(ctx, command); err != nil {
+		return "", err
+	}
+	if stdout.Cut() {
+		return "", fmt.Errorf("%s wrote more than the limit of %d MiB", command.Args[0], answerLimit>>20)
+	}
+	return strings.TrimSpace(strings.TrimPrefix(stdout.String(), "\ufeff")), nil
+}

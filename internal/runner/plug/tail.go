@@ -40,3 +40,10 @@ func (t *Tail) String() string {
 	}
 	return "[earlier output left out]\n" + text
 }
+
+// Cut reports whether anything was left out.
+func (t *Tail) Cut() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.cut
+}

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"blaiseboard/model"
 )
@@ -155,7 +156,11 @@ func Encode(value any) ([]byte, error) {
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(value)
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
+	line := bytes.TrimSuffix(out.Bytes(), []byte("\n"))
+	if !utf8.Valid(line) {
+		line = bytes.ToValidUTF8(line, []byte("\uFFFD")) // Raw JSON from an agent is copied as it came.
+	}
+	return line, err
 }
 
 // NewID returns a random id such as sevt_01Ab…. It is safe in a path, a

@@ -85,7 +85,7 @@ func Decode(body []byte, request any) error {
 		return nil
 	case !utf8.Valid(body):
 		return Invalid("the body is not UTF-8")
-	case tooDeep(body):
+	case TooDeep(body):
 		return Invalid("the body is nested deeper than the limit of %d", MaxDepth)
 	}
 	decoder := json.NewDecoder(bytes.NewReader(body))
@@ -110,7 +110,8 @@ func Decode(body []byte, request any) error {
 	return nil
 }
 
-func tooDeep(body []byte) bool {
+// TooDeep reports whether JSON is nested past MaxDepth.
+func TooDeep(body []byte) bool {
 	depth, quoted := 0, false
 	for i := 0; i < len(body) && depth <= MaxDepth; i++ {
 		switch c := body[i]; {

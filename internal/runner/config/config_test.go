@@ -1,0 +1,134 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"blaiseboard/internal/runner/plug/docker"
+	rt "blaiseboard/internal/runner/runnertest"
+)
+
+const clean = `version: 1
+env: [API_KEY, "LOG_LEVEL=a=b"]
+setup:
+  - use: blaise:docker
+    with: {image: "debian:12-slim", volume: /srv/App, pause: commit}
+  - use: blaise:mise
+  - use: blaise:shell
+    with:
+      start: |
+        make deps
+        make Gen
+      pause: true
+`
+
+func TestReadsTheFile(t *testing.T) {
+	file, err := Parse([]byte(clean))
+	rt.Check(t, err)
+	rt.Equal(t, string(file.Setup[2].With), `{"pause":"true","start":"make deps\nmake Gen\n"}`)
+	built, err := Builder(docker.Client{})(file.Setup[0])
+	rt.Check(t, err)
+	rt.Equal(t, built.(docker.Plug), docker.Plug{Image: "debian:12-slim", Volume: "/srv/App", Pause: "commit"})
+
+	env, secrets, unset := file.Environment(func(string) (string, bool) { return "key", true })
+	rt.Equal(t, env, map[string]string{"API_KEY": "key", "LOG_LEVEL": "a=b"})
+	rt.Equal(t, [][]string{secrets, unset}, [][]string{{"key"}, nil})
+	_, _, unset = file.Environment(func(string) (string, bool) { return "", false })
+	rt.Equal(t, unset, []string{"API_KEY"})
+}
+
+func TestOrdinaryFilesReadTheSame(t *testing.T) {
+	want, _ := Parse([]byte(clean))
+	for name, text := range map[string]string{
+		"BOM and CRLF": "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		"blank lines":  "\n\n" + strings.ReplaceAll(clean, "\n  - ", "\n\n  - ") + "\n\n",
+		"title":        "Our shop's runner\n\n# a comment\n" + clean,
+		"markers":      "---\n" + clean + "---\n",
+		"letter case":  strings.NewReplacer("version", "Version", "use:", "USE:", "blaise:mise", "Blaise:Mise", "commit", "Commit", "start", "Start").Replace(clean),
+		"quoted":       strings.Replace(clean, "1", `"1"`, 1),
+	} {
+		t.Run(name, func(t *testing.T) {
+			got, err := Parse([]byte(text))
+			rt.Check(t, err)
+			rt.Equal(t, got, want)
+		})
+	}
+}
+
+var mistakes = map[string]string{
+	"":                         "it is empty",
+	"setup: []":                "line 1: the version is missing",
+	"version: 2":               `line 1: unknown version "2": this runner reads`,
+	"version: 1\nsteup: []":    `line 2: unknown key "steup" in the file: did you mean "setup"?`,
+	"version: 1\nVersion: 1":   "line 2: version is given twice",
+	"version: 1\nenv: A":       "line 2: env must be a list, not text",
+	"version: 1\nenv: [A: b]":  "line 2: an entry of env",
+	"version: 1\nenv: [A-B]":   `line 2: "A-B" is not a variable name`,
+	"env A\nversion: 1":        "line 2",
+	"version: 1\n\tenv: []":    "line 2",
+	"version: 1\n---\nenv: []": "line 3: a second document",
+
+	"version: 1\nenv: [BLAISE_TOKEN]":                                            "line 2: BLAISE_TOKEN cannot be passed on",
+	"version: 1\nsetup: [blaise:mise]":                                           "line 2: an entry of setup must be keys and values, not text",
+	"version: 1\nsetup:\n- with: {}":                                             "line 3: this entry names no plug",
+	"version: 1\nsetup:\n- use: blaise:dokcer":                                   `line 3: unknown plug "blaise:dokcer", and there is no blaise-plug-dokcer on PATH: did you mean "blaise:docker"?`,
+	"version: 1\nsetup:\n- use: shell":                                           `line 3: unknown plug "shell": did you mean "blaise:shell"?`,
+	"version: 1\nsetup:\n- use: blaise:../../bin/sh":                             "line 3: unknown plug",
+	"version: 1\nsetup:\n- use: blaise:docker":                                   "line 3: blaise:docker needs an image",
+	"version: 1\nsetup:\n- use: blaise:mise\n  with: {a: b}":                     `line 4: unknown key "a" in the inputs of blaise:mise: it takes none`,
+	"version: 1\nsetup:\n- use: blaise:shell\n  with:\n    sttart: x":             `line 5: unknown key "sttart" in the inputs of blaise:shell: did you mean "start"?`,
+	"version: 1\nsetup:\n- use: blaise:shell\n  with:\n    start: [a]":           "line 5: start must be text, not a list",
+	"version: 1\nsetup:\n- use: blaise:docker\n  with: {image: x, pause: comit}": `line 4: unknown way to pause "comit": did you mean "commit"?`,
+	"version: 1\nsetup:\n- use: blaise:docker\n  with: {image: x, workdir: w}":   "line 4: workdir must be an absolute path",
+}
+
+func TestMistakesNameTheLineAndASuggestion(t *testing.T) {
+	for text, want := range mistakes {
+		if _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestOutsidePlugsAndLimits(t *testing.T) {
+	dir := t.TempDir()
+	rt.Check(t, os.WriteFile(filepath.Join(dir, "blaise-plug-mine"), nil, 0o755))
+	t.Setenv("PATH", dir)
+	const head = "version: 1\nsetup:\n- use: blaise:mine\n  with: "
+	file, err := Parse([]byte(head + "{Size: 2, tags: [a]}"))
+	rt.Check(t, err)
+	rt.Equal(t, string(file.Setup[0].With), `{"Size":2,"tags":["a"]}`)
+
+	bomb := "{a: &a [x, x, x, x, x, x, x, x]"
+	for c := 'b'; c < 'l'; c++ {
+		bomb += strings.NewReplacer("N", string(c), "P", string(c-1)).Replace(", N: &N [*P, *P, *P, *P, *P, *P, *P, *P]")
+	}
+	for text, want := range map[string]string{
+		head + bomb + "}": "aliasing",
+		head + "{a: " + strings.Repeat("[", 40) + strings.Repeat("]", 40) + "}": "nested deeper",
+		strings.Repeat("#", MaxBytes+1):                                         "larger than the limit",
+	} {
+		if _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add(clean)
+	for text := range mistakes {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		file, err := Parse([]byte(text))
+		if err != nil {
+			return
+		}
+		for _, spec := range file.Setup {
+			_, err := Builder(docker.Client{})(spec)
+			rt.Check(t, err)
+		}
+	})
+}

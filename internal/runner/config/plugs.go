@@ -1,0 +1,167 @@
+package config
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os/exec"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"blaiseboard/internal/runner/plug"
+	"blaiseboard/internal/runner/plug/docker"
+	"blaiseboard/internal/runner/plug/mise"
+	"blaiseboard/internal/runner/plug/outside"
+	"blaiseboard/internal/runner/plug/shell"
+	"blaiseboard/internal/runner/wire"
+)
+
+const (
+	namespace  = "blaise:"
+	shellPlug  = namespace + "shell"
+	dockerPlug = namespace + "docker"
+	misePlug   = namespace + "mise"
+)
+
+// builtIn lists the inputs of each built-in plug.
+var builtIn = map[string][]string{
+	shellPlug:  {"start", "resume", "pause", "teardown"},
+	dockerPlug: {"image", "volume", "workdir", "pause"},
+	misePlug:   nil,
+}
+
+var plugName = regexp.MustCompile(`^` + namespace + `([a-z0-9][a-z0-9_-]{0,63})$`)
+
+// Builder returns the function that makes the plug for an entry of setup.
+func Builder(client docker.Client) func(plug.Spec) (plug.Plug, error) {
+	return func(spec plug.Spec) (plug.Plug, error) {
+		switch spec.Use {
+		case shellPlug:
+			return withInputs(shell.Plug{}, spec)
+		case dockerPlug:
+			return withInputs(docker.Plug{Client: client}, spec)
+		case misePlug:
+			return mise.Plug{}, nil
+		}
+		return outside.Plug{Name: strings.TrimPrefix(spec.Use, namespace), With: spec.With}, nil
+	}
+}
+
+func withInputs[P plug.Plug](p P, spec plug.Spec) (plug.Plug, error) {
+	if spec.With == nil {
+		return p, nil
+	}
+	err := json.Unmarshal(spec.With, &p)
+	return p, err
+}
+
+func setup(node *yaml.Node) ([]plug.Spec, error) {
+	entries, err := sequence(node, "setup", "[{use: blaise:shell}]")
+	if err != nil {
+		return nil, err
+	}
+	if len(entries) > MaxPlugs {
+		return nil, at(entries[MaxPlugs], "more than the limit of %d plugs", MaxPlugs)
+	}
+	var specs []plug.Spec
+	for _, entry := range entries {
+		spec, err := readPlug(entry)
+		if err != nil {
+			return nil, err
+		}
+		if spec.Use == dockerPlug && slices.ContainsFunc(specs, func(s plug.Spec) bool { return s.Use == dockerPlug }) {
+			return nil, at(entry, "%s is listed twice, and a session has one container: keep one", dockerPlug)
+		}
+		specs = append(specs, spec)
+	}
+	return specs, nil
+}
+
+func readPlug(entry *yaml.Node) (spec plug.Spec, err error) {
+	fields, err := mapping(entry, "an entry of setup", []string{"use", "with"})
+	if err != nil {
+		return spec, err
+	}
+	if fields["use"] == nil {
+		return spec, at(entry, "this entry names no plug: add a line such as `use: %s`", shellPlug)
+	}
+	if spec.Use, err = text(fields["use"], "use"); err != nil {
+		return spec, err
+	}
+	spec.Use = strings.ToLower(strings.TrimSpace(spec.Use))
+	if _, ours := builtIn[spec.Use]; ours {
+		spec.With, err = builtInInputs(spec.Use, entry, fields["with"])
+		return spec, err
+	}
+	if err := findOutside(spec.Use); err != nil {
+		return spec, at(fields["use"], "%v", err)
+	}
+	spec.With, err = outsideInputs(fields["with"])
+	return spec, err
+}
+
+func findOutside(use string) error {
+	known := slices.Sorted(maps.Keys(builtIn))
+	name := plugName.FindStringSubmatch(use)
+	if name == nil {
+		return fmt.Errorf("unknown plug %.64q: %s", use, suggest(namespace+use[strings.LastIndexAny(use, ":/-")+1:], known))
+	}
+	if _, err := exec.LookPath(outside.Prefix + name[1]); err != nil {
+		return fmt.Errorf("unknown plug %q, and there is no %s%s on PATH: %s", use, outside.Prefix, name[1], suggest(use, known))
+	}
+	return nil
+}
+
+func builtInInputs(use string, entry, with *yaml.Node) (json.RawMessage, error) {
+	fields, err := mapping(with, "the inputs of "+use, builtIn[use])
+	if err != nil {
+		return nil, err
+	}
+	inputs := map[string]string{}
+	for _, key := range builtIn[use] {
+		if !absent(fields[key]) {
+			if inputs[key], err = text(fields[key], key); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if use == dockerPlug {
+		ways := []string{docker.PauseStop, docker.PauseCommit}
+		switch inputs["pause"] = strings.ToLower(inputs["pause"]); {
+		case inputs["image"] == "":
+			return nil, at(entry, "%s needs an image: add `with: {image: \"debian:12-slim\"}`", use)
+		case inputs["pause"] != "" && !slices.Contains(ways, inputs["pause"]):
+			return nil, at(fields["pause"], "unknown way to pause %.64q: %s", inputs["pause"], suggest(inputs["pause"], ways))
+		case inputs["workdir"] != "" && !path.IsAbs(inputs["workdir"]):
+			return nil, at(fields["workdir"], "workdir must be an absolute path, such as /workspace")
+		}
+	}
+	return wire.Encode(inputs)
+}
+
+// outsideInputs passes any keys and values on, since only the plug knows what it takes.
+func outsideInputs(with *yaml.Node) (json.RawMessage, error) {
+	if absent(with) {
+		return nil, nil
+	}
+	if resolve(with).Kind != yaml.MappingNode {
+		return nil, at(with, "with must be keys and values, not %s: write it like `with: {name: value}`", describe(with))
+	}
+	var inputs any
+	var encoded []byte
+	err := with.Decode(&inputs)
+	if err == nil {
+		encoded, err = wire.Encode(inputs)
+	}
+	switch {
+	case err != nil:
+		return nil, at(with, "these inputs cannot be passed on as JSON: %v", err)
+	case wire.TooDeep(encoded):
+		return nil, at(with, "these inputs are nested deeper than the limit of %d", wire.MaxDepth)
+	}
+	return encoded, nil
+}

@@ -1,0 +1,119 @@
+// Package outside runs a plug that is a program of its own, blaise-plug-<name>.
+package outside
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path"
+	"strings"
+
+	"blaiseboard/internal/runner/lifecycle"
+	"blaiseboard/internal/runner/plug"
+	"blaiseboard/internal/runner/wire"
+)
+
+// Prefix goes before a plug's name to make its program's.
+const Prefix = "blaise-plug-"
+
+const (
+	contractVersion = 1
+	maxStateBytes   = 64 << 10
+)
+
+// Plug is an outside plug with its inputs.
+type Plug struct {
+	Name string
+	With json.RawMessage
+}
+
+// request is what the program reads on stdin.
+type request struct {
+	Version   int              `json:"version"`
+	Hook      lifecycle.Hook   `json:"hook"`
+	SessionID string           `json:"session_id"`
+	MayResume *bool            `json:"may_resume,omitempty"`
+	EndReason lifecycle.Reason `json:"end_reason,omitempty"`
+	With      json.RawMessage  `json:"with"`
+	State     json.RawMessage  `json:"state"`
+}
+
+// Run implements plug.Plug.
+func (p Plug) Run(ctx context.Context, call plug.Call) (plug.Effect, error) {
+	program, err := exec.LookPath(Prefix + p.Name)
+	if err == nil {
+		program, err = call.Place.Machine.Import(ctx, program)
+	}
+	if err != nil {
+		return plug.Effect{}, err
+	}
+	req := request{Version: contractVersion, Hook: call.Hook, SessionID: call.Session, EndReason: call.Reason, With: p.With, State: call.Effect.State}
+	if req.With == nil {
+		req.With = json.RawMessage("{}")
+	}
+	if call.Hook == lifecycle.Pause {
+		req.MayResume = &call.MayResume
+	}
+	input, err := json.Marshal(req)
+	if err != nil {
+		return plug.Effect{}, err
+	}
+	answer, err := call.HookPlace().Output(ctx, plug.Command{
+		Args: []string{program, string(call.Hook)}, Stdin: bytes.NewReader(append(input, '\n')), Stderr: call.Output,
+	})
+	if err != nil {
+		return plug.Effect{}, err
+	}
+	effect, err := readAnswer(answer, call.Effect)
+	if err != nil {
+		return effect, fmt.Errorf("%s%s gave a wrong answer on stdout: %w", Prefix, p.Name, err)
+	}
+	return effect, nil
+}
+
+// readAnswer lays an answer over the effect so far. A field that is left out stays as it was.
+func readAnswer(answer string, before plug.Effect) (plug.Effect, error) {
+	if answer == "" {
+		return before, nil
+	}
+	var given struct {
+		Dir    *string           `json:"dir"`
+		Env    map[string]string `json:"env"`
+		Wrap   []string          `json:"wrap"`
+		Detail *string           `json:"detail"`
+		State  json.RawMessage   `json:"state"`
+	}
+	decoder := json.NewDecoder(strings.NewReader(answer))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&given); err != nil {
+		return before, err
+	}
+	after := before
+	if given.Dir != nil {
+		after.Dir = *given.Dir
+	}
+	if given.Env != nil {
+		after.Env = given.Env
+	}
+	if given.Wrap != nil {
+		after.Wrap = given.Wrap
+	}
+	if given.Detail != nil {
+		after.Detail = *given.Detail
+	}
+	if given.State != nil {
+		after.State = given.State
+	}
+	switch {
+	case decoder.InputOffset() < int64(len(answer)):
+		return before, errors.New("text follows the JSON object; write messages to stderr")
+	case after.Dir != "" && !path.IsAbs(after.Dir):
+		return before, fmt.Errorf("dir must be an absolute path, not %q", after.Dir)
+	case len(after.State) > maxStateBytes || wire.TooDeep(after.State):
+		return before, fmt.Errorf("state is past the limit of %d KiB or %d levels", maxStateBytes>>10, wire.MaxDepth)
+	}
+	return after, plug.CheckVariables(after.Env)
+}

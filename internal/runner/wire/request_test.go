@@ -1,0 +1,34 @@
+package wire
+
+import (
+	"encoding/json"
+	"errors"
+	"testing"
+
+	"blaiseboard/model"
+)
+
+// Whatever a client sends is either refused with a message, or stored as an event that a board can read.
+func FuzzSend(f *testing.F) {
+	f.Add(`{"events":[{"type":"user.message","content":[{"type":"text","text":"a\nb"}]},{"type":"user.interrupt"}]}`)
+	f.Add(`{"events":[{"type":"user.tool_confirmation","tool_use_id":"x","result":"deny","deny_message":"[["}]}`)
+	f.Add(`{"events":[{"type":"user.message","content":[{"type":"image","source":{"type":"base64"}}]}]}`)
+	f.Fuzz(func(t *testing.T, body string) {
+		var request SendRequest
+		var events []Event
+		err := Decode([]byte(body), &request)
+		if err == nil {
+			events, err = Events("events", request.Events)
+		}
+		if refusal := (*Error)(nil); err != nil && (!errors.As(err, &refusal) || refusal.Message == "") {
+			t.Fatalf("not a refusal: %v", err)
+		}
+		for _, event := range events {
+			line, _ := Encode(event)
+			read, err := model.Decode(line)
+			if err != nil || !read.Queued || read.ID != event.ID || json.Unmarshal(line, &Event{}) != nil {
+				t.Fatalf("%s cannot be read back: %v", line, err)
+			}
+		}
+	})
+}
