@@ -96,7 +96,9 @@ func (w *worker) launch(ctx context.Context, s *store.Session) (agent.Agent, err
 		return slices.DeleteFunc(events, func(e wire.Event) bool { return e.ProcessedAt.IsZero() }), err
 	}
 	kind, _ := w.runner.kind(s.Agent.ID)
-	return kind.Launch(ctx, agent.Launch{Session: w.id, Place: place, Mark: s.Mark, Memory: s.Memory, History: history, Report: reporter{w}})
+	return kind.Launch(ctx, agent.Launch{
+		Session: w.id, Place: place, Mark: s.Mark, Memory: s.Memory, History: history, Report: reporter{w}, Abort: w.ctx.Done(),
+	})
 }
 
 // stopAgent ends the agent, or what a dead runner left of one.

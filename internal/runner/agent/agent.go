@@ -36,6 +36,8 @@ type Launch struct {
 	// History returns the conversation before the coming prompt, for an agent that lost it.
 	History func(ctx context.Context) ([]wire.Event, error)
 	Report  Reporter
+	// Abort is closed when the agent must die at once, because the session may be another runner's.
+	Abort <-chan struct{}
 }
 
 // Agent is a launched agent. Its methods are called one at a time.

@@ -1,0 +1,240 @@
+// Package acpclient runs any agent that speaks the Agent Client Protocol on stdio.
+package acpclient
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	acp "github.com/coder/acp-go-sdk"
+	"github.com/tidwall/gjson"
+
+	"blaiseboard/internal/runner/agent"
+	"blaiseboard/internal/runner/plug"
+	"blaiseboard/internal/runner/wire"
+	"blaiseboard/internal/version"
+)
+
+const (
+	// DefaultGrace is how long an agent has to obey a cancel before it is killed.
+	DefaultGrace = 5 * time.Second
+	// startPatience allows for a launcher that downloads the agent first.
+	startPatience = 5 * time.Minute
+	// exitPatience is how long an agent has to exit once its output or its input has closed.
+	exitPatience = 3 * time.Second
+	stderrLimit  = 1500
+	// askingMode is the mode in which an agent asks before it changes anything.
+	askingMode   = "default"
+	authRequired = -32000
+)
+
+// Launcher starts an agent.
+type Launcher struct {
+	// Command returns the agent's command line for a place.
+	Command func(ctx context.Context, place plug.Place) ([]string, error)
+	Grace   time.Duration
+}
+
+// client is one process of an agent, with one conversation.
+type client struct {
+	report  agent.Reporter
+	grace   time.Duration
+	process plug.Process
+	stdin   *os.File
+	stderr  *plug.Tail
+	lines   *lineReader
+	conn    *acp.Connection
+	// dead is closed once the process and all that it started are gone.
+	dead chan struct{}
+
+	session         acp.SessionId
+	steerable, sees bool
+	preamble        string
+	remembered      bool
+
+	// mu guards the rest, which the connection's goroutines share.
+	mu sync.Mutex
+	// live is unset while an earlier conversation is replayed, which is in the log already.
+	live      bool
+	calls     []*toolCall
+	messageID acp.MessageId
+	thinking  bool
+	reported  agent.Micros
+	// voided is set when a call of this turn lost its chance of an answer.
+	voided bool
+	// reasons holds the reasons for denials that the agent has not been told yet.
+	reasons []string
+	// steering holds a channel for each reason on its way, closed when that try is over.
+	steering []chan struct{}
+}
+
+// Launch starts the agent and gives it its conversation, old or new.
+func (l Launcher) Launch(ctx context.Context, launch agent.Launch) (agent.Agent, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, startPatience, fmt.Errorf("the agent did not answer within %v of its start", startPatience))
+	defer cancel()
+	args, err := l.Command(ctx, launch.Place)
+	if err != nil {
+		return nil, err
+	}
+	c := &client{report: launch.Report, grace: cmp.Or(l.Grace, DefaultGrace), stderr: plug.NewTail(stderrLimit), dead: make(chan struct{})}
+	if err := c.spawn(ctx, launch, args); err != nil {
+		return nil, fmt.Errorf("cannot start the agent: %w", err)
+	}
+	if err := c.greet(ctx, launch); err != nil {
+		err = cmp.Or(context.Cause(ctx), c.explain(err))
+		c.kill()
+		return nil, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.live = true
+	return c, nil
+}
+
+func (c *client) spawn(ctx context.Context, launch agent.Launch, args []string) error {
+	theirIn, stdin, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer theirIn.Close()
+	stdout, theirOut, err := os.Pipe()
+	if err == nil {
+		defer theirOut.Close()
+		c.process, err = launch.Place.Start(ctx, plug.Command{Args: args, Mark: launch.Mark, Stdin: theirIn, Stdout: theirOut, Stderr: c.stderr})
+	}
+	if err != nil {
+		_, _ = stdin.Close(), stdout.Close()
+		return err
+	}
+	c.stdin, c.lines = stdin, newLineReader(stdout, c.stderr)
+	c.conn = acp.NewConnection(c.handle, stdin, c.lines)
+	c.conn.SetLogger(slog.New(slog.DiscardHandler)) // It would log whole lines of the session.
+	close(c.lines.open)
+	go c.supervise(launch.Abort, stdout)
+	return nil
+}
+
+// supervise kills the agent's children as soon as it is gone, since they can keep its pipes open.
+func (c *client) supervise(abort <-chan struct{}, stdout *os.File) {
+	select {
+	case <-c.process.Done():
+	case <-abort:
+	case <-c.conn.Done():
+		within(exitPatience, c.process.Done())
+	}
+	c.process.Kill()
+	_ = c.stdin.Close()
+	within(exitPatience, c.conn.Done())
+	_ = stdout.Close()
+	c.lines.drain(exitPatience) // Its last words belong before the error in the log.
+	close(c.dead)
+}
+
+func within(limit time.Duration, done <-chan struct{}) bool {
+	select {
+	case <-done:
+		return true
+	case <-time.After(limit):
+		return false
+	}
+}
+
+func (c *client) kill() {
+	c.process.Kill()
+	<-c.dead
+}
+
+func (c *client) greet(ctx context.Context, launch agent.Launch) error {
+	hello, err := acp.SendRequest[acp.InitializeResponse](c.conn, ctx, acp.AgentMethodInitialize, acp.InitializeRequest{
+		ProtocolVersion: acp.ProtocolVersionNumber, ClientInfo: &acp.Implementation{Name: "blaise-agent", Version: version.String()},
+	})
+	if err != nil {
+		return err
+	}
+	if hello.ProtocolVersion != acp.ProtocolVersionNumber {
+		return fmt.Errorf("the agent speaks version %d of ACP, and this runner speaks %d", hello.ProtocolVersion, acp.ProtocolVersionNumber)
+	}
+	meta, _ := wire.Encode(hello.Meta)
+	c.steerable, c.sees = gjson.GetBytes(meta, "steering.supported").Bool(), hello.AgentCapabilities.PromptCapabilities.Image
+
+	modes, err := c.reopen(ctx, launch, hello.AgentCapabilities)
+	if err != nil && c.Alive() && ctx.Err() == nil && !needsLogin(err) {
+		modes, err = c.openAfresh(ctx, launch, err)
+	}
+	offered := modes != nil && slices.ContainsFunc(modes.AvailableModes, func(m acp.SessionMode) bool { return m.Id == askingMode })
+	if err == nil && offered && modes.CurrentModeId != askingMode {
+		_, err = acp.SendRequest[acp.SetSessionModeResponse](c.conn, ctx, acp.AgentMethodSessionSetMode, acp.SetSessionModeRequest{SessionId: c.session, ModeId: askingMode})
+	}
+	return err
+}
+
+// reopen prefers a resume, which replays nothing, to a load.
+func (c *client) reopen(ctx context.Context, launch agent.Launch, can acp.AgentCapabilities) (*acp.SessionModeState, error) {
+	method := acp.AgentMethodSessionResume
+	switch {
+	case launch.Memory.Conversation == "":
+		return nil, errors.New("it has no record of it")
+	case can.SessionCapabilities.Resume != nil:
+	case can.LoadSession:
+		method = acp.AgentMethodSessionLoad
+	default:
+		return nil, errors.New("it does not offer to")
+	}
+	c.session = acp.SessionId(launch.Memory.Conversation)
+	// The two methods take the same fields, and give the same.
+	opened, err := acp.SendRequest[acp.LoadSessionResponse](c.conn, ctx, method, acp.LoadSessionRequest{SessionId: c.session, Cwd: launch.Place.Dir, McpServers: []acp.McpServer{}})
+	if err == nil {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.reported = launch.Memory.Reported
+	}
+	return opened.Modes, err
+}
+
+func (c *client) openAfresh(ctx context.Context, launch agent.Launch, why error) (*acp.SessionModeState, error) {
+	history, err := launch.History(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the session's history: %w", err)
+	}
+	opened, err := acp.SendRequest[acp.NewSessionResponse](c.conn, ctx, acp.AgentMethodSessionNew, acp.NewSessionRequest{Cwd: launch.Place.Dir, McpServers: []acp.McpServer{}})
+	if c.session = opened.SessionId; err == nil && len(history) > 0 {
+		c.preamble = transcript(history)
+		c.report.Log(wire.Notice("The agent could not load this conversation (" + describe(why) + "), so it is handed the transcript."))
+	}
+	return opened.Modes, err
+}
+
+// Alive implements agent.Agent.
+func (c *client) Alive() bool {
+	select {
+	case <-c.conn.Done():
+		return false
+	case <-c.process.Done():
+		return false
+	default:
+		return true
+	}
+}
+
+// Close implements agent.Agent. An agent that exits by itself carries its total
+// cost over to its next process, and one that is killed starts again from zero.
+func (c *client) Close(ctx context.Context) {
+	_ = c.stdin.Close()
+	select {
+	case <-c.process.Done():
+		if c.process.Err() == nil && c.remembered {
+			c.mu.Lock()
+			c.report.Remember(agent.Memory{Conversation: string(c.session), Reported: c.reported})
+			c.mu.Unlock()
+		}
+	case <-time.After(exitPatience):
+	case <-ctx.Done():
+	}
+	c.kill()
+}

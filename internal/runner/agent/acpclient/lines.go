@@ -1,0 +1,170 @@
+package acpclient
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"sync/atomic"
+	"time"
+
+	acp "github.com/coder/acp-go-sdk"
+)
+
+const (
+	// maxLine is the longest line that the library is given. It hangs up at 10 MiB.
+	maxLine = 8 << 20
+	// maxRawLine is the longest line that is read at all.
+	maxRawLine = 128 << 20
+	// maxUnhandled stays well under the 1,024 queued notifications at which the library hangs up.
+	maxUnhandled = 256
+	cutMark      = "[cut by the runner:"
+)
+
+// lineReader stands between the agent's output and the library. It shortens
+// lines that are too long, and holds the agent back while updates pile up.
+type lineReader struct {
+	scanner *bufio.Scanner
+	// stray gets the lines that are not messages, since they may explain a failure.
+	stray io.Writer
+	// open is closed once the connection is set up.
+	open      chan struct{}
+	unhandled chan struct{}
+	drained   chan struct{}
+	rest      []byte
+	tooLong   atomic.Bool
+}
+
+// envelope has the fields that the library sorts a message by.
+type envelope struct {
+	JSONRPC string            `json:"jsonrpc"`
+	ID      *json.RawMessage  `json:"id"`
+	Method  string            `json:"method"`
+	Error   *acp.RequestError `json:"error"`
+}
+
+func newLineReader(from io.Reader, stray io.Writer) *lineReader {
+	r := &lineReader{
+		scanner: bufio.NewScanner(from), stray: stray,
+		open: make(chan struct{}), unhandled: make(chan struct{}, maxUnhandled), drained: make(chan struct{}),
+	}
+	r.scanner.Buffer(nil, maxRawLine)
+	// The usual splitter searches a long line from its start after every read.
+	searched := 0
+	r.scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		searched = 0
+		return bufio.ScanLines(data, atEOF)
+	})
+	return r
+}
+
+func (r *lineReader) Read(p []byte) (int, error) {
+	<-r.open
+	for len(r.rest) == 0 {
+		if !r.scanner.Scan() {
+			r.tooLong.Store(errors.Is(r.scanner.Err(), bufio.ErrTooLong))
+			return 0, io.EOF
+		}
+		line := r.scanner.Bytes()
+		for keep := 256 << 10; len(line) > maxLine && keep >= 1<<10; keep /= 16 {
+			line = shorten(r.scanner.Bytes(), keep)
+		}
+		if len(line) > maxLine {
+			r.tooLong.Store(true)
+			return 0, io.EOF
+		}
+		if r.admit(line) {
+			r.rest = append(bytes.Clone(line), '\n')
+		}
+	}
+	n := copy(p, r.rest)
+	r.rest = r.rest[n:]
+	return n, nil
+}
+
+func (r *lineReader) admit(line []byte) bool {
+	var message envelope
+	switch {
+	case json.Unmarshal(line, &message) != nil:
+		_, _ = fmt.Fprintf(r.stray, "%.500s\n", line)
+		return false
+	case message.ID == nil && message.Method == acp.ClientMethodSessionUpdate:
+		select {
+		case r.unhandled <- struct{}{}:
+			return true
+		case <-r.drained:
+			return false
+		}
+	}
+	return message.ID != nil || message.Method == "$/cancel_request"
+}
+
+// handled makes room for one more update.
+func (r *lineReader) handled() {
+	select {
+	case <-r.unhandled:
+	default:
+	}
+}
+
+// drain waits until every update has been handled, by taking all the room that there is for them.
+func (r *lineReader) drain(limit time.Duration) {
+	defer close(r.drained)
+	deadline := time.After(limit)
+	for range maxUnhandled {
+		select {
+		case r.unhandled <- struct{}{}:
+		case <-deadline:
+			return
+		}
+	}
+}
+
+func (r *lineReader) failure() error {
+	if r.tooLong.Load() {
+		return fmt.Errorf("the agent sent a message past the limit of %d MiB, or of %d MiB once its long texts are cut", maxRawLine>>20, maxLine>>20)
+	}
+	return nil
+}
+
+// shorten cuts each string in a line of JSON to about keep bytes, and says so in the string.
+func shorten(line []byte, keep int) []byte {
+	var out []byte
+	for {
+		open := bytes.IndexByte(line, '"')
+		if open < 0 {
+			return append(out, line...)
+		}
+		out, line = append(out, line[:open+1]...), line[open+1:]
+		// The cut falls between characters, and never inside an escape.
+		end, cut := 0, 0
+		for end < len(line) && line[end] != '"' {
+			if end <= keep && line[end]&0xC0 != 0x80 {
+				cut = end
+			}
+			switch {
+			case line[end] != '\\':
+				end++
+			case end+1 < len(line) && line[end+1] == 'u':
+				end += len(`\u0000`)
+			default:
+				end += len(`\n`)
+			}
+		}
+		if end >= len(line) {
+			return append(out, line...)
+		}
+		if end > keep {
+			out = fmt.Appendf(append(out, line[:cut]...), `%s %d bytes]"`, cutMark, end-cut)
+		} else {
+			out = append(out, line[:end+1]...)
+		}
+		line = line[end+1:]
+	}
+}

@@ -1,0 +1,144 @@
+package acpclient_test
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"blaiseboard/internal/runner"
+	"blaiseboard/internal/runner/agent"
+	"blaiseboard/internal/runner/agent/acpclient"
+	"blaiseboard/internal/runner/plug"
+	"blaiseboard/internal/runner/plug/host"
+	rt "blaiseboard/internal/runner/runnertest"
+	"blaiseboard/internal/runner/store"
+)
+
+// TestMain doubles as the stand-in agent, which plays one script and logs what it is sent.
+func TestMain(m *testing.M) {
+	if len(os.Args) == 3 && os.Args[1] == "stand-in" {
+		standIn(os.Args[2])
+		return
+	}
+	rt.Main(m)
+}
+
+// A script has a line for each message: "<" and one to wait for, or ">" and one to send.
+// "!kill" makes the process die by SIGKILL once its input closes, "!die" at once, and "!hang" never answer.
+func standIn(path string) {
+	script, _ := os.ReadFile(path)
+	heard, _ := os.OpenFile("heard", os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	_ = os.WriteFile("pid", fmt.Append(nil, os.Getpid()), 0o600)
+	in := bufio.NewScanner(os.Stdin)
+	in.Buffer(nil, 1<<24)
+	var early []gjson.Result
+	listen := func() bool {
+		if !in.Scan() {
+			return false
+		}
+		fmt.Fprintln(heard, in.Text())
+		message := gjson.Parse(in.Text())
+		if message.Get("method").Str == "session/set_mode" {
+			fmt.Printf(`{"id":%s,"result":{}}`+"\n", message.Get("id").Raw)
+		}
+		early = append(early, message)
+		return true
+	}
+	ids := map[string]string{}
+	for line := range strings.Lines(string(script)) {
+		switch message := gjson.Parse(line[1:]); line[0] {
+		case '<':
+			fits := func(m gjson.Result) bool {
+				method := message.Get("method").Str
+				return m.Get("method").Str == method && (method != "" || m.Get("id").Raw == message.Get("id").Raw)
+			}
+			for !slices.ContainsFunc(early, fits) {
+				if !listen() {
+					os.Exit(0)
+				}
+			}
+			i := slices.IndexFunc(early, fits)
+			if message.Get("method").Exists() {
+				ids[message.Get("id").Raw] = early[i].Get("id").Raw
+			}
+			early = slices.Delete(early, i, i+1)
+		case '>':
+			if id := message.Get("id"); id.Exists() && !message.Get("method").Exists() {
+				line = strings.Replace(line, `"id":`+id.Raw, `"id":`+ids[id.Raw], 1)
+			}
+			fmt.Print(line[1:])
+		case '!':
+			for line == "!kill\n" && listen() {
+				early = nil
+			}
+			if line == "!hang\n" {
+				time.Sleep(time.Hour)
+			}
+			fmt.Fprintln(os.Stderr, "out of memory")
+			_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
+		}
+	}
+	for listen() {
+		early = nil
+	}
+}
+
+// rig is a session whose agent is started by a command.
+type rig struct {
+	rt.Session
+	dir   string
+	store store.Store
+}
+
+func newRig(t *testing.T, grace time.Duration, command func(dir string) []string) rig {
+	r := rig{dir: t.TempDir(), store: store.NewMemory()}
+	launcher := acpclient.Launcher{Grace: grace, Command: func(context.Context, plug.Place) ([]string, error) { return command(r.dir), nil }}
+	// The race detector would otherwise hold every exit up for a second.
+	machine := host.Machine{Env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + r.dir, "GORACE=atexit_sleep_ms=0"}}
+	r.Session = rt.Serve(t, runner.Config{Store: r.store, Agents: []agent.Kind{{Launch: launcher.Launch}}, Place: plug.Place{Machine: machine, Dir: r.dir}}).New(500)
+	return r
+}
+
+// scripted gives each process of the agent the next script.
+func scripted(t *testing.T, grace time.Duration, scripts ...string) rig {
+	self, err := os.Executable()
+	rt.Check(t, err)
+	return newRig(t, grace, func(dir string) []string {
+		path := filepath.Join(dir, "script")
+		if err := os.WriteFile(path, []byte(scripts[0]), 0o600); err != nil {
+			t.Error(err)
+		}
+		scripts = append(scripts[1:], "")
+		return []string{self, "stand-in", path}
+	})
+}
+
+func (r rig) read(name string) string {
+	data, _ := os.ReadFile(filepath.Join(r.dir, name))
+	return string(data)
+}
+
+// heard returns a field of each message that the agent was sent and that has it.
+func (r rig) heard(path string) (values []string) {
+	for line := range strings.Lines(r.read("heard")) {
+		if value := gjson.Get(line, path); value.Exists() {
+			values = append(values, value.String())
+		}
+	}
+	return values
+}
+
+func quoted(text string) string {
+	data, _ := json.Marshal(text)
+	return string(data)
+}
