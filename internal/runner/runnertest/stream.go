@@ -19,7 +19,7 @@ type Stream struct {
 func (s Session) Stream(query string) Stream {
 	s.T.Helper()
 	client := http.Client{Timeout: Patience + time.Second}
-	resp, err := client.Do(s.Request(http.MethodGet, s.Path+"/events/stream?"+query, nil)) //nolint:bodyclose // Closed with the test.
+	resp, err := client.Do(s.Request(http.MethodGet, s.Path+"/events/stream?"+query, nil))
 	Check(s.T, err)
 	s.T.Cleanup(func() { _ = resp.Body.Close() })
 	Equal(s.T, resp.Header.Get("Content-Type"), "text/event-stream")

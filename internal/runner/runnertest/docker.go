@@ -1,0 +1,57 @@
+package runnertest
+
+import (
+	"debug/elf"
+	"errors"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"blaiseboard/internal/runner/wire"
+)
+
+// imageScript makes an image from busybox alone, so that no registry is needed. $1 can change its files first.
+const imageScript = `
+root=$(mktemp -d) && trap 'rm -rf "$root"' EXIT && cd "$root" && chmod 755 .
+mkdir bin root && mkdir -m 1777 tmp && cp "$(command -v busybox)" bin/busybox
+for tool in $(busybox --list); do [ -e "bin/$tool" ] || ln -s busybox "bin/$tool"; done
+eval "$1"
+tar -c . | docker import --change 'ENV PATH=/bin' - "$0"`
+
+// Image returns the name of an image that has only busybox, after a script has changed its files.
+func Image(t testing.TB, change string) string {
+	t.Helper()
+	_, err := output(exec.Command("docker", "version"))
+	Need(t, "a Docker engine", err)
+	Need(t, "a static busybox", staticBusybox())
+	return once(t, "image "+change, func() (string, error) {
+		name := "blaise-test:" + wire.NewID("image")
+		atExit(func() { _ = exec.Command("docker", "rmi", name).Run() })
+		_, err := output(exec.Command("sh", "-ec", imageScript, name, change))
+		return name, err
+	})
+}
+
+func staticBusybox() error {
+	path, err := exec.LookPath("busybox")
+	if err != nil {
+		return err
+	}
+	file, err := elf.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if file.Section(".interp") != nil {
+		return errors.New(path + " is linked dynamically")
+	}
+	return nil
+}
+
+// Docker runs the docker command, which must succeed, and returns what it wrote.
+func Docker(t testing.TB, args ...string) string {
+	t.Helper()
+	out, err := output(exec.Command("docker", args...))
+	Check(t, err)
+	return strings.TrimSpace(out)
+}

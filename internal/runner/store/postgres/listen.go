@@ -1,0 +1,86 @@
+package postgres
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"blaiseboard/internal/runner/store"
+	"blaiseboard/internal/runner/wire"
+)
+
+const (
+	notify = `SELECT pg_notify($1, $2)`
+	// quietLimit is how long the listener trusts a silent connection before it checks.
+	quietLimit     = 10 * time.Second
+	reconnectPause = 250 * time.Millisecond
+)
+
+// Watch implements store.Store. This instance's own signals come by way of the database too, so all see one order.
+func (s *Store) Watch(receive func(store.Signal)) { s.signals.Watch(receive) }
+
+// Preview implements store.Store. A preview that is lost is made good by its message.
+func (s *Store) Preview(ctx context.Context, id string, preview *wire.Preview) {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	if payload, err := json.Marshal(store.Signal{Session: id, Preview: preview}); err == nil {
+		_, _ = s.pool.Exec(ctx, notify, s.channel(), string(payload))
+	}
+}
+
+func (s *Store) subscribe(ctx context.Context) (*pgx.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	conn, err := pgx.ConnectConfig(ctx, s.pool.Config().ConnConfig)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := conn.Exec(ctx, "LISTEN "+pgx.Identifier{s.channel()}.Sanitize()); err != nil {
+		return nil, errors.Join(err, conn.Close(ctx))
+	}
+	return conn, nil
+}
+
+// listen passes notifications on. Those sent while it was away are gone, so it then has everything looked at again.
+func (s *Store) listen(ctx context.Context, conn *pgx.Conn) {
+	for {
+		var err error
+		for err == nil {
+			err = s.relay(ctx, conn)
+		}
+		_ = conn.Close(ctx)
+		if ctx.Err() != nil {
+			return
+		}
+		s.log.Warn("lost the connection to PostgreSQL", "error", err)
+		for ; err != nil; conn, err = s.subscribe(ctx) {
+			select {
+			case <-time.After(reconnectPause):
+			case <-ctx.Done():
+				return
+			}
+		}
+		s.log.Info("connected to PostgreSQL again")
+		s.pool.Reset() // Its connections were most likely lost as well.
+		s.signals.Send(store.Signal{})
+	}
+}
+
+func (s *Store) relay(ctx context.Context, conn *pgx.Conn) error {
+	quiet, cancel := context.WithTimeout(ctx, quietLimit)
+	defer cancel()
+	notification, err := conn.WaitForNotification(quiet)
+	if err != nil && quiet.Err() != nil {
+		ctx, cancel := context.WithTimeout(ctx, quietLimit)
+		defer cancel()
+		return conn.Ping(ctx)
+	}
+	var signal store.Signal
+	if err == nil && json.Unmarshal([]byte(notification.Payload), &signal) == nil {
+		s.signals.Send(signal)
+	}
+	return err
+}
