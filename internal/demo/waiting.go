@@ -55,13 +55,11 @@ func backfill(s *stage) {
 }
 
 func subAgent(s *stage) {
-	thread := wire.Event{Thread: wire.IDFrom("sthr", s.random.IntN), AgentName: "scripted tester"}
+	thread := wire.Event{Type: model.ThreadRunning, Thread: wire.IDFrom("sthr", s.random.IntN), AgentName: "scripted tester"}
 	s.use(bash("git diff --stat main...login").gives(" 9 files changed, 412 insertions(+), 388 deletions(-)"))
 	s.spend(22 * agent.Cent)
 	s.say("The change reads well. A sub-agent will run the tests against a fresh database.")
-	for _, thread.Type = range []model.Type{"session.thread_created", model.ThreadRunning} {
-		s.log(thread)
-	}
+	s.log(thread)
 	tests := bash("make reset-test-db && go test ./internal/login/...").gives("ok  \tshop/internal/login\t4.210s")
 	tests.Thread = thread.Thread
 	s.propose("The sub-agent's tests pass, so the branch can be merged.", tests)

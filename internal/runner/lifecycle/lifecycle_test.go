@@ -1,0 +1,119 @@
+package lifecycle
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"blaiseboard/model"
+)
+
+// play runs the words of a script on two plugs, and returns the hooks that ran.
+// A hook named in failing fails, and "crash" comes after one more step.
+func play(script, failing string) string {
+	var s State
+	var ran []string
+	step := func() {
+		st := s.Step()
+		name := fmt.Sprintf("%s%d", st.Hook, st.Plug)
+		s = s.After(name != failing)
+		switch st.Hook {
+		case Pause:
+			name += fmt.Sprintf("(%v)", st.MayResume)
+		case Teardown:
+			name += fmt.Sprintf("(%s)", st.Reason)
+		}
+		ran = append(ran, name)
+	}
+	wants := map[string]Wants{"message": {Run: true}, "pause": {Pause: true}, "end": {End: Closed}, "expire": {End: Idle}}
+	for _, word := range strings.Fields(script) {
+		word, crashes := strings.CutSuffix(word, "+crash")
+		if s = s.Begin(wants[word], 2); crashes && s.Moving() {
+			step()
+		}
+		if crashes {
+			s = s.Recover()
+		}
+		for s.Moving() {
+			step()
+		}
+	}
+	return strings.Join(append(ran, "=> "+string(s.Phase)), " ")
+}
+
+func TestTheContractsTable(t *testing.T) {
+	const started, paused = "start0 start1 ", "pause1(true) pause0(true) "
+	for _, tc := range []struct{ script, failing, want string }{
+		{"message message", "", started + "=> active"},
+		{"pause end", "", "=> "},
+		{"message pause pause message", "", started + paused + "resume0 resume1 => active"},
+		{"message end message", "", started + "pause1(false) pause0(false) teardown1(closed) teardown0(closed) => ended"},
+		{"message pause expire", "", started + paused + "teardown1(idle) teardown0(idle) => ended"},
+		{"message message", "start1", started + "teardown0(failed) " + started + "teardown0(failed) => "},
+		{"message pause message", "resume1", started + paused + "resume0 resume1 pause0(true) => paused"},
+		{"message pause", "pause1", started + paused + "=> paused"},
+		{"message pause end", "teardown1", started + paused + "teardown1(closed) teardown0(closed) => ended"},
+		{"message message+crash", "", started + paused + "=> paused"},
+		{"message+crash", "", "start0 teardown1(failed) teardown0(failed) => "},
+		{"message pause+crash", "", started + paused + "=> paused"},
+		{"message pause message+crash", "", started + paused + "resume0 " + paused + "=> paused"},
+	} {
+		if got := play(tc.script, tc.failing); got != tc.want {
+			t.Errorf("%s, with %q failing:\n got %s\nwant %s", tc.script, tc.failing, got, tc.want)
+		}
+	}
+}
+
+// Requests land between any two hooks: a message during a pause, an end during a
+// start, two messages at once. Each plug must still see only hooks that make sense for it.
+func TestRacesKeepEveryPlugConsistent(t *testing.T) {
+	const down, running, resting = "down", "running", "resting"
+	for seed := range uint64(3000) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		plugs := make([]string, random.IntN(4))
+		for i := range plugs {
+			plugs[i] = down
+		}
+		var s State
+		var wants Wants
+		for i := 0; i < 60 || s.Moving() || !s.Gone(); i++ {
+			switch n := random.IntN(40); {
+			case i > 200:
+				t.Fatalf("seed %d: never ends: %+v", seed, s)
+			case n == 0 || i >= 60:
+				wants.End = Closed
+			case n < 8:
+				wants.Pause = true
+			case n < 20:
+				wants.Run = true
+			}
+			before := s
+			if s = s.Begin(wants, len(plugs)); before.Moving() && s != before {
+				t.Fatalf("seed %d: a request changed a move under way: %+v", seed, before)
+			}
+			if s.Moving() {
+				step, ok := s.Step(), random.IntN(8) > 0
+				at, rising := plugs[step.Plug], step.Hook == Start || step.Hook == Resume
+				legal := map[Hook]bool{Start: at == down, Resume: at == resting, Pause: at == running, Teardown: at == resting || at == running && step.Reason == Failed}
+				inOrder := rising && (step.Plug == 0 || plugs[step.Plug-1] == running) ||
+					!rising && (step.Plug == len(plugs)-1 || plugs[step.Plug+1] == down || step.Hook == Pause && plugs[step.Plug+1] == resting)
+				if !legal[step.Hook] || !inOrder {
+					t.Fatalf("seed %d: %+v with plugs %v", seed, step, plugs)
+				}
+				if ok || !rising {
+					plugs[step.Plug] = map[Hook]string{Start: running, Resume: running, Pause: resting, Teardown: down}[step.Hook]
+				}
+				s = s.After(ok)
+			}
+			if s.Moving() {
+				continue
+			}
+			want := map[model.EnvironmentState]string{"": down, "active": running, "paused": resting, "ended": down}[s.Phase]
+			if strings.Join(plugs, "") != strings.Repeat(want, len(plugs)) {
+				t.Fatalf("seed %d: %+v with plugs %v", seed, s, plugs)
+			}
+			wants.Pause, wants.Run = wants.Pause && !s.Resting(), wants.Run && !s.Ready()
+		}
+	}
+}
