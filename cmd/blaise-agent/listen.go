@@ -1,0 +1,83 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"blaiseboard/internal/runner"
+	"blaiseboard/internal/runner/store/postgres"
+)
+
+var idlePolicies = []string{string(runner.IdlePause), string(runner.IdleEnd), string(runner.IdleKeep)}
+
+type listenOptions struct {
+	state
+	config, addr, agent string
+	tlsCert, tlsKey     string
+	idlePolicy          string
+	idle, idleCheck     time.Duration
+	hookTimeout, lease  time.Duration
+	maxRuns             int
+	logLevel            slog.Level
+}
+
+func listenCommand() *cobra.Command {
+	var o listenOptions
+	cmd := &cobra.Command{
+		Use:   "listen",
+		Short: "Run the runner on the blaise.yml in this directory",
+		Long: `Serve sessions, and run their agents in this directory.
+
+Every request needs the runner's token: $BLAISE_TOKEN, or else one that it
+generates into its state directory. A board that the same user runs on this
+machine finds the runner and its token with no flags.
+
+SIGTERM or Ctrl+C pauses every environment before the runner exits. A second
+one stops it without waiting.`,
+		Example: `  blaise-agent listen
+  blaise-agent listen --agent claude-agent-acp
+  blaise-agent listen --agent "gemini --acp" --idle 15m`,
+		Args:    cobra.NoArgs,
+		PreRunE: func(*cobra.Command, []string) error { return o.check() },
+		RunE: work(func(cmd *cobra.Command, _ []string) error {
+			return o.serve(cmd.Context(), slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: o.logLevel})))
+		}),
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&o.config, "config", defaultConfig, "read the plugs from `FILE`")
+	flags.StringVar(&o.addr, "addr", "127.0.0.1:7420", "listen on `HOST:PORT`")
+	flags.StringVar(&o.agent, "agent", "", "the shell `COMMAND` of an agent that speaks ACP on stdio (default: a scripted agent that executes nothing)")
+	flags.DurationVar(&o.idle, "idle", runner.DefaultIdle, "how long an environment may go unused")
+	flags.DurationVar(&o.idleCheck, "idle-check", runner.DefaultIdleCheck, "how often --idle is checked")
+	flags.StringVar(&o.idlePolicy, "idle-policy", string(runner.IdlePause), "the `POLICY` for an unused environment: pause, end or keep")
+	flags.DurationVar(&o.hookTimeout, "hook-timeout", runner.DefaultHookTimeout, "how long one hook of one plug may take")
+	flags.IntVar(&o.maxRuns, "max-runs", runner.DefaultMaxRuns, "how many turns may be open at once; further messages stay queued")
+	flags.DurationVar(&o.lease, "lease", postgres.DefaultLease, "with --store, how long a silent instance keeps its sessions")
+	flags.StringVar(&o.tlsCert, "tls-cert", "", "serve HTTPS with the certificate in `FILE`")
+	flags.StringVar(&o.tlsKey, "tls-key", "", "the `FILE` with the certificate's private key")
+	flags.TextVar(&o.logLevel, "log-level", slog.LevelInfo, "log from this `LEVEL` up: debug, info, warn or error")
+	o.addFlags(flags)
+	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
+	_ = cmd.RegisterFlagCompletionFunc("idle-policy", cobra.FixedCompletions(idlePolicies, cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+func (o *listenOptions) check() error {
+	switch o.idlePolicy = strings.ToLower(o.idlePolicy); {
+	case !slices.Contains(idlePolicies, o.idlePolicy):
+		return fmt.Errorf("--idle-policy must be pause, end or keep, not %q", o.idlePolicy)
+	case min(o.idle, o.idleCheck, o.hookTimeout) <= 0:
+		return errors.New("--idle, --idle-check and --hook-timeout must be above zero")
+	case o.maxRuns < 1:
+		return errors.New("--max-runs must be at least 1")
+	case o.lease < time.Second:
+		return errors.New("--lease must be at least 1s")
+	}
+	return nil
+}

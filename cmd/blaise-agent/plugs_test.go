@@ -1,0 +1,80 @@
+package main
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	rt "blaiseboard/internal/runner/runnertest"
+	"blaiseboard/model"
+)
+
+// miseStandIn behaves as mise is documented to. The real one is not packaged for every machine that runs these tests.
+const miseStandIn = `
+[ "$1" = trust ] && exec touch .trusted
+[ -e .trusted ] || { echo "mise ERROR Config files are not trusted" >&2; exit 1; }
+case "$*" in
+"install --yes") mkdir -p tools && printf '#!/bin/sh\necho 22.1\n' >tools/node && chmod +x tools/node ;;
+"env --json") printf '{"PATH": "%s/tools:%s", "NODE_ENV": "test"}\n' "$PWD" "$PATH" ;;
+*) exit 2 ;;
+esac`
+
+const miseSetup = `
+  - use: blaise:mise
+  - {use: blaise:shell, with: {start: 'echo "$(node) $NODE_ENV"', resume: 'echo "$(node) again"'}}`
+
+func TestMiseGivesItsToolsToWhatFollows(t *testing.T) {
+	p := project(t, "version: 1\nsetup:"+miseSetup)
+	p.Script("mise", "echo 'no such tool: nod' >&2; exit 1")
+	in := p.Listen()
+	s := in.New(0)
+	rt.Contains(t, s.Say("hello", model.Failed).Reason, "blaise:mise failed to start", "no such tool")
+	p.Script("mise", miseStandIn)
+	s.Say("hello", model.Finished)
+	rt.Equal(t, s.Last(model.RunnerHook), "22.1 test\n")
+
+	in.Signal(syscall.SIGTERM)
+	s = p.Listen().Session(s.ID)
+	s.Say("hello", model.Finished)
+	rt.Equal(t, s.Last(model.RunnerHook), "22.1 again\n")
+}
+
+func TestAnOutsidePlugHasTheSamePowers(t *testing.T) {
+	p := project(t, "version: 1\nsetup:\n  - {use: blaise:mine, with: {size: 2}}"+loggingHooks)
+	p.Script("blaise-plug-mine", `
+cat >>requests; echo "doing $1" >&2; mkdir -p inner
+[ "$1" != start ] || printf '{"dir":"%s/inner","env":{"A":"1"},"wrap":["env","B=2"],"detail":"box 7","state":{"box":7}}' "$PWD"`)
+	s := p.Listen("--agent", `echo "$A$B" >seen; exec blaise-agent scripted-agent`).New(0)
+	rt.Equal(t, s.Say("hello", model.Finished).Environment.Plugs[0], model.Plug{Name: "blaise:mine", Detail: "box 7"})
+	rt.Equal(t, s.Texts(model.RunnerHook)[0], "doing start\n")
+	s.Post("/archive", nil)
+	rt.Equal(t, p.Read("inner/seen")+p.Read("inner/lifecycle.log"), "12\nstart\npause false\nteardown closed\n")
+	rt.Equal(t, strings.ReplaceAll(p.Read("requests"), s.ID, "ID"), `{"version":1,"hook":"start","session_id":"ID","with":{"size":2},"state":null}
+{"version":1,"hook":"pause","session_id":"ID","may_resume":false,"with":{"size":2},"state":{"box":7}}
+{"version":1,"hook":"teardown","session_id":"ID","end_reason":"closed","with":{"size":2},"state":{"box":7}}
+`)
+}
+
+func TestTheWorktreePlugKeepsSessionsApartAndLosesNoWork(t *testing.T) {
+	p := project(t, "version: 1\nsetup: [{use: blaise:worktree}]")
+	rt.Binary(t, "blaiseboard/examples/blaise-plug-worktree")
+	p.Run(0, "sh", "-ec", "git init -q && git add . && git -c user.name=test -c user.email=test@example.com commit -qm first")
+	in := p.Listen("--agent", `pwd >"$HOME/$BLAISE_SESSION_ID"; exec blaise-agent scripted-agent`)
+	clean, dirty := in.New(0), in.New(0)
+	dirs := map[string]string{}
+	for _, s := range []rt.Session{clean, dirty} {
+		rt.Equal(t, s.Say("hello", model.Finished).Environment.Plugs[0].Detail, "branch blaise/"+s.ID)
+		dirs[s.ID] = filepath.Join(p.Dir+".worktrees", s.ID)
+		rt.Equal(t, p.Read("../home/"+s.ID), dirs[s.ID]+"\n")
+	}
+	rt.Check(t, os.WriteFile(filepath.Join(dirs[dirty.ID], "work.txt"), nil, 0o600))
+	clean.Do(http.MethodDelete, clean.Path, nil)
+	dirty.Post("/archive", nil)
+	rt.Contains(t, dirty.Last(model.RunnerHook), "untracked files")
+	left, _ := filepath.Glob(p.Dir + ".worktrees/*")
+	rt.Equal(t, left, []string{dirs[dirty.ID]})
+	rt.Contains(t, p.Run(0, "git", "branch"), clean.ID, dirty.ID)
+}

@@ -1,0 +1,157 @@
+package main
+
+import (
+	"context"
+	"crypto/tls"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"blaiseboard/internal/discovery"
+	"blaiseboard/internal/runner"
+	"blaiseboard/internal/runner/agent"
+	"blaiseboard/internal/runner/config"
+	"blaiseboard/internal/runner/plug"
+	"blaiseboard/internal/runner/plug/docker"
+	"blaiseboard/internal/runner/plug/host"
+	"blaiseboard/internal/runner/server"
+	"blaiseboard/internal/runner/store"
+	"blaiseboard/internal/runner/store/postgres"
+	"blaiseboard/internal/runner/store/sqlite"
+)
+
+// drainPatience is how long the requests in flight get once every environment is paused.
+const drainPatience = 2 * time.Second
+
+func (o *listenOptions) serve(ctx context.Context, log *slog.Logger) error {
+	file, err := config.Load(o.config)
+	if err != nil {
+		return err
+	}
+	if err := o.resolve(); err != nil {
+		return err
+	}
+	if err := hideMemory(); err != nil {
+		log.Warn("cannot hide the runner's memory from its agents", "error", err)
+	}
+	sessions, err := o.open(ctx, postgres.Options{Lease: o.lease, Log: log}, sqlite.Open)
+	if err != nil {
+		return err
+	}
+	defer sessions.Close()
+	token, tokenSource, err := o.token()
+	if err != nil {
+		return err
+	}
+	runnerConfig, err := o.runnerConfig(file, sessions, token, log)
+	if err != nil {
+		return err
+	}
+	listener, url, err := o.listen(ctx, log)
+	if err != nil {
+		return err
+	}
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+	// A log that nobody reads any more must not end the runner before it has paused.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	r := runner.Start(runnerConfig)
+	httpServer := server.New(server.Config{Runner: r, Token: token, Log: log})
+	failed := make(chan error, 1)
+	go func() { failed <- httpServer.Serve(listener) }()
+	withdraw, err := discovery.Publish(discovery.Runner{Name: o.name(), URL: url, Token: token}, sessions.ID())
+	if err != nil {
+		log.Warn("a board will need --url to find this runner", "error", err)
+		withdraw = func() {}
+	}
+	log.Info("listening", "url", url, "agent", runnerConfig.Agents[0].Name, "token_from", tokenSource)
+
+	select {
+	case err = <-failed:
+	case <-signals:
+		err = nil
+	}
+	withdraw()
+	shutDown(ctx, r, httpServer, signals, log)
+	return err
+}
+
+// shutDown keeps serving while the environments pause, so that a board sees them do it.
+func shutDown(ctx context.Context, r *runner.Runner, httpServer *http.Server, signals <-chan os.Signal, log *slog.Logger) {
+	log.Info("pausing every environment; signal again to stop without waiting")
+	ctx, hurry := context.WithCancel(ctx)
+	defer hurry()
+	go func() {
+		<-signals
+		hurry()
+	}()
+	r.Shutdown(ctx)
+	ctx, cancel := context.WithTimeout(ctx, drainPatience)
+	defer cancel()
+	if httpServer.Shutdown(ctx) != nil {
+		_ = httpServer.Close()
+	}
+	log.Info("stopped")
+}
+
+func (o *listenOptions) runnerConfig(file config.File, sessions store.Store, token string, log *slog.Logger) (runner.Config, error) {
+	env, secrets, unset := file.Environment(os.LookupEnv)
+	for _, name := range unset {
+		log.Warn("a variable listed under env is not set", "name", name)
+	}
+	for name, value := range env {
+		if holdsToken(value, token) {
+			return runner.Config{}, fmt.Errorf("%s: %s holds the runner's token, with which an agent could answer its own calls", o.config, name)
+		}
+	}
+	if o.agent == "" {
+		log.Warn("no --agent was given, so sessions get the scripted agent, which is no model and executes nothing")
+	}
+	machine := host.Machine{Env: hostEnvironment(token, o.url != "")}
+	c := runner.Config{
+		Store: sessions, Name: o.name(), Agents: []agent.Kind{agentKind(o.agent)}, Log: log,
+		Place: plug.Place{Machine: machine, Dir: o.project, Env: env}, Secrets: append(secrets, token),
+		Setup: file.Setup, Build: config.Builder(docker.Client{Host: machine, Runner: sessions.ID()}),
+		IdlePolicy: runner.IdlePolicy(o.idlePolicy), Idle: o.idle, IdleCheck: o.idleCheck, HookTimeout: o.hookTimeout, MaxRuns: o.maxRuns,
+	}
+	if o.url != "" {
+		c.TakeoverCheck = min(o.idleCheck, o.lease/6)
+	}
+	return c, nil
+}
+
+// listen also returns the URL by which this machine reaches the runner.
+func (o *listenOptions) listen(ctx context.Context, log *slog.Logger) (net.Listener, string, error) {
+	var secure *tls.Config
+	if o.tlsCert != "" {
+		pair, err := tls.LoadX509KeyPair(o.tlsCert, o.tlsKey)
+		if err != nil {
+			return nil, "", fmt.Errorf("cannot load --tls-cert and --tls-key: %w", err)
+		}
+		secure = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", o.addr)
+	if err != nil {
+		return nil, "", fmt.Errorf("%w: choose another address with --addr", err)
+	}
+	local := *listener.Addr().(*net.TCPAddr)
+	if secure == nil && !local.IP.IsLoopback() {
+		log.Warn("the token and every session cross the network in the clear: give --tls-cert and --tls-key, or put a TLS proxy in front")
+	}
+	if local.IP.IsUnspecified() {
+		local.IP = net.IPv4(127, 0, 0, 1)
+	}
+	if secure == nil {
+		return listener, "http://" + local.String(), nil
+	}
+	return tls.NewListener(listener, secure), "https://" + local.String(), nil
+}

@@ -1,0 +1,13 @@
+version: 1
+
+# Variables for the hooks and the agent. A bare name takes its value from the
+# runner's environment. A container gets only what is listed here.
+# env: [ANTHROPIC_API_KEY, "LOG_LEVEL=debug"]
+
+# Plugs set each session's environment up, first to last, and take it down in reverse.
+setup:
+  # - use: blaise:docker
+  #   with: {image: "debian:12-slim", volume: ., workdir: /workspace}
+  - use: blaise:shell
+    with:
+      start: echo "starting $BLAISE_SESSION_ID in $PWD"
