@@ -1,0 +1,3 @@
+// Package conformance tests our server with the official Anthropic SDK as its
+// client. It is a module of its own, so that the product does not depend on the SDK.
+package conformance
