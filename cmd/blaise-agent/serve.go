@@ -68,7 +68,7 @@ func (o *listenOptions) serve(ctx context.Context, log *slog.Logger) error {
 	httpServer := server.New(server.Config{Runner: r, Token: token, Log: log})
 	failed := make(chan error, 1)
 	go func() { failed <- httpServer.Serve(listener) }()
-	withdraw, err := discovery.Publish(discovery.Runner{Name: o.name(), URL: url, Token: token}, sessions.ID())
+	withdraw, err := discovery.Publish(discovery.Runner{Name: o.name(), URL: url, Token: token, Store: sessions.ID()})
 	if err != nil {
 		log.Warn("a board will need --url to find this runner", "error", err)
 		withdraw = func() {}

@@ -32,12 +32,12 @@ type Runner struct {
 	Name  string `json:"name"`
 	URL   string `json:"url"`
 	Token string `json:"token"`
+	// Store, if set, is the same for the instances of one runner.
+	Store string `json:"store,omitempty"`
 }
 
 type entry struct {
 	Version int `json:"version"`
-	// Store tells instances of one runner from different runners.
-	Store string `json:"store"`
 	Runner
 }
 
@@ -71,7 +71,7 @@ func Find() ([]Runner, error) {
 	var runners []Runner
 	stores, names := map[string]bool{}, map[string]int{}
 	for _, e := range live {
-		if stores[e.Store] {
+		if e.Store != "" && stores[e.Store] {
 			continue
 		}
 		stores[e.Store] = true
@@ -83,9 +83,9 @@ func Find() ([]Runner, error) {
 	return runners, err
 }
 
-// Publish announces a runner, on the store with this id, until withdraw is called or the process ends.
+// Publish announces a runner until withdraw is called or the process ends.
 // Withdraw it before giving up its port.
-func Publish(runner Runner, store string) (withdraw func(), err error) {
+func Publish(runner Runner) (withdraw func(), err error) {
 	state, err := StateDir()
 	if err != nil {
 		return nil, err
@@ -110,7 +110,7 @@ func Publish(runner Runner, store string) (withdraw func(), err error) {
 		_ = lock.Unlock()
 		remove(stem)
 	}
-	data, err := json.Marshal(entry{formatVersion, store, runner})
+	data, err := json.Marshal(entry{formatVersion, runner})
 	if err == nil {
 		err = os.WriteFile(stem+entrySuffix, data, 0o600)
 	}

@@ -19,7 +19,7 @@ func expect(t *testing.T, want ...Runner) {
 
 func publish(t *testing.T, runner Runner) (withdraw func()) {
 	t.Helper()
-	withdraw, err := Publish(runner, runner.Token)
+	withdraw, err := Publish(runner)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -34,22 +34,22 @@ func TestFindsRunnersUntilTheyWithdraw(t *testing.T) {
 	if files, _ := os.ReadDir(home); len(files) > 0 {
 		t.Fatal("Find wrote to the state directory")
 	}
-	a, b := Runner{"a", "http://127.0.0.1:1", "x"}, Runner{"b", "http://127.0.0.1:2", "y"}
+	a, b := Runner{"a", "http://127.0.0.1:1", "key", "x"}, Runner{"b", "http://127.0.0.1:2", "key", "y"}
 	publish(t, b)
 	withdraw := publish(t, a)
 	expect(t, a, b)
 	withdraw()
 	expect(t, b)
 
-	publish(t, Runner{"b", "http://127.0.0.1:3", "y"}) // Another instance on the same store.
-	publish(t, Runner{"b", "http://127.0.0.1:4", "z"})
-	expect(t, b, Runner{"b-2", "http://127.0.0.1:4", "z"})
+	publish(t, Runner{"b", "http://127.0.0.1:3", "key", "y"}) // Another instance on the same store.
+	publish(t, Runner{"b", "http://127.0.0.1:4", "key", "z"})
+	expect(t, b, Runner{"b-2", "http://127.0.0.1:4", "key", "z"})
 }
 
 func TestStaleAndExposedEntriesAreNeverReturned(t *testing.T) {
 	home := t.TempDir()
 	t.Setenv("XDG_STATE_HOME", home)
-	publish(t, Runner{"live", "http://127.0.0.1:1", "x"})
+	publish(t, Runner{"live", "http://127.0.0.1:1", "key", "x"})
 	dir := filepath.Join(home, "blaise", "runners")
 	stems, _ := entriesIn(dir)
 	for path, text := range map[string]string{
@@ -59,14 +59,14 @@ func TestStaleAndExposedEntriesAreNeverReturned(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	expect(t, Runner{"shop", "http://127.0.0.1:7420", "dummy"})
+	expect(t, Runner{"shop", "http://127.0.0.1:7420", "dummy", "store_01"})
 
 	if err := os.Chmod(stems[0]+".json", 0o666); err != nil {
 		t.Fatal(err)
 	}
 	expect(t)
 
-	publish(t, Runner{"next", "http://127.0.0.1:2", "y"})
+	publish(t, Runner{"next", "http://127.0.0.1:2", "key", "y"})
 	if left, _ := entriesIn(dir); len(left) != 2 {
 		t.Fatalf("stale entries were not cleared: %v", left)
 	}
