@@ -78,7 +78,7 @@ var mistakes = map[string]string{
 	"version: 1\nsetup:\n- use: blaise:../../bin/sh":                             "line 3: unknown plug",
 	"version: 1\nsetup:\n- use: blaise:docker":                                   "line 3: blaise:docker needs an image",
 	"version: 1\nsetup:\n- use: blaise:mise\n  with: {a: b}":                     `line 4: unknown key "a" in the inputs of blaise:mise: it takes none`,
-	"version: 1\nsetup:\n- use: blaise:shell\n  with:\n    sttart: x":             `line 5: unknown key "sttart" in the inputs of blaise:shell: did you mean "start"?`,
+	"version: 1\nsetup:\n- use: blaise:shell\n  with:\n    sttart: x":            `line 5: unknown key "sttart" in the inputs of blaise:shell: did you mean "start"?`,
 	"version: 1\nsetup:\n- use: blaise:shell\n  with:\n    start: [a]":           "line 5: start must be text, not a list",
 	"version: 1\nsetup:\n- use: blaise:docker\n  with: {image: x, pause: comit}": `line 4: unknown way to pause "comit": did you mean "commit"?`,
 	"version: 1\nsetup:\n- use: blaise:docker\n  with: {image: x, workdir: w}":   "line 4: workdir must be an absolute path",
