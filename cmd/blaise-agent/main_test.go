@@ -17,7 +17,11 @@ import (
 
 var update = flag.Bool("update", false, "rewrite docs/agent-commands.md")
 
-func TestMain(m *testing.M) { rt.Main(m) }
+func TestMain(m *testing.M) {
+	// These tests mostly wait on other processes, so more can run at once than there are cores.
+	_ = flag.Set("test.parallel", "4")
+	rt.Main(m)
+}
 
 func project(t *testing.T, config string) *rt.Project {
 	t.Helper()

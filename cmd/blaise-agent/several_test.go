@@ -1,0 +1,138 @@
+package main
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"blaiseboard/feed"
+	rt "blaiseboard/internal/runner/runnertest"
+	"blaiseboard/internal/runner/wire"
+	"blaiseboard/model"
+)
+
+// pair starts two instances on one database.
+func pair(p *rt.Project, database, lease string) (first, second *rt.Instance) {
+	p.Env = append(p.Env, "BLAISE_STORE="+database)
+	return p.Listen("--lease", lease), p.Listen("--lease", lease)
+}
+
+// watch connects the board's own feed, and returns a check that it has the session's every event, in order.
+func watch(t *testing.T, in *rt.Instance) (missesNothing func(rt.Session)) {
+	board, err := feed.New(feed.Options{Sources: []feed.Source{{Name: "runner", URL: in.URL, Key: in.Token, Runner: true}}})
+	rt.Check(t, err)
+	board.Start()
+	t.Cleanup(func() { _ = board.Close() })
+	return func(s rt.Session) {
+		t.Helper()
+		rt.Eventually(t, "the board has every event", func() bool {
+			log := board.Log(model.SessionKey{Source: "runner", ID: s.ID})
+			var seen []model.Event
+			for i := 0; log != nil && i < log.Len(); i++ {
+				seen = append(seen, log.Event(i))
+			}
+			return log != nil && slices.EqualFunc(seen, s.Events(), func(a, b model.Event) bool { return a.ID == b.ID })
+		})
+	}
+}
+
+func TestASessionPausedOnOneInstanceResumesOnAnother(t *testing.T) {
+	p := dockerProject(t, ", pause: commit", "")
+	first, second := pair(p, rt.Database(t), "30s")
+	s := contained(t, first)
+	missesNothing, there := watch(t, second), second.Session(s.ID)
+	missesNothing(there)
+	stream := there.Stream("")
+
+	s.Say("The word is heron.", model.Finished)
+	rt.Contains(t, first.Log.String(), "hook=start")
+	inside(t, s, "echo kept >/notes")
+	s.Post("/pause", nil)
+	s.Pauses()
+	// It has let go of the session by now, or else its lease runs out.
+	first.Signal(syscall.SIGKILL)
+
+	remembers(t, there, "heron")
+	rt.Equal(t, inside(t, s, "cat /notes"), "kept")
+	missesNothing(there)
+	end(t, there)
+	nothingRemains(t, s)
+	streamed := slices.DeleteFunc(stream.Until(model.SessionTerminated), func(e model.Event) bool { return e.Queued })
+	rt.Equal(t, streamed, there.Events())
+}
+
+func TestAVerdictOrAnInterruptReachesTheHolder(t *testing.T) {
+	p := project(t, loggingConfig)
+	first, second := pair(p, rt.Database(t), "30s")
+	here := first.New(0)
+	there := second.Session(here.ID)
+	stream := there.Stream("event_deltas[]=agent.message")
+	call := here.Say("run make", model.NeedsAction).Waiting[0]
+	stream.Until(model.PreviewDelta)
+
+	there.Send(rt.Verdict(call.ID, model.Deny, "not now"))
+	here.Refused(http.MethodPost, here.Path+"/events", rt.Inputs(rt.Verdict(call.ID, model.Allow, "")), 400, "not a pending call")
+	there.Stops(model.Finished)
+	rt.Contains(t, there.Last(model.AgentMessage), "not now")
+	there.Say("run make clean", model.NeedsAction)
+	there.Send(rt.Interrupt())
+	there.Stops(model.Interrupted)
+	there.Post("/pause", nil)
+	there.Pauses()
+	rt.Equal(t, p.Read("lifecycle.log"), "start\npause true\n")
+	rt.Equal(t, strings.Contains(second.Log.String(), "hook ran"), false)
+}
+
+func TestAnInstanceFrozenPastItsLeaseWritesNothing(t *testing.T) {
+	p := project(t, loggingConfig)
+	first, second := pair(p, rt.Database(t), "5s")
+	here := first.New(0)
+	call := here.Say("run make", model.NeedsAction).Waiting[0]
+	rt.Check(t, first.Process.Signal(syscall.SIGSTOP))
+
+	// The verdict gives the frozen instance something that it would write on waking.
+	s := second.Session(here.ID)
+	s.Send(rt.Verdict(call.ID, model.Allow, ""))
+	rt.Contains(t, s.Pauses().Reason, "lost its lease")
+	remembers(t, s, "run make")
+	state := func() string {
+		return s.Log() + s.Do(http.MethodGet, s.Path, nil).Get("updated_at").Str + p.Read("lifecycle.log")
+	}
+	before := state()
+
+	rt.Check(t, first.Process.Signal(syscall.SIGCONT))
+	rt.Eventually(t, "it finds that it lost the session", func() bool { return strings.Contains(first.Log.String(), "gave the session up") })
+	rt.Equal(t, state(), before)
+	rt.Equal(t, p.Read("lifecycle.log"), "start\npause true\nresume\n")
+	remembers(t, here, "run make") // It serves the session again, as any instance does.
+}
+
+func TestARestartOfTheDatabaseLosesNothingAcknowledged(t *testing.T) {
+	p := project(t, "version: 1")
+	database := rt.NewCluster(t)
+	first, second := pair(p, database.URL, "60s")
+	waiting := first.New(0)
+	call := waiting.Say("run make", model.NeedsAction).Waiting[0]
+	missesNothing := watch(t, second)
+	sessions := []rt.Session{first.New(0), second.New(0), first.New(0)}
+	load := startLoad(sessions, 1)
+	load.grows(t, 100)
+
+	rt.Check(t, database.Crash())
+	first.Refused(http.MethodGet, "/healthz", nil, http.StatusServiceUnavailable, "store failed")
+	rt.Check(t, database.Start())
+	load.grows(t, 100)
+	load.stop()
+	for _, in := range []*rt.Instance{first, second} {
+		rt.Eventually(t, "it has its database back", func() bool { return strings.Contains(in.Log.String(), "connected to PostgreSQL again") })
+	}
+	load.verify(t, second.Client)
+	missesNothing(sessions[0])
+
+	// The outage was shorter than the lease, so even the open turn goes on.
+	second.Session(waiting.ID).Send(rt.Verdict(call.ID, model.Allow, ""), wire.Message("thanks"))
+	waiting.Stops(model.Finished)
+	rt.Equal(t, len(waiting.Events(model.SessionError)), 0)
+}
