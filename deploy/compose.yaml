@@ -1,0 +1,37 @@
+# Two runners, one database, and the host's Docker daemon. See docs/several-runners.md.
+x-runner: &runner
+  build: .
+  command: [listen, --addr, "0.0.0.0:7420", "--agent=${BLAISE_AGENT:-}"]
+  init: true
+  # A runner exits if the database is not up yet, and is then started again.
+  restart: unless-stopped
+  depends_on: [database]
+  # Time to pause every environment, snapshots included.
+  stop_grace_period: 5m
+  environment:
+    BLAISE_TOKEN: ${BLAISE_TOKEN:?set BLAISE_TOKEN to a long random string}
+    BLAISE_STORE: postgres://blaise@database/blaise
+    PGPASSWORD: ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD}
+    ANTHROPIC_API_KEY: ${ANTHROPIC_API_KEY:-}
+  volumes:
+    - ./blaise.yml:/project/blaise.yml:ro
+    - /var/run/docker.sock:/var/run/docker.sock
+
+services:
+  runner-1:
+    <<: *runner
+    ports: ["127.0.0.1:7421:7420"]
+  runner-2:
+    <<: *runner
+    ports: ["127.0.0.1:7422:7420"]
+  database:
+    image: postgres:17
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: blaise
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD}
+    volumes:
+      - sessions:/var/lib/postgresql/data
+
+volumes:
+  sessions:
