@@ -18,16 +18,12 @@ const (
 	// Listing takes at most listShare of the budget, and rechecks of quiet sessions recheckShare.
 	listShare    = 0.15
 	recheckShare = 0.1
-	// A quiet session with no stream is rechecked no more often than this.
-	recheckAfter = time.Minute
 	// Archived sessions never change, so only every archivedEvery-th list includes them.
 	archivedEvery = 10
 	// Quiet sessions get streams while there is one session for streamCost requests a minute.
-	streamCost = 6
-	// unlimitedStreams is the same bound for a source with no rate limit.
-	unlimitedStreams = 2000
-	cacheEvery       = 30 * time.Second
-	listRetries      = 2
+	streamCost  = 6
+	cacheEvery  = 30 * time.Second
+	listRetries = 2
 )
 
 // watch lists the sessions, again and again.
@@ -150,12 +146,12 @@ func (src *source) schedule(interval time.Duration) {
 	}
 	var due []candidate
 	sessions, open := src.all(), 0
-	after := recheckAfter * src.board.options.pace.list / time.Second
+	pace := src.board.options.pace
 	for _, s := range sessions {
 		s.mu.Lock()
 		if s.row().State != model.Terminated {
 			open++
-			if !s.streaming && !s.reading && time.Since(s.readAt) > after {
+			if !s.streaming && !s.reading && time.Since(s.readAt) > pace.recheck {
 				due = append(due, candidate{s, s.readAt})
 			}
 		}
@@ -163,7 +159,7 @@ func (src *source) schedule(interval time.Duration) {
 	}
 	room, budget := src.Rate/streamCost, float64(src.Rate)
 	if src.Rate == 0 {
-		room, budget = unlimitedStreams, 600
+		room, budget = pace.streamRoom, 600
 	}
 	if roomy := open <= room; src.roomy.Swap(roomy) != roomy && roomy {
 		for _, s := range sessions {

@@ -17,6 +17,10 @@ type pace struct {
 	retry      time.Duration
 	retryLimit time.Duration
 	tick       time.Duration
+	// recheck is the most often that a quiet session with no stream is read for no reason.
+	recheck time.Duration
+	// streamRoom is how many sessions may all have streams, on a source with no rate limit.
+	streamRoom int
 	// wall reads the clock that goes on while the machine sleeps.
 	wall func() time.Time
 }
@@ -27,6 +31,8 @@ func (p pace) withDefaults() pace {
 	p.retry = cmp.Or(p.retry, 250*time.Millisecond)
 	p.retryLimit = cmp.Or(p.retryLimit, 30*time.Second)
 	p.tick = cmp.Or(p.tick, time.Second)
+	p.recheck = cmp.Or(p.recheck, 60*p.list)
+	p.streamRoom = cmp.Or(p.streamRoom, 2000)
 	if p.wall == nil {
 		p.wall = func() time.Time { return time.Now().Round(0) }
 	}

@@ -118,7 +118,7 @@ func (c *console) why(r *model.Row, environmentShown bool) []piece {
 	}
 	qualify(t.warning, c.linkWords(r))
 	if !environmentShown && r.Environment.State == model.EnvironmentPaused {
-		qualify(t.dim, "env paused")
+		qualify(t.dim, "paused")
 	}
 	reason := piece{t.dim, r.Reason}
 	switch quiet := c.now().Sub(r.LastEvent); {

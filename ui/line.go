@@ -85,8 +85,7 @@ func paragraph(width int, labelPaint paint, label string, p paint, text string, 
 	}
 	rows := safetext.Wrap(text, room)
 	if limit > 0 && len(rows) > limit {
-		rows[limit-1].Text = safetext.Cut(rows[limit-1].Text+" "+rows[limit].Text+strings.Repeat(" ", room), room)
-		rows = rows[:limit]
+		rows = shorten(rows, limit, room)
 	}
 	lines := make([]string, len(rows))
 	for i, row := range rows {
@@ -97,6 +96,16 @@ func paragraph(width int, labelPaint paint, label string, p paint, text string, 
 		}
 	}
 	return lines
+}
+
+// shorten keeps limit rows of more, and ends the last with an ellipsis.
+func shorten(rows []safetext.Segment, limit, width int) []safetext.Segment {
+	last := &rows[limit-1]
+	if rows[limit].Continued {
+		last.Text += rows[limit].Text
+	}
+	last.Text = safetext.Cut(last.Text+"…", width)
+	return rows[:limit]
 }
 
 // prose is a paragraph with no label and no limit.

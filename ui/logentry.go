@@ -146,11 +146,10 @@ func (v *logView) wrapEntry(e model.Event, words plain.Words, room int) []piece 
 	}
 	segments := slices.DeleteFunc(safetext.Wrap(text, room), func(s safetext.Segment) bool { return s.Text == "" })
 	rows := []piece{{textPaint, ""}}
-	for i, segment := range segments[:min(len(segments), limit)] {
-		if i == limit-1 && len(segments) > limit {
-			segment.Text = safetext.Cut(segment.Text+strings.Repeat(" ", room), room)
-			segment.Text = strings.TrimRight(strings.TrimSuffix(segment.Text, "…"), " ") + "…"
-		}
+	if len(segments) > limit {
+		segments = shorten(segments, limit, room)
+	}
+	for i, segment := range segments {
 		rows = append(rows[:i], piece{textPaint, segment.Text})
 	}
 	notes, last := safetext.Line(strings.Join(words.Notes, "  ")), &rows[len(rows)-1]

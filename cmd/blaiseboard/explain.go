@@ -90,7 +90,7 @@ func (c *cli) explained(args []string) ([]feed.Explained, error) {
 }
 
 func writeAnswers(out io.Writer, s feed.Explained, after bool) {
-	r := *s.Row
+	r := s.Row
 	if after {
 		say(out, "")
 	}
@@ -100,8 +100,10 @@ func writeAnswers(out io.Writer, s feed.Explained, after bool) {
 	}
 	say(out, "%s", name)
 	say(out, "  %-9s %s: %s", "State", r.State.Words(), r.Reason)
-	r.Settled = nil // Each call gets a line of its own.
 	for _, a := range explain.Answers(&r.Summary, func(id string) string { return id }) {
+		if a.Label == explain.Answered {
+			continue // Each call has a line of its own.
+		}
 		if say(out, "  %-9s %s", a.Label, a.Text); a.Label == "Calls" {
 			writeCalls(out, s)
 		}

@@ -10,6 +10,9 @@ import (
 	"blaiseboard/model"
 )
 
+// Answered labels the last few calls that stopped waiting.
+const Answered = "Answered"
+
 // Answer is one labelled answer. Its text comes from a session, and is not yet safe to show.
 type Answer struct {
 	Label string
@@ -20,7 +23,10 @@ type Answer struct {
 // gives the name by which the reader knows an event.
 func Answers(sum *model.Summary, number func(id string) string) []Answer {
 	answers := []Answer{
-		{"Status", Status(sum)}, {"Calls", calls(sum, number)}, {"Cost", Cost(sum)}, {"Waits on", waits(sum, number)},
+		{"Status", Status(sum)}, {"Calls", calls(sum)}, {"Cost", Cost(sum)}, {"Waits on", waits(sum, number)},
+	}
+	if len(sum.Settled) > 0 {
+		answers = slices.Insert(answers, 2, Answer{Answered, outcomes(sum, number)})
 	}
 	if sum.Error != nil {
 		answers = append(answers, Answer{"Error", sum.Error.String()})
@@ -72,7 +78,7 @@ func Cost(sum *model.Summary) string {
 	return cost + ", cap unknown"
 }
 
-func calls(sum *model.Summary, number func(string) string) string {
+func calls(sum *model.Summary) string {
 	var parts []string
 	group := func(words string, count func(model.ToolCount) int) {
 		var names []string
@@ -92,17 +98,20 @@ func calls(sum *model.Summary, number func(string) string) string {
 	group("waited for a verdict", func(t model.ToolCount) int { return t.Asked })
 	group("blocked by policy", func(t model.ToolCount) int { return t.Blocked })
 	group("custom or with no stated permission", func(t model.ToolCount) int { return t.Other })
-	const recent = 4
-	var outcomes []string
-	for _, c := range slices.Backward(sum.Settled) {
-		if len(outcomes) < recent {
-			outcomes = append(outcomes, fmt.Sprintf("%s %s %s", c.Name(), number(c.ID), Outcome(c)))
-		}
-	}
-	if slices.Reverse(outcomes); len(outcomes) > 0 {
-		parts = append(parts, "last answers: "+strings.Join(outcomes, ", "))
+	if unseen := slices.DeleteFunc(slices.Concat(sum.Settled, sum.Waiting), func(c model.Call) bool { return c.Tool != "" }); len(unseen) > 0 {
+		parts = append(parts, fmt.Sprintf("%d that waited, made before the log begins", len(unseen)))
 	}
 	return cmp.Or(strings.Join(parts, "; "), "none")
+}
+
+func outcomes(sum *model.Summary, number func(string) string) string {
+	const recent = 4
+	var parts []string
+	for _, c := range sum.Settled[max(0, len(sum.Settled)-recent):] {
+		parts = append(parts, fmt.Sprintf("event %s (%s) %s", number(c.ID), c.Name(), Outcome(c)))
+	}
+	slices.Reverse(parts)
+	return strings.Join(parts, ", ")
 }
 
 // Outcome says how a call's wait ended.

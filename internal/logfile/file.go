@@ -27,8 +27,9 @@ type file struct {
 	item   Item
 	order  order
 	events int
-	// named is the id of the last session object.
-	named string
+	// named is set once a session object has come, and object holds one whose events have not.
+	named  bool
+	object *model.Object
 }
 
 var (
@@ -81,18 +82,28 @@ func (f *file) key() model.SessionKey {
 
 func (f *file) emitEvent(e model.Event) {
 	f.events++
-	f.key()
+	if f.key(); f.object != nil {
+		f.emitObject()
+	}
 	f.item.Line, f.item.Event = savedEvent, e
 	f.reader.Each(&f.item)
 }
 
 // takeObject names the events that follow it, or describes those before it.
 func (f *file) takeObject(o model.Object) {
-	if f.order.flush(f.emitEvent); f.events == 0 || f.named != "" {
+	f.order.flush(f.emitEvent)
+	describes := f.events > 0 && (!f.named || o.ID == f.item.Key.ID)
+	if f.object, f.named = &o, true; describes {
+		f.emitObject()
+	} else {
 		f.item.Key.ID = o.ID
 	}
-	f.named, o.ID = o.ID, f.key().ID
-	f.reader.Each(&Item{Key: f.key(), Line: savedObject, Object: o})
+}
+
+func (f *file) emitObject() {
+	f.object.ID = f.key().ID
+	f.reader.Each(&Item{Key: f.key(), Line: savedObject, Object: *f.object})
+	f.object = nil
 }
 
 func (f *file) readPlain() error {
@@ -122,7 +133,7 @@ func (f *file) readPlain() error {
 		if len(logs) > 1 {
 			f.item.Key.ID = fmt.Sprintf("%s#%d", name, i+1)
 		}
-		f.reader.Each(&Item{Key: f.key(), Line: savedObject, Object: model.Object{ID: f.key().ID, Title: log.Title}})
+		f.object = &model.Object{Title: log.Title}
 		for _, e := range log.Events {
 			f.emitEvent(e)
 		}

@@ -1,0 +1,121 @@
+package feed
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"blaiseboard/internal/testkit/hostmock"
+	"blaiseboard/internal/testkit/wiretest"
+	"blaiseboard/model"
+)
+
+var quick = pace{list: 20 * time.Millisecond, retry: 2 * time.Millisecond, retryLimit: 50 * time.Millisecond, tick: 5 * time.Millisecond}
+
+// rig is a started board, and the rows that its updates have given.
+type rig struct {
+	*View
+	tb     testing.TB
+	close  func() error
+	rows   map[string]*model.Row
+	latest model.Update
+}
+
+func sourceAt(url string) Source { return Source{Name: "test", URL: url, Key: hostmock.Key} }
+
+func watch(tb testing.TB, url string, tweaks ...func(*Options)) *rig {
+	options := Options{Sources: []Source{sourceAt(url)}, pace: quick}
+	for _, tweak := range tweaks {
+		tweak(&options)
+	}
+	board, err := New(options)
+	wiretest.Must(tb, err)
+	r := &rig{View: board.View(), tb: tb, rows: map[string]*model.Row{}, close: sync.OnceValue(board.Close)}
+	board.Start()
+	tb.Cleanup(func() { wiretest.Must(tb, r.close()) })
+	return r
+}
+
+func (r *rig) poll() {
+	r.latest = r.Update()
+	for _, row := range r.latest.Rows {
+		r.rows[row.ID] = row
+	}
+	for _, key := range r.latest.Removed {
+		delete(r.rows, key.ID)
+	}
+}
+
+func (r *rig) until(id string, holds func(*model.Row) bool) *model.Row {
+	r.tb.Helper()
+	wiretest.Eventually(r.tb, func() string {
+		r.poll()
+		return wiretest.Unless(r.rows[id] != nil && holds(r.rows[id]), fmt.Sprintf("%s is %.600v", id, fmt.Sprintf("%+v", r.rows[id])))
+	})
+	return r.rows[id]
+}
+
+// is waits for a row to be in a state, with nothing known to be missing.
+func (r *rig) is(id string, state model.State) *model.Row {
+	r.tb.Helper()
+	return r.until(id, func(row *model.Row) bool { return row.State == state && row.Link.Current() })
+}
+
+func (r *rig) live(id string) *model.Row {
+	r.tb.Helper()
+	return r.until(id, func(row *model.Row) bool { return row.Link.State == model.Live })
+}
+
+func (r *rig) problem(want string) {
+	r.tb.Helper()
+	wiretest.Eventually(r.tb, func() string {
+		r.poll()
+		got := r.latest.Sources[0].Problem
+		return wiretest.Unless(strings.Contains(got, want) && (want != "" || got == ""), "the source's problem is "+got)
+	})
+}
+
+func key(id string) model.SessionKey { return model.SessionKey{Source: "test", ID: id} }
+
+func (r *rig) do(action model.Action, id, call string) error {
+	_, err := r.Do(context.Background(), model.Command{Action: action, Session: key(id), Call: call})
+	return err
+}
+
+var waits = []string{"running", "call c1 bash ask make", "idle requires_action c1"}
+
+func isStream(r *http.Request) bool { return strings.HasSuffix(r.URL.Path, "/stream") }
+func isHistory(r *http.Request) bool {
+	return r.Method == http.MethodGet && strings.HasSuffix(r.URL.Path, "/events")
+}
+
+func refusing(status int, which func(*http.Request) bool) hostmock.Interceptor {
+	return func(w http.ResponseWriter, r *http.Request) bool {
+		if which(r) {
+			hostmock.Refuse(w, status, "on purpose")
+		}
+		return which(r)
+	}
+}
+
+func count(h *hostmock.Host, suffix string) (n int) {
+	for _, r := range h.Requests(http.MethodGet) {
+		if strings.HasSuffix(r.Path, suffix) {
+			n++
+		}
+	}
+	return n
+}
+
+func framed(raw []byte) []byte { return fmt.Appendf(nil, "event: message\ndata: %s\n\n", raw) }
+
+func wantError(tb testing.TB, err error, want string) {
+	tb.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		tb.Fatalf("got the error %v, want one with %q", err, want)
+	}
+}

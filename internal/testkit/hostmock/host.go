@@ -1,0 +1,123 @@
+// Package hostmock is a stand-in for the hosted service, whose every event is
+// chosen by a test. The runner cannot serve for that: it only does what is right.
+package hostmock
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+)
+
+// Key is the dummy key that the host takes.
+const Key = "dummy-key-for-tests"
+
+// Interceptor may answer a request itself, and reports whether it did.
+type Interceptor func(w http.ResponseWriter, r *http.Request) bool
+
+// Request is one that reached the host.
+type Request struct {
+	Method, Path, Query, Body string
+	Header                    http.Header
+	At                        time.Time
+}
+
+// Host serves the protocol on a loopback port.
+type Host struct {
+	URL string
+	// PageSize bounds a page of either list, and StreamLife closes each stream cleanly. Set them first.
+	PageSize   int
+	StreamLife time.Duration
+	// Heartbeat defaults to 30 s.
+	Heartbeat time.Duration
+
+	tb        testing.TB
+	mu        sync.Mutex
+	server    *http.Server
+	sessions  []*Session
+	byID      map[string]*Session
+	requests  []Request
+	intercept Interceptor
+}
+
+// Start serves until the test ends.
+func Start(tb testing.TB) *Host {
+	h := &Host{tb: tb, PageSize: 1000, byID: map[string]*Session{}}
+	h.listen("127.0.0.1:0")
+	tb.Cleanup(h.Stop)
+	return h
+}
+
+func (h *Host) listen(address string) {
+	listener, err := net.Listen("tcp", address)
+	// Another test's outgoing connection may have been given the port for a moment.
+	for deadline := time.Now().Add(time.Minute); err != nil && time.Now().Before(deadline); {
+		time.Sleep(10 * time.Millisecond)
+		listener, err = net.Listen("tcp", address)
+	}
+	if err != nil {
+		h.tb.Error(err)
+		return
+	}
+	server := &http.Server{Handler: h.routes(), ReadHeaderTimeout: time.Minute}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.server = server; h.URL == "" {
+		h.URL = "http://" + listener.Addr().String()
+	}
+	go func() { _ = server.Serve(listener) }()
+}
+
+// Stop cuts every connection, and refuses new ones.
+func (h *Host) Stop() {
+	h.mu.Lock()
+	server := h.server
+	h.mu.Unlock()
+	_ = server.Close()
+}
+
+// Resume listens again, on the same port and with the same sessions.
+func (h *Host) Resume() { h.listen(h.URL[len("http://"):]) }
+
+// Intercept puts f before the routes. Nil takes it away.
+func (h *Host) Intercept(f Interceptor) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.intercept = f
+}
+
+// Requests returns those so far, or with a method, those of that method.
+func (h *Host) Requests(method string) []Request {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(h.requests), func(r Request) bool { return method != "" && r.Method != method })
+}
+
+// Add makes a session, and emits its first events.
+func (h *Host) Add(id, title string, lines ...string) *Session {
+	s := &Session{ID: id, title: title, created: time.Now().Add(-time.Hour), streams: map[*stream]bool{}, verdicts: map[string][]string{}}
+	s.Emit(lines...)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.sessions, h.byID[id] = append(h.sessions, s), s
+	return s
+}
+
+// Remove deletes a session with no word to anyone.
+func (h *Host) Remove(s *Session) {
+	h.mu.Lock()
+	h.sessions = slices.DeleteFunc(slices.Clone(h.sessions), func(other *Session) bool { return other == s })
+	delete(h.byID, s.ID)
+	h.mu.Unlock()
+	s.CloseStreams()
+}
+
+// Refuse answers as the API does.
+func Refuse(w http.ResponseWriter, status int, message string) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	fmt.Fprintf(w, `{"type":"error","error":{"type":"api_error","message":%q},"request_id":"req_1"}`, message)
+}

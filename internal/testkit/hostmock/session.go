@@ -1,0 +1,168 @@
+package hostmock
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"blaiseboard/internal/testkit/wiretest"
+	"blaiseboard/model"
+)
+
+// backlog is how far a stream may fall behind before Store waits for it.
+const backlog = 1 << 20
+
+// Session is one of the host's sessions.
+type Session struct {
+	ID string
+
+	mu               sync.Mutex
+	title            string
+	created, updated time.Time
+	archived, frozen bool
+	object           string
+	history          [][]byte
+	reducer          model.Session
+	streams          map[*stream]bool
+	verdicts         map[string][]string
+}
+
+type stream struct {
+	pending []byte
+	wake    chan struct{}
+	closed  bool
+}
+
+// Emit stores and streams an event for each line of wiretest's shorthand.
+func (s *Session) Emit(lines ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.emit(lines...)
+}
+
+func (s *Session) emit(lines ...string) (last []byte) {
+	for _, line := range lines {
+		last = wiretest.Raw(fmt.Sprintf("sevt_%s_%d", s.ID, len(s.history)+1), time.Now(), line)
+		s.store(last)
+		s.send("event: message\ndata: ", last, "\n\n")
+	}
+	return last
+}
+
+func (s *Session) store(raw []byte) {
+	if e, err := model.Decode(raw); err == nil {
+		s.reducer.Apply(e)
+		s.updated = e.At
+	}
+	s.history = append(s.history, raw)
+}
+
+// Store adds an event to the history, and streams nothing.
+func (s *Session) Store(raw []byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.store(raw)
+}
+
+// Send writes bytes to the open streams, and stores nothing. It waits for a stream that is far behind.
+func (s *Session) Send(frames []byte) {
+	for s.mu.Lock(); s.behind(); s.mu.Lock() {
+		s.mu.Unlock()
+		time.Sleep(time.Millisecond)
+	}
+	defer s.mu.Unlock()
+	s.send("", frames, "")
+}
+
+func (s *Session) behind() bool {
+	for st := range s.streams {
+		if len(st.pending) > backlog {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Session) send(before string, data []byte, after string) {
+	for st := range s.streams {
+		st.pending = append(append(append(st.pending, before...), data...), after...)
+		select {
+		case st.wake <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// CloseStreams ends the open streams cleanly, once they have sent what they hold.
+func (s *Session) CloseStreams() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for st := range s.streams {
+		st.closed = true
+	}
+	s.send("", nil, "")
+	clear(s.streams)
+}
+
+// Streams counts the open streams.
+func (s *Session) Streams() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.streams)
+}
+
+// Summary is the truth about the session.
+func (s *Session) Summary() model.Summary {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.reducer.Summary()
+}
+
+// History returns the stored events.
+func (s *Session) History() [][]byte {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clip(s.history)
+}
+
+// Verdicts returns every verdict that arrived for a call, taken or not.
+func (s *Session) Verdicts(call string) []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.verdicts[call])
+}
+
+// Freeze keeps the session object as it is now, whatever happens. With an object, it serves that one.
+func (s *Session) Freeze(object string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.object, s.frozen = cmp.Or(object, s.describe()), true
+}
+
+// Archive archives the session. As reported of the hosted service, its history then comes back empty.
+func (s *Session) Archive() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.archived, s.history = true, nil
+}
+
+func (s *Session) describe() string {
+	if s.frozen {
+		return s.object
+	}
+	sum, archived, cost, budget := s.reducer.Summary(), "null", "null", ""
+	if s.archived {
+		archived = fmt.Sprintf("%q", s.updated.Format(time.RFC3339Nano))
+	}
+	if sum.Cost.Known {
+		cost = string(sum.Cost.Cents.Money())
+	}
+	if sum.Cap.Known {
+		budget = fmt.Sprintf(`"budget":%s,`, sum.Cap.Budget())
+	}
+	title, _ := model.Nullable[string]{Value: s.title}.MarshalJSON()
+	return fmt.Sprintf(`{"id":%q,"type":"session","title":%s,"agent":{"id":"agent_1","name":"tester"},"status":%q,"archived_at":%s,%s"usage":{"list_cost":%s},"created_at":%q,"updated_at":%q}`,
+		s.ID, title, cmp.Or(sum.Status, model.StatusIdle), archived, budget, cost, s.created.Format(time.RFC3339Nano), s.updated.Format(time.RFC3339Nano))
+}
