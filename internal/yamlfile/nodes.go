@@ -25,7 +25,8 @@ func Resolve(node *yaml.Node) *yaml.Node {
 // Absent reports whether a value is missing or null.
 func Absent(node *yaml.Node) bool { return node == nil || Resolve(node).ShortTag() == "!!null" }
 
-func describe(node *yaml.Node) string {
+// Describe names the kind of a value, for an error.
+func Describe(node *yaml.Node) string {
 	switch Resolve(node).Kind {
 	case yaml.MappingNode:
 		return "keys and values"
@@ -41,7 +42,7 @@ func describe(node *yaml.Node) string {
 // Text takes any scalar as it was written, so that `start: true` is the command true.
 func Text(node *yaml.Node, what string) (string, error) {
 	if Resolve(node).Kind != yaml.ScalarNode || Absent(node) {
-		return "", At(node, "%s must be text, not %s: write it in quotes, or after `|` on lines of its own", what, describe(node))
+		return "", At(node, "%s must be text, not %s: write it in quotes, or after `|` on lines of its own", what, Describe(node))
 	}
 	return Resolve(node).Value, nil
 }
@@ -52,7 +53,7 @@ func Sequence(node *yaml.Node, what, example string) ([]*yaml.Node, error) {
 		return nil, nil
 	}
 	if Resolve(node).Kind != yaml.SequenceNode {
-		return nil, At(node, "%s must be a list, not %s: write it like `%[1]s: %[3]s`", what, describe(node), example)
+		return nil, At(node, "%s must be a list, not %s: write it like `%[1]s: %[3]s`", what, Describe(node), example)
 	}
 	return Resolve(node).Content, nil
 }
@@ -64,7 +65,7 @@ func Mapping(node *yaml.Node, what string, known []string) (map[string]*yaml.Nod
 		return fields, nil
 	}
 	if Resolve(node).Kind != yaml.MappingNode {
-		return nil, At(node, "%s must be keys and values, not %s: %s", what, describe(node), Suggest("", known))
+		return nil, At(node, "%s must be keys and values, not %s: %s", what, Describe(node), Suggest("", known))
 	}
 	for pair := range slices.Chunk(Resolve(node).Content, 2) {
 		key := strings.ToLower(Resolve(pair[0]).Value)

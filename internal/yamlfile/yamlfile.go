@@ -35,7 +35,11 @@ func Document(data []byte, topKeys []string) (*yaml.Node, error) {
 	if len(data) > MaxBytes {
 		return nil, fmt.Errorf("larger than the limit of %d KiB", MaxBytes>>10)
 	}
-	decoder := yaml.NewDecoder(bytes.NewReader(withoutTitle(bytes.TrimPrefix(data, []byte("\ufeff")), topKeys)))
+	data = withoutTitle(fenceLine.ReplaceAll(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("#")), topKeys)
+	if line := lineOf(noBreakSpace, data); line > 0 {
+		return nil, fmt.Errorf("line %d: it has a no-break space, as text copied from a web page can: retype its spaces", line)
+	}
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	var root *yaml.Node
 	for {
 		var doc yaml.Node
@@ -45,7 +49,7 @@ func Document(data []byte, topKeys []string) (*yaml.Node, error) {
 		case errors.Is(err, io.EOF):
 			return root, nil
 		case err != nil:
-			return nil, fmt.Errorf("%s (this is not valid YAML: check the indentation, and quote text that holds a colon)", strings.TrimPrefix(err.Error(), "yaml: "))
+			return nil, syntaxError(err, data)
 		case Absent(doc.Content[0]):
 		case root != nil:
 			return nil, At(doc.Content[0], "a second document begins here: remove the `---` above it")
@@ -55,7 +59,30 @@ func Document(data []byte, topKeys []string) (*yaml.Node, error) {
 	}
 }
 
-var titleLine = regexp.MustCompile(`^([\pL\d]+)[^:\[\]{}]*$`)
+var (
+	titleLine = regexp.MustCompile(`^([\pL\d]+)[^:\[\]{}]*$`)
+	fenceLine = regexp.MustCompile("(?m)^```")
+	tabIndent = regexp.MustCompile(`(?m)^ *\t\s*[^\s#]`)
+	// Outside quotes, a no-break space would become part of a key or of a command's name, unseen.
+	noBreakSpace = regexp.MustCompile(`(?m)^[^#"'\n]*\x{A0}`)
+)
+
+func syntaxError(err error, data []byte) error {
+	advice := "check the indentation, and quote text that holds a colon"
+	if line := lineOf(tabIndent, data); line > 0 {
+		advice = fmt.Sprintf("line %d is indented with a tab, and YAML takes only spaces", line)
+	}
+	return fmt.Errorf("%s (this is not valid YAML: %s)", strings.TrimPrefix(err.Error(), "yaml: "), advice)
+}
+
+// lineOf returns the line on which a pattern first matches, or 0.
+func lineOf(pattern *regexp.Regexp, data []byte) int {
+	match := pattern.FindIndex(data)
+	if match == nil {
+		return 0
+	}
+	return 1 + bytes.Count(data[:match[1]], []byte("\n"))
+}
 
 // withoutTitle turns lines of prose above the first key into comments, so that line numbers hold.
 func withoutTitle(data []byte, topKeys []string) []byte {

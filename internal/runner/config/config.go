@@ -2,25 +2,18 @@
 package config
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
-	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"blaiseboard/internal/runner/plug"
+	"blaiseboard/internal/yamlfile"
 )
 
-// Limits on the file.
-const (
-	MaxBytes = 256 << 10
-	MaxPlugs = 64
-)
+const maxPlugs = 64
 
 // The variables that configure the runner itself. No hook or agent is given them.
 const (
@@ -44,15 +37,10 @@ type Variable struct {
 
 // Load reads and checks a file. An error names the file and the line.
 func Load(path string) (File, error) {
-	f, err := os.Open(path)
+	data, err := yamlfile.Read(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return File{}, fmt.Errorf("there is no %s: `blaise-agent init` writes one", path)
 	}
-	if err != nil {
-		return File{}, err
-	}
-	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, MaxBytes+1))
 	if err != nil {
 		return File{}, err
 	}
@@ -65,19 +53,19 @@ func Load(path string) (File, error) {
 
 // Parse checks the text of a file.
 func Parse(data []byte) (File, error) {
-	root, err := document(data)
+	root, err := yamlfile.Document(data, topKeys)
 	if err != nil {
 		return File{}, err
 	}
-	fields, err := mapping(root, "the file", topKeys)
+	fields, err := yamlfile.Mapping(root, "the file", topKeys)
 	if err != nil {
 		return File{}, err
 	}
 	if fields["version"] == nil {
-		return File{}, at(root, "the version is missing: add `version: 1`")
+		return File{}, yamlfile.At(root, "the version is missing: add `version: 1`")
 	}
-	if version, err := text(fields["version"], "version"); err != nil || version != "1" && version != "1.0" {
-		return File{}, at(fields["version"], "unknown version %q: this runner reads `version: 1`", version)
+	if version, err := yamlfile.Text(fields["version"], "version"); err != nil || version != "1" && version != "1.0" {
+		return File{}, yamlfile.At(fields["version"], "unknown version %q: this runner reads `version: 1`", version)
 	}
 	var file File
 	if file.Env, err = variables(fields["env"]); err != nil {
@@ -87,65 +75,23 @@ func Parse(data []byte) (File, error) {
 	return file, err
 }
 
-func document(data []byte) (*yaml.Node, error) {
-	if len(data) > MaxBytes {
-		return nil, fmt.Errorf("larger than the limit of %d KiB", MaxBytes>>10)
-	}
-	decoder := yaml.NewDecoder(bytes.NewReader(withoutTitle(bytes.TrimPrefix(data, []byte("\ufeff")))))
-	var root *yaml.Node
-	for {
-		var doc yaml.Node
-		switch err := decoder.Decode(&doc); {
-		case errors.Is(err, io.EOF) && root == nil:
-			return nil, errors.New("it is empty: it needs at least `version: 1`")
-		case errors.Is(err, io.EOF):
-			return root, nil
-		case err != nil:
-			return nil, fmt.Errorf("%s (this is not valid YAML: check the indentation, and quote text that holds a colon)", strings.TrimPrefix(err.Error(), "yaml: "))
-		case absent(doc.Content[0]):
-		case root != nil:
-			return nil, at(doc.Content[0], "a second document begins here: remove the `---` above it")
-		default:
-			root = doc.Content[0]
-		}
-	}
-}
-
-var titleLine = regexp.MustCompile(`^([\pL\d]+)[^:\[\]{}]*$`)
-
-// withoutTitle turns lines of prose above the first key into comments, so that line numbers hold.
-func withoutTitle(data []byte) []byte {
-	var out []byte
-	for line := range bytes.Lines(data) {
-		words := titleLine.FindSubmatch(line)
-		if trimmed := bytes.TrimSpace(line); len(trimmed) > 0 && trimmed[0] != '#' {
-			if words == nil || nearest(string(words[1]), topKeys) != "" {
-				break
-			}
-			out = append(out, '#')
-		}
-		out, data = append(out, line...), data[len(line):]
-	}
-	return append(out, data...)
-}
-
 func variables(node *yaml.Node) ([]Variable, error) {
-	entries, err := sequence(node, "env", "[API_KEY, \"LOG_LEVEL=debug\"]")
+	entries, err := yamlfile.Sequence(node, "env", "[API_KEY, \"LOG_LEVEL=debug\"]")
 	if err != nil {
 		return nil, err
 	}
 	var env []Variable
 	for _, entry := range entries {
-		pair, err := text(entry, "an entry of env, which is NAME or NAME=value,")
+		pair, err := yamlfile.Text(entry, "an entry of env, which is NAME or NAME=value,")
 		if err != nil {
 			return nil, err
 		}
 		name, value, given := strings.Cut(pair, "=")
 		if name == TokenVariable || name == StoreVariable {
-			return nil, at(entry, "%s cannot be passed on: with it an agent could answer its own calls", name)
+			return nil, yamlfile.At(entry, "%s cannot be passed on: with it an agent could answer its own calls", name)
 		}
 		if err := plug.CheckVariable(name, value); err != nil {
-			return nil, at(entry, "%v", err)
+			return nil, yamlfile.At(entry, "%v", err)
 		}
 		env = append(env, Variable{name, value, !given})
 	}

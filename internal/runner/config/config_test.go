@@ -8,6 +8,7 @@ import (
 
 	"blaiseboard/internal/runner/plug/docker"
 	rt "blaiseboard/internal/runner/runnertest"
+	"blaiseboard/internal/yamlfile"
 )
 
 const clean = `version: 1
@@ -45,6 +46,7 @@ func TestOrdinaryFilesReadTheSame(t *testing.T) {
 		"BOM and CRLF": "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
 		"blank lines":  "\n\n" + strings.ReplaceAll(clean, "\n  - ", "\n\n  - ") + "\n\n",
 		"title":        "Our shop's runner\n\n# a comment\n" + clean,
+		"fenced":       "```yaml\n" + clean + "```\n",
 		"markers":      "---\n" + clean + "---\n",
 		"letter case":  strings.NewReplacer("version", "Version", "use:", "USE:", "blaise:mise", "Blaise:Mise", "commit", "Commit", "start", "Start").Replace(clean),
 		"quoted":       strings.Replace(clean, "1", `"1"`, 1),
@@ -67,7 +69,8 @@ var mistakes = map[string]string{
 	"version: 1\nenv: [A: b]":  "line 2: an entry of env",
 	"version: 1\nenv: [A-B]":   `line 2: "A-B" is not a variable name`,
 	"env A\nversion: 1":        "line 2",
-	"version: 1\n\tenv: []":    "line 2",
+	"version: 1\n\tenv: []":    "line 2 is indented with a tab",
+	"version: 1\nenv:\u00a0[]": "line 2: it has a no-break space",
 	"version: 1\n---\nenv: []": "line 3: a second document",
 
 	"version: 1\nenv: [BLAISE_TOKEN]":                                            "line 2: BLAISE_TOKEN cannot be passed on",
@@ -82,6 +85,12 @@ var mistakes = map[string]string{
 	"version: 1\nsetup:\n- use: blaise:shell\n  with:\n    start: [a]":           "line 5: start must be text, not a list",
 	"version: 1\nsetup:\n- use: blaise:docker\n  with: {image: x, pause: comit}": `line 4: unknown way to pause "comit": did you mean "commit"?`,
 	"version: 1\nsetup:\n- use: blaise:docker\n  with: {image: x, workdir: w}":   "line 4: workdir must be an absolute path",
+}
+
+func TestAScriptKeepsItsFencesAndNoBreakSpaces(t *testing.T) {
+	file, err := Parse([]byte("version: 1\nsetup:\n- use: blaise:shell\n  with:\n    start: |\n      ```\n      echo '5\u00a0km'\n"))
+	rt.Check(t, err)
+	rt.Equal(t, string(file.Setup[0].With), "{\"start\":\"```\\necho '5\u00a0km'\\n\"}")
 }
 
 func TestMistakesNameTheLineAndASuggestion(t *testing.T) {
@@ -108,7 +117,7 @@ func TestOutsidePlugsAndLimits(t *testing.T) {
 	for text, want := range map[string]string{
 		head + bomb + "}": "aliasing",
 		head + "{a: " + strings.Repeat("[", 40) + strings.Repeat("]", 40) + "}": "nested deeper",
-		strings.Repeat("#", MaxBytes+1):                                         "larger than the limit",
+		strings.Repeat("#", yamlfile.MaxBytes+1):                                "larger than the limit",
 	} {
 		if _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

@@ -18,6 +18,7 @@ import (
 	"blaiseboard/internal/runner/plug/outside"
 	"blaiseboard/internal/runner/plug/shell"
 	"blaiseboard/internal/runner/wire"
+	"blaiseboard/internal/yamlfile"
 )
 
 const (
@@ -60,12 +61,12 @@ func withInputs[P plug.Plug](p P, spec plug.Spec) (plug.Plug, error) {
 }
 
 func setup(node *yaml.Node) ([]plug.Spec, error) {
-	entries, err := sequence(node, "setup", "[{use: blaise:shell}]")
+	entries, err := yamlfile.Sequence(node, "setup", "[{use: blaise:shell}]")
 	if err != nil {
 		return nil, err
 	}
-	if len(entries) > MaxPlugs {
-		return nil, at(entries[MaxPlugs], "more than the limit of %d plugs", MaxPlugs)
+	if len(entries) > maxPlugs {
+		return nil, yamlfile.At(entries[maxPlugs], "more than the limit of %d plugs", maxPlugs)
 	}
 	var specs []plug.Spec
 	for _, entry := range entries {
@@ -74,7 +75,7 @@ func setup(node *yaml.Node) ([]plug.Spec, error) {
 			return nil, err
 		}
 		if spec.Use == dockerPlug && slices.ContainsFunc(specs, func(s plug.Spec) bool { return s.Use == dockerPlug }) {
-			return nil, at(entry, "%s is listed twice, and a session has one container: keep one", dockerPlug)
+			return nil, yamlfile.At(entry, "%s is listed twice, and a session has one container: keep one", dockerPlug)
 		}
 		specs = append(specs, spec)
 	}
@@ -82,14 +83,14 @@ func setup(node *yaml.Node) ([]plug.Spec, error) {
 }
 
 func readPlug(entry *yaml.Node) (spec plug.Spec, err error) {
-	fields, err := mapping(entry, "an entry of setup", []string{"use", "with"})
+	fields, err := yamlfile.Mapping(entry, "an entry of setup", []string{"use", "with"})
 	if err != nil {
 		return spec, err
 	}
 	if fields["use"] == nil {
-		return spec, at(entry, "this entry names no plug: add a line such as `use: %s`", shellPlug)
+		return spec, yamlfile.At(entry, "this entry names no plug: add a line such as `use: %s`", shellPlug)
 	}
-	if spec.Use, err = text(fields["use"], "use"); err != nil {
+	if spec.Use, err = yamlfile.Text(fields["use"], "use"); err != nil {
 		return spec, err
 	}
 	spec.Use = strings.ToLower(strings.TrimSpace(spec.Use))
@@ -98,7 +99,7 @@ func readPlug(entry *yaml.Node) (spec plug.Spec, err error) {
 		return spec, err
 	}
 	if err := findOutside(spec.Use); err != nil {
-		return spec, at(fields["use"], "%v", err)
+		return spec, yamlfile.At(fields["use"], "%v", err)
 	}
 	spec.With, err = outsideInputs(fields["with"])
 	return spec, err
@@ -108,23 +109,23 @@ func findOutside(use string) error {
 	known := slices.Sorted(maps.Keys(builtIn))
 	name := plugName.FindStringSubmatch(use)
 	if name == nil {
-		return fmt.Errorf("unknown plug %.64q: %s", use, suggest(namespace+use[strings.LastIndexAny(use, ":/-")+1:], known))
+		return fmt.Errorf("unknown plug %.64q: %s", use, yamlfile.Suggest(namespace+use[strings.LastIndexAny(use, ":/-")+1:], known))
 	}
 	if _, err := exec.LookPath(outside.Prefix + name[1]); err != nil {
-		return fmt.Errorf("unknown plug %q, and there is no %s%s on PATH: %s", use, outside.Prefix, name[1], suggest(use, known))
+		return fmt.Errorf("unknown plug %q, and there is no %s%s on PATH: %s", use, outside.Prefix, name[1], yamlfile.Suggest(use, known))
 	}
 	return nil
 }
 
 func builtInInputs(use string, entry, with *yaml.Node) (json.RawMessage, error) {
-	fields, err := mapping(with, "the inputs of "+use, builtIn[use])
+	fields, err := yamlfile.Mapping(with, "the inputs of "+use, builtIn[use])
 	if err != nil {
 		return nil, err
 	}
 	inputs := map[string]string{}
 	for _, key := range builtIn[use] {
-		if !absent(fields[key]) {
-			if inputs[key], err = text(fields[key], key); err != nil {
+		if !yamlfile.Absent(fields[key]) {
+			if inputs[key], err = yamlfile.Text(fields[key], key); err != nil {
 				return nil, err
 			}
 		}
@@ -133,11 +134,11 @@ func builtInInputs(use string, entry, with *yaml.Node) (json.RawMessage, error) 
 		ways := []string{docker.PauseStop, docker.PauseCommit}
 		switch inputs["pause"] = strings.ToLower(inputs["pause"]); {
 		case inputs["image"] == "":
-			return nil, at(entry, "%s needs an image: add `with: {image: \"debian:12-slim\"}`", use)
+			return nil, yamlfile.At(entry, "%s needs an image: add `with: {image: \"debian:12-slim\"}`", use)
 		case inputs["pause"] != "" && !slices.Contains(ways, inputs["pause"]):
-			return nil, at(fields["pause"], "unknown way to pause %.64q: %s", inputs["pause"], suggest(inputs["pause"], ways))
+			return nil, yamlfile.At(fields["pause"], "unknown way to pause %.64q: %s", inputs["pause"], yamlfile.Suggest(inputs["pause"], ways))
 		case inputs["workdir"] != "" && !path.IsAbs(inputs["workdir"]):
-			return nil, at(fields["workdir"], "workdir must be an absolute path, such as /workspace")
+			return nil, yamlfile.At(fields["workdir"], "workdir must be an absolute path, such as /workspace")
 		}
 	}
 	return wire.Encode(inputs)
@@ -145,11 +146,11 @@ func builtInInputs(use string, entry, with *yaml.Node) (json.RawMessage, error) 
 
 // outsideInputs passes any keys and values on, since only the plug knows what it takes.
 func outsideInputs(with *yaml.Node) (json.RawMessage, error) {
-	if absent(with) {
+	if yamlfile.Absent(with) {
 		return nil, nil
 	}
-	if resolve(with).Kind != yaml.MappingNode {
-		return nil, at(with, "with must be keys and values, not %s: write it like `with: {name: value}`", describe(with))
+	if yamlfile.Resolve(with).Kind != yaml.MappingNode {
+		return nil, yamlfile.At(with, "with must be keys and values, not %s: write it like `with: {name: value}`", yamlfile.Describe(with))
 	}
 	var inputs any
 	var encoded []byte
@@ -159,9 +160,9 @@ func outsideInputs(with *yaml.Node) (json.RawMessage, error) {
 	}
 	switch {
 	case err != nil:
-		return nil, at(with, "these inputs cannot be passed on as JSON: %v", err)
+		return nil, yamlfile.At(with, "these inputs cannot be passed on as JSON: %v", err)
 	case wire.TooDeep(encoded):
-		return nil, at(with, "these inputs are nested deeper than the limit of %d", wire.MaxDepth)
+		return nil, yamlfile.At(with, "these inputs are nested deeper than the limit of %d", wire.MaxDepth)
 	}
 	return encoded, nil
 }
