@@ -3,6 +3,7 @@ package store_test
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -136,6 +137,18 @@ func TestEventQueries(t *testing.T) {
 		} {
 			rt.Equal(t, seqs(t, s, q), want)
 		}
+	})
+}
+
+func TestAPageOfLargeEventsEndsEarly(t *testing.T) {
+	eachStore(t, func(t *testing.T, s store.Store) {
+		create(t, s, store.Session{ID: "a"})
+		for range 4 {
+			rt.Check(t, update(t, s, nil, add("x", strings.Repeat("x", store.PageBytes/2))))
+		}
+		rt.Equal(t, seqs(t, s, store.EventQuery{Limit: 9}), "[1 2] true")
+		rt.Equal(t, seqs(t, s, store.EventQuery{Limit: 9, Descending: true}), "[4 3] true")
+		rt.Equal(t, seqs(t, s, store.EventQuery{Limit: 9, After: 2}), "[3 4] false")
 	})
 }
 

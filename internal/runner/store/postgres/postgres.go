@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 
 	"github.com/jackc/pgx/v5"
 
@@ -98,9 +99,21 @@ func (s *Store) List(ctx context.Context, q store.ListQuery) ([]store.Session, e
 
 // Events implements store.Store.
 func (s *Store) Events(ctx context.Context, id string, q store.EventQuery) ([]store.Event, bool, error) {
-	page, err := query(ctx, s.pool, sqltext.Events(id, q), func(rows sqltext.Rows) (store.Page, error) { return sqltext.Page(rows, q.Limit) })
+	page, err := query(ctx, s.pool, withinPageBytes(sqltext.Events(id, q), q.Descending), func(rows sqltext.Rows) (store.Page, error) { return sqltext.Page(rows, q.Limit) })
 	if err == nil && len(page.Events) == 0 {
 		_, err = s.Get(ctx, id)
 	}
 	return page.Events, page.More, err
+}
+
+// withinPageBytes stops a query one row past a full page. The server would otherwise send every row, however large.
+func withinPageBytes(q sqltext.Statement, descending bool) sqltext.Statement {
+	order := "ORDER BY seq"
+	if descending {
+		order += " DESC"
+	}
+	q.SQL = fmt.Sprintf(`SELECT seq, type, at, body FROM (
+		SELECT *, sum(octet_length(body)) OVER (%[2]s ROWS BETWEEN UNBOUNDED PRECEDING AND 2 PRECEDING) AS earlier FROM (%[1]s) matching
+	) sized WHERE coalesce(earlier, 0) < %[3]d %[2]s`, q.SQL, order, store.PageBytes)
+	return q
 }
