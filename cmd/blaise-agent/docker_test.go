@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	rt "blaiseboard/internal/runner/runnertest"
@@ -196,6 +197,28 @@ func TestAnInterruptOrATimeoutEndsTheGroupInside(t *testing.T) {
 		}
 		nothingRemains(t, s)
 	})
+}
+
+func TestARestartEndsTheAgentThatAKillLeftInside(t *testing.T) {
+	p := dockerProject(t, "", "\n  - {use: blaise:shell, with: {pause: ps}}")
+	first := p.Listen("--agent", "touch begun; sleep 601")
+	s := contained(t, first)
+	s.Send(wire.Message("hello"))
+	rt.Eventually(t, "the agent runs", func() bool { _, err := os.Stat(filepath.Join(p.Dir, "begun")); return err == nil })
+	first.Signal(syscall.SIGKILL)
+
+	s = p.Listen().Session(s.ID)
+	rt.Equal(t, s.Pauses().State, model.Failed)
+	beforeThePause := s.Texts(model.RunnerHook)[1]
+	rt.Contains(t, beforeThePause, "sleep 3600")
+	rt.Equal(t, strings.Contains(beforeThePause, "sleep 601"), false)
+	rt.Equal(t, held(t, s), "exited")
+}
+
+func TestOnlyAStaticProgramIsCopiedIn(t *testing.T) {
+	p := dockerProject(t, "", "\n  - use: blaise:linked")
+	rt.Check(t, os.Symlink("/bin/sh", filepath.Join(p.Home, "bin", "blaise-plug-linked")))
+	rt.Contains(t, contained(t, p.Listen()).Say("hello", model.Failed).Reason, "blaise-plug-linked cannot run in a container", "CGO_ENABLED=0")
 }
 
 func TestDockerMistakesNameTheirCause(t *testing.T) {

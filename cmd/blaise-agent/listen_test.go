@@ -52,6 +52,7 @@ func TestKillLeavesNoAgentAndARestartRecovers(t *testing.T) {
 	sum := s.Pauses()
 	rt.Equal(t, []string{string(sum.State), sum.Reason}, []string{"failed", "the runner crashed or lost its lease during this turn"})
 	s.Refused(http.MethodPost, s.Path+"/events", rt.Inputs(rt.Verdict(call.ID, model.Allow, "")), 400, "not a pending call")
+	rt.Equal(t, s.Events(model.AgentToolResult)[0].Call, call.ID)
 	remembers(t, s, "run make")
 	rt.Equal(t, s.Summary().Scripted, true)
 	rt.Equal(t, p.Read("lifecycle.log"), "start\npause true\nresume\n")

@@ -10,6 +10,9 @@ import (
 	"blaiseboard/model"
 )
 
+// maxOpenCalls keeps a session's record small, even if its agent never reports a result.
+const maxOpenCalls = 256
+
 // edit is a change in the making. It keeps the session in step with the events that it adds.
 type edit struct {
 	*store.Session
@@ -59,6 +62,12 @@ func (e *edit) add(event wire.Event) {
 	event.ProcessedAt = wire.Time{Time: at}
 	e.append(event, at)
 	switch event.Type {
+	case model.AgentToolUse:
+		if e.TurnOpen && event.Permission != model.PermissionDeny && len(e.Open) < maxOpenCalls {
+			e.Open = append(e.Open, event.ID)
+		}
+	case model.AgentToolResult:
+		e.Open = slices.DeleteFunc(e.Open, func(id string) bool { return id == event.ToolUseID })
 	case model.SessionRunning:
 		e.setStatus(model.StatusRunning, "", at)
 	case model.SessionRescheduled:
@@ -97,6 +106,14 @@ func (e *edit) run() {
 	if e.Status != model.StatusRunning {
 		e.add(wire.Event{Type: model.SessionRunning})
 	}
+}
+
+// endTurn gives each open call a result, so that none seems to be running in a later turn.
+func (e *edit) endTurn() {
+	for _, call := range slices.Clone(e.Open) {
+		e.add(wire.Result(call, "The turn ended before this call finished.", true))
+	}
+	e.TurnOpen, e.Waiting = false, nil
 }
 
 // stop logs what the session has used, and then the idle event.

@@ -105,7 +105,7 @@ func (w *worker) launch(ctx context.Context, s *store.Session) (agent.Agent, err
 func (w *worker) stopAgent() {
 	s := w.record.Clone()
 	w.start(func() func() {
-		ctx, cancel := context.WithTimeout(w.ctx, closePatience)
+		ctx, cancel := context.WithTimeout(w.ctx, w.runner.config.HookTimeout)
 		defer cancel()
 		if w.agent != nil {
 			w.agent.Close(ctx)

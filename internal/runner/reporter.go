@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -43,12 +42,7 @@ func (r reporter) EndMessage() { r.logged(func() {}) }
 
 func (r reporter) Use(call agent.Call) string {
 	event := callEvent(call, model.PermissionAllow)
-	r.logged(func() {
-		if t := r.w.turn; t != nil {
-			t.calls = append(t.calls, event.ID)
-		}
-		r.w.later(func(e *edit) { e.add(event) })
-	})
+	r.Log(event)
 	return event.ID
 }
 
@@ -65,7 +59,7 @@ func (r reporter) Ask(calls ...agent.Call) []agent.Question {
 
 func (r reporter) Log(event wire.Event) {
 	r.logged(func() {
-		withdrawn := event.Type == model.AgentToolResult && r.w.finishCall(event.ToolUseID)
+		withdrawn := event.Type == model.AgentToolResult && r.w.withdraw(event.ToolUseID)
 		r.w.later(func(e *edit) {
 			e.add(event)
 			if withdrawn {
@@ -112,9 +106,6 @@ func (w *worker) ask(calls []wire.Event, answers []chan wire.Event) {
 			continue
 		}
 		t.questions[calls[i].ID] = answers[i]
-		if calls[i].Type == model.AgentToolUse {
-			t.calls = append(t.calls, calls[i].ID)
-		}
 	}
 	w.later(func(e *edit) {
 		for _, call := range calls {
@@ -129,13 +120,12 @@ func (w *worker) ask(calls []wire.Event, answers []chan wire.Event) {
 	})
 }
 
-// finishCall notes a call's result, and reports whether the call was still waiting for its answer.
-func (w *worker) finishCall(id string) bool {
+// withdraw ends the wait for a call that got a result, and reports whether it was waiting.
+func (w *worker) withdraw(id string) bool {
 	t := w.turn
 	if t == nil {
 		return false
 	}
-	t.calls = slices.DeleteFunc(t.calls, func(call string) bool { return call == id })
 	answer, waiting := t.questions[id]
 	if waiting {
 		close(answer)

@@ -27,8 +27,6 @@ type turn struct {
 	prompted bool
 	// questions holds where to send the answer to each call that waits.
 	questions map[string]chan wire.Event
-	// calls holds the calls that have no result yet.
-	calls []string
 }
 
 func (w *worker) readyForTurn() bool {
@@ -106,8 +104,7 @@ func (w *worker) cut(cause error) {
 // closeTurn logs how the turn ended. Err is the agent's own failure, if any.
 func (w *worker) closeTurn(outcome agent.Outcome, err error) {
 	w.endMessage()
-	t := w.turn
-	cut := t.cut
+	cut := w.turn.cut
 	w.cut(context.Canceled)
 	w.turn = nil
 	w.releaseSlot()
@@ -129,10 +126,8 @@ func (w *worker) closeTurn(outcome agent.Outcome, err error) {
 		w.log.Warn("turn failed", "error", problem.Message)
 	}
 	w.later(func(e *edit) {
-		e.TurnOpen, e.Unfinished = false, capped && unfinished
-		for _, call := range t.calls {
-			e.add(unfinishedResult(call))
-		}
+		e.endTurn()
+		e.Unfinished = capped && unfinished
 		if errors.Is(cut, errEnded) {
 			return // An idle event would make abandoned work look finished.
 		}
@@ -162,10 +157,6 @@ func idleAfter(e *edit, outcome agent.Outcome, failed, interrupted bool) wire.Ev
 	return idle
 }
 
-func unfinishedResult(call string) wire.Event {
-	return wire.Result(call, "The turn ended before this call finished.", true)
-}
-
 func (w *worker) problem(err error) *wire.Problem {
 	problem := wire.Problem{Message: err.Error()}
 	if given := (*wire.Problem)(nil); errors.As(err, &given) {
@@ -185,14 +176,11 @@ func (w *worker) recover() {
 	w.log.Warn("taking over from a runner that stopped without warning")
 	problem := w.problem(errors.New("the runner crashed or lost its lease during this turn"))
 	w.later(func(e *edit) {
-		if e.TurnOpen && e.End == "" {
-			for _, call := range e.Waiting {
-				e.add(unfinishedResult(call.ID))
-			}
+		failed := e.TurnOpen && e.End == ""
+		if e.endTurn(); failed {
 			e.add(wire.Event{Type: model.SessionError, Error: problem})
 			e.stop(wire.Idle(model.StopRetriesExhausted))
 		}
-		e.TurnOpen, e.Waiting = false, nil
 		w.runner.setEnvironment(e, e.Environment.Recover())
 	})
 	w.save()

@@ -14,10 +14,9 @@ import (
 
 const (
 	// batchLimit bounds how many reports share one write.
-	batchLimit    = 256
-	firstBackoff  = 50 * time.Millisecond
-	longestPause  = 2 * time.Second
-	closePatience = 5 * time.Second
+	batchLimit   = 256
+	firstBackoff = 50 * time.Millisecond
+	longestPause = 2 * time.Second
 )
 
 // worker runs one session for as long as it has anything alive or anything to do.

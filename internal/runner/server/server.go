@@ -66,6 +66,9 @@ func New(config Config) *http.Server {
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Request-Id", wire.NewID("req"))
 	s.log.Debug("request", "method", r.Method, "path", r.URL.Path, "from", r.RemoteAddr)
+	if r.ContentLength != 0 {
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(patience))
+	}
 	if err := cmp.Or(s.authenticate(r), checkVersion(r)); err != nil {
 		s.fail(w, r, err)
 		return
@@ -146,8 +149,6 @@ func readJSON(w http.ResponseWriter, r *http.Request, into any) error {
 	if r.ContentLength > MaxBodyBytes {
 		return tooLarge
 	}
-	control := http.NewResponseController(w)
-	_ = control.SetReadDeadline(time.Now().Add(patience))
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxBodyBytes))
 	if over := (*http.MaxBytesError)(nil); errors.As(err, &over) {
 		return tooLarge
@@ -155,7 +156,7 @@ func readJSON(w http.ResponseWriter, r *http.Request, into any) error {
 	if err != nil {
 		return wire.Invalid("cannot read the body: %v", err)
 	}
-	_ = control.SetReadDeadline(time.Time{})
+	_ = http.NewResponseController(w).SetReadDeadline(time.Time{})
 	return wire.Decode(body, into)
 }
 

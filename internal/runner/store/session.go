@@ -30,6 +30,8 @@ type Session struct {
 	StatusAt time.Time           `json:"status_at,omitzero"`
 	Stop     model.StopReason    `json:"stop,omitempty"`
 	TurnOpen bool                `json:"turn_open,omitempty"`
+	// Open holds the calls of the open turn that have no result yet.
+	Open []string `json:"open,omitempty"`
 	// Waiting holds the calls that can still be answered.
 	Waiting []Awaited `json:"waiting,omitempty"`
 
@@ -90,7 +92,7 @@ func (s *Session) Clone() Session {
 	c := *s
 	c.Metadata = maps.Clone(s.Metadata)
 	c.Waiting, c.Inbox = slices.Clone(s.Waiting), slices.Clone(s.Inbox)
-	c.Unsent, c.Setup = slices.Clone(s.Unsent), slices.Clone(s.Setup)
+	c.Open, c.Unsent, c.Setup = slices.Clone(s.Open), slices.Clone(s.Unsent), slices.Clone(s.Setup)
 	return c
 }
 

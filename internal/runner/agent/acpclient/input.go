@@ -45,7 +45,7 @@ func (call *toolCall) describe(asking bool) agent.Call {
 		input.offer("file_path", edits[0].FilePath)
 		input.offer("old_string", edits[0].OldString)
 		input.offer("new_string", edits[0].NewString)
-		if content, ok := input["content"]; ok && gjson.ParseBytes(content).Str == gjson.ParseBytes(input["new_string"]).Str {
+		if content := gjson.ParseBytes(input["content"]); content.Type == gjson.String && content.Str == gjson.ParseBytes(input["new_string"]).Str {
 			delete(input, "content")
 		}
 		if len(edits) > 1 {
