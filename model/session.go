@@ -109,8 +109,16 @@ func (s *Session) hold(e Event) {
 	}
 	e.Raw = bytes.Clone(e.Raw)
 	s.held = append(s.held, e)
-	// An accepted answer must never be asked for again, so it counts at once.
-	s.calls.answer(e, &s.keys)
+	s.countHeldAnswers()
+}
+
+// countHeldAnswers lets an accepted answer count at once, so that it is never asked for again.
+func (s *Session) countHeldAnswers() {
+	for _, e := range s.held {
+		if s.calls.findAwaited(e.Call) >= 0 {
+			s.calls.answer(e, &s.keys)
+		}
+	}
 }
 
 func (s *Session) holdsMessage() bool {
@@ -133,4 +141,5 @@ func (s *Session) place(e Event, key uint64) {
 		s.lastAt = e.At
 	}
 	s.reduce(e)
+	s.countHeldAnswers()
 }

@@ -168,7 +168,7 @@ func (a *app) View() string {
 		return ""
 	}
 	if a.width < minWidth || a.height < minHeight {
-		return newLine(a.width).add(plainText, "Too small: needs 40x10").String()
+		return strings.Join(prose(a.width, plainText, "Too small.\nIt needs 40x10."), "\n")
 	}
 	header, footer := a.header(), a.footer(nil)
 	a.bodyTop = len(header)

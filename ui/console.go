@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -27,6 +28,7 @@ type console struct {
 	player   *player
 	training *training
 	sending  sync.WaitGroup
+	paging   atomic.Bool
 
 	fleet   *fleet
 	health  []model.Health
@@ -76,21 +78,21 @@ func (c *console) top() screen { return c.stack[len(c.stack)-1] }
 
 func (c *console) push(s screen) {
 	c.stack = append(c.stack, s)
-	c.refresh()
+	c.refreshScreens()
 }
 
 // close takes a screen off the stack, wherever it is by now.
 func (c *console) close(s screen) {
 	if i := slices.Index(c.stack, s); i > 0 {
 		c.stack = slices.Delete(c.stack, i, i+1)
-		c.refresh()
+		c.refreshScreens()
 	}
 }
 
 // under returns the screen that a dialog is drawn over.
 func (c *console) under(s screen) screen { return c.stack[max(0, slices.Index(c.stack, s)-1)] }
 
-func (c *console) refresh() {
+func (c *console) refreshScreens() {
 	for _, s := range c.stack {
 		if r, ok := s.(refresher); ok {
 			r.refresh()
@@ -116,7 +118,7 @@ func (c *console) apply(update model.Update) {
 	if c.fleet.apply(update, c.now()) {
 		c.countInbox()
 	}
-	c.refresh()
+	c.refreshScreens()
 	if c.training != nil {
 		c.training.checkShift()
 	}
@@ -135,7 +137,7 @@ func (c *console) tick() {
 		c.training.tick()
 	}
 	c.countInbox()
-	c.refresh()
+	c.refreshScreens()
 }
 
 // items lists what needs a person, in no order.

@@ -50,7 +50,7 @@ func (c *console) footer(hints []hint) []string {
 
 // hintLine drops the hints that do not fit, but never the last ones.
 func (c *console) hintLine(hints, last []hint) string {
-	room := c.width + 1
+	room := c.width // The last column stays empty: a terminal erases it when the frame shrinks.
 	for _, h := range last {
 		room -= h.width()
 	}

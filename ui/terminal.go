@@ -56,9 +56,10 @@ func (c *console) page(text string) {
 	}
 	pager := shell.Command(c.ctx, line)
 	pager.Stdin = strings.NewReader(safetext.Lines(text) + "\n")
+	c.paging.Store(true)
 	c.queue(tea.ExecProcess(pager, func(err error) tea.Msg {
 		return later(func() {
-			if err != nil {
+			if c.paging.Store(false); err != nil {
 				c.complain(errors.New("the pager (" + line + ") failed: " + err.Error()))
 			}
 			if c.options.Mouse {

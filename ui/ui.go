@@ -4,17 +4,12 @@ package ui
 
 import (
 	"context"
-	"errors"
-	"os"
 	"time"
-
-	tea "github.com/charmbracelet/bubbletea"
 
 	"blaiseboard/internal/drill"
 	"blaiseboard/internal/keys"
 	"blaiseboard/internal/rules"
 	"blaiseboard/model"
-	_ "blaiseboard/ui/internal/noquery" // See its doc comment.
 )
 
 // Source is where rows and logs come from.
@@ -76,7 +71,7 @@ type Options struct {
 	Desk Desk
 }
 
-// Run shows a live board until the operator quits or ctx ends.
+// Run shows a live board until the operator quits, a signal says to stop, or ctx ends.
 func Run(ctx context.Context, source Live, options Options) error {
 	c := newConsole(source, options)
 	c.live = source
@@ -96,35 +91,4 @@ func Drill(ctx context.Context, course *drill.Course, options Options) error {
 	c := newConsole(source, options)
 	c.live, c.training = source, &training{console: c, course: course, source: source}
 	return run(ctx, c, c.training.first())
-}
-
-// lastWords is how long a quit waits for commands that are on their way.
-const lastWords = 5 * time.Second
-
-func run(ctx context.Context, c *console, first screen) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	c.ctx, c.stack = ctx, []screen{first}
-	options := []tea.ProgramOption{tea.WithAltScreen(), tea.WithOutput(os.Stdout)}
-	if c.options.Mouse {
-		options = append(options, tea.WithMouseCellMotion())
-	}
-	program := tea.NewProgram(&app{console: c}, options...)
-	stop := context.AfterFunc(ctx, program.Quit)
-	defer stop()
-	if c.options.Title {
-		write(os.Stdout, pushTitle)
-		defer write(os.Stdout, popTitle)
-	}
-	_, err := program.Run()
-	sent := make(chan struct{})
-	go func() { c.sending.Wait(); close(sent) }()
-	select {
-	case <-sent:
-	case <-time.After(lastWords):
-	}
-	if errors.Is(err, tea.ErrInterrupted) {
-		return nil
-	}
-	return err
 }

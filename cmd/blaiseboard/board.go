@@ -63,9 +63,7 @@ func (c *cli) showBoard(cfg config.Config, sources []feed.Source, keep bool) err
 	if err != nil {
 		return err
 	}
-	ctx, stop := untilStopped()
-	defer stop()
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := context.WithCancel(context.Background())
 	go func() { <-board.Done(); cancel() }()
 	attended := make(chan error)
 	go func() {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -136,9 +137,7 @@ func (c *cli) showDrill(course *drill.Course) error {
 	if err := needTerminal("blaiseboard explain"); err != nil {
 		return err
 	}
-	ctx, stop := untilStopped()
-	defer stop()
-	return ui.Drill(ctx, course, screenOptions(cfg))
+	return ui.Drill(context.Background(), course, screenOptions(cfg))
 }
 
 func loadProgress(path string) (drill.Progress, error) {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"blaiseboard/feed"
@@ -27,9 +29,7 @@ Space pauses, the arrows step forward and back, [ and ] jump between stops, and
 			if err := needTerminal("blaiseboard explain"); err != nil {
 				return err
 			}
-			ctx, stop := untilStopped()
-			defer stop()
-			return ui.Replay(ctx, replay, screenOptions(cfg))
+			return ui.Replay(context.Background(), replay, screenOptions(cfg))
 		},
 	}
 }

@@ -7,7 +7,9 @@ import (
 	"time"
 )
 
-// Age is a duration in one unit: 12s, 5m, 3h or 2d.
+const day, week, year = 24 * time.Hour, 7 * day, 365 * day
+
+// Age is a duration in one unit and at most three columns: 12s, 5m, 3h, 2d, 20w or 3y.
 func Age(d time.Duration) string {
 	switch {
 	case d < time.Minute:
@@ -16,8 +18,12 @@ func Age(d time.Duration) string {
 		return strconv.Itoa(int(d.Minutes())) + "m"
 	case d < 48*time.Hour:
 		return strconv.Itoa(int(d.Hours())) + "h"
+	case d < 100*day:
+		return strconv.Itoa(int(d/day)) + "d"
+	case d < 100*week:
+		return strconv.Itoa(int(d/week)) + "w"
 	}
-	return strconv.Itoa(int(d.Hours()/24)) + "d"
+	return strconv.Itoa(int(d/year)) + "y"
 }
 
 // Since is the age of a time, or "" where either is not known.
