@@ -83,16 +83,20 @@ type Segment struct {
 }
 
 // Wrap makes s safe and breaks it into rows of at most width columns. It drops
-// nothing, not even the spaces at a break.
+// nothing, not even the spaces at a break. A character wider than a row is spelled out.
 func Wrap(s string, width int) []Segment {
-	width = max(width, 4)
+	width = max(width, 1)
 	var rows []Segment
 	for line := range strings.SplitSeq(s, "\n") {
 		line = Line(line)
 		for continued := false; !continued || line != ""; continued = true {
 			n, _ := prefix(line, width)
 			if n == 0 {
-				_, n = utf8.DecodeRuneInString(line)
+				var r rune
+				if r, n = utf8.DecodeRuneInString(line); Width(line[:n]) > width {
+					rows, line = append(rows, spelledRows(r, width, continued)...), line[n:]
+					continue
+				}
 			}
 			if space := strings.LastIndexByte(line[:n], ' '); n < len(line) && space > n/2 {
 				n = space + 1
@@ -100,5 +104,11 @@ func Wrap(s string, width int) []Segment {
 			rows, line = append(rows, Segment{line[:n], continued}), line[n:]
 		}
 	}
+	return rows
+}
+
+func spelledRows(r rune, width int, continued bool) []Segment {
+	rows := Wrap(spelled(r), width)
+	rows[0].Continued = continued
 	return rows
 }

@@ -3,6 +3,7 @@
 package safetext
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"unicode"
@@ -22,7 +23,6 @@ func Line(s string) string {
 	var last rune
 	marks := maxMarks
 	for i, r := range s {
-		combining := r >= 0x300 && unicode.In(r, unicode.Mn, unicode.Me)
 		switch {
 		case r == '\n':
 			b.WriteRune('⏎')
@@ -36,18 +36,20 @@ func Line(s string) string {
 			fmt.Fprintf(&b, "<0x%02X>", s[i])
 		case r == 0xFE0F && unicode.Is(unicode.So, last):
 			// It only asks for the symbol in colour, at a width that terminals disagree on.
-		case invisible(r), combining && marks >= maxMarks:
-			fmt.Fprintf(&b, "<U+%04X>", r)
+		case invisible(r), marks >= maxMarks && combining(r):
+			b.WriteString(spelled(r))
 		default:
 			b.WriteRune(r)
 		}
-		if marks++; !combining {
+		if marks++; !combining(r) {
 			marks = 0
 		}
 		last = r
 	}
 	return b.String()
 }
+
+func spelled(r rune) string { return fmt.Sprintf("<U+%04X>", r) }
 
 // Lines is [Line] for each line of s.
 func Lines(s string) string {
@@ -58,22 +60,47 @@ func Lines(s string) string {
 	return strings.Join(lines, "\n")
 }
 
-// JSON escapes what [Line] would mark. The result is the same JSON value.
+// JSON escapes the control, bidirectional and invisible characters in JSON text,
+// apart from the newlines and tabs that lay it out. The result is the same value.
 func JSON(s string) string {
 	if printableASCII(strings.TrimSuffix(s, "\n")) {
 		return s
 	}
 	var b strings.Builder
 	for _, r := range s {
-		if r != 0x7f && !invisible(r) {
+		switch {
+		case r == '\r':
+			b.WriteByte(' ') // In JSON it can only be white space.
+		case r == '\n', r == '\t', r >= ' ' && r != 0x7f && !invisible(r):
 			b.WriteRune(r)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&b, `\u%04x`, unit)
+		default:
+			for _, unit := range utf16.AppendRune(nil, r) {
+				fmt.Fprintf(&b, `\u%04x`, unit)
+			}
 		}
 	}
 	return b.String()
+}
+
+// Marshal encodes a value as one line of JSON that is safe to show. It leaves
+// <, > and & as they are, so that a shell command stays readable.
+func Marshal(value any) (string, error) {
+	var b strings.Builder
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return JSON(strings.TrimSuffix(b.String(), "\n")), err
+}
+
+// Quote is [Marshal] for a string, which cannot fail.
+func Quote(s string) string {
+	quoted, _ := Marshal(s)
+	return quoted
+}
+
+// combining covers skin tones too: they measure nothing, yet a pile of them fills the screen.
+func combining(r rune) bool {
+	return r >= 0x300 && (unicode.In(r, unicode.Mn, unicode.Me) || r >= 0x1F3FB && r <= 0x1F3FF)
 }
 
 func printableASCII(s string) bool {
