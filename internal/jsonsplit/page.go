@@ -1,6 +1,7 @@
 package jsonsplit
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 
@@ -47,20 +48,26 @@ func (r *Reader) Page(each Item) (next string, err error) {
 		if err != nil {
 			return "", err
 		}
+		if raw[0] != '"' {
+			return "", fmt.Errorf("invalid JSON: expected a field's name but found %.20q", raw)
+		}
 		key := gjson.ParseBytes(raw).Str
 		if !r.Take(':') {
 			return "", r.expected(":")
 		}
-		sawData = sawData || key == "data"
 		if c, _ := r.Peek(); key == "data" && c == '[' {
-			err = r.Array(each)
+			sawData, err = true, r.Array(each)
 		} else if raw, err = r.Value(); key == "next_page" {
 			next = gjson.ParseBytes(raw).Str
+		} else if key == "data" {
+			sawData = string(bytes.TrimSpace(raw)) == "null"
 		}
 		if err != nil {
 			return "", err
 		}
-		r.Take(',')
+		if after, _ := r.Peek(); !r.Take(',') && after != '}' {
+			return "", r.expected(", or }")
+		}
 	}
 	if !sawData {
 		return "", ErrNotPage

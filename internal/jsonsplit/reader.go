@@ -38,7 +38,7 @@ type Reader struct {
 
 // NewReader reads from source, size bytes at a time to begin with.
 func NewReader(source io.Reader, size int) *Reader {
-	return &Reader{source: source, buf: make([]byte, 0, size)}
+	return &Reader{source: source, buf: make([]byte, 0, max(size, 1))}
 }
 
 // Err is the error that ended the source, unless that was its end.

@@ -17,7 +17,7 @@ import (
 )
 
 // maxPlainBytes bounds a plain-word page, which is read whole.
-const maxPlainBytes = 256 << 20
+const maxPlainBytes = 64 << 20
 
 // file is one file being read.
 type file struct {
@@ -30,11 +30,17 @@ type file struct {
 	// named is set once a session object has come, and object holds one whose events have not.
 	named  bool
 	object *model.Object
+	// inPage is set among a page's events, and nextPage is the line of a last page that names another.
+	inPage   bool
+	nextPage int
+	// started is set once a recording's start line has come, and recorded once any other has.
+	started, recorded bool
 }
 
 var (
 	jsonLine   = regexp.MustCompile(`^\s*(\{\s*("|\}|$)|\[\s*(\{|\]|$))`)
 	streamLine = regexp.MustCompile(`(?i)^\s*(data:\s*\{|event:\s*\S+\s*$|:\s*(connected|keepalive)\s*$)`)
+	typeField  = regexp.MustCompile(`["']type["']\s*:`)
 
 	savedEvent  = &recording.Line{Kind: recording.Event}
 	savedObject = &recording.Line{Kind: recording.Object}
@@ -65,7 +71,12 @@ func (f *file) read(content io.Reader) error {
 		}
 		offset += len(line)
 	}
-	f.in.Skip(max(skip, 0))
+	if skip > 0 {
+		if at := typeField.FindIndex(sample[:skip]); at != nil {
+			f.warn(1+bytes.Count(sample[:at[0]], []byte{'\n'}), "skipped what looks like part of an event, above the first whole one")
+		}
+		f.in.Skip(skip)
+	}
 	return read()
 }
 
@@ -75,7 +86,7 @@ func (f *file) warn(line int, text string) {
 
 func (f *file) key() model.SessionKey {
 	if f.item.Key.ID == "" {
-		f.item.Key.ID = f.reader.sessionID(f.path)
+		f.item.Key.ID = f.reader.sessionID(f.path, true)
 	}
 	return f.item.Key
 }
@@ -108,18 +119,15 @@ func (f *file) emitObject() {
 
 func (f *file) readPlain() error {
 	var page []byte
-	for {
-		number := f.in.LineNumber()
-		line, err := f.in.Line()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil {
-			return &lineError{number, err}
-		}
-		if page = append(append(page, line...), '\n'); len(page) > maxPlainBytes {
+	for more := f.in.Ahead(1); len(more) > 0; more = f.in.Ahead(1) {
+		if len(page)+len(more) > maxPlainBytes {
 			return fmt.Errorf("larger than the limit of %d MiB for plain words", maxPlainBytes>>20)
 		}
+		page = append(page, more...)
+		f.in.Skip(len(more))
+	}
+	if err := f.in.Err(); err != nil {
+		return err
 	}
 	if !utf8.Valid(page) {
 		page, _ = charmap.Windows1252.NewDecoder().Bytes(page)
@@ -128,9 +136,10 @@ func (f *file) readPlain() error {
 	if bad := new(plain.Error); errors.As(err, &bad) {
 		return &lineError{bad.Line, errors.New(bad.Cause)}
 	}
-	name := f.key().ID
+	// Its ids are line numbers, so it must never merge with another file.
+	name := f.reader.sessionID(f.path, false)
 	for i, log := range logs {
-		if len(logs) > 1 {
+		if f.item.Key.ID = name; len(logs) > 1 {
 			f.item.Key.ID = fmt.Sprintf("%s#%d", name, i+1)
 		}
 		f.object = &model.Object{Title: log.Title}

@@ -15,15 +15,16 @@ import (
 )
 
 var (
-	pageStart      = regexp.MustCompile(`^\{\s*"(data|next_page)"\s*:`)
-	recordingStart = regexp.MustCompile(`^\{\s*"format"\s*:\s*"` + recording.Format + `"`)
+	pageStart      = regexp.MustCompile(`^\{\s*("data"\s*:\s*\[|"next_page"\s*:)`)
+	recordingStart = regexp.MustCompile(`^\{ ?"format": ?"` + recording.Format + `"`)
 )
 
 // readJSON reads any run of events, arrays of events and pages.
 func (f *file) readJSON() error {
 	// Lines are tried first, as that takes one pass over the bytes where matching brackets takes two.
 	const giveUpAfter = 8
-	for misses, fenced := 0, false; ; {
+	// A fence that opens the file was skipped with its title, so the first one here leads into prose.
+	for misses, inProse := 0, false; ; {
 		c, more := f.in.Peek()
 		if !more {
 			return f.in.Err()
@@ -38,13 +39,12 @@ func (f *file) readJSON() error {
 		ahead = ahead[:min(len(ahead), 64)]
 		var err error
 		switch {
-		case c == '[' && (!fenced || jsonLine.Match(bytes.SplitN(ahead, []byte{'\n'}, 2)[0])):
+		case c == '[' && (!inProse || jsonLine.Match(bytes.SplitN(ahead, []byte{'\n'}, 2)[0])):
 			err, line = f.in.Array(f.takeValue), f.in.LineNumber()
 		case c == '{' && recordingStart.Match(ahead):
-			return f.readRecording()
+			err, inProse = f.readRecording(), true
 		case c == '{' && pageStart.Match(ahead):
-			_, err = f.in.Page(f.takeValue)
-			line = f.in.LineNumber()
+			err, line = f.takePage(f.in, 0), f.in.LineNumber()
 		case c == '{':
 			var raw []byte
 			if raw, err = f.in.Value(); err == nil {
@@ -54,8 +54,8 @@ func (f *file) readJSON() error {
 			f.in.Skip(len(byteOrderMark))
 		case c == ',' || c == 0x1a: // A comma between events, or the end-of-file mark that COPY adds.
 			f.in.Skip(1)
-		case c == '`' || c == '~' || c == '#' || fenced:
-			fenced = fenced || c != '#'
+		case isFence(ahead) || c == '#' || inProse:
+			inProse = inProse != isFence(ahead)
 			_, err = f.in.Line()
 		default:
 			text, _ := f.in.Line()
@@ -68,6 +68,22 @@ func (f *file) readJSON() error {
 			return err
 		}
 	}
+}
+
+func isFence(line []byte) bool {
+	return bytes.HasPrefix(line, []byte("```")) || bytes.HasPrefix(line, []byte("~~~"))
+}
+
+// takePage reads the page that comes next, whose reader starts after so many lines of the file.
+func (f *file) takePage(in *jsonsplit.Reader, linesBefore int) error {
+	f.inPage = true
+	next, err := in.Page(func(raw []byte, line int, tooLarge bool) error {
+		return f.takeValue(raw, linesBefore+line, tooLarge)
+	})
+	if f.inPage, f.nextPage = false, 0; next != "" {
+		f.nextPage = linesBefore + in.LineNumber()
+	}
+	return err
 }
 
 // takeLine takes the next line if it is one whole event.
@@ -96,15 +112,15 @@ func (f *file) takeValue(raw []byte, line int, tooLarge bool) error {
 	}
 	e, err := model.Decode(raw)
 	var syntax *model.SyntaxError
+	untyped := errors.Is(err, model.ErrNoType)
 	switch {
 	case errors.As(err, &syntax):
 		return &lineError{line + bytes.Count(raw[:syntax.Offset], []byte{'\n'}), err}
-	case errors.Is(err, model.ErrNoType) && gjson.GetBytes(raw, "data").IsArray():
-		_, err = jsonsplit.NewReader(bytes.NewReader(raw), len(raw)+1).Page(func(item []byte, within int, tooLarge bool) error {
-			return f.takeValue(item, line+within-1, tooLarge)
-		})
-		return err
-	case err != nil && (f.events > 0 || f.order.holds() || !errors.Is(err, model.ErrNoType)):
+	case (untyped || err == nil && !isEvent(e)) && !f.inPage && gjson.GetBytes(raw, "data").IsArray():
+		return f.takePage(jsonsplit.NewReader(bytes.NewReader(raw), len(raw)+1), line-1)
+	case untyped && recording.IsLine(raw):
+		return f.takeRearranged(raw, line)
+	case err != nil && (f.events > 0 || f.order.holds() || !untyped):
 		return &lineError{line, fmt.Errorf("not an event: %w", err)}
 	case err != nil:
 		return &lineError{line, fmt.Errorf("%w: this JSON has %w", ErrNoEvents, err)}

@@ -2,6 +2,7 @@
 package logfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -32,7 +33,8 @@ type Reader struct {
 	// Warn hears of what was skipped.
 	Warn func(string)
 
-	// names holds the file that each session without an id of its own is named after.
+	// names holds the file that each session without an id of its own is named
+	// after, or "" for a Console export, which may come in several copies.
 	names map[string]string
 }
 
@@ -100,6 +102,9 @@ func (r *Reader) ReadContent(path string, content io.Reader) error {
 	if f.order.flush(f.emitEvent); err == nil && f.events == 0 {
 		err = fmt.Errorf("%w: expected JSON events, a stream, a recording or numbered plain-word lines", ErrNoEvents)
 	}
+	if err == nil && f.nextPage > 0 {
+		f.warn(f.nextPage, `this page has a "next_page", and none follows: the history is not whole`)
+	}
 	var located *lineError
 	switch {
 	case errors.As(err, &located):
@@ -119,23 +124,26 @@ func (e *lineError) Error() string { return fmt.Sprintf("line %d: %v", e.line, e
 func (e *lineError) Unwrap() error { return e.cause }
 
 var (
-	consoleName = regexp.MustCompile(`(?i)^session-events-([\w-]+)|(sesn_[A-Za-z0-9]+)`)
+	consoleName = regexp.MustCompile(`(?i)session-events-(sesn_\w+|[\w-]+)`)
+	idInName    = regexp.MustCompile(`sesn_\w+`)
 	endings     = regexp.MustCompile(`(?i)(\.(json|jsonl|ndjson|sse|txt|log|md))?(\.gz)?$`)
 )
 
-// sessionID takes the id from a Console export's name. Any other file names its session after itself.
-func (r *Reader) sessionID(path string) string {
-	base := filepath.Base(path)
+// sessionID names a session after its file. Only copies of one Console export share a session.
+func (r *Reader) sessionID(path string, mayMerge bool) string {
+	base, owner := filepath.Base(path), path
+	name := cmp.Or(idInName.FindString(base), endings.ReplaceAllString(base, ""))
 	if m := consoleName.FindStringSubmatch(base); m != nil {
-		return m[1] + m[2]
+		if name = m[1]; mayMerge {
+			owner = ""
+		}
 	}
 	if r.names == nil {
 		r.names = map[string]string{}
 	}
-	name := endings.ReplaceAllString(base, "")
-	if owner, taken := r.names[name]; name == "" || taken && owner != path {
+	if earlier, taken := r.names[name]; name == "" || taken && earlier != owner {
 		return path
 	}
-	r.names[name] = path
+	r.names[name] = owner
 	return name
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"blaiseboard/internal/jsonsplit"
-	"blaiseboard/model"
 )
 
 // readStream reads a saved SSE stream. An editor may have added or removed
@@ -21,7 +20,7 @@ func (f *file) readStream() error {
 		raw := data
 		data = data[:0]
 		switch {
-		case len(raw) == 0 || name == "ping":
+		case len(raw) == 0 || name == "ping" && !gjson.GetBytes(raw, "id").Exists():
 		case gjson.GetBytes(raw, "type").Str == "error":
 			f.warn(start, "the stream reported an error: "+gjson.GetBytes(raw, "error.message").Str)
 		default:
@@ -33,7 +32,7 @@ func (f *file) readStream() error {
 		number := f.in.LineNumber()
 		line, err := f.in.Line()
 		if errors.Is(err, io.EOF) {
-			if _, err := model.Decode(data); len(data) > 0 && err != nil {
+			if cutShort(data) {
 				f.warn(start, "skipped the last frame, which is cut short")
 				return nil
 			}
@@ -64,4 +63,10 @@ func (f *file) readStream() error {
 			return &lineError{number, errors.New(`a line of a stream has lost its "data:"`)}
 		}
 	}
+}
+
+// cutShort reports whether JSON ends before its brackets close.
+func cutShort(data []byte) bool {
+	_, err := jsonsplit.NewReader(bytes.NewReader(data), len(data)+1).Value()
+	return len(data) > 0 && errors.Is(err, jsonsplit.ErrCutShort)
 }

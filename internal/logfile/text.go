@@ -29,7 +29,7 @@ var (
 
 // asText unpacks content and turns it into UTF-8 with LF or CRLF line endings.
 func asText(content io.Reader) (io.Reader, error) {
-	text := bufio.NewReaderSize(content, sampleBytes)
+	text := bufio.NewReaderSize(&counter{Reader: content}, sampleBytes)
 	if magic, _ := text.Peek(2); bytes.Equal(magic, []byte{0x1f, 0x8b}) {
 		packed := &counter{Reader: text}
 		unpacked, err := gzip.NewReader(packed)
@@ -72,15 +72,20 @@ func converted(text io.Reader, by transform.Transformer) *bufio.Reader {
 	return bufio.NewReaderSize(transform.NewReader(text, by), sampleBytes)
 }
 
+// counter also repeats its source's last word. Peek forgets an error once it has
+// returned it, and a terminal would have to be sent its end of file again.
 type counter struct {
 	io.Reader
-	n int64
+	n   int64
+	err error
 }
 
-func (c *counter) Read(p []byte) (int, error) {
-	n, err := c.Reader.Read(p)
-	c.n += int64(n)
-	return n, err
+func (c *counter) Read(p []byte) (n int, _ error) {
+	if c.err == nil {
+		n, c.err = c.Reader.Read(p)
+		c.n += int64(n)
+	}
+	return n, c.err
 }
 
 type unpackLimit struct {

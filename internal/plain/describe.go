@@ -80,7 +80,7 @@ func (s Speaker) sayFixed(e model.Event, w *Words) {
 	case model.UserConfirmation:
 		w.Text = "event " + s.Number(e.Call) + ": " + cmp.Or(string(e.Verdict), "unknown")
 		if reason := e.Field("deny_message"); reason != "" {
-			w.Text += " " + strconv.Quote(reason)
+			w.Text += " " + safetext.Quote(reason)
 		}
 	case model.SessionIdle, model.ThreadIdle:
 		w.Text = s.sayStop(e)
@@ -114,7 +114,8 @@ func (s Speaker) sayCall(e model.Event, w *Words) {
 	} else {
 		w.Text = c.Name() + " " + c.Brief
 	}
-	s.note(w, "permission", c.Permission != "", string(c.Permission))
+	// The reader refuses a permission that it does not know, which counts as none anyway.
+	s.note(w, "permission", isPermission(c.Permission) || c.Permission != "" && !s.Exact, string(c.Permission))
 }
 
 func (s Speaker) sayStop(e model.Event) string {
@@ -124,7 +125,7 @@ func (s Speaker) sayStop(e model.Event) string {
 	case reason == "":
 		return "stop reason: ?"
 	case !known || reason == model.StopRequiresAction && len(ids) == 0:
-		return "stop reason: " + strconv.Quote(string(reason))
+		return "stop reason: " + safetext.Quote(string(reason))
 	case reason != model.StopRequiresAction:
 		return "stop reason: " + words
 	}
@@ -144,7 +145,7 @@ func (s Speaker) sayMoney(e model.Event) string {
 	removed := gjson.GetBytes(e.Raw, "budget").Raw == "null"
 	switch {
 	case e.Type == model.SessionUsage:
-		return CostWords(sum.Cost, model.Cap{Cents: sum.Cap.Cents, Set: sum.Cap.Set, Known: removed})
+		return costWords(sum.Cost, model.Cap{Cents: sum.Cap.Cents, Set: sum.Cap.Set, Known: removed})
 	case sum.Cap.Set:
 		return "cap: " + sum.Cap.Cents.String()
 	case removed:
@@ -155,8 +156,7 @@ func (s Speaker) sayMoney(e model.Event) string {
 	return ""
 }
 
-// CostWords is the text of a usage line.
-func CostWords(cost model.Amount, limit model.Cap) string {
+func costWords(cost model.Amount, limit model.Cap) string {
 	text := "list cost so far: unknown"
 	if cost.Known {
 		text = "list cost so far: " + cost.Cents.String()
@@ -197,12 +197,12 @@ func (s Speaker) note(w *Words, name string, applies bool, value string) {
 
 func (s Speaker) quote(text string) string {
 	if s.Exact {
-		return safetext.JSON(strconv.Quote(text))
+		return safetext.Quote(text)
 	}
 	return text
 }
 
-var bareWord = regexp.MustCompile(`^[\w./:-]*[a-z][\w./:-]*$`)
+var bareWord = regexp.MustCompile(`^[\w./-]*[a-z][\w./-]*$`)
 
 func (s Speaker) word(text string) string {
 	if bareWord.MatchString(text) {

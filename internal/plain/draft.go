@@ -1,13 +1,13 @@
 package plain
 
 import (
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"blaiseboard/internal/safetext"
 	"blaiseboard/model"
 )
 
@@ -66,13 +66,13 @@ func (d *draft) events() ([]model.Event, error) {
 		if l.number > 0 {
 			w, err = d.parse(l)
 		}
-		var raw []byte
+		var raw string
 		if err == nil {
-			raw, err = json.Marshal(w)
+			raw, err = safetext.Marshal(w)
 		}
 		var e model.Event
 		if err == nil {
-			e, err = model.Decode(raw)
+			e, err = model.Decode([]byte(raw))
 		}
 		if err != nil {
 			return nil, &Error{l.at, err.Error()}

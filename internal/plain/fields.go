@@ -15,10 +15,16 @@ var (
 	resultOf     = regexp.MustCompile(`(?i)^event\s+(\d+|\w*_\w*)\s*:\s*`)
 	confirmation = regexp.MustCompile(`(?i)^event\s+#?(\w+)\s*:?\s*(allow|deny|denied|unknown)(?:ed)?\b[\s,:.]*(.*)$`)
 	stopReason   = regexp.MustCompile(`(?i)^stop[\s_]+reason\s*:?\s*(\?|"(?:[^"\\]|\\.)*"|[a-z_\s-]*?)\s*(?:[,;]?\s*waiting\s+on\s+(.*?))?\.?\s*(?:\(.*\))?$`)
+	idRange      = regexp.MustCompile(`(?i)\b\d+\s*(-|–|\.\.|to|or)\s*\d+\b`)
+	bothVerdicts = regexp.MustCompile(`(?i)^(or\b|/)`)
 	eventID      = regexp.MustCompile(`\w+`)
 	usage        = regexp.MustCompile(`(?i)^(?:list\s+)?cost(?:\s+so\s+far)?\s*:?\s*(\$?\s?[\d.,]*\d|unknown)(?:\s+of\s+(\$?\s?[\d.,]*\d)(?:\s+cap)?|(,?\s*no\s+cap))?\.?\s*(?:\(.*\))?$`)
 	update       = regexp.MustCompile(`(?i)^(cap|title)\s*:\s*(.*)$`)
 )
+
+func isPermission(p model.Permission) bool {
+	return p == model.PermissionAllow || p == model.PermissionAsk || p == model.PermissionDeny
+}
 
 func (d *draft) parseCall(w *wireEvent, text string, notes map[string]string) error {
 	m := toolName.FindStringSubmatch(text)
@@ -29,9 +35,7 @@ func (d *draft) parseCall(w *wireEvent, text string, notes map[string]string) er
 	if w.Server != "" && w.Type == model.AgentToolUse {
 		w.Type = model.AgentMCPUse
 	}
-	switch w.Permission = model.Permission(strings.ToLower(notes["permission"])); w.Permission {
-	case "", model.PermissionAllow, model.PermissionAsk, model.PermissionDeny:
-	default:
+	if w.Permission = model.Permission(strings.ToLower(notes["permission"])); w.Permission != "" && !isPermission(w.Permission) {
 		return fmt.Errorf("%q is not a permission: write allow, ask or deny", notes["permission"])
 	}
 	input := text[len(m[0]):]
@@ -73,7 +77,7 @@ func (d *draft) parseResult(w *wireEvent, text string) (err error) {
 
 func (d *draft) parseConfirmation(w *wireEvent, text string) (err error) {
 	m := confirmation.FindStringSubmatch(text)
-	if m == nil {
+	if m == nil || bothVerdicts.MatchString(m[3]) {
 		return errors.New(`a confirmation reads "event 5: allow" or "event 5: deny"`)
 	}
 	switch strings.ToLower(m[2]) {
@@ -112,6 +116,9 @@ func (d *draft) parseStop(w *wireEvent, text string) error {
 	}
 	if !known {
 		return fmt.Errorf("%q is not a stop reason: write finished, needs action, budget reached, retries exhausted, refused or ?, or quote the wire's word", m[1])
+	}
+	if span := idRange.FindString(m[2]); span != "" {
+		return fmt.Errorf(`%q could mean several things: name each event, as in "waiting on events 3, 4"`, span)
 	}
 	w.Stop = &wireStop{Type: reason}
 	for _, word := range eventID.FindAllString(m[2], -1) {

@@ -2,6 +2,7 @@ package plain
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -51,6 +52,14 @@ func splitKind(l line) (kind model.Type, text string, known bool) {
 	return kind, text, known
 }
 
+// startsWithKind reports whether text starts with a kind of any direction.
+func startsWithKind(text string) bool {
+	return slices.ContainsFunc([]model.Direction{model.In, model.Out, model.Status}, func(direction model.Direction) bool {
+		_, _, known := splitKind(line{direction: direction, rest: text})
+		return known
+	})
+}
+
 func unknownKind(l line) error {
 	var names []string
 	for t, words := range kinds {
@@ -86,14 +95,15 @@ func takeNotes(text string, allowed ...string) (string, map[string]string) {
 var straightQuotes = strings.NewReplacer("“", `"`, "”", `"`, "„", `"`, "‘", "'", "’", "'")
 
 func unquote(text string) string {
-	if s, err := strconv.Unquote(text); err == nil && text[0] == '"' {
+	straight := straightQuotes.Replace(text)
+	if len(straight) < 2 || straight[0] != '"' || straight[len(straight)-1] != '"' {
+		return text
+	}
+	var s string
+	if json.Unmarshal([]byte(text), &s) == nil {
 		return s
 	}
-	straight := straightQuotes.Replace(text)
-	if len(straight) >= 2 && straight[0] == '"' && straight[len(straight)-1] == '"' {
-		return straight[1 : len(straight)-1]
-	}
-	return text
+	return straight[1 : len(straight)-1]
 }
 
 func (d *draft) parse(l line) (wireEvent, error) {

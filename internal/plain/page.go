@@ -2,11 +2,8 @@ package plain
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"blaiseboard/model"
 )
@@ -25,41 +22,6 @@ type Error struct {
 
 func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Cause) }
 
-var (
-	eventLine = regexp.MustCompile(`(?i)^(\d{1,9})([.):]?)\s+(in|out|status)(?:\s+(.*))?$`)
-	// columns is a number, a word and more, set out as an event is.
-	columns  = regexp.MustCompile(`^(\d{1,9})(?:\t|  )\s*(\S+)(?:\t|  )`)
-	gapLine  = regexp.MustCompile(`^(?:\.\.\.|…)(?:\s+(.*))?$`)
-	heading  = regexp.MustCompile(`(?i)^(?:#+\s+(.+)|\W*(log\s+\d+\b.*))$`)
-	logLabel = regexp.MustCompile(`(?i)^log\s+(\d+)`)
-	prose    = regexp.MustCompile(`(?i)^\d+ (in|out) \S+ \S+ \S+|^\d+ out of\b`)
-)
-
-// line is one numbered line, or a gap where number is 0.
-type line struct {
-	at, number int
-	direction  model.Direction
-	rest       string
-	// heading is the last one since the line before.
-	heading string
-}
-
-// StartsLikeEvent reports whether a line of text is laid out as an event.
-func StartsLikeEvent(text string) bool { return eventLine.MatchString(tidy(text)) }
-
-func tidy(text string) string {
-	text = strings.Map(func(r rune) rune {
-		switch {
-		case r == '\ufeff' || r == '\u200b':
-			return -1
-		case r != '\t' && unicode.IsSpace(r):
-			return ' '
-		}
-		return r
-	}, text)
-	return strings.TrimSpace(strings.TrimLeft(text, "> \t"))
-}
-
 // Parse reads a page: numbered lines, with any prose between them.
 func Parse(page string) ([]Log, error) {
 	lines, err := scan(page)
@@ -69,15 +31,15 @@ func Parse(page string) ([]Log, error) {
 	var drafts []*draft
 	var current *draft
 	for _, l := range oldestFirst(lines) {
-		if owner := revealedBy(l, current, drafts); owner != nil {
+		owner, err := revealedBy(l, current, drafts)
+		if err != nil {
+			return nil, err
+		}
+		if owner != nil {
 			owner.lines[owner.position[l.number]] = l
 			continue
 		}
-		if l.number == 0 && current == nil {
-			current = newDraft(l.heading)
-			drafts = append(drafts, current)
-		}
-		if l.number > 0 && (current == nil || l.number == 1 && current.last > 0) {
+		if current == nil || l.number == 1 && current.last > 0 {
 			current = newDraft(l.heading)
 			drafts = append(drafts, current)
 		}
@@ -98,47 +60,6 @@ func Parse(page string) ([]Log, error) {
 	return logs, nil
 }
 
-func scan(page string) ([]line, error) {
-	var lines []line
-	title, at, last, afterEvent := "", 0, 0, false
-	for text := range strings.Lines(page) {
-		at++
-		if text = tidy(text); text == "" {
-			continue
-		}
-		l := line{at: at, heading: title}
-		m := eventLine.FindStringSubmatch(text)
-		if m != nil {
-			l.number, _ = strconv.Atoi(m[1])
-			l.direction, l.rest = model.Direction(strings.ToLower(m[3])), m[4]
-			if m[3] == strings.ToUpper(m[3]) && text == strings.ToUpper(text) {
-				l.rest = strings.ToLower(l.rest) // All capitals carry no case of their own.
-			}
-			// "1. In this lesson" and "3 out of 4" are sentences.
-			if _, _, known := splitKind(l); !known && (m[2] != "" || prose.MatchString(text) && l.number != last+1) {
-				m = nil
-			}
-		}
-		gap, head, laidOut := gapLine.FindStringSubmatch(text), heading.FindStringSubmatch(text), columns.FindStringSubmatch(text)
-		switch {
-		case m != nil && l.number == 0:
-			return nil, &Error{at, "lines are numbered from 1"}
-		case m != nil:
-			lines, title, last = append(lines, l), "", l.number
-		case gap != nil && afterEvent:
-			lines = append(lines, line{at: at, rest: gap[1]})
-		case head != nil && (title == "" || !logLabel.MatchString(title) || logLabel.MatchString(headingText(head))):
-			title = headingText(head)
-		case laidOut != nil && afterEvent && laidOut[1] == strconv.Itoa(last+1):
-			return nil, &Error{at, fmt.Sprintf("%q is not a direction: write in, out or status", laidOut[2])}
-		}
-		afterEvent = m != nil || gap != nil && afterEvent
-	}
-	return lines, nil
-}
-
-func headingText(m []string) string { return strings.Trim(m[1]+m[2], "*_# \t") }
-
 // oldestFirst turns round a log whose numbers only fall.
 func oldestFirst(lines []line) []line {
 	numbered := slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return l.number == 0 })
@@ -154,9 +75,19 @@ func oldestFirst(lines []line) []line {
 
 // revealedBy finds the log whose hidden stop reason this line gives. An answer
 // may stand right under its log, or further down the page.
-func revealedBy(l line, current *draft, drafts []*draft) *draft {
+func revealedBy(l line, current *draft, drafts []*draft) (*draft, error) {
 	if current == nil || l.direction != model.Status || !strings.Contains(strings.ToLower(l.rest), "reason") {
-		return nil
+		return nil, nil
+	}
+	// A line that fits the current log belongs to it, unless a heading has closed that log.
+	if l.heading == "" && current.hides(l.number) {
+		return current, nil
+	}
+	tail := current.lines[len(current.lines)-1]
+	kind, _, _ := splitKind(tail)
+	next := l.number == current.last+1 || l.number > current.last && tail.number == 0
+	if next && (l.heading == "" || kind != model.SessionIdle && !logLabel.MatchString(l.heading)) {
+		return nil, nil
 	}
 	var hiding []*draft
 	for _, d := range drafts {
@@ -164,15 +95,15 @@ func revealedBy(l line, current *draft, drafts []*draft) *draft {
 			continue
 		}
 		if label := logLabel.FindString(l.heading); label != "" && strings.EqualFold(label, logLabel.FindString(d.title)) {
-			return d
+			return d, nil
 		}
 		hiding = append(hiding, d)
 	}
-	switch {
-	case len(hiding) == 1 && (hiding[0] == current || l.number != current.last+1 && current.lines[len(current.lines)-1].number != 0):
-		return hiding[0]
-	case slices.Contains(hiding, current):
-		return current
+	switch len(hiding) {
+	case 0:
+		return nil, nil
+	case 1:
+		return hiding[0], nil
 	}
-	return nil
+	return nil, &Error{l.at, fmt.Sprintf(`%d logs hide their line %d: put a heading such as "Log 2" above this answer, or move it under its log`, len(hiding), l.number)}
 }

@@ -24,7 +24,7 @@ func Write(sum model.Summary, log model.Log) iter.Seq[string] {
 		n := 0
 		say := func(direction model.Direction, w Words) bool {
 			n++
-			return yield(Line(n, direction, w))
+			return yield(layOut(n, direction, w))
 		}
 		for e := range written(log) {
 			said.Apply(e)
@@ -32,7 +32,12 @@ func Write(sum model.Summary, log model.Log) iter.Seq[string] {
 			if e.Queued && e.Type == model.UserInterrupt {
 				w = Words{Kind: "other", Text: "user.interrupt_still_queued"}
 			}
-			if e.Type == model.Gap && !yield("   ...     "+safetext.Line(w.Text)) || e.Type != model.Gap && !say(e.Type.Direction(), w) {
+			if e.Type == model.Gap {
+				n++ // A skipped number keeps the log abridged wherever the gap stands.
+				if !yield(strings.TrimRight("   ...     "+safetext.Line(w.Text), " ")) {
+					return
+				}
+			} else if !say(e.Type.Direction(), w) {
 				return
 			}
 		}
@@ -44,8 +49,7 @@ func Write(sum model.Summary, log model.Log) iter.Seq[string] {
 	}
 }
 
-// Line lays out one numbered line.
-func Line(number int, direction model.Direction, w Words) string {
+func layOut(number int, direction model.Direction, w Words) string {
 	text := strings.Join(append([]string{w.Text}, w.Notes...), "  ")
 	return strings.TrimRight(fmt.Sprintf("%-2d %-7s %-14s %s", number, direction, w.Kind, strings.TrimSpace(text)), " ")
 }
@@ -54,7 +58,7 @@ func Line(number int, direction model.Direction, w Words) string {
 func fromObject(whole, said model.Summary) iter.Seq2[model.Direction, Words] {
 	return func(yield func(model.Direction, Words) bool) {
 		capChanged := whole.Cap.Set != said.Cap.Set || whole.Cap.Cents != said.Cap.Cents
-		if (whole.Cost != said.Cost || capChanged) && !yield(model.Out, Words{Kind: "usage", Text: CostWords(whole.Cost, whole.Cap)}) {
+		if (whole.Cost != said.Cost || capChanged) && !yield(model.Out, Words{Kind: "usage", Text: costWords(whole.Cost, whole.Cap)}) {
 			return
 		}
 		status := map[model.SessionStatus]string{
@@ -66,12 +70,16 @@ func fromObject(whole, said model.Summary) iter.Seq2[model.Direction, Words] {
 	}
 }
 
-// written leaves out the bookkeeping that no answer depends on.
+// written leaves out the bookkeeping that no answer depends on, unless there is nothing else.
 func written(log model.Log) iter.Seq[model.Event] {
 	return func(yield func(model.Event) bool) {
+		empty := true
 		for i := range log.Len() {
 			e := log.Event(i)
-			if (!e.Type.IsBookkeeping() || e.Type == model.ThreadRunning || e.Type == model.ThreadIdle) && !yield(e) {
+			if e.Type.IsBookkeeping() && e.Type != model.ThreadRunning && e.Type != model.ThreadIdle && (!empty || i < log.Len()-1) {
+				continue
+			}
+			if empty = false; !yield(e) {
 				return
 			}
 		}
@@ -81,10 +89,7 @@ func written(log model.Log) iter.Seq[model.Event] {
 func numberCalls(log model.Log) func(string) string {
 	numbers, n := map[string]int{}, 0
 	for e := range written(log) {
-		if e.Type != model.Gap {
-			n++
-		}
-		if e.Type.IsCall() {
+		if n++; e.Type.IsCall() {
 			numbers[e.ID] = n
 		}
 	}

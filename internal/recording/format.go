@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"blaiseboard/internal/eventlog"
 	"blaiseboard/model"
 )
@@ -68,19 +70,32 @@ type Done struct {
 // ErrVersion is wrapped by the error for a recording that a later release made.
 var ErrVersion = errors.New("upgrade blaiseboard to open it")
 
+// IsLine reports whether a JSON object is meant as a line of a recording.
+func IsLine(data []byte) bool {
+	has := func(field string) bool { return gjson.GetBytes(data, field).Exists() }
+	return gjson.GetBytes(data, "format").Str == Format || has("kind") && has("at") && has("session")
+}
+
+// BeginsRun reports whether data is a start line as the writer lays it out, or a piece of one.
+func BeginsRun(data []byte) bool {
+	const head = `{"format":"` + Format + `"`
+	n := min(len(data), len(head))
+	return n > 0 && string(data[:n]) == head[:n]
+}
+
 // Parse reads one line.
 func Parse(data []byte) (Line, error) {
 	var line Line
-	if err := json.Unmarshal(data, &line); err != nil {
+	// A later version may change any other field, so its number counts even where they do not fit.
+	switch err := json.Unmarshal(data, &line); {
+	case line.Format == Format && line.Version > Version:
+		return line, fmt.Errorf("a recording of version %d, and this release reads up to %d: %w", line.Version, Version, ErrVersion)
+	case err != nil:
 		return line, fmt.Errorf("not a line of a recording: %w", err)
-	}
-	switch {
 	case line.Kind == "":
 		return line, errors.New(`not a line of a recording: no "kind" field`)
-	case line.Kind == Start && line.Format != Format:
-		return line, fmt.Errorf("not a recording: its format is %q", line.Format)
-	case line.Kind == Start && line.Version > Version:
-		return line, fmt.Errorf("a recording of version %d, and this release reads up to %d: %w", line.Version, Version, ErrVersion)
+	case line.Kind == Start && (line.Format != Format || line.Version < 1):
+		return line, fmt.Errorf("not a recording: its format is %.40q, version %d", line.Format, line.Version)
 	}
 	return line, nil
 }

@@ -9,10 +9,13 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"blaiseboard/internal/safetext"
 )
 
 const (
@@ -21,6 +24,10 @@ const (
 	flushEvery       = 200 * time.Millisecond
 	// backlogLimit is how much waits in memory for a disk that is full or slow.
 	backlogLimit = 128 << 20
+	// closePatience is how long Close waits for a pipe that nobody reads.
+	closePatience = 2 * time.Second
+	// shortestKey keeps a key such as "test" from masking ordinary words.
+	shortestKey = 8
 )
 
 // Writer appends to a recording. It never makes its caller wait for the disk.
@@ -91,29 +98,53 @@ func (w *Writer) Write(line Line, key string) {
 	if err != nil {
 		return // Only a raw field could fail, and those were decoded before they came here.
 	}
-	if event != nil {
+	if len(event) > 0 {
 		// Marshal would escape and check the event again. A raw newline can only be white space in it.
 		data = append(append(append(data[:len(data)-1], `,"event":`...), event...), '}')
 		if bytes.ContainsAny(event, "\r\n") {
 			data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\n"), nil), []byte("\r"), nil)
 		}
 	}
-	if len(key) >= 8 && bytes.Contains(data, []byte(key)) {
-		data = bytes.ReplaceAll(data, []byte(key), []byte("[key]"))
-	}
+	data = withoutKey(data, key)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if len(w.pending) > backlogLimit {
 		w.lost = true
 		return
 	}
-	if w.lost {
-		w.pending, w.lost = fmt.Appendf(w.pending, `{"kind":%q,"at":%q}`+"\n", Lost, line.At.Format(time.RFC3339Nano)), false
-	}
+	w.noteLoss()
 	w.pending = append(append(w.pending, data...), '\n')
 	select {
 	case w.wake <- struct{}{}:
 	default:
+	}
+}
+
+// withoutKey masks a key as it stands, and as JSON escapes it.
+func withoutKey(data []byte, key string) []byte {
+	if len(key) < shortestKey {
+		return data
+	}
+	forms := []string{key}
+	if strings.ContainsAny(key, `"\<>&/`) {
+		strict, _ := json.Marshal(key)
+		quoted := safetext.Quote(key)
+		quoted = quoted[1 : len(quoted)-1]
+		forms = []string{string(strict[1 : len(strict)-1]), quoted, strings.ReplaceAll(quoted, "/", `\/`)}
+	}
+	for _, form := range forms {
+		if bytes.Contains(data, []byte(form)) {
+			data = bytes.ReplaceAll(data, []byte(form), []byte("[key]"))
+		}
+	}
+	return data
+}
+
+// noteLoss marks the place of the lines that were dropped. The lock is held.
+func (w *Writer) noteLoss() {
+	if w.lost {
+		w.pending = fmt.Appendf(w.pending, `{"kind":%q,"at":%q}`+"\n", Lost, time.Now().UTC().Format(time.RFC3339Nano))
+		w.lost = false
 	}
 }
 
@@ -156,16 +187,23 @@ func (w *Writer) flush() error {
 func (w *Writer) Err() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.err != nil {
+	switch {
+	case w.err != nil:
 		return fmt.Errorf("the recording cannot be written: %w", w.err)
+	case w.lost:
+		return errors.New("the recording is losing lines: its disk cannot keep up")
 	}
 	return nil
 }
 
 // Close writes what is left.
 func (w *Writer) Close() error {
+	_ = w.file.SetWriteDeadline(time.Now().Add(closePatience)) // A regular file takes no deadline.
 	close(w.stop)
 	<-w.done
+	w.mu.Lock()
+	w.noteLoss()
+	w.mu.Unlock()
 	_ = w.flush()
 	_ = w.file.Sync() // Pipes and devices cannot sync.
 	w.release()
