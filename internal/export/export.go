@@ -22,7 +22,13 @@ type Options struct{ Words, Redact bool }
 // Write writes the session. JSON Lines start with a session object, which keeps its id and title.
 func Write(out io.Writer, sum model.Summary, log model.Log, options Options) error {
 	if options.Redact {
-		sum.Title, sum.Agent, log = redact.Text(sum.Title), redact.Text(sum.Agent), redacted{log}
+		for _, text := range []*string{&sum.ID, &sum.Title, &sum.Agent, &sum.AgentID} {
+			*text = redact.Text(*text)
+		}
+		log = redacted{log}
+	}
+	if sum.Unread {
+		log = afterGap{log}
 	}
 	if options.Words {
 		for line := range plain.Write(sum, log) {
@@ -44,7 +50,26 @@ func Write(out io.Writer, sum model.Summary, log model.Log, options Options) err
 
 type redacted struct{ model.Log }
 
-func (r redacted) Event(i int) model.Event { return standin.Decode(redact.JSON(r.Log.Event(i).Raw)) }
+func (r redacted) Event(i int) model.Event {
+	e := r.Log.Event(i)
+	masked := standin.Decode(redact.JSON(e.Raw))
+	masked.Queued = e.Queued
+	return masked
+}
+
+// afterGap keeps a log whose history was never read from passing for a whole one.
+type afterGap struct{ model.Log }
+
+func (g afterGap) Len() int { return g.Log.Len() + 1 }
+
+func (g afterGap) Mark(i int) model.Mark { return g.Event(i).Mark() }
+
+func (g afterGap) Event(i int) model.Event {
+	if i > 0 {
+		return g.Log.Event(i - 1)
+	}
+	return standin.Decode(fmt.Appendf(nil, `{"id":"gap_unread","type":%q,"note":"(its history had not been read)"}`, model.Gap))
+}
 
 // object holds what the events alone may not tell.
 type object struct {
