@@ -207,7 +207,7 @@ func (b *boardScreen) statusLines(width, height int) []string {
 	note(shown > b.page && b.page > 0, fmt.Sprintf("row %d of %d", b.index+1, shown))
 	lines := []string{b.heading(width, plainText, strings.Join(facts, " · "))}
 	if r := b.row(); r != nil && height >= 12 {
-		lines = append(lines, b.identity(r, width), newLine(width).gap(1).addAll(b.why(r, true)).String())
+		lines = append(lines, b.identity(r, width), newLine(width).gap(1).addAll(b.wholeWhy(r)).String())
 	}
 	return lines
 }

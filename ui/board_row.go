@@ -27,8 +27,13 @@ type rowLayout struct {
 }
 
 func (b *boardScreen) layoutFor(width int) rowLayout {
+	runners := b.fleet.tally.runners > 0
 	if width < 72 {
-		return rowLayout{lines: 2, title: width - 2 - (stateWidth + 1) - (ageWidth + 2), why: width - 4 - (costWidth + 2)}
+		l := rowLayout{lines: 2, title: width - 2 - (stateWidth + 1) - (ageWidth + 2), why: width - 4 - (costWidth + 2)}
+		if runners {
+			l.env, l.why = 1, l.why-2
+		}
+		return l
 	}
 	l := rowLayout{lines: 1}
 	rest := width - 2 - (stateWidth + 1) - (ageWidth + 1) - (costWidth + 1) - 2
@@ -39,7 +44,8 @@ func (b *boardScreen) layoutFor(width int) rowLayout {
 	}
 	take(&l.agent, min(22, width/7), width >= 96)
 	take(&l.source, 10, width >= 110 && len(b.health) > 1)
-	take(&l.env, envWidth, width >= 120 && b.fleet.tally.runners > 0)
+	take(&l.env, envWidth, width >= 120 && runners)
+	take(&l.env, 1, width < 120 && runners)
 	take(&l.meter, meterWidth, width >= 130)
 	l.title = min(rest*47/100, 48)
 	l.why = rest - l.title
@@ -52,7 +58,7 @@ func (l rowLayout) headings(c *console, width int) string {
 	if l.lines == 2 {
 		return out.columnRight(dim, "FOR", ageWidth).String()
 	}
-	out.column(dim, "WHY", l.why).optional(dim, "AGENT", l.agent).optional(dim, "SOURCE", l.source).optional(dim, "ENV", l.env)
+	out.column(dim, "WHY", l.why).optional(dim, "AGENT", l.agent).optional(dim, "SOURCE", l.source).optional(dim, "ENV"[:min(3, l.env)], l.env)
 	return out.columnRight(dim, "FOR", ageWidth).columnRight(dim, "COST/CAP", costWidth).String()
 }
 
@@ -91,15 +97,16 @@ func (b *boardScreen) rowLines(r *model.Row, layout rowLayout, width int) []stri
 	if nearCap(r) {
 		costPaint = t.attention
 	}
-	age, why := brief.Since(r.Since, b.now()), b.why(r, layout.env > 0)
+	age, why := brief.Since(r.Since, b.now()), b.why(r)
 	out := highlighted(width, selected, t.selected).add(t.bold, cursor+mark).
 		column(t.ofRow(r), badge(r.State), stateWidth).column(titlePaint, titleOf(r), layout.title)
 	if layout.lines == 2 {
-		second := highlighted(width, selected, t.selected).gap(4).pieces(why, layout.why).columnRight(costPaint, costWords(r), costWidth)
+		second := highlighted(width, selected, t.selected).gap(4).pieces(why, layout.why).
+			optional(t.dim, layout.environment(r), layout.env).columnRight(costPaint, costWords(r), costWidth)
 		return []string{out.columnRight(t.dim, age, ageWidth).String(), second.String()}
 	}
 	out.pieces(why, layout.why).optional(t.dim, r.Agent, layout.agent).optional(t.dim, r.Source, layout.source).
-		optional(t.dim, string(r.Environment.State), layout.env).
+		optional(t.dim, layout.environment(r), layout.env).
 		columnRight(t.dim, age, ageWidth).columnRight(costPaint, costWords(r), costWidth)
 	if share, known := capShare(r); known && layout.meter > 0 {
 		out.add(costPaint, meter(share, layout.meter))
@@ -107,8 +114,29 @@ func (b *boardScreen) rowLines(r *model.Row, layout rowLayout, width int) []stri
 	return []string{out.String()}
 }
 
+// environment is a word where there is room for one, and otherwise a sign.
+func (l rowLayout) environment(r *model.Row) string {
+	switch state := r.Environment.State; {
+	case l.env > 1:
+		return string(state)
+	case state == model.EnvironmentActive:
+		return "▪"
+	case state == model.EnvironmentPaused:
+		return "▫"
+	}
+	return ""
+}
+
+// wholeWhy is why, and then the state of the environment, for a line with room to spare.
+func (c *console) wholeWhy(r *model.Row) []piece {
+	if r.Environment.State == "" {
+		return c.why(r)
+	}
+	return append(c.why(r), piece{c.theme.dim, " · environment " + string(r.Environment.State)})
+}
+
 // why is a row's reason, after whatever qualifies it.
-func (c *console) why(r *model.Row, environmentShown bool) []piece {
+func (c *console) why(r *model.Row) []piece {
 	t := &c.theme
 	var pieces []piece
 	qualify := func(p paint, text string) {
@@ -117,9 +145,6 @@ func (c *console) why(r *model.Row, environmentShown bool) []piece {
 		}
 	}
 	qualify(t.warning, c.linkWords(r))
-	if !environmentShown && r.Environment.State == model.EnvironmentPaused {
-		qualify(t.dim, "paused")
-	}
 	reason := piece{t.dim, r.Reason}
 	switch quiet := c.now().Sub(r.LastEvent); {
 	case r.State == model.Running && r.Preview != "":

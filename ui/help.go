@@ -33,7 +33,7 @@ var signMeanings = [][2]string{
 	{"stale 12s", "The link is down. The row was right that long ago."},
 	{"catching up", "Events may be missing, and are being read."},
 	{"silent 3m", "It runs, and has had no event for that long."},
-	{"paused", "Its environment is paused. A message resumes it."},
+	{"▪ ▫", "Its environment on a runner is active, or paused until the next message."},
 	{"•", "It has finished since you last opened it."},
 	{"+", "The row is marked."},
 	{"!$0.85/1.00", "It has spent 80% of its cap or more."},
@@ -48,8 +48,8 @@ func (s *helpScreen) press(p press) {
 func (s *helpScreen) view(width, height int) []string {
 	t := &s.theme
 	var lines []string
-	item := func(p paint, label, text string) {
-		lines = append(lines, paragraph(width, p, label+strings.Repeat(" ", max(1, 17-len([]rune(label)))), plainText, text, 0)...)
+	item := func(p paint, label string, indent int, text string) {
+		lines = append(lines, paragraph(width, p, fmt.Sprintf("%-*s ", indent, label), plainText, text, 0)...)
 	}
 	scopes := []keys.Scope{keys.Session, keys.Prompt, keys.Board, keys.Log, keys.InInbox, keys.Everywhere}
 	if s.player != nil {
@@ -59,17 +59,17 @@ func (s *helpScreen) view(width, height int) []string {
 		lines = append(lines, s.heading(width, t.bold, string(scope)))
 		for _, b := range s.keys {
 			if b.Scope == scope {
-				item(t.key, strings.Join(b.Labels(), " "), b.Help)
+				item(t.key, strings.Join(b.Labels(), " "), 7, b.Help)
 			}
 		}
 	}
 	lines = append(lines, s.heading(width, t.bold, "States"))
 	for _, state := range model.States() {
-		item(t.ofState(state), badge(state), stateMeanings[state])
+		item(t.ofState(state), badge(state), stateWidth, stateMeanings[state])
 	}
 	lines = append(lines, s.heading(width, t.bold, "Signs"))
 	for _, sign := range signMeanings {
-		item(t.warning, sign[0], sign[1])
+		item(t.warning, sign[0], 11, sign[1])
 	}
 	body := fill(s.pane.show(lines, height-1), height-1)
 	return append(body, s.heading(width, t.dim, strings.TrimSuffix(fmt.Sprintf("Help · %s", s.pane.place()), " · ")))

@@ -122,5 +122,5 @@ func (c *console) heading(width int, p paint, title string) string {
 // meter is a bar that is filled to a share of its width.
 func meter(share float64, width int) string {
 	filled := int(max(0, min(share, 1))*float64(width) + 0.5)
-	return strings.Repeat("━", filled) + strings.Repeat("┄", width-filled)
+	return strings.Repeat("━", filled) + strings.Repeat("·", width-filled)
 }

@@ -88,7 +88,7 @@ func (s *logScreen) view(width, height int) []string {
 	if age := brief.Since(r.Since, s.now()); age != "" {
 		state.add(t.dim, " for "+age)
 	}
-	head := []string{s.heading(width, t.dim, ""), s.identity(r, width), state.add(t.dim, " · ").addAll(s.why(r, false)).String()}
+	head := []string{s.heading(width, t.dim, ""), s.identity(r, width), state.add(t.dim, " · ").addAll(s.wholeWhy(r)).String()}
 	panel := s.panelLines(width, height)
 	s.headLines = len(head) + 1
 	room := height - s.headLines - len(panel)

@@ -40,7 +40,7 @@ func (s *logScreen) panelLines(width, height int) []string {
 		}
 	}
 	if s.panel == answersPanel {
-		add("Why it is "+s.row.State.Words(), explain.Answers(&s.row.Summary, s.numbers()))
+		add("The four answers", explain.Answers(&s.row.Summary, s.numbers()))
 	}
 	if s.panel == environmentPanel || s.panel == answersPanel && s.row.Runner && height >= bothPanelsFrom {
 		add("Environment", s.environmentAnswers())
@@ -80,7 +80,7 @@ func (s *logScreen) environmentAnswers() []explain.Answer {
 		answers = append(answers, explain.Answer{Label: "Idle", Text: s.idleWords()})
 	}
 	if s.canWrite() && s.row.State != model.Terminated {
-		answers = append(answers, explain.Answer{Label: s.keys.Key(keys.End), Text: "End session, and tear the environment down"})
+		answers = append(answers, explain.Answer{Text: "[" + s.keys.Key(keys.End) + "] End session, and tear this down"})
 	}
 	return answers
 }

@@ -131,7 +131,7 @@ func (s *quizScreen) questionLines(width int) []string {
 	lines := append([]string{s.heading(width, t.dim, title)}, prose(width, t.bold, q.Prompt)...)
 	widest := 0
 	for _, option := range q.Options {
-		widest = max(widest, safetext.Width(safetext.Cut(option, width))+7)
+		widest = max(widest, safetext.Width(safetext.Cut(option, width))+8)
 	}
 	if len(q.Options) == 0 {
 		return append(lines, prose(width, t.dim, "This log has no calls.")...)

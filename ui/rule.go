@@ -31,10 +31,7 @@ func (c *console) draftRule(r *model.Row, call model.Call) {
 	if allow, err := rules.Draft(r, call, model.Allow, time.Now()); err == nil {
 		s.drafts[keys.Allow] = allow
 	}
-	s.text.set([]passage{
-		{text: strings.Join(deny.Conditions(), "\n")}, {},
-		{paint: c.theme.dim, text: "The rule answers this call, and each later one that meets all of these conditions, without asking you."},
-	})
+	s.text.set([]passage{{text: strings.Join(deny.Conditions(), "\n")}})
 	s.guard.redrawWhenOpen()
 	c.push(s)
 }
@@ -59,10 +56,12 @@ func (s *ruleScreen) press(p press) {
 }
 
 func (s *ruleScreen) view(width, height int) []string {
-	body := s.text.view(&s.theme, width, height-1)
+	head := append([]string{s.heading(width, s.theme.attention, "Make this a rule?")},
+		prose(width, s.theme.dim, "It answers this call, and each later one that meets all of these conditions, without asking you.")...)
+	body := s.text.view(&s.theme, width, height-len(head))
 	s.guard.shown()
 	s.readToEnd = s.readToEnd || s.text.pane.atEnd()
-	return slices.Concat([]string{s.heading(width, s.theme.attention, "Make this a rule?")}, body)
+	return append(head, body...)
 }
 
 func (s *ruleScreen) hints() []hint {

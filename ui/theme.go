@@ -26,7 +26,7 @@ type theme struct {
 
 func newTheme(name string) theme {
 	// Attention, danger, warning, busy, good, dim. The first set reads on both backgrounds.
-	colours := [6]string{"166", "160", "136", "32", "35", "244"}
+	colours := [6]string{"166", "167", "136", "32", "35", "244"}
 	switch name {
 	case "dark":
 		colours = [6]string{"214", "203", "179", "75", "78", "246"}
@@ -47,7 +47,7 @@ func newTheme(name string) theme {
 
 // No glyph here is an emoji, whose width terminals disagree on.
 var glyphs = map[model.State]string{
-	model.NeedsAction: "◆", model.BudgetReached: "$", model.Failed: "✗", model.Refused: "⊘", model.Unknown: "?",
+	model.NeedsAction: "◆", model.BudgetReached: "▲", model.Failed: "✗", model.Refused: "⊘", model.Unknown: "?",
 	model.Interrupted: "‖", model.Retrying: "↻", model.Running: "●", model.Queued: "»", model.Finished: "✓",
 	model.New: "○", model.Terminated: "■",
 }

@@ -41,7 +41,7 @@ func TestAShiftFromADroppedStreamToTheEnd(t *testing.T) {
 	term.Press("r", "Message to")
 	term.Press(enter, "● running")
 	s.Emit("usage 51 50", "idle budget_reached")
-	term.See("$ budget reached")
+	term.See("▲ budget reached")
 	term.Press("r", "Raise the cap")
 	term.Paste("0.40")
 	term.Press(enter, "budget_not_raised")
@@ -92,7 +92,7 @@ func TestTheCursorStaysOnItsSession(t *testing.T) {
 	seeRow(t, term, "beta", "▸")
 	second.Emit("running", "idle budget_reached")
 	first.Emit("idle end_turn")
-	screen := term.See("$ budget reached", "✓ finished")
+	screen := term.See("▲ budget reached", "✓ finished")
 	if strings.Index(screen, "beta") > strings.Index(screen, "alpha") || !strings.Contains(lineWith(screen, "beta"), "▸") {
 		t.Errorf("beta should be first, and keep the cursor:\n%s", screen)
 	}
@@ -141,7 +141,7 @@ func TestTheLog(t *testing.T) {
 	}
 	term := o.board()
 	term.See("running")
-	term.Press(enter, "45 events · live · following", "!needle", "Why it is running", "1 ran unasked")
+	term.Press(enter, "45 events · live · following", "!needle", "The four answers", "1 ran unasked")
 	s.Send([]byte(`data: {"type":"event_start","event":{"id":"m1","type":"agent.message"}}` + "\n\n" +
 		`data: {"type":"event_delta","event_id":"m1","delta":{"content":{"text":"half a thou"}}}` + "\n\n"))
 	term.See("writing…", "half a thou")

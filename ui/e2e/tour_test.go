@@ -77,8 +77,8 @@ func (t *tour) demo() {
 	t.Press(esc, "STATE")
 	t.visit("filter", "/upgrade", "1 of 20 match")
 	t.Press(enter, "clear filter")
-	t.visit("log", enter, "following", "Why it is budget reached")
-	t.visit("environment", termtest.Tab, "Plugs", "!Why it is")
+	t.visit("log", enter, "following", "The four answers")
+	t.visit("environment", termtest.Tab, "Plugs", "!The four answers")
 	t.visit("cap", "b", "Raise the cap")
 	t.Press(esc, "!Raise the cap")
 	t.visit("end", "e", "End “")
@@ -98,7 +98,7 @@ func (t *tour) replay() {
 	t.open("replay", "demo.jsonl")
 	t.See("REPLAY")
 	t.Press(">", "the end")
-	t.visit("replay", "8", "paused")
+	t.visit("replay", "8", "!the end")
 	quit(t.T, t.Terminal)
 }
 

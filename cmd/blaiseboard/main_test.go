@@ -1,0 +1,182 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	rt "blaiseboard/internal/runner/runnertest"
+	"blaiseboard/internal/testkit/hostmock"
+	"blaiseboard/internal/testkit/wiretest"
+)
+
+func TestMain(m *testing.M) { rt.Main(m) }
+
+// script is someone's script, with an empty home and a mock for the hosted service.
+type script struct {
+	*rt.Project
+	host *hostmock.Host
+}
+
+func newScript(t *testing.T) *script {
+	t.Parallel()
+	rt.Binary(t, "blaiseboard/cmd/blaiseboard")
+	s := &script{rt.NewProject(t, ""), hostmock.Start(t)}
+	s.Env = append(s.Env, "ANTHROPIC_BASE_URL="+s.host.URL, "ANTHROPIC_API_KEY="+hostmock.Key)
+	return s
+}
+
+// sh runs a line that starts after the program's name, and must exit with this code.
+func (s *script) sh(code int, line string) string {
+	s.T.Helper()
+	return s.Run(code, "sh", "-c", "blaiseboard "+line)
+}
+
+var waits = []string{"running", "call c0 read allow x", "result c0 ok", "call c1 bash ask make", "usage 12 50", "idle requires_action c1"}
+
+func TestJSONIsAsDesigned(t *testing.T) {
+	s := newScript(t)
+	s.host.Add("sesn_01", "Fix the build", waits...)
+	const want = `{"session":"sesn_01","title":"Fix the build","state":"needs_action","status":"idle","stop_reason":"requires_action","waiting_on":["c1"],` +
+		`"calls":[{"id":"c0","tool":"read","permission":"allow","verdict":null},{"id":"c1","tool":"bash","permission":"ask","verdict":null}],` +
+		`"cost_cents":12,"cap_cents":50,"events":6,"environment":null}` + "\n"
+	for _, line := range []string{"ls --json", "explain --json sesn_01", "export sesn_01 | blaiseboard explain --json -"} {
+		rt.Equal(t, s.sh(0, line+" 2>/dev/null"), want)
+	}
+	rt.Equal(t, s.sh(3, "wait --json sesn_01"), want)
+}
+
+func TestExplainOnRealCaptures(t *testing.T) {
+	s := newScript(t)
+	for _, c := range wiretest.Captures(t) {
+		got := gjson.Get(s.Run(0, "blaiseboard", "explain", "--json", c.File), "[state,calls.#,cost_cents,cap_cents,events]").Raw
+		rt.Equal(t, got, strings.ReplaceAll(fmt.Sprintf("[%q,%d,%d,%d,%d]", c.State, c.Calls, c.Cost, c.Cap, c.Events), "-1", "null"))
+	}
+}
+
+func TestExplainGivesAToolServersErrorAsAWarning(t *testing.T) {
+	s := newScript(t)
+	s.host.Add("s", "", "running", `error x x x {"error":{"type":"mcp_connection_failed_error","mcp_server_name":"tracker","message":"timed out"}}`, "says done", "idle end_turn")
+	rt.Contains(t, s.sh(0, "explain s"), "finished", "Warning", "tracker", "timed out")
+	rt.Contains(t, s.sh(0, "explain --json s"), `"warnings":["tool server tracker: timed out"]`)
+}
+
+func TestLsFiltersAndKeepsTheOrderOfAttention(t *testing.T) {
+	s := newScript(t)
+	s.host.Add("done", "", "running", "usage 900", "idle end_turn")
+	s.host.Add("asks", "", waits...)
+	s.host.Add("busy", "", "running")
+	for terms, want := range map[string]string{"": "asks busy done", "state:running": "busy", "'cost>5'": "done", "tool:bash agent:tester": "asks", "source:other": ""} {
+		rt.Equal(t, strings.Join(strings.Fields(s.sh(0, "ls "+terms+" 2>/dev/null | tail -n +2 | cut -d' ' -f1")), " "), want)
+	}
+	s.host.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
+		broken := strings.Contains(r.URL.Path, "done")
+		if broken {
+			hostmock.Refuse(w, http.StatusForbidden, "not yours")
+		}
+		return broken
+	})
+	rt.Contains(t, s.sh(1, "ls"), "needs action", "history not read yet", "not yours")
+}
+
+func TestEachActionTakesEffect(t *testing.T) {
+	s := newScript(t)
+	session := s.host.Add("s", "", waits...)
+	state := func(line, want string) {
+		t.Helper()
+		rt.Equal(t, gjson.Get(s.sh(0, line+" --json"), "state").Str, want)
+	}
+	rt.Contains(t, s.sh(1, "send s hello"), "answer that first")
+	rt.Contains(t, s.sh(1, "allow s c0"), "not waiting")
+	state("deny s c1 --reason no", "running")
+	rt.Contains(t, s.sh(1, "allow s c1"), "answered elsewhere", "deny")
+	rt.Equal(t, fmt.Sprint(session.Verdicts("c1")), "[deny]")
+	state("pause s", "interrupted")
+	state("resume s", "running")
+	session.Emit("usage 51 50", "idle budget_reached")
+	rt.Contains(t, s.sh(1, "resume s"), "blaiseboard budget s")
+	state("budget s 2", "running")
+	rt.Contains(t, s.sh(2, "end s"), "--yes")
+	state("end s --yes", "terminated")
+	rt.Contains(t, s.sh(1, "send s hello"), "ended for good")
+	s.sh(0, "delete s --yes")
+	rt.Contains(t, s.sh(1, "explain s"), "no such session")
+	rt.Contains(t, s.sh(0, "report"), "deny", "pause", "budget", "end")
+}
+
+func TestNewNamesWhatItNeeds(t *testing.T) {
+	s := newScript(t)
+	rt.Contains(t, s.sh(2, "new hello"), "--agent", "agent_2  reviewer")
+	id := s.sh(0, "new 'Fix it' --agent Reviewer --environment sandbox --budget 0.50")
+	rt.Contains(t, s.host.Requests(http.MethodPost)[0].Body, `"agent":"agent_2","environment_id":"env_1"`, `"amount":"50"`)
+	rt.Contains(t, s.sh(0, "explain "+id), "Fix it", "running")
+}
+
+func TestWaitExitsWithWhyItStopped(t *testing.T) {
+	s := newScript(t)
+	for stop, code := range map[string]int{"end_turn": 0, "requires_action c1": 3, "budget_reached": 4, "retries_exhausted": 5, "refusal": 5, "novel": 5} {
+		session := s.host.Add(strings.Fields(stop)[0], "", "running", "call c1 bash ask make")
+		cmd := s.Command(t.Context(), "blaiseboard", "wait", session.ID)
+		wiretest.Must(t, cmd.Start())
+		wiretest.Eventually(t, func() string { return wiretest.Unless(session.Streams() > 0, "it does not follow the session") })
+		session.CloseStreams() // A close is no ending.
+		session.Emit("idle " + stop)
+		_ = cmd.Wait()
+		rt.Equal(t, cmd.ProcessState.ExitCode(), code)
+	}
+	s.host.Add("busy", "", "running")
+	s.sh(6, "wait busy --timeout 200ms")
+}
+
+func TestWrongUsageExitsTwoAndErrorsOne(t *testing.T) {
+	s := newScript(t)
+	for _, line := range []string{"lss", "ls --nope", "ls state:nope", "explain", "allow s", "budget s 1,25", "ls --since soon", "ls --source nope", "record", "demo --sessions 0", "drill --kind quiz", "export x --format xml"} {
+		rt.Contains(t, s.sh(2, line), "--help")
+		rt.Equal(t, s.sh(2, line+" 2>/dev/null"), "")
+	}
+	s.Write("empty.json", "[]")
+	for line, want := range map[string]string{"explain empty.json": "no events", "explain missing.json": "missing.json", "replay empty.json": "no events", "ls --url nowhere": "wrong address", "rules test empty.json": "no rules"} {
+		rt.Contains(t, s.sh(1, line), want)
+	}
+	rt.Contains(t, s.sh(0, "--version"), "blaiseboard version ")
+	rt.Contains(t, s.sh(0, "completion zsh"), "compdef")
+	rt.Contains(t, s.sh(0, "manual man && cat man/blaiseboard-wait.1"), "Exit codes")
+}
+
+func TestRulesTestShowsWhatAPersonDenied(t *testing.T) {
+	s := newScript(t)
+	s.host.Add("s", "", append(waits[:len(waits):len(waits)], "confirm c1 deny")...)
+	s.Write("rules.yml", "rules:\n  - {verdict: allow, tool: bash, command: make}\n")
+	rt.Contains(t, s.sh(3, "export s -o log.jsonl && blaiseboard --config rules.yml rules test log.jsonl"), "a person DENIED: 1 call", "bash: make")
+}
+
+func TestDoctorSaysHowToMendEachFailure(t *testing.T) {
+	s := newScript(t)
+	s.host.Add("s", "", "running")
+	rt.Contains(t, s.sh(0, "doctor"), "opens a stream")
+	s.host.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
+		stream := strings.HasSuffix(r.URL.Path, "/stream")
+		if stream {
+			hostmock.Refuse(w, http.StatusBadGateway, "buffered")
+		}
+		return stream
+	})
+	rt.Contains(t, s.sh(1, "doctor"), "a stream does not open", "proxy")
+	s.Env = append(s.Env, "ANTHROPIC_API_KEY=another-dummy")
+	rt.Contains(t, s.sh(1, "doctor"), "bad key", "Check that the key")
+	s.host.Stop()
+	rt.Contains(t, s.sh(1, "doctor"), "cannot reach")
+}
+
+func TestAKeyGoesOnlyToItsOwnSource(t *testing.T) {
+	s := newScript(t)
+	runner := hostmock.Start(t)
+	rt.Contains(t, s.sh(1, "ls --url "+runner.URL), "BLAISE_TOKEN")
+	rt.Equal(t, runner.Requests("")[0].Header.Get("Authorization"), "Bearer "+rt.Token)
+	rt.Equal(t, len(s.host.Requests("")), 0)
+}

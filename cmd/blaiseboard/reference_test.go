@@ -1,0 +1,28 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"blaiseboard/internal/keys"
+	"blaiseboard/internal/manual"
+	"blaiseboard/internal/testkit/wiretest"
+)
+
+func TestCommandReferenceIsFresh(t *testing.T) {
+	const intro = "`blaiseboard --version` prints the version, and `blaiseboard completion bash|zsh|fish|powershell` a completion script.\n"
+	wiretest.Generated(t, "commands.md", "blaiseboard commands", intro+manual.Reference(new(cli).root()))
+}
+
+func TestKeyReferenceIsFresh(t *testing.T) {
+	page := "`?` shows these on the board. Ctrl+C always quits. To change a key, give its name under `keys:` in the [config file](config.md).\n"
+	var scope keys.Scope
+	for _, b := range keys.Default() {
+		if b.Scope != scope {
+			scope, page = b.Scope, page+fmt.Sprintf("\n## %s\n\n| Keys | Does | Name |\n|---|---|---|\n", b.Scope)
+		}
+		page += fmt.Sprintf("| `%s` | %s | `%s` |\n", strings.Join(b.Labels(), "` `"), b.Help, b.Action)
+	}
+	wiretest.Generated(t, "keys.md", "Keys", page)
+}
