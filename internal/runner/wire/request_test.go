@@ -32,3 +32,29 @@ func FuzzSend(f *testing.F) {
 		}
 	})
 }
+
+// A session's settings are either refused with a message, or hold a cap that is above zero.
+func FuzzCreateAndUpdate(f *testing.F) {
+	f.Add(`{"agent":{"type":"agent","id":"a"},"title":"t","metadata":{"a":"b"},"initial_events":[{"type":"user.interrupt"}]}`)
+	f.Add(`{"title":null,"metadata":{"a":null},"budget":{"type":"limit","max_list_cost":{"amount":"50","currency":"USD"}}}`)
+	f.Fuzz(func(t *testing.T, body string) {
+		check := func(err error, budget *Budget) {
+			var cents model.Cents
+			if err == nil {
+				cents, err = budget.Cents()
+			}
+			if refusal := (*Error)(nil); err != nil && (!errors.As(err, &refusal) || refusal.Message == "") {
+				t.Fatalf("not a refusal: %v", err)
+			}
+			if err == nil && (cents > 0) != (budget != nil) {
+				t.Fatalf("%+v is a cap of %d", budget, cents)
+			}
+		}
+		var create CreateRequest
+		err := Decode([]byte(body), &create)
+		check(err, create.Budget)
+		var update UpdateRequest
+		err = Decode([]byte(body), &update)
+		check(err, update.Budget.Value)
+	})
+}

@@ -2,18 +2,23 @@ package scriptedacp
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 
+	"blaiseboard/internal/atomicfile"
 	"blaiseboard/internal/discovery"
 	"blaiseboard/internal/runner/agent"
 )
+
+const memoryVersion = 1
 
 // memory is one conversation. Like a real agent's, it lives under the home
 // directory, and its total cost is carried over only by a clean exit.
 type memory struct {
 	id      string
 	spent   agent.Micros
+	Version int          `json:"version"`
 	Asked   []string     `json:"asked"`
 	Carried agent.Micros `json:"carried_micros,omitempty"`
 }
@@ -32,24 +37,23 @@ func (m *memory) load(id string) error {
 	if err == nil {
 		err = json.Unmarshal(data, m)
 	}
+	if err == nil && m.Version != memoryVersion {
+		err = fmt.Errorf("%s has version %d, and this agent reads %d", m.path(), m.Version, memoryVersion)
+	}
+	if err != nil {
+		*m = memory{} // Or the exit would write over a file that was not understood.
+	}
 	m.spent, m.Carried = m.Carried, 0
 	return err
 }
 
-// save replaces the file whole, so that a kill cannot leave half of it.
 func (m *memory) save() error {
-	path := m.path()
+	m.Version = memoryVersion
 	data, err := json.Marshal(m)
-	if err == nil {
-		err = os.MkdirAll(filepath.Dir(path), 0o700)
-	}
-	if err == nil {
-		err = os.WriteFile(path+".new", data, 0o600)
-	}
 	if err != nil {
 		return err
 	}
-	return os.Rename(path+".new", path)
+	return atomicfile.Write(m.path(), data)
 }
 
 func (m *memory) close() error {

@@ -1,0 +1,74 @@
+package acpclient
+
+import (
+	"encoding/json"
+	"io"
+	"strings"
+	"testing"
+
+	acp "github.com/coder/acp-go-sdk"
+	"github.com/tidwall/gjson"
+
+	"blaiseboard/internal/runner/agent"
+	"blaiseboard/internal/runner/wire"
+	"blaiseboard/model"
+)
+
+// auditor fails the test on any report that would mislead a board.
+type auditor struct {
+	agent.Reporter
+	t *testing.T
+	// finished says, for each call that was logged, whether it has its result.
+	finished map[string]bool
+}
+
+func (auditor) Say(string)  {}
+func (auditor) EndMessage() {}
+
+func (a auditor) Spend(cost agent.Micros) {
+	if cost < 0 {
+		a.t.Fatalf("the cost fell by %d", -cost)
+	}
+}
+
+func (a auditor) Use(call agent.Call) string {
+	event := wire.Event{ID: wire.NewID("sevt"), Type: model.AgentToolUse, Name: call.Tool, Input: call.Input}
+	a.Log(event)
+	return event.ID
+}
+
+func (a auditor) Log(event wire.Event) {
+	if _, err := wire.Encode(event); err != nil {
+		a.t.Fatalf("%+v cannot be stored: %v", event, err)
+	}
+	switch event.Type {
+	case model.AgentToolUse:
+		if event.Name == "" || !gjson.ParseBytes(event.Input).IsObject() {
+			a.t.Fatalf("a call of %q has the input %s", event.Name, event.Input)
+		}
+		a.finished[event.ID] = false
+	case model.AgentToolResult:
+		if finished, logged := a.finished[event.ToolUseID]; finished || !logged {
+			a.t.Fatalf("a result for %q, which is no open call", event.ToolUseID)
+		}
+		a.finished[event.ToolUseID] = true
+	}
+}
+
+// Whatever updates an agent sends, each call is logged with an object for its input, and gets one result at most.
+func FuzzUpdates(f *testing.F) {
+	f.Add(`{"sessionUpdate":"tool_call","toolCallId":"a","title":"ls","kind":"execute","rawInput":[1]}
+{"sessionUpdate":"tool_call_update","toolCallId":"a","status":"in_progress","content":[{"type":"diff","path":"/a","newText":"b"}]}
+{"sessionUpdate":"tool_call_update","toolCallId":"a","status":"completed","rawOutput":{"a":1}}
+{"sessionUpdate":"tool_call_update","toolCallId":"a","status":"failed"}`)
+	f.Add(`{"sessionUpdate":"usage_update","used":1,"size":2,"cost":{"amount":1e300,"currency":"usd"}}
+{"sessionUpdate":"usage_update","used":1,"size":2,"cost":{"amount":0.5,"currency":"USD"}}
+{"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":"hi"}}`)
+	f.Fuzz(func(t *testing.T, updates string) {
+		c := &client{report: auditor{t: t, finished: map[string]bool{}}, lines: newLineReader(nil, io.Discard), live: true}
+		for update := range strings.Lines(updates) {
+			_, _ = c.handle(t.Context(), acp.ClientMethodSessionUpdate, json.RawMessage(`{"sessionId":"s","update":`+update+`}`))
+		}
+		c.endTurn()
+	})
+}
