@@ -131,7 +131,7 @@ func decodeWithSDK(b *testing.B, url string) (readAll, stop func()) {
 }
 
 func discardBytes(b *testing.B, url string) (readAll, stop func()) {
-	resp, err := http.Get(url + "/v1/sessions/" + streamSession + "/events/stream")
+	resp, err := http.Get(url + "/v1/sessions/" + streamSession + "/events/stream") //nolint:bodyclose // stop closes it.
 	rt.Check(b, err)
 	readAll = func() {
 		_, err := io.CopyN(io.Discard, resp.Body, int64(len(greeting)+len(frames())))
