@@ -5,6 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/cobra/doc"
+
+	"blaiseboard/internal/version"
 )
 
 func manualCommand() *cobra.Command {
@@ -14,7 +16,7 @@ func manualCommand() *cobra.Command {
 			if err := os.MkdirAll(args[0], 0o755); err != nil {
 				return err
 			}
-			return doc.GenManTree(cmd.Root(), &doc.GenManHeader{Section: "1", Source: "blaiseboard", Manual: "blaiseboard manual"}, args[0])
+			return doc.GenManTree(cmd.Root(), &doc.GenManHeader{Section: "1", Source: "blaiseboard " + version.String()}, args[0])
 		}),
 	}
 }
