@@ -1,10 +1,15 @@
 package wiretest
 
 import (
+	"bufio"
+	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"testing"
 	"time"
 )
 
@@ -98,4 +103,17 @@ func bodyRepeats(n int) int {
 		return (1 + 3*(n/every%4)) << 20 / len(filler)
 	}
 	return 7
+}
+
+// RealisticFile writes n realistic events as JSON Lines, ten a second, and returns the file's path.
+func RealisticFile(tb testing.TB, n int) string {
+	path := filepath.Join(tb.TempDir(), "events.jsonl")
+	file, err := os.Create(path)
+	Must(tb, err)
+	out := bufio.NewWriterSize(file, 1<<20)
+	for i := range n {
+		_, _ = out.Write(append(Realistic(out.AvailableBuffer(), i, Epoch.Add(time.Duration(i)*time.Second/10)), '\n'))
+	}
+	Must(tb, errors.Join(out.Flush(), file.Close()))
+	return path
 }

@@ -5,6 +5,7 @@ package termtest
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -63,9 +64,7 @@ func Open(tb testing.TB, cmd *exec.Cmd, width, height int) *Terminal {
 	t := &Terminal{tb: tb, cmd: cmd, master: master, tty: tty, exited: make(chan struct{})}
 	wiretest.Must(tb, pty.Setsize(master, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)}))
 	t.modes = t.currentModes()
-	if cmd.Stdin, cmd.Stderr = tty, tty; cmd.Stdout == nil {
-		cmd.Stdout = tty
-	}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = tty, cmp.Or[io.Writer](cmd.Stdout, tty), cmp.Or[io.Writer](cmd.Stderr, tty)
 	cmd.Env = append([]string{"TERM=xterm-256color", "LANG=C.UTF-8"}, cmd.Env...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	wiretest.Must(tb, cmd.Start())

@@ -1,0 +1,219 @@
+package e2e
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os/exec"
+	"slices"
+	"syscall"
+	"testing"
+	"time"
+
+	rt "blaiseboard/internal/runner/runnertest"
+	"blaiseboard/internal/testkit/hostmock"
+	"blaiseboard/internal/testkit/wiretest"
+)
+
+// direct is a command with no shell before it.
+func (o *operator) direct(program string, args ...string) *exec.Cmd {
+	cmd := exec.Command(program, args...)
+	cmd.Dir, cmd.Env = o.Dir, o.Env
+	return cmd
+}
+
+func (o *operator) ours(args ...string) *exec.Cmd {
+	return o.direct(rt.Binary(o.T, "blaiseboard/cmd/blaiseboard"), args...)
+}
+
+func (o *operator) peer() *exec.Cmd { return o.direct(rt.Binary(o.T, "./ui/e2e/testdata/empty")) }
+
+// fleet adds sessions whose events are hours old, so that their ages keep still.
+func (o *operator) fleet(n int, lines ...string) (sessions []*hostmock.Session) {
+	for i := range n {
+		s := o.host.Add(fmt.Sprint("sesn_", i), fmt.Sprint("Session number ", i))
+		for j, line := range lines {
+			s.Store(wiretest.Raw(fmt.Sprint("old", j), time.Now().Add(-3*time.Hour), line))
+		}
+		sessions = append(sessions, s)
+	}
+	return sessions
+}
+
+func allStreaming(b *testing.B, sessions []*hostmock.Session) {
+	wiretest.Eventually(b, func() string {
+		return wiretest.Unless(!slices.ContainsFunc(sessions, func(s *hostmock.Session) bool { return s.Streams() == 0 }), "not all have a stream")
+	})
+}
+
+func frame(out []byte, n int) (all, event []byte) {
+	out = append(out, "event: message\ndata: "...)
+	from := len(out)
+	out = wiretest.Realistic(out, n, time.Now())
+	return append(out, "\n\n"...), out[from:]
+}
+
+func BenchmarkExplain(b *testing.B) {
+	o := newOperator(b)
+	for _, n := range []int{100_000, 1_000_000} {
+		path := wiretest.RealisticFile(b, n)
+		measure := func(name string, command func() *exec.Cmd, want string) {
+			b.Run(fmt.Sprint(name, "/", n), func(b *testing.B) {
+				peak := 0.0
+				for b.Loop() {
+					cmd := command()
+					out, err := cmd.StdoutPipe()
+					wiretest.Must(b, err)
+					wiretest.Must(b, cmd.Start())
+					// A program that is still writing has not exited, so its peak can be read.
+					head := make([]byte, 400)
+					_, _ = io.ReadFull(out, head)
+					for err == nil {
+						peak = max(peak, peakMB(cmd.Process))
+						_, err = io.CopyN(io.Discard, out, 256<<10)
+					}
+					wiretest.Must(b, cmd.Wait())
+					rt.Contains(b, string(head), want)
+				}
+				b.ReportMetric(peak, "MB")
+			})
+		}
+		measure("ours", func() *exec.Cmd { return o.ours("explain", "--json", path) }, `"state":"`)
+		measure("jq", func() *exec.Cmd { return o.direct("jq", "-c", `select(.type == "session.status_idle")`, path) }, "end_turn")
+	}
+}
+
+// BenchmarkLiveBoard has the mock share the machine with the board.
+func BenchmarkLiveBoard(b *testing.B) {
+	const perSecond, samples = 5000, 600
+	for _, n := range []int{10, 1000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			o := newOperator(b)
+			// These two wait on calls, so they keep the top rows. Only the line about the cursor's row shows an id.
+			probe := o.host.Add("probe_top", "", waitsOn("c", "make")...)
+			probe.Emit(`session.updated {"title":"first"}`)
+			o.host.Add("probe_next", "second", waitsOn("c", "make")...)
+			sessions := o.fleet(n, "running")
+			g, _ := startGauge(b, o.ours("--rate", "0"), false)
+			allStreaming(b, sessions)
+			g.toPaint("title-ready", func() { probe.Emit(`session.updated {"title":"title-ready"}`) })
+			ctx, stop := context.WithCancel(b.Context())
+			start, sent := time.Now(), make(chan int)
+			go func() { sent <- load(ctx, sessions, perSecond) }()
+			var keys, events []time.Duration
+			for i := range samples {
+				time.Sleep(rand.N(30 * time.Millisecond)) // Or each sample would keep step with the frames.
+				key, under := []string{"j", "k"}[i%2], []string{"probe_next", "probe_top"}[i%2]
+				keys = append(keys, g.toPaint(under, func() { g.Send(key) }))
+				time.Sleep(rand.N(30 * time.Millisecond))
+				title := fmt.Sprintf("title-%d-end", i)
+				events = append(events, g.toPaint(title, func() { probe.Emit(`session.updated {"title":"` + title + `"}`) }))
+			}
+			stop()
+			b.ReportMetric(float64(<-sent)/time.Since(start).Seconds(), "events/s")
+			b.ReportMetric(percentileMS(keys, 99), "key-p99-ms")
+			b.ReportMetric(percentileMS(events, 99), "event-p99-ms")
+			b.ReportMetric(100*g.cpuTime().Seconds()/time.Since(start).Seconds(), "%core")
+			b.ReportMetric(peakMB(g.Process), "MB")
+		})
+	}
+}
+
+// load spreads events over sessions at a steady rate, and returns how many it sent.
+func load(ctx context.Context, sessions []*hostmock.Session, perSecond int) (sent int) {
+	tick := time.NewTicker(2 * time.Millisecond)
+	defer tick.Stop()
+	for start := time.Now(); ctx.Err() == nil; <-tick.C {
+		for ; float64(sent) < time.Since(start).Seconds()*float64(perSecond); sent++ {
+			// Each session is at its own place in the story, so that turns end, and large results come, throughout.
+			i := sent % len(sessions)
+			framed, event := frame(nil, i*7919+sent/len(sessions))
+			sessions[i].Store(event)
+			sessions[i].Send(framed)
+		}
+	}
+	return sent
+}
+
+func BenchmarkQuietStreams(b *testing.B) {
+	watch := func(b *testing.B, g *gauge) {
+		time.Sleep(5 * time.Second) // The start is not part of the quiet.
+		cpu, written := g.cpuTime(), g.bytesWritten()
+		time.Sleep(time.Minute)
+		b.ReportMetric(100*(g.cpuTime()-cpu).Minutes(), "%core")
+		b.ReportMetric(float64(g.bytesWritten()-written), "bytes-drawn")
+		b.ReportMetric(peakMB(g.Process), "MB")
+	}
+	b.Run("ours", func(b *testing.B) {
+		o := newOperator(b)
+		sessions := o.fleet(1000, "running", "says done", "idle end_turn")
+		g, _ := startGauge(b, o.ours("--rate", "0"), true)
+		allStreaming(b, sessions)
+		watch(b, g)
+	})
+	b.Run("empty", func(b *testing.B) {
+		g, _ := startGauge(b, newOperator(b).peer(), true)
+		watch(b, g)
+	})
+}
+
+func BenchmarkFirstFrame(b *testing.B) {
+	o := newOperator(b)
+	o.fleet(100, "running", "idle end_turn")
+	measure := func(name string, runs int, answers bool, command func() *exec.Cmd) {
+		b.Run(name, func(b *testing.B) {
+			var times []time.Duration
+			for range runs {
+				g, took := startGauge(b, command(), answers)
+				g.Close()
+				times = append(times, took)
+			}
+			b.ReportMetric(percentileMS(times, 50), "median-ms")
+		})
+	}
+	measure("ours/answering", 21, true, func() *exec.Cmd { return o.ours() })
+	measure("ours/silent", 21, false, func() *exec.Cmd { return o.ours() })
+	measure("demo/silent", 21, false, func() *exec.Cmd { return o.ours("demo") })
+	measure("empty/answering", 21, true, o.peer)
+	measure("empty/silent", 1, false, o.peer)
+}
+
+// BenchmarkLongRun sends events to a hundred sessions as fast as the board takes them. Ten million need 4 GB of disk.
+func BenchmarkLongRun(b *testing.B) {
+	const batch = 100
+	for _, total := range []int{1_000_000, 10_000_000} {
+		b.Run(fmt.Sprint(total), func(b *testing.B) {
+			o := newOperator(b)
+			sessions := o.fleet(100, "running")
+			cmd, dump := o.ours("--rate", "0"), new(bytes.Buffer)
+			cmd.Stderr = dump
+			g, _ := startGauge(b, cmd, false)
+			allStreaming(b, sessions)
+			start, each := time.Now(), total/len(sessions)
+			var frames []byte
+			for n := 0; n < each; n += batch {
+				for i, s := range sessions {
+					frames = frames[:0]
+					for j := range batch {
+						frames, _ = frame(frames, i*each+n+j)
+					}
+					s.Send(frames)
+				}
+			}
+			g.toPaint(fmt.Sprint(len(sessions), " refused"), func() {
+				for _, s := range sessions {
+					s.Emit("idle refusal")
+				}
+			})
+			b.ReportMetric(float64(total)/time.Since(start).Seconds(), "events/s")
+			g.toPaint(fmt.Sprint(each+2, " events"), func() { g.Send(enter) })
+			b.ReportMetric(peakMB(g.Process), "MB")
+			b.ReportMetric(float64(g.descriptors()), "descriptors")
+			wiretest.Must(b, g.Process.Signal(syscall.SIGQUIT))
+			g.Exit()
+			b.ReportMetric(float64(bytes.Count(dump.Bytes(), []byte("\ngoroutine "))), "goroutines")
+		})
+	}
+}
