@@ -54,7 +54,7 @@ func Decode(raw []byte) (Event, error) {
 		case "id":
 			e.ID = unquote(value)
 		case "type":
-			e.Type = Type(unquote(value))
+			e.Type = Type(intern(value))
 		case "processed_at":
 			processed = true
 			if e.At.UnmarshalJSON(value) != nil {
@@ -63,9 +63,9 @@ func Decode(raw []byte) (Event, error) {
 		case "session_thread_id":
 			e.Thread = unquote(value)
 		case "name":
-			e.Tool = unquote(value)
+			e.Tool = intern(value)
 		case "evaluated_permission":
-			e.Permission = Permission(unquote(value))
+			e.Permission = Permission(intern(value))
 		case "tool_use_id", "mcp_tool_use_id", "custom_tool_use_id":
 			e.Call = unquote(value)
 		case "result":
@@ -83,6 +83,28 @@ func Decode(raw []byte) (Event, error) {
 	}
 	e.Queued = !processed && e.Type.Direction() == In
 	return e, nil
+}
+
+// frequent holds the words that most events bring, by their length.
+var frequent = func() (byLength [32][]string) {
+	for _, word := range []Type{
+		ModelRequestStart, ModelRequestEnd, AgentThinking, AgentMessage, AgentToolUse, AgentToolResult, PreviewDelta,
+		Type(PermissionAllow), "bash", "read",
+	} {
+		byLength[len(word)] = append(byLength[len(word)], string(word))
+	}
+	return byLength
+}()
+
+// intern is unquote that allocates nothing for a frequent word.
+func intern(value []byte) string {
+	word := value[1 : len(value)-1]
+	for _, known := range frequent[len(word)%len(frequent)] {
+		if string(word) == known {
+			return known
+		}
+	}
+	return unquote(value)
 }
 
 func unquote(value []byte) string {

@@ -1,6 +1,9 @@
 package model
 
-import "math/bits"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 // Salts keep apart the kinds of fact that share one keySet.
 const (
@@ -17,18 +20,17 @@ func hash(salt uint64, s string) uint64 {
 		return hi ^ lo
 	}
 	h := mix(mix(salt, 0xd6e8feb86659fd93), uint64(len(s)))
-	for len(s) > 0 {
-		n := min(len(s), 7)
-		var word uint64
-		for i := range n {
-			word = word<<8 | uint64(s[i])
-		}
-		h, s = mix(h, word), s[n:]
+	for ; len(s) >= 8; s = s[8:] {
+		h = mix(h, binary.LittleEndian.Uint64([]byte(s[:8])))
 	}
-	return max(mix(h, 0xa0761d6478bd642f), 1)
+	var last uint64
+	for i := range len(s) {
+		last = last<<8 | uint64(s[i])
+	}
+	return max(mix(mix(h, last), 0xa0761d6478bd642f), 1)
 }
 
-// keySet holds 64-bit keys at about eleven bytes each, a third of what a map
+// keySet holds 64-bit keys at about twelve bytes each, a third of what a map
 // takes. It is the only part of a session that grows with its log.
 type keySet struct {
 	slots []uint64
@@ -59,7 +61,7 @@ func (s *keySet) add(key uint64) {
 	if key == 0 {
 		return
 	}
-	if s.count*7 >= len(s.slots)*6 {
+	if s.count*5 >= len(s.slots)*4 {
 		old := s.slots
 		s.slots = make([]uint64, len(old)*3/2+16)
 		for _, k := range old {

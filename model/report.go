@@ -1,5 +1,7 @@
 package model
 
+import "slices"
+
 // Ledger lists every call of a session, which the reducer does not keep.
 // Give it the events that [Session.Apply] placed, then those still held.
 type Ledger struct {
@@ -43,6 +45,9 @@ func (l *Ledger) entry(id string) *LedgerCall {
 	if !known || id == "" {
 		i = int32(len(l.calls))
 		l.index[KeyOf(id)] = i
+		if len(l.calls) == cap(l.calls) {
+			l.calls = slices.Grow(l.calls, len(l.calls)) // Append would grow a long list by only a quarter.
+		}
 		l.calls = append(l.calls, LedgerCall{ID: id})
 	}
 	return &l.calls[i]

@@ -3,6 +3,7 @@ package model
 import (
 	"encoding/binary"
 	"fmt"
+	"math/bits"
 )
 
 // scanner checks a JSON object and hands over its top-level members in one
@@ -128,8 +129,11 @@ func (s *scanner) array(depth int) bool {
 func (s *scanner) text() bool {
 	data, i := s.data, s.pos+1
 	for i < len(data) {
-		for i+8 <= len(data) && ordinary(binary.LittleEndian.Uint64(data[i:])) {
-			i += 8
+		for ; i+8 <= len(data); i += 8 {
+			if found := special(binary.LittleEndian.Uint64(data[i:])); found != 0 {
+				i += bits.TrailingZeros64(found) / 8
+				break
+			}
 		}
 		for i < len(data) && data[i] >= ' ' && data[i] != '"' && data[i] != '\\' {
 			i++
@@ -151,11 +155,11 @@ func (s *scanner) text() bool {
 	return false
 }
 
-// ordinary reports whether none of eight bytes is a quote, a backslash or a control.
-func ordinary(w uint64) bool {
+// special has its lowest set bit in the first of eight bytes that is a quote, a backslash or a control.
+func special(w uint64) uint64 {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	quotes, slashes := w^(ones*'"'), w^(ones*'\\')
-	return ((w-ones*' ')&^w|(quotes-ones)&^quotes|(slashes-ones)&^slashes)&highs == 0
+	return ((w-ones*' ')&^w | (quotes-ones)&^quotes | (slashes-ones)&^slashes) & highs
 }
 
 func escapeLength(b []byte) int {

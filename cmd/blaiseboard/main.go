@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"blaiseboard/internal/heap"
 	"blaiseboard/internal/safetext"
 )
 
@@ -25,6 +26,7 @@ func misuse(format string, args ...any) error { return usageError{fmt.Errorf(for
 func main() { os.Exit(run()) }
 
 func run() int {
+	heap.Tune()
 	c := &cli{}
 	cmd, err := c.root().ExecuteC()
 	var code exitCode

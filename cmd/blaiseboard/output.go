@@ -2,20 +2,21 @@ package main
 
 import (
 	"bufio"
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"blaiseboard/feed"
 	"blaiseboard/internal/safetext"
 	"blaiseboard/model"
 )
 
+const outputBuffer = 64 << 10
+
 // toStdout buffers what write prints, and reports a failure to print it.
 func toStdout(write func(out io.Writer) error) error {
-	out := bufio.NewWriterSize(os.Stdout, 64<<10)
+	out := bufio.NewWriterSize(os.Stdout, outputBuffer)
 	err := write(out)
 	if flushErr := out.Flush(); err == nil {
 		return flushErr
@@ -25,13 +26,10 @@ func toStdout(write func(out io.Writer) error) error {
 
 // writeJSON writes one line that is safe for a terminal too.
 func writeJSON(out io.Writer, value any) error {
-	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		return err
+	line, err := safetext.Marshal(value)
+	if err == nil {
+		_, err = fmt.Fprintln(out, line)
 	}
-	_, err := io.WriteString(out, safetext.JSON(line.String()))
 	return err
 }
 
@@ -50,7 +48,40 @@ func writeReport(out io.Writer, session feed.Explained, severalSources bool) err
 	if severalSources {
 		report.Source = session.Row.Source
 	}
-	return writeJSON(out, report)
+	// The calls go out one by one, as there may be too many to encode in one piece.
+	calls := report.Calls
+	report.Calls = nil
+	line, err := safetext.Marshal(report)
+	if err != nil {
+		return err
+	}
+	before, after, _ := strings.Cut(line, `"calls":null`)
+	buffered := bufio.NewWriterSize(out, outputBuffer)
+	fmt.Fprint(buffered, before, `"calls":[`)
+	for i, call := range calls {
+		text := buffered.AvailableBuffer()
+		if i > 0 {
+			text = append(text, ',')
+		}
+		_, _ = buffered.Write(appendCall(text, call)) // Flush reports it.
+	}
+	fmt.Fprint(buffered, "]", after, "\n")
+	return buffered.Flush()
+}
+
+func appendCall(text []byte, call model.LedgerCall) []byte {
+	field := func(name, value string) {
+		if text = append(text, name...); value == "" && name != `{"id":` {
+			text = append(text, "null"...)
+		} else {
+			text = safetext.AppendQuote(text, value)
+		}
+	}
+	field(`{"id":`, call.ID)
+	field(`,"tool":`, call.Tool.Value)
+	field(`,"permission":`, string(call.Permission.Value))
+	field(`,"verdict":`, string(call.Verdict.Value))
+	return append(text, '}')
 }
 
 func (b *connection) printReport(row *model.Row) error {

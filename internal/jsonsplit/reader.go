@@ -15,7 +15,11 @@ import (
 // Limit bounds one value or line: the largest event, and room for what wraps it.
 const Limit = model.MaxEventBytes + 64<<10
 
-const headBytes = 256
+const (
+	headBytes = 256
+	// mostRead keeps a read within the processor's cache, however far one large value has grown the buffer.
+	mostRead = 256 << 10
+)
 
 // Errors for one value or line.
 var (
@@ -63,15 +67,15 @@ func (r *Reader) fill() bool {
 	}
 	r.LineNumber()
 	rest := r.buf[r.pos:]
-	if len(rest) > cap(r.buf)/2 && cap(r.buf) <= Limit {
-		r.buf = append(make([]byte, 0, min(4*cap(r.buf), Limit+1<<20)), rest...)
+	if len(rest) > max(cap(r.buf)/2, cap(r.buf)-mostRead) && cap(r.buf) <= Limit {
+		r.buf = append(make([]byte, 0, min(2*cap(r.buf), Limit+1<<20)), rest...)
 	} else if r.pos > 0 {
 		r.buf = r.buf[:copy(r.buf, rest)]
 	}
 	r.pos, r.counted = 0, 0
 	for r.err == nil {
 		var n int
-		n, r.err = r.source.Read(r.buf[len(r.buf):cap(r.buf)])
+		n, r.err = r.source.Read(r.buf[len(r.buf):min(cap(r.buf), len(r.buf)+mostRead)])
 		if r.buf = r.buf[:len(r.buf)+n]; n > 0 {
 			return true
 		}

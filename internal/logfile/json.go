@@ -88,10 +88,13 @@ func (f *file) takePage(in *jsonsplit.Reader, linesBefore int) error {
 
 // takeLine takes the next line if it is one whole event.
 func (f *file) takeLine() bool {
-	ahead := f.in.Ahead(sampleBytes)
+	ahead := f.in.Ahead(1)
 	end := bytes.IndexByte(ahead, '\n')
 	if end < 0 {
-		return false
+		ahead = f.in.Ahead(sampleBytes)
+		if end = bytes.IndexByte(ahead, '\n'); end < 0 {
+			return false
+		}
 	}
 	e, err := model.Decode(bytes.TrimRight(ahead[:end], "\r "))
 	if err != nil || !isEvent(e) {

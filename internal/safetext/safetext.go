@@ -98,6 +98,14 @@ func Quote(s string) string {
 	return quoted
 }
 
+// AppendQuote appends what [Quote] returns, quickly for a plain word.
+func AppendQuote(text []byte, s string) []byte {
+	if !printableASCII(s) || strings.IndexByte(s, '"') >= 0 || strings.IndexByte(s, '\\') >= 0 {
+		return append(text, Quote(s)...)
+	}
+	return append(append(append(text, '"'), s...), '"')
+}
+
 // combining covers skin tones too: they measure nothing, yet a pile of them fills the screen.
 func combining(r rune) bool {
 	return r >= 0x300 && (unicode.In(r, unicode.Mn, unicode.Me) || r >= 0x1F3FB && r <= 0x1F3FF)

@@ -1,0 +1,25 @@
+package heap
+
+import (
+	"fmt"
+	"runtime"
+	"runtime/metrics"
+	"testing"
+
+	"blaiseboard/internal/testkit/wiretest"
+)
+
+func TestThePaceFollowsTheHeap(t *testing.T) {
+	t.Setenv("GOGC", "")
+	Tune()
+	for _, step := range []struct{ bytes, percent uint64 }{{0, mostPercent}, {200 << 20, leastPercent}, {0, mostPercent}} {
+		kept := make([]byte, step.bytes)
+		wiretest.Eventually(t, func() string {
+			runtime.GC()
+			pace := []metrics.Sample{{Name: "/gc/gogc:percent"}}
+			metrics.Read(pace)
+			return wiretest.Unless(pace[0].Value.Uint64() == step.percent, fmt.Sprint(pace[0].Value.Uint64(), "% with ", step.bytes))
+		})
+		runtime.KeepAlive(kept)
+	}
+}
