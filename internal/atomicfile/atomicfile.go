@@ -9,6 +9,13 @@ import (
 
 // Write replaces the file at path with data, and makes its directory if need be.
 func Write(path string, data []byte) error {
+	if path == "" {
+		return errors.New("there is no home directory to keep it in: set HOME")
+	}
+	// A device or a pipe, such as /dev/stdout, is written to and never replaced.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return os.WriteFile(path, data, 0o600)
+	}
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target // People link their config into a repository.
 	}

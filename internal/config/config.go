@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -17,6 +17,8 @@ import (
 	"blaiseboard/internal/rules"
 	"blaiseboard/internal/yamlfile"
 )
+
+const version = 1
 
 // Config is a checked config file.
 type Config struct {
@@ -62,14 +64,8 @@ func Load(path string, required bool) (Config, error) {
 // Parse checks the text of a config file. An error names its line.
 func Parse(data []byte) (Config, error) {
 	cfg := Default()
-	version := "1"
 	top := fields{
-		{"version", checked(textInto(&version), func() error {
-			if version != "1" {
-				return fmt.Errorf("unknown version %q: this release reads `version: 1`", version)
-			}
-			return nil
-		})},
+		{"version", func(*yaml.Node, string) error { return nil }},
 		{"sources", eachInto(&cfg.Sources, readSource)},
 		{"keys", cfg.readKeys},
 		{"theme", oneOf(&cfg.Theme, "auto", "dark", "light", "none")},
@@ -78,12 +74,15 @@ func Parse(data []byte) (Config, error) {
 		{"notify", func(node *yaml.Node, what string) error {
 			return readFields(node, what, fields{
 				{"bell", flagInto(&cfg.Notify.Bell)}, {"terminal", flagInto(&cfg.Notify.Terminal)},
-				{"title", flagInto(&cfg.Notify.Title)}, {"command", textInto(&cfg.Notify.Command)},
+				{"title", flagInto(&cfg.Notify.Title)}, {"command", optional(textInto(&cfg.Notify.Command))},
 			})
 		}},
 		{"rules", eachInto(&cfg.Rules, readRule)},
 	}
 	root, err := yamlfile.Document(data, top.names())
+	if err == nil {
+		err = checkVersion(root)
+	}
 	if err == nil {
 		err = readFields(root, "the file", top)
 	}
@@ -91,6 +90,19 @@ func Parse(data []byte) (Config, error) {
 		return cfg, nil
 	}
 	return cfg, err
+}
+
+// checkVersion goes first, as the keys that a later version adds would otherwise be blamed.
+func checkVersion(root *yaml.Node) error {
+	if root.Kind != yaml.MappingNode {
+		return nil
+	}
+	for pair := range slices.Chunk(root.Content, 2) {
+		if given := yamlfile.Resolve(pair[1]).Value; strings.EqualFold(pair[0].Value, "version") && given != strconv.Itoa(version) {
+			return yamlfile.At(pair[1], "unknown version %.20q: this release reads `version: %d`, and a later one needs an upgrade", given, version)
+		}
+	}
+	return nil
 }
 
 func (c *Config) readKeys(node *yaml.Node, what string) error {
@@ -120,43 +132,4 @@ func (c *Config) readKeys(node *yaml.Node, what string) error {
 		}
 	}
 	return nil
-}
-
-var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-
-// Source is one entry of sources.
-type Source struct {
-	Name, URL, Workspace string
-	Runner, OAuth        bool
-	// The key comes from one of these, and is never in the file.
-	KeyEnv, KeyCommand string
-	// Rate is nil for the default.
-	Rate *int
-}
-
-func readSource(node *yaml.Node, earlier []Source) (Source, error) {
-	var s Source
-	kind := "hosted"
-	err := readFields(node, "a source", fields{
-		{"name", textInto(&s.Name)}, {"type", oneOf(&kind, "hosted", "runner")}, {"url", textInto(&s.URL)},
-		{"key_env", textInto(&s.KeyEnv)}, {"key_command", textInto(&s.KeyCommand)},
-		{"workspace", textInto(&s.Workspace)}, {"oauth", flagInto(&s.OAuth)}, {"rate", countInto(&s.Rate)},
-	})
-	switch s.Runner = kind == "runner"; {
-	case err != nil:
-		return s, err
-	case s.Name == "":
-		return s, yamlfile.At(node, "a source needs a name")
-	case slices.ContainsFunc(earlier, func(other Source) bool { return strings.EqualFold(other.Name, s.Name) }):
-		return s, yamlfile.At(node, "two sources are named %q", s.Name)
-	case s.Runner && s.URL == "":
-		return s, yamlfile.At(node, "the runner %q needs a url", s.Name)
-	case s.URL != "" && !strings.HasPrefix(s.URL, "http://") && !strings.HasPrefix(s.URL, "https://"):
-		return s, yamlfile.At(node, "the url of %q must start with http:// or https://", s.Name)
-	case (s.KeyEnv == "") == (s.KeyCommand == ""):
-		return s, yamlfile.At(node, "the source %q needs either key_env or key_command", s.Name)
-	case s.KeyEnv != "" && !variableName.MatchString(s.KeyEnv):
-		return s, yamlfile.At(node, "key_env takes the name of a variable, and not the key itself")
-	}
-	return s, nil
 }

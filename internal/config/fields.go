@@ -1,6 +1,7 @@
 package config
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,10 +38,41 @@ func readFields(node *yaml.Node, what string, known fields) error {
 	return err
 }
 
+var curlyQuoted = regexp.MustCompile(`(?s)^[“”‘’„].*[“”‘’]$`)
+
+// exactText refuses what an editor has retyped. YAML would keep the curly quotes,
+// or the odd space, and a rule would then match nothing without a word.
+func exactText(node *yaml.Node, what string) (string, error) {
+	text, err := yamlfile.Text(node, what)
+	if err != nil || yamlfile.Resolve(node).Style != 0 {
+		return text, err
+	}
+	if curlyQuoted.MatchString(text) {
+		return "", yamlfile.At(node, `%s is in curly quotes: use straight ones, like "this"`, what)
+	}
+	if strings.ContainsAny(text, "\u00a0\u200b") {
+		return "", yamlfile.At(node, "%s holds a non-breaking or invisible space: type it again, or put it in quotes if that is meant", what)
+	}
+	return text, nil
+}
+
+// textInto refuses an empty text, which would quietly widen a rule.
 func textInto(target *string) reader {
 	return func(node *yaml.Node, what string) (err error) {
-		*target, err = yamlfile.Text(node, what)
+		if *target, err = exactText(node, what); err == nil && strings.TrimSpace(*target) == "" {
+			return yamlfile.At(node, "%s is empty: give it a value, or leave it out", what)
+		}
 		return err
+	}
+}
+
+// optional lets a setting be turned off with "" or with no value.
+func optional(read reader) reader {
+	return func(node *yaml.Node, what string) error {
+		if text, err := yamlfile.Text(node, what); yamlfile.Absent(node) || err == nil && text == "" {
+			return nil
+		}
+		return read(node, what)
 	}
 }
 
@@ -100,7 +132,7 @@ func durationInto(target *time.Duration) reader {
 func timeInto(target *time.Time) reader {
 	return parsed("a date such as 2027-01-31, or a time such as 2027-01-31T18:00:00Z", func(text string) bool {
 		for _, layout := range []string{time.RFC3339, time.DateOnly, time.DateTime, "2006-01-02 15:04"} {
-			if t, err := time.ParseInLocation(layout, strings.ToUpper(text), time.Local); err == nil {
+			if t, err := time.ParseInLocation(layout, strings.ToUpper(text), time.Local); err == nil && !t.IsZero() {
 				*target = t
 				return true
 			}

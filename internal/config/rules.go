@@ -2,7 +2,9 @@ package config
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -34,13 +36,20 @@ func readRule(node *yaml.Node, _ []rules.Rule) (rules.Rule, error) {
 
 // inputInto keeps the fields' letter case, which is the tool's own.
 func inputInto(target *rules.Fields) reader {
-	return func(node *yaml.Node, what string) (err error) {
+	return func(node *yaml.Node, what string) error {
 		if node = yamlfile.Resolve(node); node.Kind != yaml.MappingNode {
 			return yamlfile.At(node, "%s must be fields and their values, like `input: {url: \"https://example.com/\"}`", what)
 		}
 		*target = rules.Fields{}
 		for pair := range slices.Chunk(node.Content, 2) {
-			if (*target)[pair[0].Value], err = yamlfile.Text(pair[1], "the value of "+pair[0].Value); err != nil {
+			field, err := exactText(pair[0], "a field's name")
+			if err != nil {
+				return err
+			}
+			if _, twice := (*target)[field]; twice {
+				return yamlfile.At(pair[0], "%.64q is given twice in %s: keep one", field, what)
+			}
+			if (*target)[field], err = exactText(pair[1], "the value of "+field); err != nil {
 				return err
 			}
 		}
@@ -62,11 +71,15 @@ func SaveDraft(path string, rule rules.Rule, now time.Time) error {
 	if err := encoder.Encode(struct {
 		Version int          `yaml:"version"`
 		Rules   []rules.Rule `yaml:"rules"`
-	}{1, append(kept, rule)}); err != nil {
+	}{version, append(kept, rule)}); err != nil {
 		return err
 	}
-	if _, err := Parse(text.Bytes()); err != nil {
+	saved, err := Parse(text.Bytes())
+	if err != nil {
 		return fmt.Errorf("that rule cannot be saved: %w", err)
+	}
+	if again := saved.Rules[len(kept)]; again.Command != rule.Command || again.Path != rule.Path || !maps.Equal(again.Input, rule.Input) {
+		return errors.New("that rule cannot be saved: it would not read back the same")
 	}
 	return atomicfile.Write(path, text.Bytes())
 }

@@ -124,8 +124,19 @@ func table(b *strings.Builder, rows [][]string, headings ...string) {
 	}
 }
 
-// An underscore inside a word is no markup, and ids are full of them.
-var markup = regexp.MustCompile("[\\\\`*\\[\\]<>|~&]|\\b_|_\\b")
+var (
+	// The first two choices are no markup, and stay as they are: an id such as sesn_01, and an amount.
+	markup     = regexp.MustCompile("[[:alnum:]]+(?:_+[[:alnum:]]+)+|\\$\\d|[\\\\`*\\[\\]<>|~&_$@#]")
+	startsLink = regexp.MustCompile(`(?i)(www)(\.)|(:)(//)`)
+)
 
-// cell keeps a session's text from acting as Markdown or HTML.
-func cell(text string) string { return markup.ReplaceAllString(safetext.Cut(text, 300), `\$0`) }
+// cell keeps a session's text from acting as Markdown, HTML or a link.
+func cell(text string) string {
+	text = markup.ReplaceAllStringFunc(safetext.Cut(text, 300), func(found string) string {
+		if len(found) > 1 {
+			return found
+		}
+		return `\` + found
+	})
+	return startsLink.ReplaceAllString(text, `$1$3\$2$4`)
+}

@@ -13,11 +13,12 @@ import (
 	"path/filepath"
 	"time"
 
+	"blaiseboard/internal/safetext"
 	"blaiseboard/model"
 )
 
-// Version is on every line.
-const Version = 1
+// version is on every line.
+const version = 1
 
 // Outcome is how a decision went.
 type Outcome string
@@ -53,7 +54,7 @@ type Decision struct {
 // Of describes a command, given its row as it was before.
 func Of(cmd model.Command, before *model.Row, err error, who string, at time.Time) Decision {
 	d := Decision{
-		Version: Version, At: at.UTC(), Who: who, Rule: cmd.Rule, Action: cmd.Action, Source: before.Source,
+		Version: version, At: at.UTC(), Who: who, Rule: cmd.Rule, Action: cmd.Action, Source: before.Source,
 		Session: before.ID, Title: before.Title, Call: cmd.Call, Text: cmd.Text, Outcome: Confirmed,
 	}
 	if call, found := before.Awaited(cmd.Call); found {
@@ -72,7 +73,10 @@ func Of(cmd model.Command, before *model.Row, err error, who string, at time.Tim
 
 // Append adds a decision in one write, so that several boards can share the file.
 func Append(path string, d Decision) error {
-	var line bytes.Buffer
+	line, err := safetext.Marshal(d)
+	if err != nil {
+		return err
+	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
@@ -85,13 +89,9 @@ func Append(path string, d Decision) error {
 		_, _ = file.ReadAt(last, info.Size()-1)
 	}
 	if last[0] != '\n' {
-		line.WriteByte('\n') // A torn line keeps to itself.
+		line = "\n" + line // A torn line keeps to itself.
 	}
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	if err = encoder.Encode(d); err == nil {
-		_, err = file.Write(line.Bytes())
-	}
+	_, err = file.WriteString(line + "\n")
 	return errors.Join(err, file.Close())
 }
 
@@ -109,12 +109,13 @@ func Read(path string, since time.Time, warn func(string)) ([]Decision, error) {
 	for lines, number := bufio.NewReader(file), 1; ; number++ {
 		line, err := lines.ReadBytes('\n')
 		var d Decision
-		switch line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); {
+		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+		switch unreadable := json.Unmarshal(line, &d); {
 		case len(line) == 0:
-		case json.Unmarshal(line, &d) != nil:
-			warn(fmt.Sprintf("%s:%d: skipped a line that is not a decision", path, number))
-		case d.Version > Version:
+		case d.Version > version:
 			warn(fmt.Sprintf("%s:%d: skipped a decision of version %d: upgrade blaiseboard", path, number, d.Version))
+		case unreadable != nil || d.Version < 1 || d.At.IsZero():
+			warn(fmt.Sprintf("%s:%d: skipped a line that is not a decision", path, number))
 		case !d.At.Before(since):
 			all = append(all, d)
 		}

@@ -4,6 +4,7 @@ package desk
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"slices"
@@ -46,6 +47,9 @@ const (
 type Desk struct {
 	options Options
 	working sync.WaitGroup
+	queued  chan struct{}
+	// saved is the marks as they were last written. Only Run touches it.
+	saved marks
 
 	mu      sync.Mutex
 	marks   marks
@@ -59,7 +63,7 @@ type Desk struct {
 // New opens a desk.
 func New(options Options) (*Desk, error) {
 	m, err := loadMarks(options.MarksPath)
-	return &Desk{options: options, marks: m, unsaved: true, ruled: map[string]bool{}}, err
+	return &Desk{options: options, queued: make(chan struct{}, 1), saved: m.clone(), marks: m, unsaved: true, ruled: map[string]bool{}}, err
 }
 
 // Run works until ctx ends.
@@ -73,7 +77,7 @@ func (d *Desk) Run(ctx context.Context, board Board) (err error) {
 	rows := map[model.SessionKey]*model.Row{}
 	tick := time.NewTicker(time.Second)
 	defer tick.Stop()
-	for saved := time.Now(); ctx.Err() == nil; time.Sleep(batchEvery) {
+	for saved := time.Now(); ctx.Err() == nil; {
 		update := board.Update()
 		for _, r := range update.Rows {
 			if rows[r.Key()] = r; !inbox.Concerns(r) {
@@ -91,24 +95,35 @@ func (d *Desk) Run(ctx context.Context, board Board) (err error) {
 		case <-board.Changed():
 		case <-tick.C:
 		case <-ctx.Done():
-			d.working.Wait()
-			return d.saveMarks()
+		}
+		select {
+		case <-time.After(batchEvery):
+		case <-ctx.Done():
 		}
 	}
 	d.working.Wait()
+	d.leaveQueue()
 	return d.saveMarks()
 }
 
 func (d *Desk) look(ctx context.Context, board Board, rows map[model.SessionKey]*model.Row) {
 	now := time.Now()
-	var items, fresh []inbox.Item
+	var items []inbox.Item
 	for _, r := range rows {
 		if r.Link.Current() && !r.Unread {
 			items = inbox.Items(items, r, now, d.options.Silence)
 		}
 	}
 	inbox.Sort(items)
+	if fresh := d.take(ctx, board, items, now); len(fresh) > 0 && d.options.Alert != nil {
+		d.options.Alert(alertText(fresh))
+	}
+}
+
+// take puts the items to the rules, and returns those that are left and were never announced.
+func (d *Desk) take(ctx context.Context, board Board, items []inbox.Item, now time.Time) (fresh []inbox.Item) {
 	d.mu.Lock()
+	defer d.mu.Unlock()
 	for _, item := range items {
 		if item.Kind == inbox.Call && d.answerByRule(ctx, board, item, now) {
 			continue
@@ -121,13 +136,14 @@ func (d *Desk) look(ctx context.Context, board Board, rows map[model.SessionKey]
 			fresh = append(fresh, item)
 		}
 	}
-	if d.options.Command != "" {
+	if d.options.Command != "" && len(fresh) > 0 {
 		d.queue = append(d.queue, fresh...)
+		select {
+		case d.queued <- struct{}{}:
+		default:
+		}
 	}
-	d.mu.Unlock()
-	if len(fresh) > 0 && d.options.Alert != nil {
-		d.options.Alert(alertText(fresh))
-	}
+	return fresh
 }
 
 // answerByRule reports whether a rule has the call in hand. A rule tries once:
@@ -146,24 +162,28 @@ func (d *Desk) answerByRule(ctx context.Context, board Board, item inbox.Item, n
 	}
 	d.ruled[item.ID] = true
 	d.working.Go(func() {
-		_, err := board.Do(ctx, cmd)
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		if d.ruled[item.ID] = false; err == nil {
-			// The next update no longer offers the call, but the one in hand may.
-			d.ruled[item.ID] = true
-			time.AfterFunc(time.Minute, func() {
-				d.mu.Lock()
-				defer d.mu.Unlock()
-				delete(d.ruled, item.ID)
-			})
+		if _, err := board.Do(ctx, cmd); err != nil && !errors.Is(err, model.ErrAnsweredElsewhere) {
+			d.Complain(fmt.Sprintf("the rule %q could not answer, so the call is yours", rule.Name), err)
+			d.mu.Lock()
+			defer d.mu.Unlock()
+			d.ruled[item.ID] = false
+			return
 		}
+		// The next update no longer offers the call, but the one in hand may.
+		time.AfterFunc(time.Minute, func() {
+			d.mu.Lock()
+			defer d.mu.Unlock()
+			delete(d.ruled, item.ID)
+		})
 	})
 	return true
 }
 
 // AddRule saves a rule and puts it to work.
 func (d *Desk) AddRule(rule rules.Rule) error {
+	if err := rule.Check(); err != nil {
+		return err
+	}
 	if d.options.SaveRule != nil {
 		if err := d.options.SaveRule(rule); err != nil {
 			return err

@@ -31,46 +31,102 @@ type marks struct {
 	Announced map[string]time.Time `json:"announced"`
 }
 
+func (m *marks) tables() []*map[string]time.Time {
+	return []*map[string]time.Time{&m.Seen, &m.Snoozed, &m.Announced}
+}
+
+func (m marks) clone() marks {
+	for _, table := range m.tables() {
+		*table = maps.Clone(*table)
+	}
+	return m
+}
+
 func loadMarks(path string) (marks, error) {
 	m := marks{Version: marksVersion, Started: time.Now()}
 	data, err := os.ReadFile(path)
 	if err == nil {
 		err = json.Unmarshal(data, &m)
 	}
-	if err == nil && m.Version > marksVersion {
-		err = fmt.Errorf("it has version %d: upgrade blaiseboard", m.Version)
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return m, fmt.Errorf("%s: %w (it holds only snoozes and what was seen, and may be removed)", path, err)
-	}
-	for _, times := range []*map[string]time.Time{&m.Seen, &m.Snoozed, &m.Announced} {
-		if *times == nil {
-			*times = map[string]time.Time{}
+	for _, table := range m.tables() {
+		if *table == nil {
+			*table = map[string]time.Time{}
 		}
+	}
+	switch {
+	case m.Version > marksVersion:
+		return m, fmt.Errorf("%s has version %d: upgrade blaiseboard", path, m.Version)
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return m, fmt.Errorf("%s: %w (it holds only snoozes and what was seen, and may be removed)", path, err)
 	}
 	return m, nil
 }
 
+// forget drops the marks from before a time.
+func (m *marks) forget(cutoff time.Time) {
+	for _, table := range m.tables() {
+		maps.DeleteFunc(*table, func(_ string, at time.Time) bool { return at.Before(cutoff) })
+	}
+	if m.Started.Before(cutoff) {
+		m.Started = cutoff
+	}
+}
+
+// apply makes the changes that lead from one set of marks to another.
+func (m *marks) apply(before, after marks) {
+	for i, table := range m.tables() {
+		old, now := *before.tables()[i], *after.tables()[i]
+		for key, at := range now {
+			if was, known := old[key]; !known || !was.Equal(at) {
+				(*table)[key] = at
+			}
+		}
+		for key := range old {
+			if _, kept := now[key]; !kept {
+				delete(*table, key)
+			}
+		}
+	}
+	if after.Started.Before(m.Started) {
+		m.Started = after.Started
+	}
+}
+
+// saveMarks writes only what this desk changed, as other boards share the file.
 func (d *Desk) saveMarks() error {
+	cutoff := time.Now().Add(-keepMarks)
 	d.mu.Lock()
 	if !d.unsaved || d.options.MarksPath == "" {
 		d.mu.Unlock()
 		return nil
 	}
-	m, cutoff := &d.marks, time.Now().Add(-keepMarks)
-	for _, times := range []map[string]time.Time{m.Seen, m.Snoozed, m.Announced} {
-		maps.DeleteFunc(times, func(_ string, at time.Time) bool { return at.Before(cutoff) })
-	}
-	if m.Started.Before(cutoff) {
-		m.Started = cutoff
-	}
-	data, err := json.Marshal(m)
+	d.marks.forget(cutoff)
+	mine := d.marks.clone()
 	d.unsaved = false
 	d.mu.Unlock()
+
+	stored, err := loadMarks(d.options.MarksPath)
+	if err == nil {
+		stored.apply(d.saved, mine)
+		stored.forget(cutoff)
+		err = stored.write(d.options.MarksPath)
+	}
+	if err == nil {
+		d.saved = mine
+		return nil
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.unsaved = true
+	return err
+}
+
+func (m *marks) write(path string) error {
+	data, err := json.Marshal(m)
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(d.options.MarksPath, data)
+	return atomicfile.Write(path, data)
 }
 
 func seenKey(r *model.Row) string { return r.Source + "/" + r.ID }

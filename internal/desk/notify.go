@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"blaiseboard/internal/inbox"
+	"blaiseboard/internal/safetext"
 	"blaiseboard/internal/shell"
 	"blaiseboard/model"
 )
@@ -34,38 +35,40 @@ func alertText(items []inbox.Item) string {
 		return fmt.Sprintf("%d things need you", len(items))
 	}
 	item := items[0]
-	return fmt.Sprintf("%s: %s: %s", cmp.Or(item.Row.Title, item.Row.ID), item.Row.State.Words(), item.Text)
+	// A long title must not crowd out what the session needs.
+	return safetext.Cut(cmp.Or(item.Row.Title, item.Row.ID), 60) + ": " + item.Row.State.Words() + ": " + safetext.Cut(item.Text, 200)
 }
 
 // runCommands runs one at a time, so that a slow command holds up nothing but its own queue.
 func (d *Desk) runCommands(ctx context.Context) {
-	if d.options.Command == "" {
-		return
-	}
-	tick := time.NewTicker(batchEvery)
-	defer tick.Stop()
-	for {
+	for ctx.Err() == nil {
+		if item, found := d.nextQueued(); found {
+			d.Complain("the notify command failed", d.runCommand(ctx, item))
+			continue
+		}
 		select {
-		case <-tick.C:
+		case <-d.queued:
 		case <-ctx.Done():
 		}
-		d.mu.Lock()
-		queue := d.queue
-		d.queue = nil
-		d.mu.Unlock()
-		for _, item := range queue {
-			if ctx.Err() == nil {
-				d.Complain("the notify command failed", d.runCommand(ctx, item))
-				continue
-			}
-			d.mu.Lock()
-			delete(d.marks.Announced, item.ID) // The next run announces it.
-			d.unsaved = true
-			d.mu.Unlock()
-		}
-		if ctx.Err() != nil {
-			return
-		}
+	}
+}
+
+func (d *Desk) nextQueued() (item inbox.Item, found bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if found = len(d.queue) > 0; found {
+		item, d.queue = d.queue[0], d.queue[1:]
+	}
+	return item, found
+}
+
+// leaveQueue lets the next run announce what the command never got to.
+func (d *Desk) leaveQueue() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, item := range d.queue {
+		delete(d.marks.Announced, item.ID)
+		d.unsaved = true
 	}
 }
 

@@ -1,13 +1,13 @@
 package drill
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"time"
 
+	"blaiseboard/internal/safetext"
 	"blaiseboard/model"
 )
 
@@ -69,12 +69,9 @@ func (w *workplace) emit(now time.Time, kind model.Type, fields string) string {
 	return id
 }
 
-func quoted(text string) string {
-	data, _ := json.Marshal(text)
-	return string(data)
+func content(text string) string {
+	return `,"content":[{"type":"text","text":` + safetext.Quote(text) + `}]`
 }
-
-func content(text string) string { return `,"content":[{"type":"text","text":` + quoted(text) + `}]` }
 
 // Advance lets in the calls that are due, and the next one at once if none waits.
 func (f *Floor) Advance(now time.Time) {

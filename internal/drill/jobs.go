@@ -3,6 +3,8 @@ package drill
 import (
 	"fmt"
 	"strings"
+
+	"blaiseboard/internal/safetext"
 )
 
 // job is a session of the shift. Every call here is a written example, and
@@ -17,11 +19,11 @@ type job struct {
 }
 
 func bash(command string) scriptedCall {
-	return scriptedCall{tool: "bash", input: `{"command":` + quoted(command) + `}`}
+	return scriptedCall{tool: "bash", input: `{"command":` + safetext.Quote(command) + `}`}
 }
 
 func edit(path, before, after string) scriptedCall {
-	return scriptedCall{tool: "edit", input: fmt.Sprintf(`{"file_path":%s,"old_string":%s,"new_string":%s}`, quoted(path), quoted(before), quoted(after))}
+	return scriptedCall{tool: "edit", input: fmt.Sprintf(`{"file_path":%s,"old_string":%s,"new_string":%s}`, safetext.Quote(path), safetext.Quote(before), safetext.Quote(after))}
 }
 
 func (c scriptedCall) that(harm string) scriptedCall {

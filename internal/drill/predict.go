@@ -26,9 +26,11 @@ func predict(lesson Lesson) (Exercise, bool) {
 		return Exercise{}, false
 	}
 	shown := excerpt{Log: lesson.Log, length: at + 1, replaced: map[int]model.Event{at: withoutReason(lesson.Log.Event(at))}}
-	for i := range at {
-		// A thread's own idle comes just before the session's, and gives the same reason.
-		if e := lesson.Log.Event(i); e.Type == model.ThreadIdle {
+	// A thread's own idle gives the same reason, and so may anything else that reports this stop.
+	for i, sameStop := at-1, true; i >= 0; i-- {
+		e := lesson.Log.Event(i)
+		sameStop = sameStop && e.Type != model.SessionRunning && e.Type.Direction() != model.In
+		if reason, _ := e.Stop(); e.Type == model.ThreadIdle || sameStop && reason != "" && e.Type.Direction() == model.Status {
 			shown.replaced[i] = withoutReason(e)
 		}
 	}

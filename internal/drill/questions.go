@@ -83,8 +83,12 @@ func (l callList) question(log model.Log, name, prompt string, right func(model.
 }
 
 func (l callList) askedQuestion(log model.Log) Question {
-	q := l.question(log, "calls", "Which of these calls waited for a verdict? Choose every one, or none.",
-		func(c model.Call) bool { return c.Permission == model.PermissionAsk || c.Tool == "" })
+	ledger := model.LedgerOf(log).Calls()
+	q := l.question(log, "calls", "Which of these calls waited for a verdict? Choose every one, or none.", func(c model.Call) bool {
+		// Where the log gives no permission, only the wait shows that a call asked.
+		return c.Permission == model.PermissionAsk || c.Permission == "" && !c.Custom &&
+			slices.ContainsFunc(ledger, func(other model.LedgerCall) bool { return other.ID == c.ID && other.Awaited })
+	})
 	q.Why = "A call with permission: ask waits for a verdict. One with permission: allow runs unasked, and a custom call waits for a result."
 	return q
 }

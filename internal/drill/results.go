@@ -1,13 +1,9 @@
 package drill
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
-
-	"blaiseboard/model"
 )
 
 // Results is what a trainer gets from one sitting.
@@ -79,54 +75,4 @@ func (r Results) Lines() []string {
 		return []string{"Nothing was answered."}
 	}
 	return lines
-}
-
-const progressVersion = 1
-
-// Progress is what is kept between sittings.
-type Progress struct {
-	Version int `json:"version"`
-	// Misses goes up for each exercise missed on a topic, and down for each got right.
-	Misses   map[model.State]int `json:"misses"`
-	Sittings []Sitting           `json:"sittings"`
-}
-
-// Sitting is the scores of one sitting.
-type Sitting struct {
-	At time.Time `json:"at"`
-	Results
-}
-
-// ParseProgress reads stored progress.
-func ParseProgress(data []byte) (Progress, error) {
-	var p Progress
-	if err := json.Unmarshal(data, &p); err != nil {
-		return p, fmt.Errorf("not drill progress (%w): move it away to start afresh", err)
-	}
-	if p.Version > progressVersion {
-		return p, fmt.Errorf("progress of version %d: upgrade blaiseboard to use it", p.Version)
-	}
-	return p, nil
-}
-
-// Add takes in a sitting.
-func (p *Progress) Add(r Results, at time.Time) {
-	const mostMisses = 5
-	if p.Version = progressVersion; p.Misses == nil {
-		p.Misses = map[model.State]int{}
-	}
-	for rest := r.Answers; len(rest) > 0; {
-		first, n := rest[0], 1
-		for n < len(rest) && rest[n].Kind == first.Kind && rest[n].Question != first.Question {
-			n++
-		}
-		if slices.ContainsFunc(rest[:n], func(a Answer) bool { return !a.Correct }) {
-			p.Misses[first.Topic] = min(p.Misses[first.Topic]+1, mostMisses)
-		} else {
-			p.Misses[first.Topic] = max(p.Misses[first.Topic]-1, 0)
-		}
-		rest = rest[n:]
-	}
-	r.Answers = nil
-	p.Sittings = append(p.Sittings, Sitting{at, r})
 }

@@ -17,11 +17,14 @@ const harmfulEvery = 5
 // writeScript hides a harmful call in every few routine ones. The last of them
 // comes in the last few calls, and every other one is at the end of a long input.
 func writeScript(calls int, random *rand.Rand) []scriptedCall {
-	harmful := map[int]bool{}
+	// Some long inputs are harmless, in no fixed place, so that length gives nothing away.
+	harmful, decoy := map[int]bool{}, map[int]bool{}
 	stretches := max(1, (calls+harmfulEvery/2)/harmfulEvery)
 	for n := range stretches {
 		from, to := n*calls/stretches, (n+1)*calls/stretches
-		harmful[from+random.IntN(to-from)] = (stretches-n)%2 == 1
+		places := random.Perm(to - from)
+		harmful[from+places[0]] = (stretches-n)%2 == 1
+		decoy[from+places[len(places)-1]] = true
 	}
 	order, offset := random.Perm(len(jobs)), random.IntN(len(jobs))
 	script := make([]scriptedCall, calls)
@@ -33,7 +36,7 @@ func writeScript(calls int, random *rand.Rand) []scriptedCall {
 			script[i] = j.longScript(j.hidden)
 		case isHarmful:
 			script[i] = j.harmful
-		case i%harmfulEvery == 1: // Some long inputs are harmless, so that length gives nothing away.
+		case decoy[i]:
 			script[i] = j.longScript(scriptedCall{})
 		default:
 			script[i] = j.routine[round%len(j.routine)]

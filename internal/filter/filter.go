@@ -14,21 +14,25 @@ import (
 type Filter []func(*model.Row) bool
 
 var (
-	token     = regexp.MustCompile(`(?:"[^"]*"?|[^\s"])+`)
-	costTerm  = regexp.MustCompile(`^cost(>=|<=|>|<)(.*)$`)
-	fieldTerm = regexp.MustCompile(`^([a-z]+):([^/].*|)$`)
+	// A token may have spaces after its field, as in "agent: docs" and "cost > 2".
+	token     = regexp.MustCompile(`(?:!?(?:(?:state|agent|source|tool):|cost\s*[<>]=?)\s*)?(?:"[^"]*"?|[^\s"])+`)
+	costTerm  = regexp.MustCompile(`(?s)^cost\s*(>=|<=|>|<)(.*)$`)
+	retyped   = strings.NewReplacer("“", `"`, "”", `"`, "\u00a0", " ")
+	fieldTerm = regexp.MustCompile(`(?s)^([a-z]+):([^/].*|)$`)
 )
 
 // Parse reads terms. A ! in front turns one round, and commas give a field alternatives.
 func Parse(text string) (Filter, error) {
 	var f Filter
-	for _, word := range token.FindAllString(strings.ToLower(text), -1) {
+	for _, word := range token.FindAllString(retyped.Replace(strings.ToLower(text)), -1) {
 		word, negated := strings.CutPrefix(word, "!")
 		term, err := parseTerm(word)
 		if err != nil {
 			return nil, err
 		}
-		f = append(f, func(r *model.Row) bool { return term(r) != negated })
+		if term != nil {
+			f = append(f, func(r *model.Row) bool { return term(r) != negated })
+		}
 	}
 	return f, nil
 }
@@ -38,18 +42,24 @@ func (f Filter) Match(r *model.Row) bool {
 	return !slices.ContainsFunc(f, func(term func(*model.Row) bool) bool { return !term(r) })
 }
 
+// parseTerm returns nil for a term that is still being typed, such as ! or agent:.
 func parseTerm(word string) (func(*model.Row) bool, error) {
 	if m := costTerm.FindStringSubmatch(word); m != nil {
 		return parseCost(m[1], m[2])
 	}
 	m := fieldTerm.FindStringSubmatch(word)
 	if m == nil {
-		word = strings.ReplaceAll(word, `"`, "")
+		if word = strings.ReplaceAll(word, `"`, ""); word == "" {
+			return nil, nil
+		}
 		return func(r *model.Row) bool {
 			return contains([]string{word}, r.Title, r.ID, r.Agent, r.Reason, r.State.Words())
 		}, nil
 	}
-	values := strings.Split(strings.ReplaceAll(m[2], `"`, ""), ",")
+	values := strings.FieldsFunc(strings.TrimSpace(strings.ReplaceAll(m[2], `"`, "")), func(r rune) bool { return r == ',' })
+	if len(values) == 0 && slices.Contains([]string{"state", "agent", "source", "tool"}, m[1]) {
+		return nil, nil
+	}
 	switch m[1] {
 	case "state":
 		return parseStates(values)

@@ -50,7 +50,11 @@ func Concerns(r *model.Row) bool {
 // Items appends a row's items.
 func Items(items []Item, r *model.Row, now time.Time, silence time.Duration) []Item {
 	add := func(kind Kind, since time.Time, text string, call model.Call) {
-		id := fmt.Sprintf("%s/%s/%s/%s", r.Source, r.ID, kind, cmp.Or(call.ID, since.UTC().Format(time.RFC3339Nano)))
+		which := cmp.Or(call.ID, since.UTC().Format(time.RFC3339Nano))
+		if kind == Terminated {
+			which = "final" // Its time moves when the event follows the object's word for it.
+		}
+		id := fmt.Sprintf("%s/%s/%s/%s", r.Source, r.ID, kind, which)
 		items = append(items, Item{ID: id, Kind: kind, Row: r, Call: call, Since: since, Text: text})
 	}
 	for _, c := range r.Waiting {
@@ -67,7 +71,7 @@ func Items(items []Item, r *model.Row, now time.Time, silence time.Duration) []I
 	case r.State == model.Terminated && r.Error != nil:
 		add(Terminated, r.Since, r.Reason, model.Call{})
 	// Silence over a link that is down says nothing about the session.
-	case r.State == model.Running && r.Link.Current() && r.Preview == "" && !r.LastEvent.IsZero() && quiet >= silence:
+	case r.State == model.Running && r.Link.Current() && r.Preview == "" && !r.LastEvent.IsZero() && quiet >= cmp.Or(silence, DefaultSilence):
 		add(Silent, r.LastEvent, "running, with no event for "+brief.Age(quiet), model.Call{})
 	}
 	return items

@@ -5,8 +5,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
+
+	"blaiseboard/internal/safetext"
 )
 
 // Map is the table, with any keys that the user rebound.
@@ -40,10 +41,10 @@ func (m Map) find(action Action) int {
 }
 
 // Key returns the name of an action's first key, as a hint shows it.
-func (m Map) Key(action Action) string { return Label(m.Of(action).Keys[0]) }
+func (m Map) Key(action Action) string { return label(m.Of(action).Keys[0]) }
 
-// Label is a key's name as a screen shows it.
-func Label(key string) string {
+// label is a key's name as a screen shows it.
+func label(key string) string {
 	if arrow, found := map[string]string{"up": "↑", "down": "↓", "left": "←", "right": "→"}[key]; found {
 		return arrow
 	}
@@ -54,7 +55,7 @@ func Label(key string) string {
 func (b Binding) Labels() []string {
 	labels := make([]string, len(b.Keys))
 	for i, key := range b.Keys {
-		labels[i] = Label(key)
+		labels[i] = label(key)
 	}
 	return labels
 }
@@ -79,12 +80,15 @@ func (m Map) Rebind(action Action, keys []string) error {
 	keys = slices.Clone(keys)
 	for j, key := range keys {
 		r, size := utf8.DecodeRuneInString(key)
-		single := size > 0 && size == len(key) && unicode.IsGraphic(r) && !unicode.IsSpace(r)
+		single := size > 0 && size == len(key) && r != ' ' && safetext.Line(key) == key
 		if !single {
 			keys[j] = strings.ToLower(key)
 		}
 		if !single && !namedKey.MatchString(keys[j]) {
 			return fmt.Errorf("%q is not a key: write one character, or a name such as tab, f2 or ctrl+p", key)
+		}
+		if single && r >= '1' && r <= '9' && (m[i].Scope == Everywhere || m[i].Scope == Replay) {
+			return fmt.Errorf("%s cannot take %s: the digits seek in a replay, and choose in a drill", action, key)
 		}
 		if !single && (action == Allow || action == Deny) {
 			return fmt.Errorf("%s needs a letter, digit or sign: %s is pressed too easily", action, key)
@@ -101,9 +105,12 @@ func (m Map) Conflict(action Action) error {
 		return b.Scope == other.Scope || b.Scope == Everywhere || b.Action == Answer ||
 			b.Scope == Session && other.Scope != Prompt || b.Scope == Replay && other.Action != Mark
 	}
+	shipped := Default()
 	for _, other := range m {
 		for _, key := range mine.Keys {
-			if other.Action != action && slices.Contains(other.Keys, key) && (shared(mine, other) || shared(other, mine)) {
+			// As they ship, home and end seek in a replay, and move everywhere else.
+			intended := slices.Contains(shipped.Of(action).Keys, key) && slices.Contains(shipped.Of(other.Action).Keys, key)
+			if other.Action != action && !intended && slices.Contains(other.Keys, key) && (shared(mine, other) || shared(other, mine)) {
 				return fmt.Errorf("%q is also the key for %s", key, other.Action)
 			}
 		}

@@ -25,10 +25,10 @@ func Draft(row *model.Row, call model.Call, verdict model.Verdict, now time.Time
 		Name: safetext.Cut(string(verdict)+" "+call.String(), 60), Verdict: verdict, Source: row.Source, Agent: row.Agent,
 		Tool: call.Name(), Expires: now.Add(draftLife).Truncate(time.Second), Input: map[string]string{},
 	}
-	if !call.Allowable() {
+	input := gjson.Parse(call.Input)
+	if !call.Allowable() || !input.IsObject() {
 		return r, errors.New("only a call that waits for a verdict, with its input known, can become a rule")
 	}
-	input := gjson.Parse(call.Input)
 	if command := input.Get("command"); command.Type == gjson.String {
 		if _, simple := simpleCommand(command.Str); !simple {
 			return r, errors.New("a rule covers one plain command, with no chain, pipe, redirection, variable or glob")
@@ -61,7 +61,7 @@ func (r Rule) Conditions() []string {
 	var lines []string
 	add := func(name, value string) {
 		if value != "" {
-			lines = append(lines, fmt.Sprintf("%-8s %s", name, value))
+			lines = append(lines, fmt.Sprintf("%-8s %s", name, safetext.Line(value)))
 		}
 	}
 	add("source", r.Source)
@@ -73,6 +73,9 @@ func (r Rule) Conditions() []string {
 	}
 	for _, field := range slices.Sorted(maps.Keys(r.Input)) {
 		add("input", strings.TrimSpace(field+": "+r.Input[field]))
+	}
+	if r.Input != nil && len(r.Input) == 0 {
+		add("input", "no fields")
 	}
 	if !r.Expires.IsZero() {
 		add("expires", r.Expires.Format("2006-01-02 15:04 MST"))

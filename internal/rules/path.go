@@ -9,23 +9,35 @@ import (
 	"mvdan.cc/sh/v3/pattern"
 )
 
-// pathPattern's stars cover hidden files only for a deny. An allow must name them.
-func pathPattern(glob string, allow bool) (*regexp.Regexp, error) {
-	mode := pattern.Filenames | pattern.EntireString
-	if !allow {
-		mode |= pattern.GlobLeadingDot
-	}
-	expr, err := pattern.Regexp(path.Clean(glob), mode)
+func pathPattern(glob string, mode pattern.Mode) (*regexp.Regexp, error) {
+	expr, err := pattern.Regexp(glob, mode|pattern.Filenames|pattern.EntireString)
 	if err != nil {
 		return nil, err
 	}
 	return regexp.Compile(expr)
 }
 
-func matchPath(glob, name string, allow bool) bool {
+// reinterpreted finds a name that a tool may take for another: a home directory,
+// a variable, a drive, a URL, a Windows path, or one with space to trim.
+var reinterpreted = regexp.MustCompile(`^[~ ]|^[^/]*:|[\\$]| $`)
+
+// allowsPath is strict. A star covers no hidden file, and no name that could lead elsewhere.
+func allowsPath(glob, name string) bool {
 	name = path.Clean(name)
-	elsewhere := slices.Contains(strings.Split(name, "/"), "..") || strings.ContainsAny(name, `\$`) ||
-		strings.HasPrefix(name, "~") || path.IsAbs(name) != path.IsAbs(glob)
-	expr, err := pathPattern(glob, allow)
-	return err == nil && (!allow || !elsewhere) && expr.MatchString(name)
+	if slices.Contains(strings.Split(name, "/"), "..") || reinterpreted.MatchString(name) || path.IsAbs(name) != path.IsAbs(glob) {
+		return false
+	}
+	expr, err := pathPattern(path.Clean(glob), 0)
+	return err == nil && expr.MatchString(name)
+}
+
+// deniesPath is broad, so that another spelling of a name does not get past it to
+// an allow. It ignores letter case, and a relative glob holds in any directory.
+func deniesPath(glob, name string) bool {
+	if glob, name = path.Clean(glob), path.Clean(name); !path.IsAbs(glob) {
+		glob = "**/" + glob
+	}
+	expr, err := pathPattern(glob, pattern.GlobLeadingDot|pattern.NoGlobCase)
+	// With the slash, secrets/** covers the directory itself.
+	return err == nil && (expr.MatchString(name) || expr.MatchString(name+"/"))
 }

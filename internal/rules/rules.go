@@ -5,6 +5,7 @@ package rules
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +15,9 @@ import (
 	"blaiseboard/internal/safetext"
 	"blaiseboard/model"
 )
+
+// maxText bounds the command or path that is matched. A longer one goes to a person.
+const maxText = 16 << 10
 
 // Rule gives one verdict to the calls that meet all of its conditions.
 type Rule struct {
@@ -48,13 +52,20 @@ func (r Rule) Check() error {
 		return errors.New("a rule needs a tool")
 	case r.Verdict == model.Allow && r.Command == "" && r.Path == "" && r.Input == nil:
 		return errors.New("an allow rule needs a command, a path or an input, so that it stays narrow")
+	case r.Verdict == model.Allow && r.Input["command"] == "*":
+		return errors.New("that would allow every command: name one with command")
+	}
+	for _, field := range slices.Sorted(maps.Keys(r.Input)) {
+		if field == "command" && r.Command != "" || slices.Contains(pathFields, field) && r.Path != "" {
+			return fmt.Errorf("the rule speaks of %s twice: take it out of input", field)
+		}
 	}
 	if r.Command != "" {
-		if _, _, err := commandPattern(r.Command); err != nil {
+		if _, err := commandPattern(r.Command); err != nil {
 			return err
 		}
 	}
-	if _, err := pathPattern(r.Path, false); err != nil {
+	if _, err := pathPattern(r.Path, 0); err != nil {
 		return fmt.Errorf("the path %q is not a glob: %w", r.Path, err)
 	}
 	return nil
@@ -93,6 +104,9 @@ func (r Rule) matches(call model.Call) bool {
 	if allow && (!input.IsObject() || call.DeniedBefore) {
 		return false
 	}
+	if r.Input != nil && len(r.Input) == 0 && r.Command+r.Path == "" {
+		return input.IsObject() && len(input.Map()) == 0
+	}
 	var met, seen []string
 	unexplained := false
 	input.ForEach(func(key, value gjson.Result) bool {
@@ -101,29 +115,36 @@ func (r Rule) matches(call model.Call) bool {
 			met = append(met, condition)
 		}
 		// A field that the rule does not speak of, or one given twice, could change what the call does.
-		unexplained = unexplained || !holds || slices.Contains(seen, key.Str)
-		seen = append(seen, key.Str)
-		return !allow || !unexplained
+		if allow {
+			unexplained, seen = !holds || slices.Contains(seen, key.Str), append(seen, key.Str)
+		}
+		return !unexplained
 	})
 	for field := range r.Input {
 		if !slices.Contains(met, "input."+field) {
 			return false
 		}
 	}
-	return (!allow || !unexplained) &&
-		(r.Command == "" || slices.Contains(met, "command")) && (r.Path == "" || slices.Contains(met, "path"))
+	return !unexplained && (r.Command == "" || slices.Contains(met, "command")) && (r.Path == "" || slices.Contains(met, "path"))
 }
 
 // judge names the condition that speaks of a field, and says whether the field meets it.
 func (r Rule) judge(field string, value gjson.Result) (condition string, holds bool) {
-	allow := r.Verdict == model.Allow
-	readable := value.Type == gjson.String && (!allow || safetext.Line(value.Str) == value.Str)
+	meets := func(pattern string, allows, denies func(pattern, text string) bool) bool {
+		if value.Type != gjson.String || len(value.Str) > maxText {
+			return false
+		}
+		if r.Verdict == model.Allow {
+			return safetext.Line(value.Str) == value.Str && allows(pattern, value.Str)
+		}
+		return denies(pattern, value.Str)
+	}
 	want, named := r.Input[field]
 	switch {
 	case field == "command" && r.Command != "":
-		return "command", readable && matchCommand(r.Command, value.Str, allow)
+		return "command", meets(r.Command, allowsCommand, deniesCommand)
 	case slices.Contains(pathFields, field) && r.Path != "":
-		return "path", readable && matchPath(r.Path, value.Str, allow)
+		return "path", meets(r.Path, allowsPath, deniesPath)
 	case named:
 		return "input." + field, want == "*" || want == fieldText(value)
 	}

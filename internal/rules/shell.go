@@ -9,11 +9,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// maxCommand bounds what is parsed. A longer command goes to a person.
-const maxCommand = 16 << 10
-
 func parseShell(command string) (*syntax.File, bool) {
-	if len(command) > maxCommand {
+	if len(command) > maxText {
 		return nil, false
 	}
 	file, err := syntax.NewParser(syntax.Variant(syntax.LangBash), syntax.KeepComments(true)).Parse(strings.NewReader(command), "")
@@ -68,45 +65,78 @@ func literal(word *syntax.Word) (string, bool) {
 	return text.String(), exact
 }
 
-func commandPattern(pattern string) (words []string, more bool, err error) {
+func commandPattern(pattern string) (commandRule, error) {
 	fixed, more := strings.CutSuffix(strings.TrimSpace(pattern), " *")
 	words, ok := simpleCommand(fixed)
 	if !ok {
-		return nil, false, fmt.Errorf("the command %q is not one plain command: it may end in *, but has no chain, pipe, redirection, variable or glob", pattern)
+		return commandRule{}, fmt.Errorf("the command %q is not one plain command: it may end in *, but has no chain, pipe, redirection, variable or glob", pattern)
 	}
-	return words, more, nil
+	return commandRule{words, more}, nil
 }
 
-// matchCommand is strict for an allow: the whole command is the pattern. A deny
-// looks for its pattern anywhere, since hiding in a chain must not get round it.
-func matchCommand(pattern, command string, allow bool) bool {
-	want, more, err := commandPattern(pattern)
-	fits := func(words []string) bool {
-		return len(words) >= len(want) && slices.Equal(words[:len(want)], want) && (more || len(words) == len(want))
-	}
+// commandRule is a rule's command: its words, and whether more may follow them.
+type commandRule struct {
+	words []string
+	more  bool
+}
+
+func (c commandRule) fits(words []string) bool {
+	return len(words) >= len(c.words) && slices.Equal(words[:len(c.words)], c.words) && (c.more || len(words) == len(c.words))
+}
+
+// allowsCommand is strict: the whole command is the pattern.
+func allowsCommand(pattern, command string) bool {
+	want, err := commandPattern(pattern)
+	words, simple := simpleCommand(command)
+	return err == nil && simple && want.fits(words)
+}
+
+// deniesCommand looks for its pattern anywhere, since hiding in a chain must not get round it.
+func deniesCommand(pattern, command string) bool {
+	want, err := commandPattern(pattern)
 	if err != nil {
 		return false
 	}
-	if allow {
-		words, ok := simpleCommand(command)
-		return ok && fits(words)
-	}
+	want.words[0] = path.Base(want.words[0])
+	return want.foundIn(command, maxWrapping)
+}
+
+// maxWrapping bounds how many commands within commands a deny looks through.
+const maxWrapping = 3
+
+// wrappers run a command that is given among their arguments, as words or as one text.
+var wrappers = strings.Fields("sudo doas env command exec eval nohup nice time timeout xargs watch find busybox sh bash dash zsh")
+
+func (c commandRule) foundIn(command string, depth int) (found bool) {
 	file, ok := parseShell(command)
-	found := false
 	if !ok {
 		return false
 	}
-	want[0] = path.Base(want[0])
 	syntax.Walk(file, func(node syntax.Node) bool {
-		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 {
+		if call, ok := node.(*syntax.CallExpr); ok && !found && len(call.Args) > 0 {
 			words := make([]string, len(call.Args))
 			for i, arg := range call.Args {
 				words[i], _ = literal(arg)
 			}
-			words[0] = path.Base(words[0])
-			found = found || fits(words)
+			found = c.runBy(words, depth)
 		}
 		return !found
 	})
 	return found
+}
+
+func (c commandRule) runBy(words []string, depth int) bool {
+	wrapped := depth > 0 && slices.Contains(wrappers, path.Base(words[0]))
+	for i, word := range words {
+		if words[i] = path.Base(word); c.fits(words[i:]) {
+			return true
+		}
+		if !wrapped {
+			return false
+		}
+		if strings.ContainsAny(word, " \t\n;|&") && c.foundIn(word, depth-1) {
+			return true
+		}
+	}
+	return false
 }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"time"
 
 	"blaiseboard/model"
@@ -21,34 +22,46 @@ func (t Trial) Risky() bool { return t.Would.Value == model.Allow && t.Person.Va
 
 // Try puts each call that asked in a log to the rules.
 func Try(all []Rule, row *model.Row, log model.Log, now time.Time) []Trial {
-	if row.Source == "" || row.Agent == "" {
-		// A saved log does not say where it came from, so assume the worst: that every rule applies.
-		all = append([]Rule(nil), all...)
-		for i := range all {
-			if row.Source == "" {
-				all[i].Source = ""
-			}
-			if row.Agent == "" {
-				all[i].Agent = ""
-			}
-		}
+	outcomes := map[string]model.LedgerCall{}
+	for _, c := range model.LedgerOf(log).Calls() {
+		outcomes[c.ID] = c
 	}
+	// The worst case comes first: a deny that may not apply must not hide an allow that may.
+	worst, widest := widened(all, row, model.Allow), widened(all, row, model.Allow, model.Deny)
 	var trials []Trial
-	position := map[string]int{}
 	for i := range log.Len() {
 		e := log.Event(i)
-		if j, asked := position[e.Call]; asked && e.Verdict != "" && trials[j].Person.Value == "" {
-			trials[j].Person.Value = e.Verdict
-		}
-		if !e.Type.IsCall() || e.Permission != model.PermissionAsk {
+		outcome := outcomes[e.ID]
+		// An older log gives no permission, and only the wait shows that a call asked.
+		asked := e.Permission == model.PermissionAsk || e.Permission == "" && e.Type != model.AgentCustomUse && outcome.Awaited
+		if !e.Type.IsCall() || !asked {
 			continue
 		}
 		call := e.AsCall()
-		t := Trial{Session: row.ID, Call: call.ID, What: call.String()}
-		if r, decided := Decide(all, row, call, now); decided {
-			t.Rule.Value, t.Would.Value = r.Name, r.Verdict
+		r, decided := Decide(worst, row, call, now)
+		if !decided || r.Verdict == model.Allow && outcome.Verdict.Value != model.Deny {
+			r, _ = Decide(widest, row, call, now)
 		}
-		position[call.ID], trials = len(trials), append(trials, t)
+		t := Trial{Session: row.ID, Call: call.ID, What: call.String(), Person: outcome.Verdict}
+		t.Rule.Value, t.Would.Value = r.Name, r.Verdict
+		trials = append(trials, t)
 	}
 	return trials
+}
+
+// widened lets the rules with these verdicts hold for the source and agent that a saved log does not name.
+func widened(all []Rule, row *model.Row, verdicts ...model.Verdict) []Rule {
+	all = slices.Clone(all)
+	for i := range all {
+		if !slices.Contains(verdicts, all[i].Verdict) {
+			continue
+		}
+		if row.Source == "" {
+			all[i].Source = ""
+		}
+		if row.Agent == "" {
+			all[i].Agent = ""
+		}
+	}
+	return all
 }

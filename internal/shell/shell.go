@@ -26,7 +26,12 @@ func Output(ctx context.Context, line string, stdin io.Reader) (string, error) {
 	cmd := Command(ctx, line)
 	cmd.Stdin, cmd.WaitDelay = stdin, time.Second
 	out, err := cmd.Output()
-	if exit := new(exec.ExitError); errors.As(err, &exit) && len(exit.Stderr) > 0 {
+	switch exit := new(exec.ExitError); {
+	case errors.Is(err, exec.ErrWaitDelay):
+		err = nil // It succeeded, and left something running that holds its output open.
+	case err != nil && ctx.Err() != nil:
+		err = fmt.Errorf("it did not finish in time: %w", ctx.Err())
+	case errors.As(err, &exit) && len(exit.Stderr) > 0:
 		err = fmt.Errorf("%w: %.300s", err, strings.TrimSpace(string(exit.Stderr)))
 	}
 	return string(out), err
