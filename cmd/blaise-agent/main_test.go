@@ -2,20 +2,15 @@ package main
 
 import (
 	"flag"
-	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
-
+	"blaiseboard/internal/manual"
 	rt "blaiseboard/internal/runner/runnertest"
+	"blaiseboard/internal/testkit/wiretest"
 )
-
-var update = flag.Bool("update", false, "rewrite docs/agent-commands.md")
 
 func TestMain(m *testing.M) {
 	// These tests mostly wait on other processes, so more can run at once than there are cores.
@@ -29,41 +24,10 @@ func project(t *testing.T, config string) *rt.Project {
 	return rt.NewProject(t, config)
 }
 
-func reference(root *cobra.Command) string {
-	var page strings.Builder
-	page.WriteString("# blaise-agent commands\n\n<!-- Generated: go test ./cmd/blaise-agent -run Reference -update -->\n\n")
-	page.WriteString("A command exits 1 on an error and 2 on wrong usage. `blaise-agent --version` prints the version, and\n")
-	page.WriteString("`blaise-agent completion bash|zsh|fish|powershell` prints a completion script.\n")
-	for _, cmd := range root.Commands() {
-		if cmd.Hidden {
-			continue
-		}
-		fmt.Fprintf(&page, "\n## %s\n\n%s.\n", cmd.UseLine(), cmd.Short)
-		if cmd.Long != "" {
-			fmt.Fprintf(&page, "\n%s\n", cmd.Long)
-		}
-		if cmd.Example != "" {
-			fmt.Fprintf(&page, "\n```sh\n%s\n```\n", strings.ReplaceAll(cmd.Example, "  ", ""))
-		}
-		if cmd.HasFlags() {
-			page.WriteString("\n| Flag | Default | Meaning |\n|---|---|---|\n")
-		}
-		cmd.Flags().VisitAll(func(f *pflag.Flag) {
-			value, usage := pflag.UnquoteUsage(f)
-			fmt.Fprintf(&page, "| `%s` | %s | %s |\n", strings.TrimSpace("--"+f.Name+" "+strings.ToUpper(value)), f.DefValue, usage)
-		})
-	}
-	return page.String()
-}
-
 func TestReferenceIsFresh(t *testing.T) {
-	path, want := filepath.Join(rt.Root(), "docs", "agent-commands.md"), reference(rootCommand())
-	if *update {
-		rt.Check(t, os.WriteFile(path, []byte(want), 0o644))
-	}
-	if got, _ := os.ReadFile(path); string(got) != want {
-		t.Fatal("docs/agent-commands.md is stale: run go test ./cmd/blaise-agent -run Reference -update")
-	}
+	const intro = "A command exits 1 on an error and 2 on wrong usage. `blaise-agent --version` prints the version, and\n" +
+		"`blaise-agent completion bash|zsh|fish|powershell` a completion script.\n"
+	wiretest.Generated(t, "agent-commands.md", "blaise-agent commands", intro+manual.Reference(rootCommand()))
 }
 
 func TestInitCheckAndExitCodes(t *testing.T) {

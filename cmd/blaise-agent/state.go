@@ -29,8 +29,8 @@ type state struct {
 }
 
 func (s *state) addFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&s.dir, "state", "", "keep the embedded store and the token in `DIR` (default: one per project, in the user's state directory)")
-	flags.StringVar(&s.url, "store", "", "share the PostgreSQL database at `URL` with other instances (default: $BLAISE_STORE, else embedded SQLite)")
+	flags.StringVar(&s.dir, "state", "", "keep the embedded store and the token in `DIR` (default one per project, in the user's state directory)")
+	flags.StringVar(&s.url, "store", "", "share the PostgreSQL database at `URL` with other instances (default $BLAISE_STORE, else embedded SQLite)")
 }
 
 // resolve fills the defaults in.

@@ -1,50 +1,18 @@
 package main
 
 import (
-	"os"
-	"path/filepath"
-	"regexp"
-	"strings"
 	"testing"
 
 	rt "blaiseboard/internal/runner/runnertest"
 )
 
-var fenced = regexp.MustCompile("(?ms)^```(\\w+)\n(.*?)^```$")
-
-// follow does what a page says. It runs each sh block in turn, and a text block is what the one before it must print.
-func follow(t *testing.T, page string, swaps ...string) *rt.Project {
-	rt.Binary(t, "blaiseboard/cmd/blaiseboard")
-	p := rt.NewProject(t, "")
-	p.Env = append(p.Env, "BLAISE_TOKEN=") // As for a new user, the board has to find the runner.
-	text, err := os.ReadFile(filepath.Join(rt.Root(), "docs", page))
-	rt.Check(t, err)
-	printed, checked := "", 0
-	for _, block := range fenced.FindAllStringSubmatch(strings.NewReplacer(swaps...).Replace(string(text)), -1) {
-		switch kind, body := block[1], block[2]; {
-		case kind == "sh" && strings.HasPrefix(body, "blaise-agent listen"):
-			p.Start(append(strings.Fields(body), "--addr", "127.0.0.1:0")...)
-		case kind == "sh":
-			// Variables carry over, as they do in the reader's one terminal.
-			printed = p.Run(0, "sh", "-aec", `touch ~/vars; . ~/vars; exec 3>&2 2>~/stderr; trap '[ $? = 0 ] || cat ~/stderr' EXIT`+"\n"+body+"export -p >~/vars")
-		case kind == "text":
-			rt.Equal(t, printed, body)
-			checked++
-		}
-	}
-	if checked == 0 {
-		t.Fatalf("%s shows no output to check", page)
-	}
-	return p
-}
-
 func TestTheTutorial(t *testing.T) {
 	t.Parallel()
-	p := follow(t, "runner-tutorial.md")
+	p := rt.Follow(t, "runner-tutorial.md")
 	rt.Equal(t, p.Read("lifecycle.log"), "start\npause, may resume true\nresume\npause, may resume false\nteardown, closed\n")
 }
 
 func TestTheDockerHowTo(t *testing.T) {
 	t.Parallel()
-	follow(t, "docker.md", "debian:12-slim", rt.Image(t, ""))
+	rt.Follow(t, "docker.md", "debian:12-slim", rt.Image(t, ""))
 }

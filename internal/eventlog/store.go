@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"runtime"
 	"sync"
 )
 
@@ -43,7 +44,7 @@ func (s *Store) put(data []byte) int64 {
 // spill keeps in memory what it cannot write, so a full disk loses nothing.
 func (s *Store) spill() {
 	if s.file == nil {
-		if s.file, s.err = os.CreateTemp("", "blaiseboard-events-"); s.err == nil {
+		if s.file, s.err = createTemp(); s.err == nil {
 			_ = os.Remove(s.file.Name()) // Where an open file cannot be removed, Close does it.
 		}
 	}
@@ -59,6 +60,17 @@ func (s *Store) spill() {
 	if cap(s.pending) > 2*spillAt {
 		s.pending = nil
 	}
+}
+
+// createTemp prefers /var/tmp, since /tmp is often held in memory.
+func createTemp() (*os.File, error) {
+	const name = "blaiseboard-events-"
+	if os.Getenv("TMPDIR") == "" && runtime.GOOS != "windows" {
+		if file, err := os.CreateTemp("/var/tmp", name); err == nil {
+			return file, nil
+		}
+	}
+	return os.CreateTemp("", name)
 }
 
 func (s *Store) get(at int64, size int) ([]byte, error) {
