@@ -13,17 +13,22 @@ const (
 	pure = `model|internal/(brief|drill|explain|filter|inbox|keys|plain|rules|safetext)`
 )
 
-// Each rule says what packages that match from may not import, except for what matches unless.
-var importRules = []struct{ from, banned, unless string }{
+// Packages that match from, and not except, may import nothing that matches banned, and not unless.
+var importRules = []struct{ from, except, banned, unless string }{
 	{from: `^model$`, banned: `^blaiseboard|^(sync|math/rand)`},
 	{from: `^(` + pure + `)$`, banned: effects + `|^blaiseboard`, unless: `^blaiseboard/(` + pure + `)$`},
 	{from: `^ui$`, banned: `^blaiseboard`, unless: `^blaiseboard/(` + pure + `|internal/shell|ui/.*)$`},
 	{from: `^feed$`, banned: `^blaiseboard/(ui|cmd|internal/(runner|demo))`},
-	{from: `^internal/`, banned: `^blaiseboard/(ui|feed|cmd)`},
+	{from: `^internal/`, banned: `^blaiseboard/(ui|cmd)`},
+	{from: `^internal/`, except: `^internal/testkit/`, banned: `^blaiseboard/feed`},
 	{from: `^internal/runner`, banned: `^blaiseboard/internal/(demo|api|eventlog)`},
 	{from: `^(model|feed|internal|cmd|examples)`, banned: `charmbracelet`},
 	{from: `^(model|feed|ui$|cmd)`, banned: `testkit|runnertest|^testing$`},
-	{from: ``, banned: `anthropic-sdk-go|^C$`},
+	{from: `.`, banned: `anthropic-sdk-go|^C$`},
+}
+
+func matches(pattern, path string) bool {
+	return pattern != "" && regexp.MustCompile(pattern).MatchString(path)
 }
 
 func list(t *testing.T, args ...string) string {
@@ -40,12 +45,12 @@ func TestImportRules(t *testing.T) {
 		fields := strings.Fields(line)
 		from := strings.TrimPrefix(fields[0], "blaiseboard/")
 		for i, rule := range importRules {
-			if !regexp.MustCompile(rule.from).MatchString(from) {
+			if !matches(rule.from, from) || matches(rule.except, from) {
 				continue
 			}
 			applied[i] = true
 			for _, imported := range fields[1:] {
-				if regexp.MustCompile(rule.banned).MatchString(imported) && (rule.unless == "" || !regexp.MustCompile(rule.unless).MatchString(imported)) {
+				if matches(rule.banned, imported) && !matches(rule.unless, imported) {
 					t.Errorf("%s may not import %s", from, imported)
 				}
 			}

@@ -3,7 +3,6 @@ package main
 import (
 	"flag"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 

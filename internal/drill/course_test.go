@@ -63,7 +63,7 @@ func onScreen(x drill.Exercise) string {
 func TestPredictGivesNothingAway(t *testing.T) {
 	for _, shape := range []string{
 		"running; call c bash ask x; idle REASON",
-		"running; call c bash ask x; thread-idle REASON thread=t; usage 5; idle REASON",
+		"running; call c bash ask x; thread-idle thread=t REASON; usage 5; idle REASON",
 		"running; call c bash ask x; idle REASON; usage 5; idle REASON; confirm c allow; terminated",
 	} {
 		var screens, answers []string

@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"slices"
+	"sort"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -72,7 +74,21 @@ func syntaxError(err error, data []byte) error {
 	if line := lineOf(tabIndent, data); line > 0 {
 		advice = fmt.Sprintf("line %d is indented with a tab, and YAML takes only spaces", line)
 	}
-	return fmt.Errorf("%s (this is not valid YAML: %s)", strings.TrimPrefix(err.Error(), "yaml: "), advice)
+	cause := strings.TrimPrefix(err.Error(), "yaml: ")
+	if !strings.HasPrefix(cause, "line ") {
+		cause = fmt.Sprintf("line %d: %s", lineThatCauses(err, data), cause)
+	}
+	return fmt.Errorf("%s (this is not valid YAML: %s)", cause, advice)
+}
+
+// lineThatCauses places an error for which the parser gives no line: one on the
+// first line, an unknown anchor, or a bad character.
+func lineThatCauses(err error, data []byte) int {
+	lines := slices.Collect(bytes.Lines(data))
+	return 1 + sort.Search(len(lines)-1, func(i int) bool {
+		again := yaml.Unmarshal(slices.Concat(lines[:i+1]...), new(yaml.Node))
+		return again != nil && again.Error() == err.Error()
+	})
 }
 
 // lineOf returns the line on which a pattern first matches, or 0.

@@ -36,12 +36,12 @@ func Raw(id string, at time.Time, line string) []byte {
 	line, extra, _ := strings.Cut(line, " {")
 	var words []string
 	for word := range strings.FieldsSeq(line) {
-		switch name, value, _ := strings.Cut(word, "="); name {
-		case "id":
+		switch name, value, set := strings.Cut(word, "="); {
+		case set && name == "id":
 			e["id"] = value
-		case "thread":
+		case set && name == "thread":
 			e["session_thread_id"] = value
-		case "queued":
+		case word == "queued":
 			e["processed_at"] = nil
 		default:
 			words = append(words, word)
