@@ -96,9 +96,9 @@ func (r *Replay) Update() model.Update {
 	defer r.mu.Unlock()
 	var update model.Update
 	for _, t := range r.sessions {
-		switch n := t.through(r.position); {
-		case n == t.shown:
-		case n == 0:
+		switch n := t.through(r.position); n {
+		case t.shown:
+		case 0:
 			t.shown, update.Removed = 0, append(update.Removed, t.key)
 		default:
 			t.shown, update.Rows = n, append(update.Rows, t.frames[n-1].row())

@@ -104,7 +104,7 @@ func TestReportGivesNullForWhatIsNotKnown(t *testing.T) {
 }
 
 func TestDollars(t *testing.T) {
-	for text, want := range map[string]model.Cents{"2": 200, "0.5": 50, ".05": 5, "$1,250.00": 125000, " $ 3.10 ": 310} {
+	for text, want := range map[string]model.Cents{"2": 200, "0.5": 50, ".05": 5, "$1,250.00": 125000, "\t$ 3.10\n": 310} {
 		if got, err := model.ParseDollars(text); got != want || err != nil {
 			t.Errorf("%q: %d, %v", text, got, err)
 		}

@@ -58,7 +58,7 @@ func (s *logScreen) search(direction int) {
 
 func mentions(e model.Event, query string) bool {
 	words := plain.Speaker{Number: func(string) string { return "" }}.Say(e)
-	texts := append(words.Notes, words.Kind, words.Text, e.ID)
+	texts := append([]string{words.Kind, words.Text, e.ID}, words.Notes...)
 	if e.Type.IsCall() {
 		texts = append(texts, e.Input(), e.Field("input.command"))
 	}

@@ -183,7 +183,7 @@ func TestAnInterruptOrATimeoutEndsTheGroupInside(t *testing.T) {
 		rt.Eventually(t, "the agent runs", func() bool { return exec.Command("docker", "exec", "blaise-"+s.ID, "ls", "/begun").Run() == nil })
 		rt.Contains(t, inside(t, s, "ps"), "sleep 601", "sleep 602")
 		s.Send(rt.Interrupt())
-		s.Stops(model.Interrupted)
+		s.Reaches(model.Interrupted)
 		gone(t, s)
 	})
 	t.Run("timeout", func(t *testing.T) {

@@ -78,7 +78,7 @@ func TestAVerdictOrAnInterruptReachesTheHolder(t *testing.T) {
 	rt.Contains(t, there.Last(model.AgentMessage), "not now")
 	there.Say("run make clean", model.NeedsAction)
 	there.Send(rt.Interrupt())
-	there.Stops(model.Interrupted)
+	there.Reaches(model.Interrupted)
 	there.Post("/pause", nil)
 	there.Pauses()
 	rt.Equal(t, p.Read("lifecycle.log"), "start\npause true\n")

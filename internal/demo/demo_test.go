@@ -97,7 +97,7 @@ func TestEveryActionHasItsEffect(t *testing.T) {
 	act("Audit the dependencies", func(t *testing.T, s rt.Session, _ model.Summary) {
 		s.Stream("event_deltas[]=agent.message").Until(model.PreviewDelta)
 		rt.Equal(t, s.Post("/pause", "{}").Get("blaise.environment.state").Str, "paused")
-		s.Stops(model.Interrupted)
+		s.Reaches(model.Interrupted)
 		s.Send(wire.Message("Please continue."))
 		s.Until("it runs again", func(sum model.Summary) bool {
 			return sum.State == model.Running && sum.Environment.State == model.EnvironmentActive

@@ -158,7 +158,7 @@ func TestAnEndDuringAStartUnwindsIt(t *testing.T) {
 	w.reaches("b.start")
 	s.Refused(http.MethodPost, s.Path+"/archive", nil, 400, "running")
 	s.Send(rt.Interrupt())
-	s.Stops(model.Interrupted)
+	s.Reaches(model.Interrupted)
 	s.Post("/archive", nil)
 	s.Stops(model.Terminated)
 	rt.Equal(t, w.history(), "a.start b.start a.teardown.failed")
@@ -221,7 +221,7 @@ func TestRunsPastTheLimitStayQueued(t *testing.T) {
 	call := first.Say("ask", model.NeedsAction).Waiting[0]
 	second.Send(wire.Message("two"))
 	third.Send(wire.Message("three"), rt.Interrupt())
-	third.Stops(model.Interrupted)
+	third.Reaches(model.Interrupted)
 	rt.Equal(t, second.Summary().State, model.Queued)
 	first.Send(rt.Verdict(call.ID, model.Allow, ""))
 	second.Stops(model.Finished)

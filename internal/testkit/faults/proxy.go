@@ -38,7 +38,7 @@ const (
 	LostReply  Fault = "reply to a POST lost"
 )
 
-// Proxy's choices come from its seed. Which request meets which choice is up to the scheduler.
+// Proxy takes its choices from its seed. Which request meets which choice is up to the scheduler.
 type Proxy struct {
 	URL      string
 	upstream string

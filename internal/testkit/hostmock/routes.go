@@ -137,7 +137,8 @@ func (h *Host) stream(w http.ResponseWriter, r *http.Request, s *Session) {
 	defer heartbeat.Stop()
 	for beat := ""; ; {
 		s.mu.Lock()
-		pending, closed := append(st.pending, beat...), st.closed
+		st.pending = append(st.pending, beat...)
+		pending, closed := st.pending, st.closed
 		st.pending, beat = nil, ""
 		s.mu.Unlock()
 		if _, err := w.Write(pending); err != nil || http.NewResponseController(w).Flush() != nil || closed {

@@ -80,7 +80,7 @@ func TestAnAgentThatIgnoresAnInterruptIsKilled(t *testing.T) {
 	r.Send(wire.Message("The word is heron."))
 	stream.Until(model.PreviewDelta)
 	r.Send(rt.Interrupt())
-	r.Stops(model.Interrupted)
+	r.Reaches(model.Interrupted)
 	rt.Equal(t, rt.Alive(t, r.read("pid")), false)
 	rt.Contains(t, r.Last(model.RunnerNotice), "was killed")
 
