@@ -5,6 +5,8 @@ import (
 	"io"
 	"slices"
 
+	"github.com/r3labs/sse/v2"
+
 	"blaiseboard/internal/jsonsplit"
 	"blaiseboard/internal/standin"
 )
@@ -12,13 +14,18 @@ import (
 const (
 	smallBuffer = 2 << 10
 	busyBuffer  = 64 << 10
+	// largeFrame is the most that the library is given. Its buffer never
+	// shrinks, so each stream would keep room for the largest event it has had.
+	largeFrame = 16 << 10
 )
 
 // frameReader hands the SSE library one whole frame for each Read. Left to
 // itself the library rescans its whole buffer for every frame, ends the stream
 // on one that is too large, and delivers one that was cut short.
+//
+// Read reports the end at a large frame, and goes on once takeLarge has taken it.
 type frameReader struct {
-	source io.ReadCloser
+	source io.Reader
 	buf    []byte
 	// The frame being gathered starts at buf[start], and has no end before buf[scanned].
 	start, scanned int
@@ -30,8 +37,6 @@ type frameReader struct {
 	err       error
 }
 
-func (f *frameReader) Close() error { return f.source.Close() }
-
 func (f *frameReader) Read(p []byte) (int, error) {
 	for len(f.ready) == 0 {
 		if f.cut() {
@@ -42,9 +47,35 @@ func (f *frameReader) Read(p []byte) (int, error) {
 		}
 		f.fill()
 	}
+	if len(f.ready) > largeFrame {
+		return 0, io.EOF
+	}
 	n := copy(p, f.ready)
 	f.ready = f.ready[n:]
 	return n, nil
+}
+
+// takeLarge returns the frame at which Read stopped, or nil. It is good until the next Read.
+func (f *frameReader) takeLarge() *sse.Event {
+	if len(f.ready) <= largeFrame {
+		return nil
+	}
+	frame, data := new(sse.Event), [][]byte{}
+	for line := range bytes.SplitSeq(f.ready, []byte("\n")) {
+		name, value, _ := bytes.Cut(line, []byte(":"))
+		switch value = bytes.TrimPrefix(value, []byte(" ")); string(name) {
+		case "event":
+			frame.Event = value
+		case "data":
+			data = append(data, value)
+		}
+	}
+	if f.ready = nil; len(data) == 1 {
+		frame.Data = data[0]
+	} else {
+		frame.Data = bytes.Join(data, []byte("\n"))
+	}
+	return frame
 }
 
 // cut moves past the next whole frame, if there is one.
@@ -87,7 +118,7 @@ func (f *frameReader) fill() {
 	switch {
 	case len(rest) > cap(f.buf)/2 && cap(f.buf) <= jsonsplit.Limit:
 		f.buf = append(make([]byte, 0, min(4*cap(f.buf), jsonsplit.Limit+1<<20)), rest...)
-	case cap(f.buf) < size || len(rest) == 0 && cap(f.buf) > size && !f.busy:
+	case cap(f.buf) < size || cap(f.buf) > size && len(rest) <= size/2:
 		f.buf = append(make([]byte, 0, size), rest...)
 	case f.start > 0:
 		f.buf = f.buf[:copy(f.buf, rest)]

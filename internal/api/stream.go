@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -12,7 +13,6 @@ import (
 	"github.com/tidwall/gjson"
 	backoff "gopkg.in/cenkalti/backoff.v1"
 
-	"blaiseboard/internal/jsonsplit"
 	"blaiseboard/internal/standin"
 	"blaiseboard/model"
 )
@@ -36,12 +36,13 @@ func (c *Client) Stream(ctx context.Context, turn Turn, id string, opened func()
 	}
 	opened()
 
-	resp.StatusCode, resp.Body = http.StatusOK, &frameReader{source: resp.Body}
-	client := sse.NewClient(c.base, sse.ClientMaxBufferSize(2*jsonsplit.Limit))
+	frames := &frameReader{source: resp.Body}
+	resp.StatusCode, resp.Body = http.StatusOK, io.NopCloser(frames)
+	client := sse.NewClient(c.base)
 	client.Connection = &http.Client{Transport: alreadyOpen{resp}}
 	client.ReconnectStrategy = &backoff.StopBackOff{}
 	var reported error
-	err = client.SubscribeRawWithContext(ctx, func(frame *sse.Event) {
+	take := func(frame *sse.Event) {
 		if len(frame.Data) == 0 || string(frame.Event) == "ping" || reported != nil {
 			return
 		}
@@ -53,7 +54,15 @@ func (c *Client) Stream(ctx context.Context, turn Turn, id string, opened func()
 		} else if e.Type != "ping" {
 			each(e)
 		}
-	})
+	}
+	for {
+		err = client.SubscribeRawWithContext(ctx, take)
+		large := frames.takeLarge()
+		if large == nil || err != nil {
+			break
+		}
+		take(large)
+	}
 	if reported != nil || err == nil || errors.Is(err, context.Canceled) {
 		return reported
 	}

@@ -34,32 +34,34 @@ func (s *Store) put(data []byte) int64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	at := s.written + int64(len(s.pending))
-	s.pending = append(s.pending, data...)
-	if len(s.pending) >= spillAt+s.retryAt {
-		s.spill()
+	if len(s.pending)+len(data) < spillAt+s.retryAt || !s.spill(data) {
+		s.pending = append(s.pending, data...)
 	}
 	return at
 }
 
-// spill keeps in memory what it cannot write, so a full disk loses nothing.
-func (s *Store) spill() {
+// spill writes what is pending, then data. What it cannot write stays in memory, so a full disk loses nothing.
+func (s *Store) spill(data []byte) bool {
 	if s.file == nil {
 		if s.file, s.err = createTemp(); s.err == nil {
 			_ = os.Remove(s.file.Name()) // Where an open file cannot be removed, Close does it.
 		}
 	}
 	if s.file != nil {
-		_, s.err = s.file.WriteAt(s.pending, s.written)
+		if _, s.err = s.file.WriteAt(s.pending, s.written); s.err == nil {
+			_, s.err = s.file.WriteAt(data, s.written+int64(len(s.pending)))
+		}
 	}
 	if s.err != nil {
-		s.retryAt = len(s.pending)
-		return
+		s.retryAt = len(s.pending) + len(data)
+		return false
 	}
-	s.written += int64(len(s.pending))
+	s.written += int64(len(s.pending) + len(data))
 	s.pending, s.retryAt = s.pending[:0], 0
 	if cap(s.pending) > 2*spillAt {
 		s.pending = nil
 	}
+	return true
 }
 
 // createTemp prefers /var/tmp, since /tmp is often held in memory.
