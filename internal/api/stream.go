@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/r3labs/sse/v2"
 	"github.com/tidwall/gjson"
@@ -56,7 +57,7 @@ func (c *Client) Stream(ctx context.Context, turn Turn, id string, opened func()
 		}
 	}
 	for {
-		err = client.SubscribeRawWithContext(ctx, take)
+		err = subscribe(ctx, client, take)
 		large := frames.takeLarge()
 		if large == nil || err != nil {
 			break
@@ -67,6 +68,31 @@ func (c *Client) Stream(ctx context.Context, turn Turn, id string, opened func()
 		return reported
 	}
 	return c.transportError(err)
+}
+
+// subscribe lets the library parse on one core while take works on another.
+func subscribe(ctx context.Context, client *sse.Client, take func(*sse.Event)) (err error) {
+	const (
+		backlog = 512
+		// Frames this close together are left to gather, as a wake-up costs more than one of them.
+		flood, gather = 20 * time.Microsecond, 500 * time.Microsecond
+	)
+	parsed := make(chan *sse.Event, backlog)
+	go func() {
+		defer close(parsed)
+		err = client.SubscribeRawWithContext(ctx, func(frame *sse.Event) { parsed <- frame })
+	}()
+	var drained time.Time
+	for frame := range parsed {
+		if take(frame); len(parsed) > 0 {
+			continue
+		}
+		if time.Since(drained) < flood {
+			time.Sleep(gather)
+		}
+		drained = time.Now()
+	}
+	return err
 }
 
 // alreadyOpen gives the SSE library a response that has been through the
