@@ -21,7 +21,9 @@ type Files struct {
 	Warn func(string)
 }
 
-func (f Files) read(each func(*logfile.Item)) error {
+func (f Files) read(each func(*logfile.Item)) error { return logfile.Relay(f.parse, each) }
+
+func (f Files) parse(each func(*logfile.Item)) error {
 	reader := logfile.Reader{Stdin: f.Stdin, Each: each, Warn: f.Warn}
 	if f.Warn == nil {
 		reader.Warn = func(string) {}

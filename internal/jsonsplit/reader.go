@@ -18,7 +18,7 @@ const Limit = model.MaxEventBytes + 64<<10
 const (
 	headBytes = 256
 	// mostRead keeps a read within the processor's cache, however far one large value has grown the buffer.
-	mostRead = 256 << 10
+	mostRead = 128 << 10
 )
 
 // Errors for one value or line.
@@ -68,7 +68,7 @@ func (r *Reader) fill() bool {
 	r.LineNumber()
 	rest := r.buf[r.pos:]
 	if len(rest) > max(cap(r.buf)/2, cap(r.buf)-mostRead) && cap(r.buf) <= Limit {
-		r.buf = append(make([]byte, 0, min(2*cap(r.buf), Limit+1<<20)), rest...)
+		r.buf = append(make([]byte, 0, min(4*cap(r.buf), Limit+1<<20)), rest...)
 	} else if r.pos > 0 {
 		r.buf = r.buf[:copy(r.buf, rest)]
 	}
@@ -116,7 +116,20 @@ func (r *Reader) Ahead(n int) []byte {
 	return r.buf[r.pos:]
 }
 
-// Skip consumes n of the bytes that Ahead returned.
+// LineAhead returns the next line with its ending, or nil where none ends within about reach bytes.
+func (r *Reader) LineAhead(reach int) []byte {
+	for scanned := 0; ; {
+		ahead := r.buf[r.pos:]
+		if i := bytes.IndexByte(ahead[scanned:], '\n'); i >= 0 {
+			return ahead[:scanned+i+1]
+		}
+		if scanned = len(ahead); scanned >= reach || !r.fill() {
+			return nil
+		}
+	}
+}
+
+// Skip consumes n of the bytes that Ahead or LineAhead returned.
 func (r *Reader) Skip(n int) { r.pos += n }
 
 // Line returns the rest of the line without its ending, or io.EOF. For a line

@@ -88,20 +88,17 @@ func (f *file) takePage(in *jsonsplit.Reader, linesBefore int) error {
 
 // takeLine takes the next line if it is one whole event.
 func (f *file) takeLine() bool {
-	ahead := f.in.Ahead(1)
-	end := bytes.IndexByte(ahead, '\n')
-	if end < 0 {
-		ahead = f.in.Ahead(sampleBytes)
-		if end = bytes.IndexByte(ahead, '\n'); end < 0 {
-			return false
-		}
+	reach := sampleBytes
+	if f.events > 0 {
+		reach = jsonsplit.Limit // A long line after other events is most likely one large event.
 	}
-	e, err := model.Decode(bytes.TrimRight(ahead[:end], "\r "))
+	line := f.in.LineAhead(reach)
+	e, err := model.Decode(bytes.TrimSpace(line))
 	if err != nil || !isEvent(e) {
 		return false
 	}
 	f.order.add(e, f.emitEvent)
-	f.in.Skip(end + 1)
+	f.in.Skip(len(line))
 	return true
 }
 
