@@ -68,8 +68,10 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		a.width, a.height = msg.Width, msg.Height
 	case tea.KeyMsg:
+		a.created = model.SessionKey{}
 		a.key(msg)
 	case tea.MouseMsg:
+		a.created = model.SessionKey{}
 		a.mouse(msg)
 	case later:
 		msg()

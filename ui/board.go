@@ -30,6 +30,9 @@ type boardScreen struct {
 func (b *boardScreen) row() *model.Row { return b.fleet.rows[b.cursor] }
 
 func (b *boardScreen) refresh() {
+	if _, shown := b.fleet.find(b.fleet.rows[b.created]); shown {
+		b.cursor, b.created, b.settled = b.created, model.SessionKey{}, true
+	}
 	at, found := b.fleet.find(b.row())
 	if !b.settled && len(b.fleet.rows) > 0 {
 		if b.firstRows.IsZero() {

@@ -40,8 +40,10 @@ type console struct {
 	width, height int
 	stack         []screen
 	focused       model.SessionKey
-	notice        notice
-	commands      []tea.Cmd
+	// created is a new session that the board's cursor goes to, unless a key comes first.
+	created  model.SessionKey
+	notice   notice
+	commands []tea.Cmd
 }
 
 // notice is the line that says how the last action went.

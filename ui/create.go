@@ -90,7 +90,12 @@ func (f *creation) askCap(prompt *askDialog) {
 				return
 			}
 			d.sent = func(receipt model.Receipt) {
+				// Someone who has gone on to other things keeps their place.
+				if f.top() == screen(prompt) {
+					f.created = receipt.Session
+				}
 				f.close(prompt)
+				f.refreshScreens()
 				f.say("Created " + receipt.Session.ID)
 			}
 			d.send(f.cmd, "")

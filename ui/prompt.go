@@ -25,6 +25,8 @@ type promptScreen struct {
 	sent    model.Action
 	receipt *model.Receipt
 	failure error
+	// ruled is the verdict of a rule that was drafted from this call.
+	ruled model.Verdict
 	// typed keeps a reason or a result, in case its send fails.
 	typed map[keys.Action]string
 }
@@ -148,7 +150,7 @@ func (p *promptScreen) press(key press) {
 	case !p.guard.open():
 		p.guard.restart()
 	case action == keys.DraftRule:
-		p.draftRule(p.row, p.call)
+		p.draftRule(p.row, p.call, func(verdict model.Verdict) { p.ruled = verdict })
 	default:
 		p.askText(action)
 	}

@@ -85,6 +85,8 @@ func (p *promptScreen) status() piece {
 		return piece{t.warning, "No longer waiting: an interrupt or its thread's end voided it."}
 	case settled && p.player != nil:
 		return piece{t.dim, "Answered: " + explain.Outcome(outcome) + "."}
+	case settled && p.ruled != "" && outcome.Verdict == p.ruled:
+		return piece{t.good, "✓ " + words[model.Action(p.ruled)] + ", as your new rule says."}
 	case settled:
 		return piece{t.warning, "Answered elsewhere: " + explain.Outcome(outcome) + "."}
 	case errors.Is(p.failure, model.ErrAnsweredElsewhere):

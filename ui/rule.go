@@ -18,10 +18,11 @@ type ruleScreen struct {
 	text      document
 	guard     guard
 	readToEnd bool
+	saved     func(model.Verdict)
 }
 
-func (c *console) draftRule(r *model.Row, call model.Call) {
-	s := &ruleScreen{console: c, drafts: map[keys.Action]rules.Rule{}, guard: guard{console: c}}
+func (c *console) draftRule(r *model.Row, call model.Call, saved func(model.Verdict)) {
+	s := &ruleScreen{console: c, saved: saved, drafts: map[keys.Action]rules.Rule{}, guard: guard{console: c}}
 	deny, err := rules.Draft(r, call, model.Deny, time.Now())
 	if err != nil {
 		c.complain(err)
@@ -49,8 +50,12 @@ func (s *ruleScreen) press(p press) {
 	default:
 		s.guard.pass(func() {
 			s.close(s)
+			if err := s.options.Desk.AddRule(rule); err != nil {
+				s.complain(err)
+				return
+			}
 			s.say("Saved the rule: " + rule.Name)
-			s.complain(s.options.Desk.AddRule(rule))
+			s.saved(rule.Verdict)
 		})
 	}
 }

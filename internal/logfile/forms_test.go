@@ -11,6 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
+	"blaiseboard/internal/logfile"
 	"blaiseboard/internal/testkit/logtest"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
@@ -302,5 +305,21 @@ sesn_dropped needs_action [sevt_05 verdict]
 	}
 	if got != want {
 		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestARecordingWithItsKeysSortedReadsTheSame(t *testing.T) {
+	frozen := wiretest.Read(t, wiretest.Root(t, "internal", "recording", "testdata", "recording-v1.jsonl"))
+	var sorted strings.Builder
+	for line := range strings.Lines(frozen) {
+		sorted.WriteString(gjson.Get(line, `@pretty:{"sortKeys":true}`).Raw)
+	}
+	kinds := func(text string) (found []string) {
+		reader := logfile.Reader{Warn: func(string) {}, Each: func(item *logfile.Item) { found = append(found, string(item.Line.Kind)) }}
+		wiretest.Must(t, reader.ReadContent("recording", strings.NewReader(text)))
+		return found
+	}
+	if got, want := kinds(sorted.String()), kinds(frozen); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -73,7 +73,8 @@ var ErrVersion = errors.New("upgrade blaiseboard to open it")
 // IsLine reports whether a JSON object is meant as a line of a recording.
 func IsLine(data []byte) bool {
 	has := func(field string) bool { return gjson.GetBytes(data, field).Exists() }
-	return gjson.GetBytes(data, "format").Str == Format || has("kind") && has("at") && has("session")
+	return gjson.GetBytes(data, "format").Str == Format ||
+		has("kind") && has("at") && (has("session") || gjson.GetBytes(data, "kind").Str == string(Lost))
 }
 
 // BeginsRun reports whether data is a start line as the writer lays it out, or a piece of one.

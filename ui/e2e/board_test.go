@@ -132,6 +132,15 @@ func TestCreatingASessionOffersTheAgents(t *testing.T) {
 		`"initial_events":[{"type":"user.message","content":[{"type":"text","text":"Review the patch"}]}]}`)
 }
 
+func TestTheCursorGoesToASessionThatWasJustCreated(t *testing.T) {
+	term := newOperator(t).startAt(80, 24, "demo", "--sessions", "100")
+	term.See("row 1 of 100")
+	term.Press("c", "What should the agent do?")
+	term.Paste("Check the backups")
+	term.Press(enter, "Spending cap")
+	term.Press(enter, "Check the backups · scripted", "of 101", "!row 1 of")
+}
+
 func TestTheLog(t *testing.T) {
 	o := newOperator(t)
 	o.Env = append(o.Env, "PAGER=cat >paged.txt")

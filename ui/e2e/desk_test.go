@@ -167,7 +167,7 @@ func TestRulesAnswerAndEveryDecisionIsOnRecord(t *testing.T) {
 	term.See("a next call")
 	term.Press("a", "go vet", ready)
 	term.Press("R", "Make this a rule?", "y save as allow")
-	term.Press("y", "Answered")
+	term.Press("y", "Allowed, as your new rule says")
 	quit(t, term)
 	drafted.Emit(waitsOn("c4", "go vet ./...")...)
 	term = o.board()
