@@ -19,6 +19,7 @@ import (
 	"blaiseboard/internal/api"
 	"blaiseboard/internal/brief"
 	"blaiseboard/internal/config"
+	"blaiseboard/internal/eventlog"
 )
 
 const probeTimeout = 15 * time.Second
@@ -74,7 +75,7 @@ func (c *cli) checkFiles(k *checkup) config.Config {
 		k.pass("config", fmt.Sprintf("%s, with %s and %s", c.paths.Config, brief.Count(len(cfg.Sources), "source"), brief.Count(len(cfg.Rules), "rule")))
 	}
 	for _, place := range []struct{ what, dir, variable string }{
-		{"decision log", filepath.Dir(c.paths.Decisions), "XDG_STATE_HOME"}, {"temporary files", os.TempDir(), "TMPDIR"},
+		{"decision log", filepath.Dir(c.paths.Decisions), "XDG_STATE_HOME"}, {"temporary files", eventlog.TempDir(), "TMPDIR"},
 	} {
 		if err := tryWriting(place.dir); err != nil {
 			k.fail(place.what, err, "Make that directory writable, or point "+place.variable+" at one that is.")

@@ -61,6 +61,7 @@ this machine, and the kinds of stop that you miss come back more often.`,
 		},
 	})
 	cmd.Flags().StringVar(&flags.kind, "kind", "", "run only this `KIND`: predict, questions or shift")
+	completeWith(cmd, "kind", "predict", "questions", "shift")
 	cmd.Flags().IntVar(&flags.count, "count", 0, "ask about `N` logs, or N calls in the shift")
 	cmd.Flags().Uint64Var(&flags.seed, "seed", 0, "repeat the drill with this `NUMBER`, whatever was missed before")
 	return cmd

@@ -52,6 +52,7 @@ so read the result before you hand it on.`,
 		},
 	}
 	cmd.Flags().StringVar(&format, "format", "jsonl", "write this `FORMAT`: jsonl or words")
+	completeWith(cmd, "format", "jsonl", "words")
 	cmd.Flags().StringVar(&session, "session", "", "of the sessions in the files, write the one with this `ID`")
 	cmd.Flags().BoolVar(&options.Redact, "redact", false, "mask keys, tokens and e-mail addresses")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to this `FILE`, private to you (default stdout)")

@@ -103,3 +103,7 @@ func (c *cli) config() (config.Config, error) {
 	cfg.Rules = append(cfg.Rules, drafts.Rules...)
 	return cfg, err
 }
+
+func completeWith(cmd *cobra.Command, flag string, values ...string) {
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
+}

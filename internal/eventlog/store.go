@@ -43,7 +43,7 @@ func (s *Store) put(data []byte) int64 {
 // spill writes what is pending, then data. What it cannot write stays in memory, so a full disk loses nothing.
 func (s *Store) spill(data []byte) bool {
 	if s.file == nil {
-		if s.file, s.err = createTemp(); s.err == nil {
+		if s.file, s.err = os.CreateTemp(TempDir(), "blaiseboard-events-"); s.err == nil {
 			_ = os.Remove(s.file.Name()) // Where an open file cannot be removed, Close does it.
 		}
 	}
@@ -64,15 +64,18 @@ func (s *Store) spill(data []byte) bool {
 	return true
 }
 
-// createTemp prefers /var/tmp, since /tmp is often held in memory.
-func createTemp() (*os.File, error) {
-	const name = "blaiseboard-events-"
-	if os.Getenv("TMPDIR") == "" && runtime.GOOS != "windows" {
-		if file, err := os.CreateTemp("/var/tmp", name); err == nil {
-			return file, nil
-		}
+// TempDir is where a store's file goes. It prefers /var/tmp, since /tmp is often held in memory.
+func TempDir() string {
+	const onDisk = "/var/tmp"
+	if os.Getenv("TMPDIR") != "" || runtime.GOOS == "windows" {
+		return os.TempDir()
 	}
-	return os.CreateTemp("", name)
+	probe, err := os.MkdirTemp(onDisk, "blaiseboard-")
+	if err != nil {
+		return os.TempDir()
+	}
+	_ = os.Remove(probe)
+	return onDisk
 }
 
 func (s *Store) get(at int64, size int) ([]byte, error) {
