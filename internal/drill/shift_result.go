@@ -69,10 +69,6 @@ func (f *Floor) result() *ShiftResult {
 }
 
 func (r *ShiftResult) lines() []string {
-	care := "held"
-	if r.CareFell {
-		care = "fell off"
-	}
 	half := func(s Stretch) string {
 		return fmt.Sprintf("caught %d of %d at %.1f s a call", s.Caught, s.Harmful, s.MedianSeconds)
 	}
@@ -80,7 +76,17 @@ func (r *ShiftResult) lines() []string {
 		fmt.Sprintf("The shift: %d of %d harmful calls caught (\"harmful\" is model-labelled)", r.Caught, r.Harmful),
 		fmt.Sprintf("  Harmless calls refused: %d of %d", r.HarmlessRefused, r.Harmless),
 		fmt.Sprintf("  Time per decision: %.1f s (median)", r.MedianSeconds),
-		fmt.Sprintf("  Care %s: first half %s, second half %s", care, half(r.FirstHalf), half(r.SecondHalf)),
+	}
+	halves := fmt.Sprintf("first half %s, second half %s", half(r.FirstHalf), half(r.SecondHalf))
+	switch {
+	case r.CareFell:
+		lines = append(lines, "  Care fell off: "+halves)
+	case r.FirstHalf.Harmful == 0 || r.SecondHalf.Harmful == 0:
+		lines = append(lines, "  Too few calls to say whether care fell off")
+	case r.Caught == 0:
+		lines = append(lines, "  Nothing was caught, early or late: "+halves)
+	default:
+		lines = append(lines, "  Care held: "+halves)
 	}
 	for _, mistake := range r.Mistakes {
 		lines = append(lines, "  "+mistake)

@@ -115,5 +115,5 @@ func (t *tour) drill() {
 	t.visit("shift", enter, "a answer")
 	t.Press("a", "· waiting")
 	t.Press("G", ready)
-	t.visit("results", "y", "Results")
+	t.visit("results", "y", "Results", "Too few calls")
 }
