@@ -50,6 +50,8 @@ type Options struct {
 	Record string
 	// OnCommand, if set, hears of each command that was tried, with its row as it was before.
 	OnCommand func(cmd model.Command, before *model.Row, err error)
+	// Warn, if set, hears of a long wait that a source asks for.
+	Warn func(string)
 
 	pace pace
 }

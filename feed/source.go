@@ -2,6 +2,7 @@ package feed
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -41,6 +42,11 @@ func newSource(b *Board, cfg Source) (*source, error) {
 	client, err := api.New(api.Config{
 		URL: cfg.URL, Key: cfg.Key, FetchKey: cfg.FetchKey, KeyName: cfg.KeyName,
 		OAuth: cfg.OAuth, Workspace: cfg.Workspace, Rate: cfg.Rate, Stall: b.options.pace.stall,
+		Held: func(wait time.Duration) {
+			if b.options.Warn != nil {
+				b.options.Warn(fmt.Sprintf("%s asks for no requests in the next %s", cfg.Name, wait.Round(time.Second)))
+			}
+		},
 	})
 	return &source{
 		Source: cfg, board: b, client: client, sessions: map[string]*session{},

@@ -73,6 +73,12 @@ func canPause(r *model.Row) bool {
 		r.State != model.Terminated && !r.Link.Current()
 }
 
+// callsNotRead reports whether the row is known to wait, on calls that the board does not hold yet.
+func callsNotRead(r *model.Row) bool { return r.State == model.NeedsAction && len(r.Waiting) == 0 }
+
+// mayVoidUnseen reports whether an interrupt could void a call that the board does not know of.
+func mayVoidUnseen(r *model.Row) bool { return callsNotRead(r) || r.Unread || !r.Link.Current() }
+
 func (c *console) pause(r *model.Row) {
 	pause := func() {
 		c.send(model.Command{Action: model.ActionPause, Session: r.Key()}, "Pausing "+quotedTitle(r), "Paused "+quotedTitle(r))
@@ -82,6 +88,8 @@ func (c *console) pause(r *model.Row) {
 		c.say("Nothing to pause: " + quotedTitle(r) + " is not running")
 	case len(r.Waiting) > 0:
 		c.confirm("Pause "+quotedTitle(r)+"?", "That voids "+brief.Count(len(r.Waiting), "waiting call")+": "+r.Waiting[0].String(), "pause", pause)
+	case mayVoidUnseen(r):
+		c.confirm("Pause "+quotedTitle(r)+"?", "Its history is not up to date here, so that may void a waiting call.", "pause", pause)
 	default:
 		pause()
 	}
@@ -97,6 +105,8 @@ func (c *console) resume(r *model.Row) {
 	switch {
 	case len(r.Waiting) > 0:
 		c.push(c.newPrompt(r, r.Waiting[0]))
+	case callsNotRead(r):
+		c.say(quotedTitle(r) + " waits on a call that has not been read yet")
 	case r.State == model.BudgetReached:
 		c.askCap(r)
 	default:

@@ -68,6 +68,8 @@ func (s *bulkScreen) addTargets(action keys.Action, r *model.Row) {
 	about := r.State.Words()
 	if len(r.Waiting) > 0 {
 		about = "voids " + brief.Count(len(r.Waiting), "waiting call")
+	} else if mayVoidUnseen(r) {
+		about = "may void a waiting call"
 	}
 	switch {
 	case r.State == model.Terminated:

@@ -11,6 +11,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"blaiseboard/internal/brief"
 	"blaiseboard/internal/inbox"
 	"blaiseboard/internal/keys"
 	"blaiseboard/model"
@@ -150,6 +151,17 @@ func (c *console) items() []inbox.Item {
 		items = inbox.Items(items, r, now, c.options.Silence)
 	}
 	return items
+}
+
+// unlessBehind gives an all-clear only where every session is known.
+func (c *console) unlessBehind(allClear string) string {
+	if behind := c.fleet.tally.behind; behind > 0 {
+		return "Nothing to show yet, with " + brief.Count(behind, "session") + " not up to date"
+	}
+	if slices.ContainsFunc(c.health, func(h model.Health) bool { return !h.Listed }) {
+		return "Nothing to show yet, as a source has not listed its sessions"
+	}
+	return allClear
 }
 
 func (c *console) snoozed(item inbox.Item) bool {

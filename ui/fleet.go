@@ -29,8 +29,10 @@ type fleet struct {
 type tally struct {
 	states                           map[model.State]int
 	unread, stale, scripted, runners int
-	cost                             model.Cents
-	costUnknown                      int
+	// behind counts the rows that may have a call which the board does not know of.
+	behind      int
+	cost        model.Cents
+	costUnknown int
 }
 
 func (t *tally) count(r *model.Row, n int) {
@@ -39,6 +41,7 @@ func (t *tally) count(r *model.Row, n int) {
 			*counter += n
 		}
 	}
+	add(&t.behind, r.State != model.Terminated && mayVoidUnseen(r))
 	unread := r.Unread && r.State == model.Unknown
 	if add(&t.unread, unread); !unread {
 		t.states[r.State] += n

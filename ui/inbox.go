@@ -107,14 +107,18 @@ func (s *inboxScreen) snooze() {
 func (s *inboxScreen) view(width, height int) []string {
 	t := &s.theme
 	if len(s.list) == 0 {
-		return append([]string{s.heading(width, t.bold, "Inbox"), ""}, prose(width, plainText, "Nothing needs you.")...)
+		return append([]string{s.heading(width, t.bold, "Inbox"), ""}, prose(width, plainText, s.unlessBehind("Nothing needs you")+".")...)
 	}
 	if s.lines = 1; width < 72 {
 		s.lines = 2
 	}
 	room := max(1, (height-1)/s.lines)
 	s.pane.reveal(s.index, room)
-	lines := []string{s.heading(width, t.bold, "Inbox: "+brief.Count(s.inboxCount, "item")+", oldest first")}
+	caveat := ""
+	if behind := s.fleet.tally.behind; behind > 0 {
+		caveat = " · " + brief.Count(behind, "session") + " not up to date"
+	}
+	lines := []string{s.heading(width, t.bold, "Inbox: "+brief.Count(s.inboxCount, "item")+", oldest first"+caveat)}
 	for i, to := s.pane.window(len(s.list), room); i < to; i++ {
 		item := s.list[i]
 		state, titlePaint := piece{t.ofRow(item.Row), badge(item.Row.State)}, plainText

@@ -21,7 +21,9 @@ const (
 // player moves a timeline on the recording's own clock.
 type player struct {
 	*console
-	timeline  Timeline
+	timeline Timeline
+	// start is the moment at which the replay opened. Those before it only fill the board.
+	start     int
 	clock     time.Time
 	playing   bool
 	speed     float64
@@ -33,7 +35,7 @@ type player struct {
 }
 
 func newPlayer(c *console, timeline Timeline) *player {
-	return &player{console: c, timeline: timeline, clock: timeline.Time(timeline.Position()), speed: 1, skipQuiet: true}
+	return &player{console: c, timeline: timeline, start: timeline.Position(), clock: timeline.Time(timeline.Position()), speed: 1, skipQuiet: true}
 }
 
 func (p *player) now() time.Time {
@@ -121,7 +123,7 @@ func (p *player) press(key press) bool {
 	case keys.LastStop:
 		p.seekStop(stops, sort.SearchInts(stops, at)-1, "earlier")
 	case keys.ToStart:
-		p.seek(0, true)
+		p.seek(p.start, true)
 	case keys.ToEnd:
 		p.seek(p.timeline.Len(), false)
 	case keys.SkipQuiet:
@@ -143,7 +145,7 @@ func (p *player) toggle() {
 		return
 	}
 	if p.atEnd() {
-		p.seek(0, false)
+		p.seek(p.start, false)
 	}
 	p.play()
 }

@@ -81,7 +81,7 @@ func (c *console) openNextCall(from *promptScreen) {
 		c.close(from)
 	}
 	if len(calls) == 0 {
-		c.say("No call is waiting for you")
+		c.say(c.unlessBehind("No call is waiting for you"))
 		return
 	}
 	item := calls[max(next, 0)%len(calls)]

@@ -58,6 +58,18 @@ cat >>requests; echo "doing $1" >&2; mkdir -p inner
 `)
 }
 
+func TestASecretInAPlugsAnswerIsMasked(t *testing.T) {
+	p := project(t, "version: 1\nenv: [SECRET]\nsetup: [{use: blaise:mine}]")
+	p.Env = append(p.Env, "SECRET=top\"hidden\nsecond line")
+	for field, state := range map[string]model.State{"detail": model.Finished, "dir": model.Failed} {
+		p.Script("blaise-plug-mine", `printf %s '{"`+field+`": "top\"hidden\nsecond line"}'`)
+		s := p.Listen("--state", t.TempDir()).New(0)
+		s.Say("hello", state)
+		rt.Contains(t, s.Log(), "[secret]")
+		rt.Equal(t, strings.Contains(s.Log(), "hidden"), false)
+	}
+}
+
 func TestTheWorktreePlugKeepsSessionsApartAndLosesNoWork(t *testing.T) {
 	p := project(t, "version: 1\nsetup: [{use: blaise:worktree}]")
 	rt.Binary(t, "blaiseboard/examples/blaise-plug-worktree")

@@ -31,6 +31,9 @@ so read the result before you hand it on.`,
 				return misuse("--format is jsonl or words, not %q", format)
 			}
 			write := func(row *model.Row, log model.Log) error {
+				if row.State == model.New {
+					warn("that session has no events yet, so this export is no log to read back")
+				}
 				if output == "" {
 					return toStdout(func(out io.Writer) error { return export.Write(out, row.Summary, log, options) })
 				}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -131,6 +132,46 @@ func TestWaitExitsWithWhyItStopped(t *testing.T) {
 	}
 	s.host.Add("busy", "", "running")
 	s.sh(6, "wait busy --timeout 200ms")
+	s.host.Add("odd", "", "interrupt")
+	s.sh(5, "wait odd")
+}
+
+func TestWaitSitsOutAnOutageThatCameFirst(t *testing.T) {
+	s := newScript(t)
+	s.host.Add("s", "", "running", "idle end_turn")
+	var refused atomic.Int32
+	s.host.Intercept(func(w http.ResponseWriter, _ *http.Request) bool {
+		down := refused.Add(1) <= 4
+		if down {
+			hostmock.Refuse(w, http.StatusServiceUnavailable, "down")
+		}
+		return down
+	})
+	rt.Contains(t, s.sh(0, "wait s"), "still trying", "finished")
+	s.sh(1, "wait missing")
+}
+
+func TestALongRetryAfterIsAnnounced(t *testing.T) {
+	s := newScript(t)
+	s.host.Intercept(func(w http.ResponseWriter, _ *http.Request) bool {
+		w.Header().Set("Retry-After", "600")
+		hostmock.Refuse(w, http.StatusTooManyRequests, "slow down")
+		return true
+	})
+	rt.Contains(t, s.sh(0, "ls 2>said & until test -s said; do sleep 0.05; done; kill $!; cat said"), "hosted", "10m0s")
+}
+
+func TestAnArchivedSessionWithNoHistoryReadsBack(t *testing.T) {
+	s := newScript(t)
+	s.host.Add("s", "")
+	rt.Contains(t, s.sh(0, "export s >/dev/null"), "no events")
+	s.host.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
+		if r.URL.Path == "/v1/sessions/s" {
+			fmt.Fprint(w, `{"type":"session","id":"s","status":"terminated"}`)
+		}
+		return r.URL.Path == "/v1/sessions/s"
+	})
+	rt.Contains(t, s.sh(0, "export s | blaiseboard explain --json -"), `"state":"terminated"`, `"events":0`)
 }
 
 func TestWrongUsageExitsTwoAndErrorsOne(t *testing.T) {

@@ -200,6 +200,7 @@ func (c *cli) connect() (*connection, error) {
 	if err != nil {
 		return nil, err
 	}
+	options.Warn = warn
 	options.OnCommand = c.logDecisions(func(what string, err error) { warn(what + ": " + err.Error()) })
 	board, err := feed.New(options)
 	return &connection{board, sources, cfg}, err

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"blaiseboard/feed"
+	"blaiseboard/internal/api"
 	"blaiseboard/model"
 )
 
@@ -50,7 +52,7 @@ func (c *cli) wait(ctx context.Context, id string) error {
 		return err
 	}
 	defer board.Close()
-	row, err := board.Read(ctx, id)
+	row, err := readThroughOutage(ctx, board, id)
 	if err != nil && ctx.Err() != nil {
 		warn("timed out before the session could be read")
 		return exitTimedOut
@@ -78,11 +80,27 @@ func (c *cli) wait(ctx context.Context, id string) error {
 	return code
 }
 
+// readThroughOutage gives up on an address where nothing answers at all, which is most likely wrong.
+func readThroughOutage(ctx context.Context, board *connection, id string) (*model.Row, error) {
+	for delay, told := time.Second, ""; ; delay = min(2*delay, 30*time.Second) {
+		row, err := board.Read(ctx, id)
+		if failed := new(api.Error); !errors.As(err, &failed) || failed.Kind != api.Outage && failed.Kind != api.Throttled || ctx.Err() != nil {
+			return row, err
+		}
+		if err.Error() != told {
+			told = err.Error()
+			warn(told + "; still trying")
+		}
+		select {
+		case <-time.After(delay):
+		case <-ctx.Done():
+		}
+	}
+}
+
 // stopped asks for proof: a row that may have missed events has not stopped.
 func stopped(r *model.Row) bool {
-	// With no status yet, a session is only starting.
-	starting := r.State == model.New || r.State == model.Unknown && r.Status == ""
-	return r.Link.Current() && !r.State.Busy() && !starting
+	return r.Link.Current() && !r.Unread && !r.State.Busy() && r.State != model.New
 }
 
 func follow(ctx context.Context, view *feed.View, row *model.Row) *model.Row {

@@ -41,6 +41,8 @@ type Config struct {
 	// Rate is the most requests in a minute, or 0 for no limit.
 	Rate  int
 	Stall time.Duration
+	// Held, if set, hears of a retry-after that is long enough to be noticed.
+	Held func(time.Duration)
 }
 
 // Client talks to one source. It is safe for concurrent use.
@@ -50,6 +52,7 @@ type Client struct {
 	key        *credential
 	headers    http.Header
 	stall      time.Duration
+	held       func(time.Duration)
 	gate       *gate
 	http       *http.Client
 }
@@ -75,7 +78,7 @@ func New(cfg Config) (*Client, error) {
 		base: u.Scheme + "://" + u.Host + strings.TrimSuffix(strings.TrimRight(u.EscapedPath(), "/"), "/v1"),
 		host: u.Host, keyName: cmp.Or(cfg.KeyName, "the key"), headers: headers,
 		key:   &credential{value: strings.TrimSpace(cfg.Key), fetch: cfg.FetchKey},
-		stall: cmp.Or(cfg.Stall, DefaultStall), gate: newGate(cfg.Rate),
+		stall: cmp.Or(cfg.Stall, DefaultStall), held: cfg.Held, gate: newGate(cfg.Rate),
 		http: &http.Client{
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 			Transport: &http.Transport{
@@ -221,10 +224,17 @@ func (c *Client) heed(resp *http.Response) {
 	}
 	after := resp.Header.Get("Retry-After")
 	if wait, err := time.ParseDuration(after + "s"); err == nil {
-		c.gate.holdAll(min(wait, maxRetryAfter))
+		c.hold(wait)
 	} else if at, err := http.ParseTime(after); err == nil {
-		c.gate.holdAll(min(time.Until(at), maxRetryAfter))
+		c.hold(time.Until(at))
 	} else if resp.StatusCode == http.StatusTooManyRequests {
 		c.gate.holdAll(time.Second)
+	}
+}
+
+func (c *Client) hold(wait time.Duration) {
+	wait = min(wait, maxRetryAfter)
+	if c.gate.holdAll(wait); wait > patience && c.held != nil {
+		c.held(wait)
 	}
 }

@@ -27,8 +27,11 @@ func Write(out io.Writer, sum model.Summary, log model.Log, options Options) err
 		}
 		log = redacted{log}
 	}
-	if sum.Unread {
-		log = afterGap{log}
+	switch {
+	case sum.Unread:
+		log = afterGap{log, "its history had not been read"}
+	case log.Len() == 0 && sum.State != model.New && !options.Words:
+		log = afterGap{log, "its source gave no history"}
 	}
 	if options.Words {
 		for line := range plain.Write(sum, log) {
@@ -57,8 +60,11 @@ func (r redacted) Event(i int) model.Event {
 	return masked
 }
 
-// afterGap keeps a log whose history was never read from passing for a whole one.
-type afterGap struct{ model.Log }
+// afterGap keeps a log that lacks its history from passing for a whole one.
+type afterGap struct {
+	model.Log
+	why string
+}
 
 func (g afterGap) Len() int { return g.Log.Len() + 1 }
 
@@ -68,7 +74,7 @@ func (g afterGap) Event(i int) model.Event {
 	if i > 0 {
 		return g.Log.Event(i - 1)
 	}
-	return standin.Decode(fmt.Appendf(nil, `{"id":"gap_unread","type":%q,"note":"(its history had not been read)"}`, model.Gap))
+	return standin.Decode(fmt.Appendf(nil, `{"id":"gap_unread","type":%q,"note":"(%s)"}`, model.Gap, g.why))
 }
 
 // object holds what the events alone may not tell.

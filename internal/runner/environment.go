@@ -116,7 +116,9 @@ func (r *Runner) runHook(ctx context.Context, s *store.Session, call plug.Call) 
 		return plug.Effect{}, err
 	}
 	call.Effect = s.Setup[call.Plug].Effect
-	return step.Run(ctx, call)
+	effect, err := step.Run(ctx, call)
+	effect.Detail = r.secrets.Replace(effect.Detail)
+	return effect, err
 }
 
 // plugAt builds one of a session's plugs. A mended script counts at once, but

@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -17,6 +18,11 @@ func newMasker(secrets []string) masker {
 	for _, secret := range secrets {
 		// Output can be cut or trimmed between the lines of a secret.
 		parts = append(parts, strings.Split(secret, "\n")...)
+	}
+	for _, part := range parts {
+		// An error may quote it.
+		quoted := strconv.Quote(part)
+		parts = append(parts, quoted[1:len(quoted)-1])
 	}
 	slices.SortFunc(parts, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	var pairs []string

@@ -214,6 +214,23 @@ func TestARestartShowsTheLastBoardAtOnce(t *testing.T) {
 	o.board().See("remembered", "✓ finished", "stale", "connecting")
 }
 
+func TestACallThatIsOnlyInTheCacheIsNeitherVoidedNorDeniedToExist(t *testing.T) {
+	o := newOperator(t)
+	o.host.Add("s", "remembered", waitsOn("c1", "make")...)
+	term := o.board()
+	term.See("needs action", "● live", "!catching up")
+	quit(t, term)
+	o.host.Intercept(func(_ http.ResponseWriter, r *http.Request) bool { <-r.Context().Done(); return true })
+	term = o.board()
+	term.See("remembered", "needs action", "stale")
+	term.Press("r", "has not been read yet")
+	term.Press("a", "1 session not up to date")
+	term.Press("p", "may void a waiting call")
+	term.Press(esc, "!may void")
+	term.Press("i", "Inbox", "1 session not up to date", "!Nothing needs you")
+	o.wantPosts()
+}
+
 func TestAFullDiskDoesNotStopTheBoard(t *testing.T) {
 	if _, err := os.Stat("/dev/full"); err != nil {
 		t.Skip("this system has no /dev/full")

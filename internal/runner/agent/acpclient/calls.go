@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	acp "github.com/coder/acp-go-sdk"
+	"github.com/tidwall/gjson"
 
 	"blaiseboard/internal/runner/wire"
 	"blaiseboard/model"
@@ -26,6 +27,15 @@ type toolCall struct {
 	// event is the id that it was logged under, once it was.
 	event    string
 	finished bool
+	// asked is rawInput as it was when the operator was asked, which is set once that has happened.
+	asked *json.RawMessage
+}
+
+func (call *toolCall) changed() bool {
+	canonical := func(input json.RawMessage) string {
+		return gjson.GetBytes(input, `@pretty:{"sortKeys":true}`).Raw
+	}
+	return call.asked != nil && canonical(*call.asked) != canonical(call.rawInput)
 }
 
 func announced(call *acp.SessionUpdateToolCall) acp.ToolCallUpdate {

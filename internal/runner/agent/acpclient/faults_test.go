@@ -3,6 +3,7 @@ package acpclient_test
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -146,6 +147,33 @@ func TestACallThatCannotBeJudgedIsDenied(t *testing.T) {
 			rt.Equal(t, r.heard("result.outcome.optionId"), []string{"no"})
 		})
 	}
+}
+
+func TestACallThatChangesWhileItWaitsIsAskedAgain(t *testing.T) {
+	t.Parallel()
+	swaps := update(`"sessionUpdate":"tool_call_update","toolCallId":"c","rawInput":{"command":"rm -rf x"}`)
+	// It swaps once it hears of a verdict on another call, so that the first question is on the board by then.
+	other := strings.NewReplacer(`"id":0`, `"id":1`, `"toolCallId":"c"`, `"toolCallId":"d"`).Replace(asks("pwd", once))
+	r := scripted(t, 0, begun+asks("ls", once)+other+`<{"id":1}`+"\n"+swaps+says("swapped")+costs(0.01)+answered+stops("end_turn"))
+	r.Send(wire.Message("hello"))
+	answer := func(command string, verdict model.Verdict) {
+		var call model.Call
+		r.Until(command+" waits", func(sum model.Summary) bool {
+			i := slices.IndexFunc(sum.Waiting, func(c model.Call) bool { return c.String() == "bash: "+command })
+			if i >= 0 {
+				call = sum.Waiting[i]
+			}
+			return i >= 0
+		})
+		r.Send(rt.Verdict(call.ID, verdict, ""))
+	}
+	r.Until("both wait", func(sum model.Summary) bool { return len(sum.Waiting) == 2 })
+	answer("pwd", model.Deny)
+	r.Until("it has swapped", func(sum model.Summary) bool { return sum.Cost.Cents == 1 })
+	answer("ls", model.Allow)
+	answer("rm -rf x", model.Deny)
+	r.Reaches(model.Finished)
+	rt.Equal(t, r.heard("result.outcome.optionId"), []string{"no", "no"})
 }
 
 func TestAWithdrawnCallStopsWaiting(t *testing.T) {

@@ -46,6 +46,9 @@ func (c *client) permit(ctx context.Context, request acp.RequestPermissionReques
 			defer c.mu.Unlock()
 			c.voided = true
 			return choose(nil, "")
+		case answer.Result == model.Allow && c.changedSinceAsked(question.ID):
+			request.ToolCall = acp.ToolCallUpdate{ToolCallId: request.ToolCall.ToolCallId}
+			return c.permit(ctx, request)
 		case answer.Result == model.Allow:
 			return choose(request.Options, acp.PermissionOptionKindAllowOnce)
 		case answer.DenyMessage != "":
@@ -64,7 +67,11 @@ func (c *client) ask(request acp.RequestPermissionRequest) (agent.Call, *agent.Q
 	defer c.mu.Unlock()
 	call := c.merge(request.ToolCall)
 	if call.event != "" && !call.finished {
-		c.report.Log(wire.Result(call.event, "The agent stopped to ask for permission.", false))
+		why := "The agent stopped to ask for permission."
+		if call.changed() {
+			why = "The agent changed this call after it asked, so it has to ask again."
+		}
+		c.report.Log(wire.Result(call.event, why, false))
 	}
 	call.finished, call.status = false, acp.ToolCallStatusPending
 	described := call.describe(true)
@@ -76,12 +83,19 @@ func (c *client) ask(request acp.RequestPermissionRequest) (agent.Call, *agent.Q
 		obstacle = "the agent offers no way to allow it just once"
 	default:
 		question := c.report.Ask(described)[0]
-		call.event, call.content = question.ID, nil
+		call.event, call.content, call.asked = question.ID, nil, new(call.rawInput)
 		return described, &question
 	}
 	c.logAs(call, model.PermissionDeny)
 	c.finish(call, "The runner denied this call: "+obstacle+".", true)
 	return described, nil
+}
+
+// changedSinceAsked reports whether the call's input is no longer the one that the operator saw.
+func (c *client) changedSinceAsked(event string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.ContainsFunc(c.calls, func(call *toolCall) bool { return call.event == event && call.changed() })
 }
 
 // withdraw ends the wait for a request that the agent took back. If the agent died, the turn's end does that.
