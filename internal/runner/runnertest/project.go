@@ -28,8 +28,12 @@ type Project struct {
 // NewProject makes a project, with no blaise.yml if config is empty.
 func NewProject(t testing.TB, config string) *Project {
 	t.Helper()
-	root, err := filepath.EvalSymlinks(t.TempDir())
+	root, err := os.MkdirTemp("", "blaise-project-")
 	Check(t, err)
+	root, err = filepath.EvalSymlinks(root)
+	Check(t, err)
+	// A killed runner's agents outlive it by a moment, and may write here while this is removed.
+	t.Cleanup(func() { poll(func() bool { return os.RemoveAll(root) == nil }) })
 	p := &Project{T: t, Dir: filepath.Join(root, "shop"), Home: filepath.Join(root, "home")}
 	Check(t, os.MkdirAll(filepath.Join(p.Home, "bin"), 0o755))
 	Check(t, os.Mkdir(p.Dir, 0o755))
