@@ -132,11 +132,20 @@ func (p *promptScreen) hints() []hint {
 			hints = append(hints, p.hint(action))
 		}
 	}
-	if p.fleet.tally.states[model.NeedsAction] > 1 || len(p.row.Waiting) > 1 || !p.waiting() && p.fleet.tally.states[model.NeedsAction] > 0 {
+	if p.anotherCallWaits() {
 		hints = append(hints, p.hintAs(keys.Answer, "next call"))
 	}
 	if hints = append(hints, p.hintsFor(keys.Back, keys.ShowLog)...); p.offers(keys.DraftRule) && p.guard.open() {
 		hints = append(hints, p.hint(keys.DraftRule))
 	}
 	return hints
+}
+
+// anotherCallWaits leaves out this call, which the row still holds while its answer is on the way.
+func (p *promptScreen) anotherCallWaits() bool {
+	others := p.fleet.tally.states[model.NeedsAction]
+	if p.row.State == model.NeedsAction {
+		others--
+	}
+	return others > 0 || slices.ContainsFunc(p.row.Waiting, func(c model.Call) bool { return c.ID != p.call.ID })
 }
