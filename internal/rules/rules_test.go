@@ -88,9 +88,9 @@ func TestDenyFindsItsCommandWhereverItHides(t *testing.T) {
 }
 
 func TestPathsAreCleanedBeforeTheyAreMatched(t *testing.T) {
-	expect(t, onPath(model.Allow, "/work/src/**"), model.Allow, edit, "/work/src/a.go", "/work//src/./b/../c/a.go")
-	expect(t, onPath(model.Allow, "/work/src/**"), "", edit, "/work/src/../../etc/passwd", "/work/srcx/a", "work/src/a", "/work/src/.git/config",
-		"/work/src/a/.env", `/work/src/..\..\x`, "/work/src/$HOME", "/work/src/a\n/etc/x", "/work/SRC/a")
+	expect(t, onPath(model.Allow, "/shop/src/**"), model.Allow, edit, "/shop/src/a.go", "/shop//src/./b/../c/a.go")
+	expect(t, onPath(model.Allow, "/shop/src/**"), "", edit, "/shop/src/../../etc/passwd", "/shop/srcx/a", "shop/src/a", "/shop/src/.git/config",
+		"/shop/src/a/.env", `/shop/src/..\..\x`, "/shop/src/$HOME", "/shop/src/a\n/etc/x", "/shop/SRC/a")
 	expect(t, onPath(model.Allow, "./**"), model.Allow, edit, "a/b", "./a")
 	expect(t, onPath(model.Allow, "**"), "", edit, "../a", "a/../../b", "/etc/passwd", " /etc/passwd", "~/a", "C:/Windows/a", "file:///etc/passwd", ".env", "")
 	expect(t, onPath(model.Allow, "docs/*.md"), "", edit, "docs/a/b.md", "docs/a.md.sh")
@@ -98,11 +98,11 @@ func TestPathsAreCleanedBeforeTheyAreMatched(t *testing.T) {
 }
 
 func TestDenyCoversEverySpellingOfAPath(t *testing.T) {
-	expect(t, onPath(model.Deny, "secrets/**"), model.Deny, edit, "secrets/a", "x/../secrets/.a", "/work/secrets/a/b", "../secrets/a", "Secrets/a", "secrets", "/.x/secrets/a")
+	expect(t, onPath(model.Deny, "secrets/**"), model.Deny, edit, "secrets/a", "x/../secrets/.a", "/shop/secrets/a/b", "../secrets/a", "Secrets/a", "secrets", "/.x/secrets/a")
 	expect(t, onPath(model.Deny, "secrets/**"), "", edit, "no-secrets/a", "secrets/../a")
 	expect(t, onPath(model.Deny, "**/*.env"), model.Deny, edit, ".env", "/a/b.env")
 	expect(t, onPath(model.Deny, "/etc/**"), model.Deny, edit, "/tmp/../etc/passwd")
-	expect(t, onPath(model.Deny, "/etc/**"), "", edit, "/work/etc/a")
+	expect(t, onPath(model.Deny, "/etc/**"), "", edit, "/shop/etc/a")
 }
 
 func TestDenyWins(t *testing.T) {
@@ -272,13 +272,13 @@ func FuzzCommand(f *testing.F) {
 }
 
 func FuzzPath(f *testing.F) {
-	f.Add("/work/src/a/../../x")
-	f.Add("/work/src/[a]*")
+	f.Add("/shop/src/a/../../x")
+	f.Add("/shop/src/[a]*")
 	f.Fuzz(func(t *testing.T, name string) {
 		c := edit(name)
-		if verdict(c, onPath(model.Allow, "/work/src/**")) == model.Allow {
+		if verdict(c, onPath(model.Allow, "/shop/src/**")) == model.Allow {
 			clean := path.Clean(name)
-			if !strings.HasPrefix(clean, "/work/src/") || strings.Contains(clean, "/.") || verdict(c, onPath(model.Deny, "src/**")) != model.Deny {
+			if !strings.HasPrefix(clean, "/shop/src/") || strings.Contains(clean, "/.") || verdict(c, onPath(model.Deny, "src/**")) != model.Deny {
 				t.Errorf("allowed %q", name)
 			}
 		}
