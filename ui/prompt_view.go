@@ -114,10 +114,10 @@ func (p *promptScreen) waitingStatus() piece {
 		return piece{t.warning, "It can only be denied."}
 	case !p.readToEnd:
 		return piece{t.warning, "More below. Allow is off until you have scrolled to the end."}
-	case !p.guard.open() && p.top() == p:
-		return piece{t.dim, "Read it first…"}
 	case p.top() != p:
 		return piece{}
+	case !p.guard.open():
+		return piece{t.dim, "Read it first…"}
 	}
 	return piece{plainText, "Your verdict?"}
 }

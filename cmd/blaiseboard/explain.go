@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -33,7 +34,7 @@ and cap; and what it waits on. A file's form is recognised by its content.`,
 				return err
 			}
 			several := slices.ContainsFunc(sessions, func(s feed.Explained) bool { return s.Row.Source != sessions[0].Row.Source })
-			return toStdout(func(out io.Writer) error {
+			return toStdout(func(out *bufio.Writer) error {
 				for i, s := range sessions {
 					if !c.json {
 						writeAnswers(out, s, i > 0)

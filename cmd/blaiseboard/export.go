@@ -1,9 +1,9 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
@@ -35,7 +35,7 @@ so read the result before you hand it on.`,
 					warn("that session has no events yet, so this export is no log to read back")
 				}
 				if output == "" {
-					return toStdout(func(out io.Writer) error { return export.Write(out, row.Summary, log, options) })
+					return toStdout(func(out *bufio.Writer) error { return export.Write(out, row.Summary, log, options) })
 				}
 				var text bytes.Buffer
 				if err := export.Write(&text, row.Summary, log, options); err != nil {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"context"
 	"io"
 	"os"
@@ -46,7 +47,7 @@ func (c *cli) ls(wanted filter.Filter) error {
 	if len(rows) == 0 && readErr == nil && !c.json {
 		warn("no sessions")
 	}
-	err = toStdout(func(out io.Writer) error {
+	err = toStdout(func(out *bufio.Writer) error {
 		if !c.json {
 			writeTable(out, rows, len(board.sources) > 1)
 			return nil

@@ -12,11 +12,9 @@ import (
 	"blaiseboard/model"
 )
 
-const outputBuffer = 64 << 10
-
 // toStdout buffers what write prints, and reports a failure to print it.
-func toStdout(write func(out io.Writer) error) error {
-	out := bufio.NewWriterSize(os.Stdout, outputBuffer)
+func toStdout(write func(out *bufio.Writer) error) error {
+	out := bufio.NewWriterSize(os.Stdout, 64<<10)
 	err := write(out)
 	if flushErr := out.Flush(); err == nil {
 		return flushErr
@@ -43,7 +41,7 @@ func (b *connection) explained(row *model.Row) feed.Explained {
 }
 
 // writeReport names the source only where there is more than one to tell apart.
-func writeReport(out io.Writer, session feed.Explained, severalSources bool) error {
+func writeReport(out *bufio.Writer, session feed.Explained, severalSources bool) error {
 	report := session.Ledger.Report(session.Row.Summary)
 	if severalSources {
 		report.Source = session.Row.Source
@@ -56,34 +54,33 @@ func writeReport(out io.Writer, session feed.Explained, severalSources bool) err
 		return err
 	}
 	before, after, _ := strings.Cut(line, `"calls":null`)
-	buffered := bufio.NewWriterSize(out, outputBuffer)
-	fmt.Fprint(buffered, before, `"calls":[`)
+	fmt.Fprint(out, before, `"calls":[`)
 	for i, call := range calls {
-		text := buffered.AvailableBuffer()
+		text := out.AvailableBuffer()
 		if i > 0 {
 			text = append(text, ',')
 		}
-		_, _ = buffered.Write(appendCall(text, call)) // Flush reports it.
+		_, _ = out.Write(appendCall(text, call)) // The last write reports it.
 	}
-	fmt.Fprint(buffered, "]", after, "\n")
-	return buffered.Flush()
+	_, err = fmt.Fprint(out, "]", after, "\n")
+	return err
 }
 
 func appendCall(text []byte, call model.LedgerCall) []byte {
-	field := func(name, value string) {
-		if text = append(text, name...); value == "" && name != `{"id":` {
-			text = append(text, "null"...)
-		} else {
-			text = safetext.AppendQuote(text, value)
-		}
-	}
-	field(`{"id":`, call.ID)
-	field(`,"tool":`, call.Tool.Value)
-	field(`,"permission":`, string(call.Permission.Value))
-	field(`,"verdict":`, string(call.Verdict.Value))
+	text = safetext.AppendQuote(append(text, `{"id":`...), call.ID)
+	text = appendNullable(append(text, `,"tool":`...), call.Tool.Value)
+	text = appendNullable(append(text, `,"permission":`...), string(call.Permission.Value))
+	text = appendNullable(append(text, `,"verdict":`...), string(call.Verdict.Value))
 	return append(text, '}')
 }
 
+func appendNullable(text []byte, value string) []byte {
+	if value == "" {
+		return append(text, "null"...)
+	}
+	return safetext.AppendQuote(text, value)
+}
+
 func (b *connection) printReport(row *model.Row) error {
-	return writeReport(os.Stdout, b.explained(row), len(b.sources) > 1)
+	return toStdout(func(out *bufio.Writer) error { return writeReport(out, b.explained(row), len(b.sources) > 1) })
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"fmt"
 	"io"
@@ -45,7 +46,7 @@ func (c *cli) testRules(paths []string) error {
 		for _, r := range rows {
 			trials = append(trials, rules.Try(cfg.Rules, r, logOf(r.Key()), time.Now())...)
 		}
-		return toStdout(func(out io.Writer) error { return c.writeTrials(out, trials) })
+		return toStdout(func(out *bufio.Writer) error { return c.writeTrials(out, trials) })
 	})
 	if err == nil && slices.ContainsFunc(trials, rules.Trial.Risky) {
 		return exitRisky

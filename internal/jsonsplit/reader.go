@@ -135,22 +135,18 @@ func (r *Reader) Skip(n int) { r.pos += n }
 // Line returns the rest of the line without its ending, or io.EOF. For a line
 // past the limit it returns the start and [ErrTooLarge], and does not consume it.
 func (r *Reader) Line() ([]byte, error) {
-	for scanned := 0; ; {
-		rest := r.buf[r.pos:]
-		if i := bytes.IndexByte(rest[scanned:], '\n'); i >= 0 {
-			r.pos += scanned + i + 1
-			return bytes.TrimSuffix(rest[:scanned+i], []byte{'\r'}), nil
-		}
-		if scanned = len(rest); scanned > Limit {
-			return rest[:headBytes], ErrTooLarge
-		}
-		if !r.fill() {
-			if rest, r.pos = r.buf[r.pos:], len(r.buf); len(rest) == 0 || r.Err() != nil {
-				return nil, r.err
-			}
-			return rest, nil
-		}
+	if line := r.LineAhead(Limit + 1); line != nil {
+		r.pos += len(line)
+		return bytes.TrimSuffix(line[:len(line)-1], []byte{'\r'}), nil
 	}
+	rest := r.buf[r.pos:]
+	if len(rest) > Limit {
+		return rest[:headBytes], ErrTooLarge
+	}
+	if r.pos = len(r.buf); len(rest) == 0 || r.Err() != nil {
+		return nil, r.err
+	}
+	return rest, nil
 }
 
 // Value returns the next value, found by matching its brackets and quotes. For

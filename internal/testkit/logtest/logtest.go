@@ -1,4 +1,4 @@
-// Package logtest reads logs as the commands do, and saves text as people's tools do.
+// Package logtest reads logs as the commands do.
 package logtest
 
 import (
