@@ -2,8 +2,6 @@ package feed
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -155,53 +153,6 @@ func (s *session) divert() {
 	s.record(recording.Line{Kind: recording.Reading})
 }
 
-// observe takes in a session object that was asked for at the given time.
-func (s *session) observe(o model.Object, raw []byte, asked time.Time) {
-	s.mu.Lock()
-	outdated, first := asked.Before(s.observed), s.observed.IsZero()
-	news := first || s.deleted || o.Version != s.track.Object().Version
-	if status := s.row().Status; outdated || s.row().Unread || status == o.Status || status == model.StatusTerminated {
-		s.disputes = 0
-	} else {
-		s.disputes++
-	}
-	// Once may be a race with the stream. Twice is worth one read.
-	disputed := s.disputes == 2
-	s.mu.Unlock()
-	if outdated || !news && !disputed {
-		return
-	}
-	s.update(func() {
-		unchanged := first && s.cached != nil && s.cached.Version == o.Version && s.cached.quiet()
-		s.observed, s.deleted = asked, false
-		s.track.SetDeleted(false)
-		s.track.Observe(o)
-		s.record(recording.Line{Kind: recording.Object, Object: raw})
-		s.shown = nil
-		switch row := s.row(); {
-		case unchanged:
-			s.behind, s.readAt = false, s.cached.Read
-		case !s.open:
-			s.fallBehind()
-			s.epoch++
-			s.wanted, s.priority = true, readPriority(o, first)
-		case disputed, row.State == model.Running && !o.Updated.IsZero() && row.Since.Equal(o.Updated):
-			s.requestRead(api.Changed)
-		}
-		s.plan()
-	})
-}
-
-func readPriority(o model.Object, first bool) api.Priority {
-	switch {
-	case !first || time.Since(o.Created) < time.Minute:
-		return api.Changed
-	case o.Archived || o.Status == model.StatusTerminated:
-		return api.Recheck
-	}
-	return api.FirstRead
-}
-
 // plan starts whatever the session now needs: a stream, which reads the history once it is open, or just a read.
 func (s *session) plan() {
 	if !s.src.following.Load() || s.observed.IsZero() {
@@ -225,44 +176,6 @@ func (s *session) wantsStream() bool {
 	status := s.track.Object().Status
 	return s.src.roomy.Load() || s.hurry.Load() > 0 || row.State.Busy() || row.State == model.NeedsAction ||
 		s.behind && (status == model.StatusRunning || status == model.StatusRescheduling)
-}
-
-// errGone is for a session that its source no longer has.
-var errGone = errors.New("the source has no such session")
-
-// fetchObject reads the session object, and so learns whether the session still exists.
-func (s *session) fetchObject(ctx context.Context, priority api.Priority) error {
-	asked := time.Now()
-	raw, err := s.src.client.Call(ctx, api.Request{Turn: s.turn(priority), Path: api.SessionPath(s.id, "")})
-	if api.KindOf(err) == api.NotFound {
-		s.markDeleted()
-		return errGone
-	}
-	if err != nil {
-		return err
-	}
-	return s.takeObject(raw, asked)
-}
-
-func (s *session) takeObject(raw []byte, asked time.Time) error {
-	o, err := model.DecodeObject(raw)
-	if err == nil && o.ID != s.id {
-		err = fmt.Errorf("it is for session %s", o.ID)
-	}
-	if err != nil {
-		return fmt.Errorf("the session object cannot be used: %w", err)
-	}
-	s.observe(o, raw, asked)
-	return nil
-}
-
-func (s *session) markDeleted() {
-	s.update(func() {
-		s.deleted, s.observed = true, time.Now()
-		s.track.SetDeleted(true)
-		s.record(recording.Line{Kind: recording.Gone})
-		s.endStream()
-	})
 }
 
 func (s *session) turn(priority api.Priority) api.Turn {
