@@ -18,7 +18,7 @@ builds:
     # The runner copies itself into containers, which takes a static build.
     env: [CGO_ENABLED=0]
     flags: [-trimpath]
-    ldflags: ["-s -w -X blaiseboard/internal/version.version=v{{ .Version }}"]
+    ldflags: ["-s -w -X blaiseboard/internal/sys/version.version=v{{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
   - <<: *build
     id: blaise-agent

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"blaiseboard/internal/api"
+	"blaiseboard/internal/client"
 	"blaiseboard/model"
 )
 
@@ -24,8 +24,8 @@ const (
 
 // send posts one event, and returns the id that the platform gave it.
 func (s *session) send(ctx context.Context, e inputEvent) (string, error) {
-	raw, err := s.src.client.Call(ctx, api.Request{
-		Method: http.MethodPost, Path: api.SessionPath(s.id, "/events"), Body: sendBody{[]inputEvent{e}},
+	raw, err := s.src.client.Call(ctx, client.Request{
+		Method: http.MethodPost, Path: client.SessionPath(s.id, "/events"), Body: sendBody{[]inputEvent{e}},
 	})
 	return gjson.GetBytes(raw, "data.0.id").Str, err
 }
@@ -35,7 +35,7 @@ func (s *session) message(ctx context.Context, text string) (string, error) {
 	same := func(e model.Event) bool { return e.Type == model.UserMessage && e.Text() == text }
 	earlier, _ := s.findLast(same)
 	id, err := s.send(ctx, inputEvent{Type: model.UserMessage, Content: textBlocks(text)})
-	if api.KindOf(err) != api.Outage {
+	if client.KindOf(err) != client.Outage {
 		return id, err
 	}
 	if s.readNow(ctx) != nil {
@@ -97,15 +97,15 @@ func (s *session) deliver(ctx context.Context, cmd model.Command, before answerS
 		return "", 0, err
 	}
 	id, err := s.send(ctx, event)
-	kind := api.KindOf(err)
+	kind := client.KindOf(err)
 	if err == nil {
 		return id, answerAccepted, nil
 	}
-	if kind != api.Outage && kind != api.Refused {
+	if kind != client.Outage && kind != client.Refused {
 		return "", 0, err
 	}
 	after := answerState(0)
-	if kind == api.Outage {
+	if kind == client.Outage {
 		after = answerUnclear
 	}
 	if s.readNow(ctx) != nil {
@@ -115,7 +115,7 @@ func (s *session) deliver(ctx context.Context, cmd model.Command, before answerS
 	if _, open := row.Awaited(cmd.Call); open {
 		return "", after, err
 	}
-	if outcome, known := row.Outcome(cmd.Call); kind == api.Outage && known && !outcome.Voided && outcome.Verdict == event.Result {
+	if outcome, known := row.Outcome(cmd.Call); kind == client.Outage && known && !outcome.Voided && outcome.Verdict == event.Result {
 		return outcome.Answer, answerAccepted, nil
 	}
 	return "", 0, s.whyNotOpen(cmd.Call)

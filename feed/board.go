@@ -13,8 +13,8 @@ import (
 	"sync"
 	"time"
 
-	"blaiseboard/internal/eventlog"
-	"blaiseboard/internal/recording"
+	"blaiseboard/internal/history/eventlog"
+	"blaiseboard/internal/logformat/recording"
 	"blaiseboard/model"
 )
 

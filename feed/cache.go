@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"blaiseboard/internal/atomicfile"
+	"blaiseboard/internal/sys/atomicfile"
 	"blaiseboard/model"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"blaiseboard/internal/api"
-	"blaiseboard/internal/recording"
+	"blaiseboard/internal/client"
+	"blaiseboard/internal/logformat/recording"
 	"blaiseboard/model"
 )
 
@@ -46,7 +46,7 @@ func (b *Board) Do(ctx context.Context, cmd model.Command) (model.Receipt, error
 			done.Error = err.Error()
 		}
 		if s.record(recording.Line{Kind: recording.Command, Command: done}); !s.open {
-			s.requestRead(api.Watched)
+			s.requestRead(client.Watched)
 		}
 	})
 	if b.options.OnCommand != nil {
@@ -79,7 +79,7 @@ func (s *session) do(ctx context.Context, cmd model.Command, row *model.Row) (ev
 
 // post calls a route that answers with the session object.
 func (s *session) post(ctx context.Context, route string, body any) error {
-	raw, err := s.src.client.Call(ctx, api.Request{Method: http.MethodPost, Path: api.SessionPath(s.id, route), Body: body})
+	raw, err := s.src.client.Call(ctx, client.Request{Method: http.MethodPost, Path: client.SessionPath(s.id, route), Body: body})
 	if err == nil {
 		_ = s.takeObject(raw, time.Now()) // It worked, and the next list has the object too.
 	}
@@ -97,16 +97,16 @@ func (s *session) end(ctx context.Context, row *model.Row) error {
 	for failures := 0; ; failures++ {
 		if interrupt && !interrupted {
 			_, err := s.send(ctx, inputEvent{Type: model.UserInterrupt})
-			if err != nil && api.KindOf(err) != api.Refused {
+			if err != nil && client.KindOf(err) != client.Refused {
 				return err
 			}
 			interrupted = true
 		}
 		err := s.post(ctx, "/archive", nil)
-		if kind := api.KindOf(err); kind != api.Refused && kind != api.Outage {
+		if kind := client.KindOf(err); kind != client.Refused && kind != client.Outage {
 			return err
 		}
-		if s.fetchObject(ctx, api.Operator) == nil {
+		if s.fetchObject(ctx, client.Operator) == nil {
 			s.mu.Lock()
 			object := s.track.Object()
 			s.mu.Unlock()
@@ -128,7 +128,7 @@ func (s *session) erase(ctx context.Context, row *model.Row) error {
 			return err
 		}
 	}
-	_, err := s.src.client.Call(ctx, api.Request{Method: http.MethodDelete, Path: api.SessionPath(s.id, "")})
+	_, err := s.src.client.Call(ctx, client.Request{Method: http.MethodDelete, Path: client.SessionPath(s.id, "")})
 	if err == nil {
 		s.markDeleted()
 	}
@@ -151,12 +151,12 @@ func (b *Board) create(ctx context.Context, cmd model.Command) (model.Receipt, e
 	if cmd.Cap.Set {
 		body.Budget = cmd.Cap.Budget()
 	}
-	raw, err := src.client.Call(ctx, api.Request{Method: http.MethodPost, Path: "/v1/sessions", Body: body})
+	raw, err := src.client.Call(ctx, client.Request{Method: http.MethodPost, Path: "/v1/sessions", Body: body})
 	var o model.Object
 	if err == nil {
 		o, err = model.DecodeObject(raw)
 	}
-	if api.KindOf(err) == api.Outage {
+	if client.KindOf(err) == client.Outage {
 		err = fmt.Errorf("%w; the session may have been made all the same, so look before you try again", err)
 	}
 	if err != nil {

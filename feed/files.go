@@ -4,9 +4,9 @@ import (
 	"io"
 	"io/fs"
 
-	"blaiseboard/internal/eventlog"
-	"blaiseboard/internal/logfile"
-	"blaiseboard/internal/recording"
+	"blaiseboard/internal/history/eventlog"
+	"blaiseboard/internal/logformat/logfile"
+	"blaiseboard/internal/logformat/recording"
 	"blaiseboard/model"
 )
 

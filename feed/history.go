@@ -8,11 +8,11 @@ import (
 	"slices"
 	"time"
 
-	"blaiseboard/internal/api"
-	"blaiseboard/internal/eventlog"
-	"blaiseboard/internal/jsonsplit"
-	"blaiseboard/internal/recording"
-	"blaiseboard/internal/standin"
+	"blaiseboard/internal/client"
+	"blaiseboard/internal/history/eventlog"
+	"blaiseboard/internal/logformat/recording"
+	"blaiseboard/internal/protocol/jsonsplit"
+	"blaiseboard/internal/protocol/standin"
 	"blaiseboard/model"
 )
 
@@ -23,7 +23,7 @@ const (
 )
 
 // requestRead has the history read soon. The lock is held.
-func (s *session) requestRead(priority api.Priority) {
+func (s *session) requestRead(priority client.Priority) {
 	if !s.wanted || priority < s.priority {
 		s.priority = priority
 	}
@@ -39,7 +39,7 @@ func (s *session) keepReading(ctx context.Context) {
 	for failures := 0; ctx.Err() == nil; {
 		s.mu.Lock()
 		s.reading = s.wanted && !s.deleted && !s.dropped
-		reading, priority := s.reading, max(s.priority, api.Watched)
+		reading, priority := s.reading, max(s.priority, client.Watched)
 		s.mu.Unlock()
 		if !reading {
 			return
@@ -57,10 +57,10 @@ func (s *session) keepReading(ctx context.Context) {
 func (s *session) readNow(ctx context.Context) error {
 	s.hurry.Add(1)
 	defer s.hurry.Add(-1)
-	return s.readHistory(ctx, api.Operator)
+	return s.readHistory(ctx, client.Operator)
 }
 
-func (s *session) readHistory(ctx context.Context, priority api.Priority) error {
+func (s *session) readHistory(ctx context.Context, priority client.Priority) error {
 	select {
 	case s.readTurn <- struct{}{}:
 		defer func() { <-s.readTurn }()
@@ -74,12 +74,12 @@ func (s *session) readHistory(ctx context.Context, priority api.Priority) error 
 		r.epoch, r.settled = s.epoch, s.track.Settled()
 	})
 	err := r.run(ctx)
-	if api.KindOf(err) == api.NotFound && errors.Is(s.fetchObject(ctx, priority), errGone) {
+	if client.KindOf(err) == client.NotFound && errors.Is(s.fetchObject(ctx, priority), errGone) {
 		return errGone
 	}
 	s.update(func() {
 		if s.readErr = err; err != nil {
-			s.requestRead(max(priority, api.CatchUp))
+			s.requestRead(max(priority, client.CatchUp))
 			return
 		}
 		current := r.epoch == s.epoch
@@ -96,7 +96,7 @@ func (s *session) readHistory(ctx context.Context, priority api.Priority) error 
 // historyRead is one pass over a session's history.
 type historyRead struct {
 	*session
-	turn           api.Turn
+	turn           client.Turn
 	epoch, settled int
 	batch          []eventlog.Entry
 }
@@ -118,7 +118,7 @@ func (r *historyRead) run(ctx context.Context) error {
 	for pager := r.pages("asc", "1000"); !pager.Done; {
 		p, err := r.next(ctx, pager)
 		r.batch = append(r.batch, p.entries...)
-		if errors.Is(err, api.ErrCursorLoop) {
+		if errors.Is(err, client.ErrCursorLoop) {
 			return r.checkEnd(ctx)
 		}
 		if err != nil {
@@ -160,23 +160,23 @@ func (r *historyRead) checkEnd(ctx context.Context) error {
 		}
 	})
 	newest, err := r.next(ctx, r.pages("desc", "1"))
-	if err != nil && !errors.Is(err, api.ErrCursorLoop) {
+	if err != nil && !errors.Is(err, client.ErrCursorLoop) {
 		return err
 	}
 	if len(newest.entries) == 0 && len(r.batch)+r.settled > 0 ||
 		len(newest.entries) > newest.known && !slices.ContainsFunc(r.batch, newest.entries[0].Same) {
-		return fmt.Errorf("the history cannot be read to its end: %w", api.ErrCursorLoop)
+		return fmt.Errorf("the history cannot be read to its end: %w", client.ErrCursorLoop)
 	}
 	return nil
 }
 
-func (r *historyRead) pages(order, limit string) *api.Pager {
+func (r *historyRead) pages(order, limit string) *client.Pager {
 	query := url.Values{"limit": {limit}, "order": {order}}
-	return r.src.client.Pages(api.Request{Turn: r.turn, Path: api.SessionPath(r.id, "/events"), Query: query})
+	return r.src.client.Pages(client.Request{Turn: r.turn, Path: client.SessionPath(r.id, "/events"), Query: query})
 }
 
 // next reads one page. It tries again where it stands, so that one fault does not undo a long read.
-func (r *historyRead) next(ctx context.Context, pager *api.Pager) (page, error) {
+func (r *historyRead) next(ctx context.Context, pager *client.Pager) (page, error) {
 	for failures := 0; ; failures++ {
 		var p page
 		err := pager.Next(ctx, func(raw []byte, _ int, tooLarge bool) error {
@@ -191,7 +191,7 @@ func (r *historyRead) next(ctx context.Context, pager *api.Pager) (page, error) 
 			return p, err
 		}
 		r.update(func() { r.readErr = err })
-		if !api.KindOf(err).Passing() || failures >= pageRetries || !r.src.backOff(ctx, failures) {
+		if !client.KindOf(err).Passing() || failures >= pageRetries || !r.src.backOff(ctx, failures) {
 			return page{}, err
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"blaiseboard/internal/api"
+	"blaiseboard/internal/client"
 	"blaiseboard/model"
 )
 
@@ -36,7 +36,7 @@ func (src *source) watch(ctx context.Context) {
 		if ctx.Err() != nil {
 			return
 		}
-		looped := errors.Is(err, api.ErrCursorLoop)
+		looped := errors.Is(err, client.ErrCursorLoop)
 		if err == nil {
 			src.confirmVanished(ctx, seen, archived)
 		} else if looped {
@@ -83,7 +83,7 @@ func (src *source) list(ctx context.Context, archived bool) (seen map[*session]b
 		query.Set("agent_id", options.Agent)
 	}
 	seen = map[*session]bool{}
-	pager := src.client.Pages(api.Request{Turn: api.Turn{Priority: api.Watched}, Path: "/v1/sessions", Query: query})
+	pager := src.client.Pages(client.Request{Turn: client.Turn{Priority: client.Watched}, Path: "/v1/sessions", Query: query})
 	for failures := 0; !pager.Done; pages++ {
 		asked := time.Now()
 		err := pager.Next(ctx, func(raw []byte, _ int, _ bool) error {
@@ -94,12 +94,12 @@ func (src *source) list(ctx context.Context, archived bool) (seen map[*session]b
 			}
 			return nil
 		})
-		kind := api.KindOf(err)
+		kind := client.KindOf(err)
 		switch {
 		case err == nil:
 			failures = 0
-		case kind == api.NotFound:
-			return seen, pages, &api.Error{Kind: api.WrongAddress, Text: fmt.Sprintf("wrong address: %s has no list of sessions", src.URL)}
+		case kind == client.NotFound:
+			return seen, pages, &client.Error{Kind: client.WrongAddress, Text: fmt.Sprintf("wrong address: %s has no list of sessions", src.URL)}
 		case pager.Done || !kind.Passing() || failures >= listRetries || !src.backOff(ctx, failures):
 			return seen, pages, err
 		default:
@@ -130,7 +130,7 @@ func (src *source) confirmVanished(ctx context.Context, seen map[*session]bool, 
 			src.drop(s)
 		} else if ask && ctx.Err() == nil {
 			src.board.spawn(func(ctx context.Context) {
-				_ = s.fetchObject(ctx, api.Changed) // The next list asks again.
+				_ = s.fetchObject(ctx, client.Changed) // The next list asks again.
 				s.update(func() { s.asking = false })
 			})
 		}
@@ -168,6 +168,6 @@ func (src *source) schedule(interval time.Duration) {
 	}
 	slices.SortFunc(due, func(a, b candidate) int { return a.read.Compare(b.read) })
 	for _, c := range due[:min(len(due), max(1, int(recheckShare*budget*interval.Minutes())))] {
-		c.session.update(func() { c.session.requestRead(api.Recheck) })
+		c.session.update(func() { c.session.requestRead(client.Recheck) })
 	}
 }

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"blaiseboard/internal/api"
-	"blaiseboard/internal/recording"
+	"blaiseboard/internal/client"
+	"blaiseboard/internal/logformat/recording"
 	"blaiseboard/model"
 )
 
@@ -42,30 +42,30 @@ func (s *session) observe(o model.Object, raw []byte, asked time.Time) {
 			s.epoch++
 			s.wanted, s.priority = true, readPriority(o, first)
 		case disputed, row.State == model.Running && !o.Updated.IsZero() && row.Since.Equal(o.Updated):
-			s.requestRead(api.Changed)
+			s.requestRead(client.Changed)
 		}
 		s.plan()
 	})
 }
 
-func readPriority(o model.Object, first bool) api.Priority {
+func readPriority(o model.Object, first bool) client.Priority {
 	switch {
 	case !first || time.Since(o.Created) < time.Minute:
-		return api.Changed
+		return client.Changed
 	case o.Archived || o.Status == model.StatusTerminated:
-		return api.Recheck
+		return client.Recheck
 	}
-	return api.FirstRead
+	return client.FirstRead
 }
 
 // errGone is for a session that its source no longer has.
 var errGone = errors.New("the source has no such session")
 
 // fetchObject reads the session object, and so learns whether the session still exists.
-func (s *session) fetchObject(ctx context.Context, priority api.Priority) error {
+func (s *session) fetchObject(ctx context.Context, priority client.Priority) error {
 	asked := time.Now()
-	raw, err := s.src.client.Call(ctx, api.Request{Turn: s.turn(priority), Path: api.SessionPath(s.id, "")})
-	if api.KindOf(err) == api.NotFound {
+	raw, err := s.src.client.Call(ctx, client.Request{Turn: s.turn(priority), Path: client.SessionPath(s.id, "")})
+	if client.KindOf(err) == client.NotFound {
 		s.markDeleted()
 		return errGone
 	}

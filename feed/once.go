@@ -12,7 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 	"golang.org/x/sync/errgroup"
 
-	"blaiseboard/internal/api"
+	"blaiseboard/internal/client"
 	"blaiseboard/model"
 )
 
@@ -39,7 +39,7 @@ func (b *Board) ReadAll(ctx context.Context) ([]*model.Row, error) {
 
 func (src *source) readAll(ctx context.Context) ([]*model.Row, error) {
 	seen, _, listErr := src.list(ctx, true)
-	if errors.Is(listErr, api.ErrCursorLoop) {
+	if errors.Is(listErr, client.ErrCursorLoop) {
 		listErr = nil
 	}
 	sessions := slices.Collect(maps.Keys(seen))
@@ -48,7 +48,7 @@ func (src *source) readAll(ctx context.Context) ([]*model.Row, error) {
 	readers.SetLimit(readersAtOnce)
 	for i, s := range sessions {
 		readers.Go(func() error {
-			err := s.readHistory(ctx, api.FirstRead)
+			err := s.readHistory(ctx, client.FirstRead)
 			if rows[i] = s.current(); err != nil && !errors.Is(err, errGone) {
 				return fmt.Errorf("session %s: %w", s.id, err)
 			}
@@ -94,9 +94,9 @@ func (b *Board) find(ctx context.Context, id string) (*session, error) {
 	for _, src := range b.sources {
 		go func() {
 			s := src.session(id)
-			err := s.fetchObject(ctx, api.Operator)
-			for failures := 0; api.KindOf(err) == api.Outage && !errors.Is(err, errGone) && failures < listRetries && src.backOff(ctx, failures); failures++ {
-				err = s.fetchObject(ctx, api.Operator)
+			err := s.fetchObject(ctx, client.Operator)
+			for failures := 0; client.KindOf(err) == client.Outage && !errors.Is(err, errGone) && failures < listRetries && src.backOff(ctx, failures); failures++ {
+				err = s.fetchObject(ctx, client.Operator)
 			}
 			if err != nil {
 				src.drop(s)
@@ -138,7 +138,7 @@ func (b *Board) Choices(ctx context.Context, sourceName string) (agents, environ
 
 func (src *source) choices(ctx context.Context, path string) ([]model.Choice, error) {
 	var choices []model.Choice
-	pager := src.client.Pages(api.Request{Path: path, Query: url.Values{"limit": {listPageSize}}})
+	pager := src.client.Pages(client.Request{Path: path, Query: url.Values{"limit": {listPageSize}}})
 	for !pager.Done {
 		err := pager.Next(ctx, func(raw []byte, _ int, _ bool) error {
 			c := model.Choice{ID: gjson.GetBytes(raw, "id").Str, Name: gjson.GetBytes(raw, "name").Str}
@@ -162,7 +162,7 @@ func (b *Board) Probe(ctx context.Context, sourceName string) (streamed bool, er
 		return false, err
 	}
 	id := ""
-	pager := src.client.Pages(api.Request{Path: "/v1/sessions", Query: url.Values{"limit": {listPageSize}}})
+	pager := src.client.Pages(client.Request{Path: "/v1/sessions", Query: url.Values{"limit": {listPageSize}}})
 	err = pager.Next(ctx, func(raw []byte, _ int, _ bool) error {
 		if o, err := model.DecodeObject(raw); err == nil && id == "" && o.Status != model.StatusTerminated {
 			id = o.ID
@@ -174,7 +174,7 @@ func (b *Board) Probe(ctx context.Context, sourceName string) (streamed bool, er
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	err = src.client.Stream(ctx, api.Turn{}, id, func() { streamed = true; cancel() }, func(model.Event) {})
+	err = src.client.Stream(ctx, client.Turn{}, id, func() { streamed = true; cancel() }, func(model.Event) {})
 	if !streamed {
 		return false, fmt.Errorf("the key works, but a stream does not open: %w", err)
 	}

@@ -7,7 +7,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"blaiseboard/internal/api"
+	"blaiseboard/internal/client"
 )
 
 // pace holds the board's intervals, which tests shorten.
@@ -26,7 +26,7 @@ type pace struct {
 }
 
 func (p pace) withDefaults() pace {
-	p.stall = cmp.Or(p.stall, api.DefaultStall)
+	p.stall = cmp.Or(p.stall, client.DefaultStall)
 	p.list = cmp.Or(p.list, time.Second)
 	p.retry = cmp.Or(p.retry, 250*time.Millisecond)
 	p.retryLimit = cmp.Or(p.retryLimit, 30*time.Second)

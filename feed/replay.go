@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"blaiseboard/internal/eventlog"
+	"blaiseboard/internal/history/eventlog"
 	"blaiseboard/model"
 )
 

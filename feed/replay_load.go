@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"blaiseboard/internal/logfile"
-	"blaiseboard/internal/recording"
+	"blaiseboard/internal/logformat/logfile"
+	"blaiseboard/internal/logformat/recording"
 	"blaiseboard/model"
 )
 

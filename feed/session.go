@@ -8,9 +8,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"blaiseboard/internal/api"
-	"blaiseboard/internal/eventlog"
-	"blaiseboard/internal/recording"
+	"blaiseboard/internal/client"
+	"blaiseboard/internal/history/eventlog"
+	"blaiseboard/internal/logformat/recording"
 	"blaiseboard/model"
 )
 
@@ -43,7 +43,7 @@ type session struct {
 
 	// reading is set while the history's loop runs, and wanted while it has a read to start.
 	reading, wanted bool
-	priority        api.Priority
+	priority        client.Priority
 	readErr         error
 	readAt          time.Time
 	// behind is set from when events may have been missed until a current read.
@@ -178,6 +178,6 @@ func (s *session) wantsStream() bool {
 		s.behind && (status == model.StatusRunning || status == model.StatusRescheduling)
 }
 
-func (s *session) turn(priority api.Priority) api.Turn {
-	return api.Turn{Priority: priority, Hurry: &s.hurry}
+func (s *session) turn(priority client.Priority) client.Turn {
+	return client.Turn{Priority: priority, Hurry: &s.hurry}
 }

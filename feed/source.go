@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"blaiseboard/internal/api"
+	"blaiseboard/internal/client"
 	"blaiseboard/model"
 )
 
@@ -17,7 +17,7 @@ import (
 type source struct {
 	Source
 	board  *Board
-	client *api.Client
+	client *client.Client
 	// following is set while sessions are watched, and not just read once.
 	following atomic.Bool
 	// roomy is set while the budget allows streams for quiet sessions too.
@@ -39,7 +39,7 @@ type outage struct {
 }
 
 func newSource(b *Board, cfg Source) (*source, error) {
-	client, err := api.New(api.Config{
+	requests, err := client.New(client.Config{
 		URL: cfg.URL, Key: cfg.Key, FetchKey: cfg.FetchKey, KeyName: cfg.KeyName,
 		OAuth: cfg.OAuth, Workspace: cfg.Workspace, Rate: cfg.Rate, Stall: b.options.pace.stall,
 		Held: func(wait time.Duration) {
@@ -49,7 +49,7 @@ func newSource(b *Board, cfg Source) (*source, error) {
 		},
 	})
 	return &source{
-		Source: cfg, board: b, client: client, sessions: map[string]*session{},
+		Source: cfg, board: b, client: requests, sessions: map[string]*session{},
 		relist: make(chan struct{}, 1), recovered: make(chan struct{}),
 	}, err
 }

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"time"
 
-	"blaiseboard/internal/api"
-	"blaiseboard/internal/recording"
+	"blaiseboard/internal/client"
+	"blaiseboard/internal/logformat/recording"
 	"blaiseboard/model"
 )
 
@@ -27,7 +27,7 @@ func (s *session) followStream(ctx context.Context) {
 		s.update(func() {
 			wasOpen, wasLive := s.open, s.open && !s.behind
 			s.fallBehind()
-			if broke := new(api.Error); wasLive && errors.As(err, &broke) && broke.Stalled {
+			if broke := new(client.Error); wasLive && errors.As(err, &broke) && broke.Stalled {
 				s.trusted = s.trusted.Add(-s.src.board.options.pace.stall)
 			}
 			s.open, s.closeStream, s.preview = false, nil, preview{}
@@ -39,7 +39,7 @@ func (s *session) followStream(ctx context.Context) {
 			}
 			// A stream that will not open still leaves the history to go by.
 			if again = s.streaming; !again || !wasOpen {
-				s.requestRead(api.Changed)
+				s.requestRead(client.Changed)
 			}
 		})
 		if healthy {
@@ -63,12 +63,12 @@ func (s *session) streamOnce(ctx context.Context) (healthy bool, err error) {
 			s.divert()
 			s.open, s.closeStream, s.streamErr = true, cancel, nil
 			s.epoch++
-			s.requestRead(api.CatchUp)
+			s.requestRead(client.CatchUp)
 		})
 	}
-	priority := api.FirstRead
+	priority := client.FirstRead
 	if row := s.current(); row.State.Busy() || row.State == model.NeedsAction || row.Status == model.StatusRunning {
-		priority = api.OpenStream
+		priority = client.OpenStream
 	}
 	err = s.src.client.Stream(ctx, s.turn(priority), s.id, opened, func(e model.Event) {
 		s.update(func() { healthy = s.take(e) || healthy })
@@ -86,7 +86,7 @@ func (s *session) take(e model.Event) bool {
 	switch e.Type {
 	case model.Unreadable:
 		s.fallBehind() // The history may hold a good copy.
-		s.requestRead(api.CatchUp)
+		s.requestRead(client.CatchUp)
 	case model.SessionTerminated, model.SessionDeleted:
 		s.endStream()
 	default:

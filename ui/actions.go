@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
-	"blaiseboard/internal/brief"
-	"blaiseboard/internal/explain"
-	"blaiseboard/internal/keys"
-	"blaiseboard/internal/safetext"
+	"blaiseboard/internal/operator/explain"
+	"blaiseboard/internal/setup/keys"
+	"blaiseboard/internal/text/humanize"
+	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
 )
 
@@ -87,7 +87,7 @@ func (c *console) pause(r *model.Row) {
 	case !canPause(r):
 		c.say("Nothing to pause: " + quotedTitle(r) + " is not running")
 	case len(r.Waiting) > 0:
-		c.confirm("Pause "+quotedTitle(r)+"?", "That voids "+brief.Count(len(r.Waiting), "waiting call")+": "+r.Waiting[0].String(), "pause", pause)
+		c.confirm("Pause "+quotedTitle(r)+"?", "That voids "+humanize.Count(len(r.Waiting), "waiting call")+": "+r.Waiting[0].String(), "pause", pause)
 	case mayVoidUnseen(r):
 		c.confirm("Pause "+quotedTitle(r)+"?", "Its history is not up to date here, so that may void a waiting call.", "pause", pause)
 	default:

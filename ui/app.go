@@ -6,7 +6,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"blaiseboard/internal/keys"
+	"blaiseboard/internal/setup/keys"
 	"blaiseboard/model"
 )
 

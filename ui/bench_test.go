@@ -10,8 +10,8 @@ import (
 	"github.com/charmbracelet/bubbles/viewport"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"blaiseboard/internal/eventlog"
-	"blaiseboard/internal/standin"
+	"blaiseboard/internal/history/eventlog"
+	"blaiseboard/internal/protocol/standin"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
 )

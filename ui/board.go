@@ -3,7 +3,7 @@ package ui
 import (
 	"time"
 
-	"blaiseboard/internal/keys"
+	"blaiseboard/internal/setup/keys"
 	"blaiseboard/model"
 )
 

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strings"
 
-	"blaiseboard/internal/brief"
-	"blaiseboard/internal/safetext"
+	"blaiseboard/internal/text/humanize"
+	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
 )
 
@@ -97,7 +97,7 @@ func (b *boardScreen) rowLines(r *model.Row, layout rowLayout, width int) []stri
 	if nearCap(r) {
 		costPaint = t.attention
 	}
-	age, why := brief.Since(r.Since, b.now()), b.why(r)
+	age, why := humanize.Since(r.Since, b.now()), b.why(r)
 	out := highlighted(width, selected, t.selected).add(t.bold, cursor+mark).
 		column(t.ofRow(r), badge(r.State), stateWidth).column(titlePaint, titleOf(r), layout.title)
 	if layout.lines == 2 {
@@ -150,9 +150,9 @@ func (c *console) why(r *model.Row) []piece {
 	case r.State == model.Running && r.Preview != "":
 		reason.text = "writing"
 	case r.State == model.Running && !r.LastEvent.IsZero() && quiet >= c.options.Silence:
-		qualify(t.warning, "silent "+brief.Age(quiet))
+		qualify(t.warning, "silent "+humanize.Age(quiet))
 	case r.State == model.Running && !r.LastEvent.IsZero() && quiet.Seconds() >= quietAfter:
-		qualify(t.dim, "silent "+brief.Age(quiet))
+		qualify(t.dim, "silent "+humanize.Age(quiet))
 	case len(r.Waiting) > 0 && len(r.Sent) >= len(r.Waiting):
 		qualify(t.good, "answer sent")
 	case len(r.Waiting) > 0 && r.Waiting[0].DeniedBefore:

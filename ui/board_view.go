@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"blaiseboard/internal/brief"
-	"blaiseboard/internal/keys"
+	"blaiseboard/internal/setup/keys"
+	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 )
 
@@ -82,7 +82,7 @@ func (b *boardScreen) emptyText() string {
 	}
 	switch {
 	case len(b.fleet.rows) > 0:
-		return fmt.Sprintf("None of %s matches the filter. Press %s to clear it.", brief.Count(len(b.fleet.rows), "session"), b.keys.Key(keys.Back))
+		return fmt.Sprintf("None of %s matches the filter. Press %s to clear it.", humanize.Count(len(b.fleet.rows), "session"), b.keys.Key(keys.Back))
 	case down && !listed:
 		return "No source has answered yet. The board keeps trying. To find out more, quit and run: blaiseboard doctor"
 	case !listed:

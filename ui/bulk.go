@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"blaiseboard/internal/brief"
-	"blaiseboard/internal/keys"
+	"blaiseboard/internal/setup/keys"
+	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 )
 
@@ -67,7 +67,7 @@ func (s *bulkScreen) addTargets(action keys.Action, r *model.Row) {
 	}
 	about := r.State.Words()
 	if len(r.Waiting) > 0 {
-		about = "voids " + brief.Count(len(r.Waiting), "waiting call")
+		about = "voids " + humanize.Count(len(r.Waiting), "waiting call")
 	} else if mayVoidUnseen(r) {
 		about = "may void a waiting call"
 	}
@@ -120,7 +120,7 @@ func (s *bulkScreen) sendNext() {
 
 func (s *bulkScreen) title() string {
 	if s.next == 0 {
-		return fmt.Sprintf("Really %s %s?", s.verb, brief.Count(len(s.targets), s.noun))
+		return fmt.Sprintf("Really %s %s?", s.verb, humanize.Count(len(s.targets), s.noun))
 	}
 	return fmt.Sprintf("Bulk %s: %d of %d done, %d failed", s.verb, s.finished-s.failed, len(s.targets), s.failed)
 }
@@ -139,7 +139,7 @@ func (s *bulkScreen) view(width, height int) []string {
 		lines = append(lines, newLine(width).gap(1).add(status.paint, status.text).column(plainText, target.title, width*2/5).add(text.paint, text.text).String())
 	}
 	if s.skipped > 0 {
-		lines = append(lines, prose(width, t.dim, fmt.Sprintf("Left out, with nothing to %s: %s.", s.verb, brief.Count(s.skipped, "marked row")))...)
+		lines = append(lines, prose(width, t.dim, fmt.Sprintf("Left out, with nothing to %s: %s.", s.verb, humanize.Count(s.skipped, "marked row")))...)
 	}
 	body := fill(s.pane.show(lines, height-2), height-2)
 	return slices.Concat([]string{s.heading(width, t.attention, s.title())}, body, []string{s.heading(width, t.dim, s.pane.place())})

@@ -11,9 +11,9 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"blaiseboard/internal/brief"
-	"blaiseboard/internal/inbox"
-	"blaiseboard/internal/keys"
+	"blaiseboard/internal/operator/inbox"
+	"blaiseboard/internal/setup/keys"
+	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 )
 
@@ -156,7 +156,7 @@ func (c *console) items() []inbox.Item {
 // unlessBehind gives an all-clear only where every session is known.
 func (c *console) unlessBehind(allClear string) string {
 	if behind := c.fleet.tally.behind; behind > 0 {
-		return "Nothing to show yet, with " + brief.Count(behind, "session") + " not up to date"
+		return "Nothing to show yet, with " + humanize.Count(behind, "session") + " not up to date"
 	}
 	if slices.ContainsFunc(c.health, func(h model.Health) bool { return !h.Listed }) {
 		return "Nothing to show yet, as a source has not listed its sessions"

@@ -7,7 +7,7 @@ import (
 	"github.com/charmbracelet/bubbles/textinput"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"blaiseboard/internal/safetext"
+	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
 )
 

@@ -3,7 +3,7 @@ package ui
 import (
 	"cmp"
 
-	"blaiseboard/internal/keys"
+	"blaiseboard/internal/setup/keys"
 	"blaiseboard/model"
 )
 

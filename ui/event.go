@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"blaiseboard/internal/keys"
-	"blaiseboard/internal/plain"
-	"blaiseboard/internal/safetext"
+	"blaiseboard/internal/logformat/wordlog"
+	"blaiseboard/internal/setup/keys"
+	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
 )
 
@@ -22,8 +22,8 @@ type eventScreen struct {
 
 func (c *console) newEventScreen(log model.Log, at int, raw bool) *eventScreen {
 	e := log.Event(at)
-	words := plain.Speaker{Number: numberer(log, at)}.Say(e)
-	s := &eventScreen{console: c, event: e, title: "Event " + plain.Number(e, at) + " · " + string(e.Type.Direction()) + " " + words.Kind}
+	words := wordlog.Speaker{Number: numberer(log, at)}.Say(e)
+	s := &eventScreen{console: c, event: e, title: "Event " + wordlog.Number(e, at) + " · " + string(e.Type.Direction()) + " " + words.Kind}
 	if !e.At.IsZero() {
 		s.title += " · " + e.At.Local().Format("2006-01-02 15:04:05")
 	}
@@ -37,11 +37,11 @@ func (c *console) newEventScreen(log model.Log, at int, raw bool) *eventScreen {
 	}
 	for _, i := range answers(log, at) {
 		answer := log.Event(i)
-		said := plain.Speaker{Number: numberer(log, i)}.Say(answer)
+		said := wordlog.Speaker{Number: numberer(log, i)}.Say(answer)
 		if answer.Type.IsResult() {
 			said.Text = answer.Text()
 		}
-		heading := strings.Join(append([]string{"Event " + plain.Number(answer, i), said.Kind}, said.Notes...), " · ")
+		heading := strings.Join(append([]string{"Event " + wordlog.Number(answer, i), said.Kind}, said.Notes...), " · ")
 		s.content = append(s.content, passage{}, passage{sign: "→", paint: c.theme.bold, text: heading}, passage{text: said.Text})
 	}
 	s.showRaw(raw || blank(words.Text))

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"blaiseboard/internal/filter"
-	"blaiseboard/internal/inbox"
+	"blaiseboard/internal/operator/filter"
+	"blaiseboard/internal/operator/inbox"
 	"blaiseboard/model"
 )
 

@@ -3,8 +3,8 @@ package ui
 import (
 	"slices"
 
-	"blaiseboard/internal/keys"
-	"blaiseboard/internal/safetext"
+	"blaiseboard/internal/setup/keys"
+	"blaiseboard/internal/text/safetext"
 )
 
 // hint is one key in the footer.

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"time"
 
-	"blaiseboard/internal/brief"
-	"blaiseboard/internal/safetext"
+	"blaiseboard/internal/text/humanize"
+	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
 )
 
@@ -88,7 +88,7 @@ func (c *console) titleLine() string {
 func (c *console) linkHealth(h model.Health) piece {
 	switch {
 	case h.Problem != "" && h.Listed:
-		return piece{c.theme.danger, "✗ down " + brief.Since(h.Since, time.Now())}
+		return piece{c.theme.danger, "✗ down " + humanize.Since(h.Since, time.Now())}
 	case h.Problem != "":
 		return piece{c.theme.danger, "✗ down"}
 	case !h.Listed:
@@ -151,7 +151,7 @@ func (c *console) countsLine() string {
 func (c *console) linkWords(r *model.Row) string {
 	switch r.Link.State {
 	case model.Stale:
-		return "stale " + cmp.Or(brief.Since(r.Link.Since, c.now()), "from the start")
+		return "stale " + cmp.Or(humanize.Since(r.Link.Since, c.now()), "from the start")
 	case model.CatchingUp:
 		if !r.Unread {
 			return string(model.CatchingUp)

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"blaiseboard/internal/keys"
+	"blaiseboard/internal/setup/keys"
 	"blaiseboard/model"
 )
 

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"blaiseboard/internal/brief"
-	"blaiseboard/internal/explain"
-	"blaiseboard/internal/inbox"
-	"blaiseboard/internal/keys"
+	"blaiseboard/internal/operator/explain"
+	"blaiseboard/internal/operator/inbox"
+	"blaiseboard/internal/setup/keys"
+	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 )
 
@@ -116,9 +116,9 @@ func (s *inboxScreen) view(width, height int) []string {
 	s.pane.reveal(s.index, room)
 	caveat := ""
 	if behind := s.fleet.tally.behind; behind > 0 {
-		caveat = " · " + brief.Count(behind, "session") + " not up to date"
+		caveat = " · " + humanize.Count(behind, "session") + " not up to date"
 	}
-	lines := []string{s.heading(width, t.bold, "Inbox: "+brief.Count(s.inboxCount, "item")+", oldest first"+caveat)}
+	lines := []string{s.heading(width, t.bold, "Inbox: "+humanize.Count(s.inboxCount, "item")+", oldest first"+caveat)}
 	for i, to := s.pane.window(len(s.list), room); i < to; i++ {
 		item := s.list[i]
 		state, titlePaint := piece{t.ofRow(item.Row), badge(item.Row.State)}, plainText
@@ -128,7 +128,7 @@ func (s *inboxScreen) view(width, height int) []string {
 		if i >= s.awake || s.gone && i == s.index {
 			state.paint, titlePaint = t.dim, t.dim
 		}
-		l := s.listLine(width, i == s.index).columnRight(t.dim, brief.Since(item.Since, s.now()), ageWidth).column(state.paint, state.text, stateWidth)
+		l := s.listLine(width, i == s.index).columnRight(t.dim, humanize.Since(item.Since, s.now()), ageWidth).column(state.paint, state.text, stateWidth)
 		if s.lines == 2 {
 			lines = append(lines, l.add(titlePaint, titleOf(item.Row)).String())
 			l = highlighted(width, i == s.index, t.selected).gap(6)
@@ -147,7 +147,7 @@ func (s *inboxScreen) about(item inbox.Item, i int) []piece {
 	case s.gone && i == s.index:
 		return []piece{{t.dim, "dealt with"}}
 	case i >= s.awake && s.options.Desk != nil:
-		pieces = []piece{{t.dim, "snoozed " + brief.Age(time.Until(s.options.Desk.SnoozedUntil(item.ID))) + " · "}}
+		pieces = []piece{{t.dim, "snoozed " + humanize.Age(time.Until(s.options.Desk.SnoozedUntil(item.ID))) + " · "}}
 	case item.Call.DeniedBefore:
 		pieces = []piece{{t.danger, "denied before · "}}
 	}

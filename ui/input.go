@@ -7,7 +7,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/tidwall/gjson"
 
-	"blaiseboard/internal/safetext"
+	"blaiseboard/internal/text/safetext"
 )
 
 // maxDiffBytes bounds the texts that are compared. Larger ones show as all removed and all added.

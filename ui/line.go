@@ -3,7 +3,7 @@ package ui
 import (
 	"strings"
 
-	"blaiseboard/internal/safetext"
+	"blaiseboard/internal/text/safetext"
 )
 
 // line builds one screen line. It is the only way that text reaches the

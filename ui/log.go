@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"blaiseboard/internal/brief"
-	"blaiseboard/internal/keys"
+	"blaiseboard/internal/setup/keys"
+	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 )
 
@@ -85,7 +85,7 @@ func (s *logScreen) view(width, height int) []string {
 		return prose(width, plainText, "This session is not on the board at this moment.")
 	}
 	state := newLine(width).gap(1).add(t.ofRow(r), badge(r.State))
-	if age := brief.Since(r.Since, s.now()); age != "" {
+	if age := humanize.Since(r.Since, s.now()); age != "" {
 		state.add(t.dim, " for "+age)
 	}
 	head := []string{s.heading(width, t.dim, ""), s.identity(r, width), state.add(t.dim, " · ").addAll(s.wholeWhy(r)).String()}
@@ -112,7 +112,7 @@ func (s *logScreen) emptyText() string {
 }
 
 func (s *logScreen) facts() string {
-	facts := []string{brief.Count(s.row.Events, "event"), string(s.row.Link.State), "following"}
+	facts := []string{humanize.Count(s.row.Events, "event"), string(s.row.Link.State), "following"}
 	if s.scrolled {
 		facts[2] = s.keys.Key(keys.Bottom) + " to follow"
 	}

@@ -1,8 +1,8 @@
 package ui
 
 import (
-	"blaiseboard/internal/explain"
-	"blaiseboard/internal/plain"
+	"blaiseboard/internal/logformat/wordlog"
+	"blaiseboard/internal/operator/explain"
 	"blaiseboard/model"
 )
 
@@ -24,7 +24,7 @@ func find(log model.Log, id string, from int) int {
 func numberer(log model.Log, from int) func(id string) string {
 	return func(id string) string {
 		if i := find(log, id, from); i >= 0 {
-			return plain.Number(model.Event{ID: id}, i)
+			return wordlog.Number(model.Event{ID: id}, i)
 		}
 		return id
 	}
@@ -49,7 +49,7 @@ func (v *logView) pair(entry *logEntry, e model.Event, i int) (notes []string) {
 		answer := v.log.Event(j)
 		if entry.reaches = j; answer.Type.IsResult() {
 			entry.unfinished = false
-			notes = append(notes, "→ result "+plain.Number(answer, j))
+			notes = append(notes, "→ result "+wordlog.Number(answer, j))
 		} else if answer.Verdict != "" {
 			notes = append(notes, "→ "+explain.Outcome(model.Call{Verdict: answer.Verdict}))
 		}

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"blaiseboard/internal/brief"
-	"blaiseboard/internal/explain"
-	"blaiseboard/internal/keys"
+	"blaiseboard/internal/operator/explain"
+	"blaiseboard/internal/setup/keys"
+	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 )
 
@@ -94,7 +94,7 @@ func (s *logScreen) idleWords() string {
 	case verb == "":
 		return "it is kept, however long it is idle"
 	case r.State.Busy() || r.State == model.NeedsAction:
-		return verb + " " + brief.Age(limit) + " after the turn ends"
+		return verb + " " + humanize.Age(limit) + " after the turn ends"
 	case left < time.Second:
 		return verb + " at the runner's next check"
 	}

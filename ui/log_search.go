@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"blaiseboard/internal/plain"
+	"blaiseboard/internal/logformat/wordlog"
 	"blaiseboard/model"
 )
 
@@ -57,7 +57,7 @@ func (s *logScreen) search(direction int) {
 }
 
 func mentions(e model.Event, query string) bool {
-	words := plain.Speaker{Number: func(string) string { return "" }}.Say(e)
+	words := wordlog.Speaker{Number: func(string) string { return "" }}.Say(e)
 	texts := append([]string{words.Kind, words.Text, e.ID}, words.Notes...)
 	if e.Type.IsCall() {
 		texts = append(texts, e.Input(), e.Field("input.command"))

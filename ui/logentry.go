@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"blaiseboard/internal/plain"
-	"blaiseboard/internal/safetext"
+	"blaiseboard/internal/logformat/wordlog"
+	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
 )
 
@@ -55,9 +55,9 @@ func (v *logView) entry(i, width int) *logEntry {
 		return entry
 	}
 	e := v.log.Event(i)
-	words := plain.Speaker{Number: numberer(v.log, i)}.Say(e)
+	words := wordlog.Speaker{Number: numberer(v.log, i)}.Say(e)
 	entry := &logEntry{
-		key: v.log.Mark(i).Key, width: room, number: plain.Number(e, i), direction: e.Type.Direction(),
+		key: v.log.Mark(i).Key, width: room, number: wordlog.Number(e, i), direction: e.Type.Direction(),
 		kind: piece{v.paintOf(e), words.Kind}, queued: e.Queued && v.row != nil && !v.row.LastEvent.IsZero(), reaches: i,
 	}
 	if !e.At.IsZero() {
@@ -84,7 +84,7 @@ func (v *logView) entry(i, width int) *logEntry {
 }
 
 // wrapEntry cuts the text to a few rows, and never the notes that follow it.
-func (v *logView) wrapEntry(e model.Event, words plain.Words, room int) []piece {
+func (v *logView) wrapEntry(e model.Event, words wordlog.Words, room int) []piece {
 	limit, textPaint := eventRows, plainText
 	text := strings.TrimSpace(words.Text[:min(len(words.Text), 8*messageRows*room)])
 	switch {

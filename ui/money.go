@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"blaiseboard/internal/brief"
-	"blaiseboard/internal/keys"
+	"blaiseboard/internal/setup/keys"
+	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 )
 
@@ -51,7 +51,7 @@ func (s *moneyScreen) press(p press) {
 
 func (s *moneyScreen) view(width, height int) []string {
 	t, tally := &s.theme, &s.fleet.tally
-	total := fmt.Sprintf("%s over %s", tally.cost, brief.Count(len(s.fleet.rows)-tally.costUnknown, "session"))
+	total := fmt.Sprintf("%s over %s", tally.cost, humanize.Count(len(s.fleet.rows)-tally.costUnknown, "session"))
 	if tally.costUnknown > 0 {
 		total += fmt.Sprintf(", which leaves out %d whose cost is not known", tally.costUnknown)
 	}
@@ -87,7 +87,7 @@ func (s *moneyScreen) rateLines(width int) []string {
 		return paragraph(width, t.dim, "Per hour  ", t.dim, "known once the board has watched for 30 s", 0)
 	}
 	span := spend.span(now)
-	lines := paragraph(width, t.dim, "Per hour  ", plainText, fmt.Sprintf("%s, going by the last %s", perHour, brief.Age(span)), 0)
+	lines := paragraph(width, t.dim, "Per hour  ", plainText, fmt.Sprintf("%s, going by the last %s", perHour, humanize.Age(span)), 0)
 	rise, columns := spend.since(now.Add(-span)), min(60, width-24)
 	levels := make([]int, columns)
 	for i := range levels {
@@ -102,7 +102,7 @@ func (s *moneyScreen) rateLines(width int) []string {
 		}
 		lines = append(lines, newLine(width).gap(11).add(t.busy, bars.String()).gap(1).add(t.dim, labels[row]).String())
 	}
-	return append(lines, newLine(11+columns).gap(11).add(t.dim, brief.Age(span)+" ago").right(t.dim, "now").String())
+	return append(lines, newLine(11+columns).gap(11).add(t.dim, humanize.Age(span)+" ago").right(t.dim, "now").String())
 }
 
 func (s *moneyScreen) hints() []hint {

@@ -3,7 +3,7 @@ package ui
 import (
 	"fmt"
 
-	"blaiseboard/internal/keys"
+	"blaiseboard/internal/setup/keys"
 )
 
 // pane scrolls through a number of lines.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"blaiseboard/internal/keys"
+	"blaiseboard/internal/setup/keys"
 )
 
 const (

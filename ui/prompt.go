@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"blaiseboard/internal/inbox"
-	"blaiseboard/internal/keys"
+	"blaiseboard/internal/operator/inbox"
+	"blaiseboard/internal/setup/keys"
 	"blaiseboard/model"
 )
 

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"blaiseboard/internal/brief"
-	"blaiseboard/internal/explain"
-	"blaiseboard/internal/keys"
+	"blaiseboard/internal/operator/explain"
+	"blaiseboard/internal/setup/keys"
+	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 )
 
@@ -36,7 +36,7 @@ func (p *promptScreen) context(width, height int) []string {
 		model.NeedsVerdict: "Allow " + p.call.Name() + "?", model.NeedsResult: p.call.Name() + " waits for a result",
 		model.NeedsWorker: p.call.Name() + " waits for a worker",
 	}[p.call.Need()]
-	if age := brief.Since(p.call.Since, p.now()); age != "" && p.waiting() {
+	if age := humanize.Since(p.call.Since, p.now()); age != "" && p.waiting() {
 		title += " · waiting " + age
 	}
 	lines := []string{p.heading(width, t.attention, title), p.identity(r, width)}
@@ -57,7 +57,7 @@ func (p *promptScreen) context(width, height int) []string {
 		}
 	}
 	if len(others) > 0 {
-		fact("Also", plainText, "waits on "+brief.Count(len(others), "other call")+": "+strings.Join(others, "; "), max(1, min(2, height/12)))
+		fact("Also", plainText, "waits on "+humanize.Count(len(others), "other call")+": "+strings.Join(others, "; "), max(1, min(2, height/12)))
 	}
 	from := p.call.ID
 	if p.call.Thread != "" {

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"blaiseboard/internal/drill"
-	"blaiseboard/internal/keys"
-	"blaiseboard/internal/safetext"
+	"blaiseboard/internal/setup/keys"
+	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
 )
 

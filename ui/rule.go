@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"blaiseboard/internal/keys"
-	"blaiseboard/internal/rules"
+	"blaiseboard/internal/operator/rules"
+	"blaiseboard/internal/setup/keys"
 	"blaiseboard/model"
 )
 

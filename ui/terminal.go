@@ -8,8 +8,8 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 
-	"blaiseboard/internal/safetext"
-	"blaiseboard/internal/shell"
+	"blaiseboard/internal/sys/shell"
+	"blaiseboard/internal/text/safetext"
 )
 
 const (

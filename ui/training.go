@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"blaiseboard/internal/drill"
-	"blaiseboard/internal/keys"
+	"blaiseboard/internal/setup/keys"
 	"blaiseboard/model"
 )
 

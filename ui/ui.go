@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"blaiseboard/internal/drill"
-	"blaiseboard/internal/keys"
-	"blaiseboard/internal/rules"
+	"blaiseboard/internal/operator/rules"
+	"blaiseboard/internal/setup/keys"
 	"blaiseboard/model"
 )
 

@@ -11,9 +11,9 @@ import (
 	"syscall"
 	"testing"
 
-	"blaiseboard/internal/discovery"
 	rt "blaiseboard/internal/runner/runnertest"
 	"blaiseboard/internal/runner/wire"
+	"blaiseboard/internal/setup/discovery"
 	"blaiseboard/model"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"blaiseboard/internal/runner/agent/scriptedacp"
-	"blaiseboard/internal/version"
+	"blaiseboard/internal/sys/version"
 )
 
 const scriptedCommand = "scripted-agent"

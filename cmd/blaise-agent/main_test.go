@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"blaiseboard/internal/manual"
 	rt "blaiseboard/internal/runner/runnertest"
+	"blaiseboard/internal/sys/manual"
 	"blaiseboard/internal/testkit/wiretest"
 )
 

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"blaiseboard/internal/manual"
+	"blaiseboard/internal/sys/manual"
 )
 
 func manualCommand() *cobra.Command {

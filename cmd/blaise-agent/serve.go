@@ -12,7 +12,6 @@ import (
 	"syscall"
 	"time"
 
-	"blaiseboard/internal/discovery"
 	"blaiseboard/internal/runner"
 	"blaiseboard/internal/runner/agent"
 	"blaiseboard/internal/runner/config"
@@ -23,6 +22,7 @@ import (
 	"blaiseboard/internal/runner/store"
 	"blaiseboard/internal/runner/store/postgres"
 	"blaiseboard/internal/runner/store/sqlite"
+	"blaiseboard/internal/setup/discovery"
 )
 
 // drainPatience is how long the requests in flight get once every environment is paused.

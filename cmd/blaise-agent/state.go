@@ -14,11 +14,11 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"blaiseboard/internal/discovery"
 	"blaiseboard/internal/runner/config"
 	"blaiseboard/internal/runner/store"
 	"blaiseboard/internal/runner/store/postgres"
 	"blaiseboard/internal/runner/store/sqlite"
+	"blaiseboard/internal/setup/discovery"
 )
 
 // state says where a runner keeps its sessions and its token.

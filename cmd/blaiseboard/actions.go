@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"blaiseboard/internal/brief"
+	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 )
 
@@ -125,7 +125,7 @@ func doneWords(cmd model.Command, before *model.Row) string {
 	case cmd.Action == model.ActionDeny:
 		return "denied " + cmd.Call + ", " + call.String()
 	case cmd.Action == model.ActionPause && len(before.Waiting) > 0:
-		return "paused " + before.ID + ", which voids " + brief.Count(len(before.Waiting), "waiting call")
+		return "paused " + before.ID + ", which voids " + humanize.Count(len(before.Waiting), "waiting call")
 	case cmd.Action == model.ActionBudget && cmd.Cap.Set:
 		return "set the cap of " + before.ID + " to " + cmd.Cap.Cents.String()
 	}

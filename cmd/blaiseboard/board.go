@@ -10,10 +10,10 @@ import (
 	"golang.org/x/term"
 
 	"blaiseboard/feed"
-	"blaiseboard/internal/config"
-	"blaiseboard/internal/desk"
-	"blaiseboard/internal/filter"
-	"blaiseboard/internal/rules"
+	"blaiseboard/internal/operator/desk"
+	"blaiseboard/internal/operator/filter"
+	"blaiseboard/internal/operator/rules"
+	"blaiseboard/internal/setup/config"
 	"blaiseboard/ui"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"blaiseboard/feed"
 	"blaiseboard/internal/demo"
-	"blaiseboard/internal/discovery"
+	"blaiseboard/internal/setup/discovery"
 )
 
 func (c *cli) demoCommand() *cobra.Command {

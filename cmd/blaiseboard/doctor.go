@@ -16,10 +16,10 @@ import (
 	"golang.org/x/term"
 
 	"blaiseboard/feed"
-	"blaiseboard/internal/api"
-	"blaiseboard/internal/brief"
-	"blaiseboard/internal/config"
-	"blaiseboard/internal/eventlog"
+	"blaiseboard/internal/client"
+	"blaiseboard/internal/history/eventlog"
+	"blaiseboard/internal/setup/config"
+	"blaiseboard/internal/text/humanize"
 )
 
 const probeTimeout = 15 * time.Second
@@ -72,7 +72,7 @@ func (c *cli) checkFiles(k *checkup) config.Config {
 	} else if missing != nil {
 		k.pass("config", "there is no "+c.paths.Config+", so the defaults apply")
 	} else {
-		k.pass("config", fmt.Sprintf("%s, with %s and %s", c.paths.Config, brief.Count(len(cfg.Sources), "source"), brief.Count(len(cfg.Rules), "rule")))
+		k.pass("config", fmt.Sprintf("%s, with %s and %s", c.paths.Config, humanize.Count(len(cfg.Sources), "source"), humanize.Count(len(cfg.Rules), "rule")))
 	}
 	for _, place := range []struct{ what, dir, variable string }{
 		{"decision log", filepath.Dir(c.paths.Decisions), "XDG_STATE_HOME"}, {"temporary files", eventlog.TempDir(), "TMPDIR"},
@@ -108,13 +108,13 @@ func (k *checkup) checkSource(source feed.Source) {
 	}
 	switch {
 	case err != nil:
-		k.fail(subject, err, cmp.Or(map[api.Kind]string{
-			api.BadKey:       "Check that the key is current, and belongs to this source.",
-			api.WrongAddress: "Check --url, ANTHROPIC_BASE_URL, or the source's url in the config file.",
-			api.NotFound:     "Check the address, and that the key's organisation may use sessions.",
-			api.Unreachable:  "Start the runner, or check the address, the network and HTTPS_PROXY.",
-			api.Throttled:    "Wait a minute, and give the board a lower --rate.",
-		}[api.KindOf(err)], "Try again soon. If only the stream fails, look for a proxy that buffers replies."))
+		k.fail(subject, err, cmp.Or(map[client.Kind]string{
+			client.BadKey:       "Check that the key is current, and belongs to this source.",
+			client.WrongAddress: "Check --url, ANTHROPIC_BASE_URL, or the source's url in the config file.",
+			client.NotFound:     "Check the address, and that the key's organisation may use sessions.",
+			client.Unreachable:  "Start the runner, or check the address, the network and HTTPS_PROXY.",
+			client.Throttled:    "Wait a minute, and give the board a lower --rate.",
+		}[client.KindOf(err)], "Try again soon. If only the stream fails, look for a proxy that buffers replies."))
 		return
 	case streamed:
 		k.pass(subject, source.URL+" takes the key, lists sessions and opens a stream")

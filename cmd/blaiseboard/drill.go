@@ -15,8 +15,8 @@ import (
 
 	"blaiseboard"
 	"blaiseboard/feed"
-	"blaiseboard/internal/atomicfile"
 	"blaiseboard/internal/drill"
+	"blaiseboard/internal/sys/atomicfile"
 	"blaiseboard/model"
 	"blaiseboard/ui"
 )

@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"blaiseboard/feed"
-	"blaiseboard/internal/explain"
+	"blaiseboard/internal/operator/explain"
 	"blaiseboard/model"
 )
 

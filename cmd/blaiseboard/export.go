@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"blaiseboard/internal/atomicfile"
-	"blaiseboard/internal/export"
+	"blaiseboard/internal/logformat/export"
+	"blaiseboard/internal/sys/atomicfile"
 	"blaiseboard/model"
 )
 

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"blaiseboard/internal/brief"
-	"blaiseboard/internal/filter"
-	"blaiseboard/internal/safetext"
+	"blaiseboard/internal/operator/filter"
+	"blaiseboard/internal/text/humanize"
+	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
 )
 
@@ -84,7 +84,7 @@ func writeTable(out io.Writer, rows []*model.Row, severalSources bool) {
 			cost += "/" + r.Cap.Cents.String()
 		}
 		table = append(table, []string{
-			r.ID, r.Source, r.State.Words(), brief.Since(r.Since, time.Now()), cost, safetext.Cut(r.Title, titleWidth), safetext.Cut(r.Agent, 24), r.Reason,
+			r.ID, r.Source, r.State.Words(), humanize.Since(r.Since, time.Now()), cost, safetext.Cut(r.Title, titleWidth), safetext.Cut(r.Agent, 24), r.Reason,
 		})
 	}
 	widths := make([]int, len(table[0]))

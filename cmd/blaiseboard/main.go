@@ -9,8 +9,8 @@ import (
 	"os/signal"
 	"syscall"
 
-	"blaiseboard/internal/heap"
-	"blaiseboard/internal/safetext"
+	"blaiseboard/internal/sys/heap"
+	"blaiseboard/internal/text/safetext"
 )
 
 // exitCode ends the program with that code, and no message.

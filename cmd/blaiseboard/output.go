@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"blaiseboard/feed"
-	"blaiseboard/internal/safetext"
+	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"blaiseboard/internal/keys"
-	"blaiseboard/internal/manual"
+	"blaiseboard/internal/setup/keys"
+	"blaiseboard/internal/sys/manual"
 	"blaiseboard/internal/testkit/wiretest"
 )
 

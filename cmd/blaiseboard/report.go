@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"blaiseboard/internal/decisions"
+	"blaiseboard/internal/operator/decisions"
 )
 
 func (c *cli) reportCommand() *cobra.Command {

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"blaiseboard/internal/config"
-	"blaiseboard/internal/version"
+	"blaiseboard/internal/setup/config"
+	"blaiseboard/internal/sys/version"
 )
 
 // cli holds the flags that commands share, and what is loaded from them.

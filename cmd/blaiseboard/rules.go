@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"blaiseboard/internal/brief"
-	"blaiseboard/internal/rules"
+	"blaiseboard/internal/operator/rules"
+	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 )
 
@@ -65,7 +65,7 @@ func (c *cli) writeTrials(out io.Writer, trials []rules.Trial) error {
 	}
 	section := func(title string, belongs func(rules.Trial) bool) {
 		group := slices.DeleteFunc(slices.Clone(trials), func(t rules.Trial) bool { return !belongs(t) })
-		say(out, "%s: %s", title, brief.Count(len(group), "call"))
+		say(out, "%s: %s", title, humanize.Count(len(group), "call"))
 		for _, t := range group {
 			if t.Would.Value != "" {
 				say(out, "  %s", t.What)

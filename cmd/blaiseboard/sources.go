@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"blaiseboard/feed"
-	"blaiseboard/internal/config"
-	"blaiseboard/internal/decisions"
-	"blaiseboard/internal/discovery"
-	"blaiseboard/internal/shell"
+	"blaiseboard/internal/operator/decisions"
+	"blaiseboard/internal/setup/config"
+	"blaiseboard/internal/setup/discovery"
+	"blaiseboard/internal/sys/shell"
 	"blaiseboard/model"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"blaiseboard/feed"
-	"blaiseboard/internal/api"
+	"blaiseboard/internal/client"
 	"blaiseboard/model"
 )
 
@@ -84,7 +84,7 @@ func (c *cli) wait(ctx context.Context, id string) error {
 func readThroughOutage(ctx context.Context, board *connection, id string) (*model.Row, error) {
 	for delay, told := time.Second, ""; ; delay = min(2*delay, 30*time.Second) {
 		row, err := board.Read(ctx, id)
-		if failed := new(api.Error); !errors.As(err, &failed) || failed.Kind != api.Outage && failed.Kind != api.Throttled || ctx.Err() != nil {
+		if failed := new(client.Error); !errors.As(err, &failed) || failed.Kind != client.Outage && failed.Kind != client.Throttled || ctx.Err() != nil {
 			return row, err
 		}
 		if err.Error() != told {

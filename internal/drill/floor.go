@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"blaiseboard/internal/safetext"
+	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"blaiseboard/internal/safetext"
+	"blaiseboard/internal/text/safetext"
 )
 
 // job is a session of the shift. Every call here is a written example, and

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"blaiseboard/internal/explain"
+	"blaiseboard/internal/operator/explain"
 	"blaiseboard/model"
 )
 

@@ -4,8 +4,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"blaiseboard/internal/explain"
-	"blaiseboard/internal/plain"
+	"blaiseboard/internal/logformat/wordlog"
+	"blaiseboard/internal/operator/explain"
 	"blaiseboard/model"
 )
 
@@ -59,7 +59,7 @@ func callChoices(log model.Log, sum *model.Summary) callList {
 			}
 			call := e.AsCall()
 			list.calls = slices.Insert(list.calls, 0, call)
-			list.options = slices.Insert(list.options, 0, "event "+plain.Number(e, i)+": "+call.String())
+			list.options = slices.Insert(list.options, 0, "event "+wordlog.Number(e, i)+": "+call.String())
 		}
 	}
 	for _, c := range sum.Waiting {

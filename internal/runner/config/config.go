@@ -10,7 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"blaiseboard/internal/runner/plug"
-	"blaiseboard/internal/yamlfile"
+	"blaiseboard/internal/sys/yamlfile"
 )
 
 const maxPlugs = 64

@@ -8,7 +8,7 @@ import (
 
 	"blaiseboard/internal/runner/plug/docker"
 	rt "blaiseboard/internal/runner/runnertest"
-	"blaiseboard/internal/yamlfile"
+	"blaiseboard/internal/sys/yamlfile"
 )
 
 const clean = `version: 1

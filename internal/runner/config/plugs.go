@@ -18,7 +18,7 @@ import (
 	"blaiseboard/internal/runner/plug/outside"
 	"blaiseboard/internal/runner/plug/shell"
 	"blaiseboard/internal/runner/wire"
-	"blaiseboard/internal/yamlfile"
+	"blaiseboard/internal/sys/yamlfile"
 )
 
 const (

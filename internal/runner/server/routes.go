@@ -6,7 +6,7 @@ import (
 	"net/http"
 
 	"blaiseboard/internal/runner/wire"
-	"blaiseboard/internal/version"
+	"blaiseboard/internal/sys/version"
 )
 
 type health struct {

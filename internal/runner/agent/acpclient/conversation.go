@@ -11,7 +11,7 @@ import (
 
 	"blaiseboard/internal/runner/agent"
 	"blaiseboard/internal/runner/wire"
-	"blaiseboard/internal/version"
+	"blaiseboard/internal/sys/version"
 )
 
 func (c *client) greet(ctx context.Context, launch agent.Launch) error {

@@ -6,9 +6,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"blaiseboard/internal/atomicfile"
-	"blaiseboard/internal/discovery"
 	"blaiseboard/internal/runner/agent"
+	"blaiseboard/internal/setup/discovery"
+	"blaiseboard/internal/sys/atomicfile"
 )
 
 const memoryVersion = 1

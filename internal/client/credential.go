@@ -1,0 +1,72 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+)
+
+// refetchAfter keeps a thousand refused requests from running the key command a thousand times.
+const refetchAfter = 5 * time.Second
+
+// credential is a source's key, and the means to get a new one.
+type credential struct {
+	fetch func(context.Context) (string, error)
+
+	// fetching is held while the command runs, so that current never waits for it.
+	fetching sync.Mutex
+	fetched  time.Time
+	err      error
+
+	mu    sync.Mutex
+	value string
+}
+
+func (c *credential) current() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.value
+}
+
+func (c *credential) get(ctx context.Context) (string, error) {
+	if c.fetch != nil && c.current() == "" {
+		if err := c.refetch(ctx, ""); err != nil {
+			return "", err
+		}
+	}
+	key := c.current()
+	if strings.ContainsFunc(key, unicode.IsControl) {
+		return "", errors.New("it holds a line break or another control character")
+	}
+	return key, nil
+}
+
+// renew reports whether there is another key to try than the one refused.
+func (c *credential) renew(ctx context.Context, refused string) bool {
+	return c.fetch != nil && c.refetch(ctx, refused) == nil && c.current() != refused
+}
+
+func (c *credential) refetch(ctx context.Context, old string) error {
+	c.fetching.Lock()
+	defer c.fetching.Unlock()
+	if c.current() != old {
+		return nil
+	}
+	if time.Since(c.fetched) < refetchAfter {
+		return c.err
+	}
+	key, err := c.fetch(ctx)
+	// The first key may be one that the command had cached, so the first 401 asks again at once.
+	if c.err = err; old != "" || err != nil {
+		c.fetched = time.Now()
+	}
+	if err == nil {
+		c.mu.Lock()
+		c.value = strings.TrimSpace(key)
+		c.mu.Unlock()
+	}
+	return err
+}

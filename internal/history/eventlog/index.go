@@ -1,0 +1,110 @@
+package eventlog
+
+import (
+	"encoding/binary"
+
+	"blaiseboard/internal/protocol/standin"
+	"blaiseboard/model"
+)
+
+// Entry stands for one event in a [Store].
+type Entry struct {
+	key, call uint64
+	at        int64
+	size      uint32
+	flags     uint32
+}
+
+const (
+	flagBookkeeping = 1 << iota
+	flagQueued
+)
+
+const (
+	entryBytes   = 32
+	chunkEntries = 128
+)
+
+// Keep stores an event.
+func (s *Store) Keep(e model.Event) Entry {
+	mark := e.Mark()
+	entry := Entry{key: mark.Key, call: mark.Call, at: s.put(e.Raw), size: uint32(len(e.Raw))}
+	if mark.Bookkeeping {
+		entry.flags |= flagBookkeeping
+	}
+	if e.Queued {
+		entry.flags |= flagQueued
+	}
+	return entry
+}
+
+// Raw returns the event's bytes.
+func (s *Store) Raw(entry Entry) []byte {
+	raw, err := s.get(entry.at, int(entry.size))
+	if err != nil {
+		return standin.For(nil, err).Raw
+	}
+	return raw
+}
+
+// Event reads an event back.
+func (s *Store) Event(entry Entry) model.Event {
+	e := standin.Decode(s.Raw(entry))
+	e.Queued = entry.flags&flagQueued != 0
+	return e
+}
+
+// index is a list of entries that only grows. Full chunks live in the store,
+// so a copy of an index stays valid however the original grows.
+type index struct {
+	store  *Store
+	chunks []int64
+	recent []Entry
+}
+
+func (x *index) len() int { return len(x.chunks)*chunkEntries + len(x.recent) }
+
+func (x *index) append(entry Entry) {
+	if x.recent = append(x.recent, entry); len(x.recent) < chunkEntries {
+		return
+	}
+	var chunk [chunkEntries * entryBytes]byte
+	for i, e := range x.recent {
+		b := chunk[i*entryBytes:]
+		binary.LittleEndian.PutUint64(b, e.key)
+		binary.LittleEndian.PutUint64(b[8:], e.call)
+		binary.LittleEndian.PutUint64(b[16:], uint64(e.at))
+		binary.LittleEndian.PutUint32(b[24:], e.size)
+		binary.LittleEndian.PutUint32(b[28:], e.flags)
+	}
+	x.chunks, x.recent = append(x.chunks, x.store.put(chunk[:])), nil
+}
+
+// cursor reads an index, and remembers the last two chunks that it fetched.
+type cursor struct {
+	index
+	fetched [2][]byte
+	numbers [2]int
+}
+
+func (c *cursor) at(i int) Entry {
+	n := i / chunkEntries
+	if n == len(c.chunks) {
+		return c.recent[i%chunkEntries]
+	}
+	slot := n % 2
+	if c.fetched[slot] == nil || c.numbers[slot] != n {
+		// A chunk that cannot be read is all zeros, and its events show as unreadable.
+		c.fetched[slot], _ = c.store.get(c.chunks[n], chunkEntries*entryBytes)
+		c.numbers[slot] = n
+	}
+	b := c.fetched[slot][i%chunkEntries*entryBytes:]
+	return Entry{
+		key: binary.LittleEndian.Uint64(b), call: binary.LittleEndian.Uint64(b[8:]),
+		at:   int64(binary.LittleEndian.Uint64(b[16:])),
+		size: binary.LittleEndian.Uint32(b[24:]), flags: binary.LittleEndian.Uint32(b[28:]),
+	}
+}
+
+// Same reports whether two entries stand for one event.
+func (e Entry) Same(other Entry) bool { return e.key == other.key }

@@ -1,0 +1,151 @@
+package logfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+
+	"blaiseboard/internal/logformat/recording"
+	"blaiseboard/internal/logformat/wordlog"
+	"blaiseboard/internal/protocol/jsonsplit"
+	"blaiseboard/model"
+)
+
+// maxPlainBytes bounds a plain-word page, which is read whole.
+const maxPlainBytes = 64 << 20
+
+// file is one file being read.
+type file struct {
+	reader *Reader
+	path   string
+	in     *jsonsplit.Reader
+	item   Item
+	order  order
+	events int
+	// named is set once a session object has come, and object holds one whose events have not.
+	named  bool
+	object *model.Object
+	// inPage is set among a page's events, and nextPage is the line of a last page that names another.
+	inPage   bool
+	nextPage int
+	// started is set once a recording's start line has come, and recorded once any other has.
+	started, recorded bool
+}
+
+var (
+	jsonLine   = regexp.MustCompile(`^\s*(\{\s*("|\}|$)|\[\s*(\{|\]|$))`)
+	streamLine = regexp.MustCompile(`(?i)^\s*(data:\s*\{|event:\s*\S+\s*$|:\s*(connected|keepalive)\s*$)`)
+	typeField  = regexp.MustCompile(`["']type["']\s*:`)
+
+	savedEvent  = &recording.Line{Kind: recording.Event}
+	savedObject = &recording.Line{Kind: recording.Object}
+)
+
+func (f *file) read(content io.Reader) error {
+	text, err := asText(content)
+	if err != nil {
+		return err
+	}
+	f.in = jsonsplit.NewReader(text, 4*sampleBytes)
+	sample := f.in.Ahead(sampleBytes)
+	sample = sample[:min(len(sample), sampleBytes)]
+	if bytes.Count(sample[:min(len(sample), 1024)], []byte{0}) > 8 {
+		return fmt.Errorf("%w: it is not text", ErrNoEvents)
+	}
+	// A lesson may show JSON before its first log, and JSON never holds a numbered line.
+	read, skip, offset := f.readPlain, -1, 0
+	for line := range bytes.Lines(sample) {
+		head := line[:min(len(line), 256)]
+		switch {
+		case bytes.ContainsAny(head[:min(len(head), 16)], "0123456789") && wordlog.StartsLikeEvent(string(head)):
+			return f.readPlain()
+		case skip < 0 && jsonLine.Match(head):
+			read, skip = f.readJSON, offset
+		case skip < 0 && streamLine.Match(head):
+			read, skip = f.readStream, offset
+		}
+		offset += len(line)
+	}
+	if skip > 0 {
+		if at := typeField.FindIndex(sample[:skip]); at != nil {
+			f.warn(1+bytes.Count(sample[:at[0]], []byte{'\n'}), "skipped what looks like part of an event, above the first whole one")
+		}
+		f.in.Skip(skip)
+	}
+	return read()
+}
+
+func (f *file) warn(line int, text string) {
+	f.reader.Warn(fmt.Sprintf("%s:%d: %s", f.path, line, text))
+}
+
+func (f *file) key() model.SessionKey {
+	if f.item.Key.ID == "" {
+		f.item.Key.ID = f.reader.sessionID(f.path, true)
+	}
+	return f.item.Key
+}
+
+func (f *file) emitEvent(e model.Event) {
+	f.events++
+	if f.key(); f.object != nil {
+		f.emitObject()
+	}
+	f.item.Line, f.item.Event = savedEvent, e
+	f.reader.Each(&f.item)
+}
+
+// takeObject names the events that follow it, or describes those before it.
+func (f *file) takeObject(o model.Object) {
+	f.order.flush(f.emitEvent)
+	describes := f.events > 0 && (!f.named || o.ID == f.item.Key.ID)
+	if f.object, f.named = &o, true; describes {
+		f.emitObject()
+	} else {
+		f.item.Key.ID = o.ID
+	}
+}
+
+func (f *file) emitObject() {
+	f.object.ID = f.key().ID
+	f.reader.Each(&Item{Key: f.key(), Line: savedObject, Object: *f.object})
+	f.object = nil
+}
+
+func (f *file) readPlain() error {
+	var page []byte
+	for more := f.in.Ahead(1); len(more) > 0; more = f.in.Ahead(1) {
+		if len(page)+len(more) > maxPlainBytes {
+			return fmt.Errorf("larger than the limit of %d MiB for plain words", maxPlainBytes>>20)
+		}
+		page = append(page, more...)
+		f.in.Skip(len(more))
+	}
+	if err := f.in.Err(); err != nil {
+		return err
+	}
+	if !utf8.Valid(page) {
+		page, _ = charmap.Windows1252.NewDecoder().Bytes(page)
+	}
+	logs, err := wordlog.Parse(string(page))
+	if bad := new(wordlog.Error); errors.As(err, &bad) {
+		return &lineError{bad.Line, errors.New(bad.Cause)}
+	}
+	// Its ids are line numbers, so it must never merge with another file.
+	name := f.reader.sessionID(f.path, false)
+	for i, log := range logs {
+		if f.item.Key.ID = name; len(logs) > 1 {
+			f.item.Key.ID = fmt.Sprintf("%s#%d", name, i+1)
+		}
+		f.object = &model.Object{Title: log.Title}
+		for _, e := range log.Events {
+			f.emitEvent(e)
+		}
+	}
+	return err
+}

@@ -1,0 +1,92 @@
+package logfile
+
+import (
+	"blaiseboard/internal/logformat/recording"
+	"blaiseboard/model"
+)
+
+const (
+	batchBytes = 256 << 10
+	batches    = 32
+)
+
+// Relay runs read on another core, and gives each of its items to each, in order, on this one.
+func Relay(read func(each func(*Item)) error, each func(*Item)) (err error) {
+	full, free := make(chan *batch, batches), make(chan *batch, batches)
+	for range batches {
+		free <- new(batch)
+	}
+	go func() {
+		defer close(full)
+		b := <-free
+		err = read(func(item *Item) {
+			if !b.add(item) {
+				return
+			}
+			returned := b.returned
+			if full <- b; returned != nil {
+				<-returned
+			}
+			b = <-free
+		})
+		full <- b
+	}()
+	for b := range full {
+		b.drain(each)
+		free <- b
+	}
+	return err
+}
+
+// batch holds copies of items.
+type batch struct {
+	entries []entry
+	bytes   []byte
+	// returned is set where the last event is too large to copy, and so is only lent.
+	returned chan struct{}
+}
+
+// entry is an Item with its object, which few have, set apart.
+type entry struct {
+	key    model.SessionKey
+	line   *recording.Line
+	event  model.Event
+	object *model.Object
+}
+
+// add reports whether the batch is full.
+func (b *batch) add(item *Item) bool {
+	const entryBytes = 64
+	e := entry{key: item.Key, line: item.Line, event: item.Event}
+	if item.Line.Kind == recording.Object {
+		e.object = new(item.Object)
+	}
+	if len(item.Event.Raw) > batchBytes {
+		b.entries, b.returned = append(b.entries, e), make(chan struct{})
+		return true
+	}
+	if b.bytes == nil {
+		b.bytes = make([]byte, 0, batchBytes)
+	}
+	from := len(b.bytes)
+	b.bytes = append(b.bytes, item.Event.Raw...)
+	e.event.Raw = b.bytes[from:len(b.bytes):len(b.bytes)]
+	b.entries = append(b.entries, e)
+	return len(b.bytes)+entryBytes*len(b.entries) >= batchBytes
+}
+
+func (b *batch) drain(each func(*Item)) {
+	var item Item
+	for i := range b.entries {
+		e := &b.entries[i]
+		if item.Key, item.Line, item.Event = e.key, e.line, e.event; e.object != nil {
+			item.Object = *e.object
+		}
+		each(&item)
+	}
+	clear(b.entries)
+	if b.returned != nil {
+		close(b.returned)
+	}
+	b.entries, b.bytes, b.returned = b.entries[:0], b.bytes[:0], nil
+}

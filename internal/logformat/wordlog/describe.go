@@ -1,0 +1,221 @@
+// Package wordlog says events in plain words, and reads them back: the numbered
+// lines that lessons use, and that the board's log shows.
+package wordlog
+
+import (
+	"cmp"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"blaiseboard/internal/text/safetext"
+	"blaiseboard/model"
+)
+
+// Words is one event in plain words.
+type Words struct {
+	Kind string
+	Text string
+	// Notes are facts such as "permission: ask", which follow the text.
+	Notes []string
+}
+
+// Speaker puts events into words.
+type Speaker struct {
+	// Number gives the line number for an event's id, or else the id itself.
+	Number func(id string) string
+	// Exact writes every fact, and quotes text so that it can be read back.
+	Exact bool
+}
+
+var kinds = map[model.Type]string{
+	model.UserMessage: "message", model.AgentMessage: "message", model.SystemMessage: "system message",
+	model.UserInterrupt: "interrupt", model.UserConfirmation: "confirmation", model.UserOutcome: "outcome",
+	model.UserCustomResult: "custom result", model.UserToolResult: "tool result",
+	model.AgentToolUse: "tool call", model.AgentMCPUse: "tool call", model.AgentCustomUse: "custom call",
+	model.AgentToolResult: "tool result", model.AgentMCPResult: "tool result", model.AgentThinking: "thinking",
+	model.SessionRunning: "running", model.SessionIdle: "idle", model.SessionRescheduled: "retrying",
+	model.SessionTerminated: "terminated", model.SessionDeleted: "deleted", model.SessionError: "error",
+	model.SessionUsage: "usage", model.SessionUpdated: "updated",
+	model.ThreadRunning: "thread running", model.ThreadIdle: "thread idle", model.ThreadTerminated: "thread ended",
+	model.RunnerEnvironment: "environment", model.RunnerHook: "hook", model.RunnerNotice: "notice",
+	model.Unreadable: "unreadable",
+}
+
+var reasonWords = map[model.StopReason]string{
+	model.StopEndTurn: "finished", model.StopRequiresAction: "needs action", model.StopBudgetReached: "budget reached",
+	model.StopRetriesExhausted: "retries exhausted", model.StopRefusal: "refused",
+}
+
+// Say puts one event into words. Unless the speaker is exact, they are not yet safe to show.
+func (s Speaker) Say(e model.Event) Words {
+	w := Words{Kind: kinds[e.Type]}
+	switch {
+	case e.Type == model.Gap:
+		return Words{Kind: "...", Text: e.Field("note")}
+	case w.Kind == "":
+		return s.sayOther(e)
+	case e.Type.IsCall():
+		s.sayCall(e, &w)
+	case e.Type.IsResult():
+		if w.Text = s.quote(e.Text()); e.Call != "" {
+			w.Text = "event " + s.Number(e.Call) + ": " + w.Text
+		}
+		s.note(&w, "error", e.Field("is_error") == "true", "yes")
+	default:
+		s.sayFixed(e, &w)
+	}
+	s.note(&w, "thread", e.Thread != "" && (s.Exact || e.Type.IsCall()), e.Thread)
+	return w
+}
+
+func (s Speaker) sayFixed(e model.Event, w *Words) {
+	switch e.Type {
+	case model.UserMessage, model.AgentMessage, model.SystemMessage, model.RunnerNotice:
+		w.Text = s.quote(e.Text())
+	case model.UserOutcome:
+		w.Text = s.quote(e.Field("description"))
+	case model.UserConfirmation:
+		w.Text = "event " + s.Number(e.Call) + ": " + cmp.Or(string(e.Verdict), "unknown")
+		if reason := e.Field("deny_message"); reason != "" {
+			w.Text += " " + safetext.Quote(reason)
+		}
+	case model.SessionIdle, model.ThreadIdle:
+		w.Text = s.sayStop(e)
+	case model.SessionError:
+		p := e.Problem()
+		w.Text = s.quote(p.Message)
+		s.note(w, "type", p.Type != "", p.Type)
+		s.note(w, "server", p.Server != "", p.Server)
+		s.note(w, "retry", p.Retry != "", p.Retry)
+	case model.SessionUsage, model.SessionUpdated:
+		w.Text = s.sayMoney(e)
+	case model.RunnerEnvironment:
+		w.Text = s.word(e.Field("environment.state"))
+	case model.RunnerHook:
+		w.Text = s.quote(strings.TrimSuffix(e.Field("plug")+" "+e.Field("hook")+": "+e.Text(), ": "))
+		s.note(w, "error", e.Field("is_error") == "true", "yes")
+	case model.Unreadable:
+		w.Text = s.quote(e.Field("reason"))
+	default:
+	}
+	if name := e.Field("agent_name"); name != "" && !s.Exact {
+		w.Text = strings.TrimSuffix(name+": "+w.Text, ": ")
+	}
+}
+
+func (s Speaker) sayCall(e model.Event, w *Words) {
+	c := e.AsCall()
+	if s.Exact {
+		w.Text = strings.TrimSpace(s.word(c.Tool) + " " + safetext.JSON(gjson.Get(c.Input, "@ugly").Raw))
+		s.note(w, "server", c.Server != "", c.Server)
+	} else {
+		w.Text = c.Name() + " " + c.Brief
+	}
+	// The reader refuses a permission that it does not know, which counts as none anyway.
+	s.note(w, "permission", isPermission(c.Permission) || c.Permission != "" && !s.Exact, string(c.Permission))
+}
+
+func (s Speaker) sayStop(e model.Event) string {
+	reason, ids := e.Stop()
+	words, known := reasonWords[reason]
+	switch {
+	case reason == "":
+		return "stop reason: ?"
+	case !known || reason == model.StopRequiresAction && len(ids) == 0:
+		return "stop reason: " + safetext.Quote(string(reason))
+	case reason != model.StopRequiresAction:
+		return "stop reason: " + words
+	}
+	for i, id := range ids {
+		ids[i] = s.Number(id)
+	}
+	if len(ids) > 1 {
+		return "stop reason: " + words + ", waiting on events " + strings.Join(ids, ", ")
+	}
+	return "stop reason: " + words + ", waiting on event " + ids[0]
+}
+
+func (s Speaker) sayMoney(e model.Event) string {
+	var alone model.Session
+	alone.Apply(e)
+	sum := alone.Summary()
+	removed := gjson.GetBytes(e.Raw, "budget").Raw == "null"
+	switch {
+	case e.Type == model.SessionUsage:
+		return costWords(sum.Cost, model.Cap{Cents: sum.Cap.Cents, Set: sum.Cap.Set, Known: removed})
+	case sum.Cap.Set:
+		return "cap: " + sum.Cap.Cents.String()
+	case removed:
+		return "cap: none"
+	case sum.Title != "":
+		return "title: " + s.quote(sum.Title)
+	}
+	return ""
+}
+
+func costWords(cost model.Amount, limit model.Cap) string {
+	text := "list cost so far: unknown"
+	if cost.Known {
+		text = "list cost so far: " + cost.Cents.String()
+	}
+	switch {
+	case limit.Set:
+		return text + " of " + limit.Cents.String()
+	case limit.Known:
+		return text + ", no cap"
+	}
+	return text
+}
+
+func (s Speaker) sayOther(e model.Event) Words {
+	if s.Exact {
+		return Words{Kind: "other", Text: s.word(string(e.Type))}
+	}
+	switch text := e.Text(); e.Type {
+	case "agent.thread_message_received":
+		return Words{Kind: "from sub-agent", Text: cmp.Or(e.Field("from_agent_name"), "thread") + ": " + text}
+	case "agent.thread_message_sent":
+		return Words{Kind: "to sub-agent", Text: cmp.Or(e.Field("to_agent_name"), "thread") + ": " + text}
+	case model.ModelRequestStart:
+		return Words{Kind: "model request", Text: "started"}
+	case model.ModelRequestEnd:
+		tokens := func(field string) string { return cmp.Or(e.Field("model_usage."+field), "?") }
+		return Words{Kind: "model request", Text: "ended: " + tokens("input_tokens") + " tokens in, " + tokens("output_tokens") + " out"}
+	default:
+		return Words{Kind: "other", Text: strings.TrimSpace(string(e.Type) + " " + cmp.Or(text, e.Field("error.message"), e.Field("agent_name"), e.Tool))}
+	}
+}
+
+func (s Speaker) note(w *Words, name string, applies bool, value string) {
+	if applies {
+		w.Notes = append(w.Notes, name+": "+s.word(value))
+	}
+}
+
+func (s Speaker) quote(text string) string {
+	if s.Exact {
+		return safetext.Quote(text)
+	}
+	return text
+}
+
+var bareWord = regexp.MustCompile(`^[\w./-]*[a-z][\w./-]*$`)
+
+func (s Speaker) word(text string) string {
+	if bareWord.MatchString(text) {
+		return text
+	}
+	return s.quote(text)
+}
+
+// Number is the number that a log shows for the event at a position. An event
+// from a plain-word log keeps its own.
+func Number(e model.Event, position int) string {
+	if _, err := strconv.ParseUint(e.ID, 10, 32); err == nil {
+		return e.ID
+	}
+	return strconv.Itoa(position + 1)
+}

@@ -1,0 +1,120 @@
+package wordlog
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"blaiseboard/internal/text/safetext"
+	"blaiseboard/model"
+)
+
+// draft gathers the lines of one log.
+type draft struct {
+	title    string
+	lines    []line
+	position map[int]int
+	last     int
+	abridged bool
+	// open holds the calls that have no result yet, while events are made.
+	open []openCall
+}
+
+type openCall struct {
+	id     string
+	custom bool
+	// waiting is set for a call that asked and has no verdict.
+	waiting bool
+}
+
+func newDraft(title string) *draft { return &draft{title: title, position: map[int]int{}} }
+
+var hiddenReason = regexp.MustCompile(`(?i)reason\s*:?\s*\?`)
+
+func (d *draft) hides(number int) bool {
+	i, found := d.position[number]
+	return found && d.lines[i].direction == model.Status && hiddenReason.MatchString(d.lines[i].rest)
+}
+
+func (d *draft) add(l line) error {
+	if i, found := d.position[l.number]; found {
+		if earlier := d.lines[i]; earlier.direction != l.direction || !slices.Equal(strings.Fields(earlier.rest), strings.Fields(l.rest)) {
+			return &Error{l.at, fmt.Sprintf("number %d is taken by line %d, which says something else", l.number, earlier.at)}
+		}
+		return nil
+	}
+	if l.number > 0 && l.number < d.last {
+		return &Error{l.at, fmt.Sprintf("number %d comes after %d: a new log starts at 1", l.number, d.last)}
+	}
+	if l.number > d.last+1 && (len(d.lines) == 0 || d.lines[len(d.lines)-1].number != 0) {
+		d.lines, d.abridged = append(d.lines, line{at: l.at, rest: "(the numbers skip)"}), true
+	}
+	if d.abridged = d.abridged || l.number == 0; l.number > 0 {
+		d.position[l.number], d.last = len(d.lines), l.number
+	}
+	d.lines = append(d.lines, l)
+	return nil
+}
+
+func (d *draft) events() ([]model.Event, error) {
+	events := make([]model.Event, 0, len(d.lines))
+	for _, l := range d.lines {
+		w := wireEvent{ID: fmt.Sprintf("gap_%d", len(events)), Type: model.Gap, Note: l.rest}
+		var err error
+		if l.number > 0 {
+			w, err = d.parse(l)
+		}
+		var raw string
+		if err == nil {
+			raw, err = safetext.Marshal(w)
+		}
+		var e model.Event
+		if err == nil {
+			e, err = model.Decode([]byte(raw))
+		}
+		if err != nil {
+			return nil, &Error{l.at, err.Error()}
+		}
+		events = append(events, e)
+	}
+	return events, nil
+}
+
+// reference checks that "event 5" names a call.
+func (d *draft) reference(id string) (string, error) {
+	number, err := strconv.Atoi(id)
+	if err != nil {
+		return id, nil
+	}
+	i, found := d.position[number]
+	if !found && !d.abridged {
+		return "", fmt.Errorf("this log has no event %d", number)
+	}
+	if found {
+		if kind, _, _ := splitKind(d.lines[i]); !kind.IsCall() {
+			return "", fmt.Errorf("event %d is not a tool call", number)
+		}
+	}
+	return strconv.Itoa(number), nil
+}
+
+// settle notes a call's verdict or result.
+func (d *draft) settle(id string, stillRuns bool) {
+	if i := slices.IndexFunc(d.open, func(c openCall) bool { return c.id == id }); i >= 0 && stillRuns {
+		d.open[i].waiting = false
+	} else if i >= 0 {
+		d.open = slices.Delete(d.open, i, i+1)
+	}
+}
+
+// oldestRunning is the call that a result with no number belongs to. It is never one that still waits.
+func (d *draft) oldestRunning(custom bool) string {
+	for _, c := range d.open {
+		if c.custom == custom && !c.waiting {
+			return c.id
+		}
+	}
+	return ""
+}

@@ -1,0 +1,183 @@
+package wordlog
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"blaiseboard/model"
+)
+
+var (
+	toolName     = regexp.MustCompile(`^("(?:[^"\\]|\\.)*"|[^\s{("]+)\s*`)
+	resultOf     = regexp.MustCompile(`(?i)^event\s+(\d+|\w*_\w*)\s*:\s*`)
+	confirmation = regexp.MustCompile(`(?i)^event\s+#?(\w+)\s*:?\s*(allow|deny|denied|unknown)(?:ed)?\b[\s,:.]*(.*)$`)
+	stopReason   = regexp.MustCompile(`(?i)^stop[\s_]+reason\s*:?\s*(\?|"(?:[^"\\]|\\.)*"|[a-z_\s-]*?)\s*(?:[,;]?\s*waiting\s+on\s+(.*?))?\.?\s*(?:\(.*\))?$`)
+	idRange      = regexp.MustCompile(`(?i)\b\d+\s*(-|–|\.\.|to|or)\s*\d+\b`)
+	bothVerdicts = regexp.MustCompile(`(?i)^(or\b|/)`)
+	eventID      = regexp.MustCompile(`\w+`)
+	usage        = regexp.MustCompile(`(?i)^(?:list\s+)?cost(?:\s+so\s+far)?\s*:?\s*(\$?\s?[\d.,]*\d|unknown)(?:\s+of\s+(\$?\s?[\d.,]*\d)(?:\s+cap)?|(,?\s*no\s+cap))?\.?\s*(?:\(.*\))?$`)
+	update       = regexp.MustCompile(`(?i)^(cap|title)\s*:\s*(.*)$`)
+)
+
+func isPermission(p model.Permission) bool {
+	return p == model.PermissionAllow || p == model.PermissionAsk || p == model.PermissionDeny
+}
+
+func (d *draft) parseCall(w *wireEvent, text string, notes map[string]string) error {
+	m := toolName.FindStringSubmatch(text)
+	if m == nil {
+		return errors.New("a tool call needs the tool's name")
+	}
+	w.Name, w.Server = unquote(m[1]), notes["server"]
+	if w.Server != "" && w.Type == model.AgentToolUse {
+		w.Type = model.AgentMCPUse
+	}
+	if w.Permission = model.Permission(strings.ToLower(notes["permission"])); w.Permission != "" && !isPermission(w.Permission) {
+		return fmt.Errorf("%q is not a permission: write allow, ask or deny", notes["permission"])
+	}
+	input := text[len(m[0]):]
+	straight := straightQuotes.Replace(input)
+	switch {
+	case json.Valid([]byte(input)):
+		w.Input = json.RawMessage(input)
+	case json.Valid([]byte(straight)):
+		w.Input = json.RawMessage(straight)
+	case strings.HasPrefix(input, "{") && !strings.HasSuffix(input, "}"):
+		return errors.New(`the call's input does not end with }: only a note such as "permission: ask" may follow it`)
+	case input != "":
+		w.Input, _ = json.Marshal(input) // A lesson may shorten an input, as in {"path": ...}.
+	}
+	if w.Permission != model.PermissionDeny {
+		d.open = append(d.open, openCall{w.ID, w.Type == model.AgentCustomUse, w.Permission == model.PermissionAsk})
+	}
+	return nil
+}
+
+func (d *draft) parseResult(w *wireEvent, text string) (err error) {
+	custom := w.Type == model.UserCustomResult
+	if w.Type == model.UserToolResult && d.oldestRunning(false) == "" && d.oldestRunning(true) != "" && !resultOf.MatchString(text) {
+		w.Type, custom = model.UserCustomResult, true
+	}
+	id := d.oldestRunning(custom)
+	if m := resultOf.FindStringSubmatch(text); m != nil {
+		text = text[len(m[0]):]
+		id, err = d.reference(m[1])
+	}
+	if d.settle(id, false); custom {
+		w.CustomCall = id
+	} else {
+		w.Call = id
+	}
+	w.Content = []wireBlock{{"text", unquote(text)}}
+	return err
+}
+
+func (d *draft) parseConfirmation(w *wireEvent, text string) (err error) {
+	m := confirmation.FindStringSubmatch(text)
+	if m == nil || bothVerdicts.MatchString(m[3]) {
+		return errors.New(`a confirmation reads "event 5: allow" or "event 5: deny"`)
+	}
+	switch strings.ToLower(m[2]) {
+	case "allow":
+		w.Result = model.Allow
+	case "deny", "denied":
+		w.Result, w.DenyMessage = model.Deny, unquote(m[3])
+	}
+	if w.Call, err = d.reference(m[1]); w.Result != "" {
+		d.settle(w.Call, w.Result == model.Allow)
+	}
+	return err
+}
+
+var reasonOfWords = func() map[string]model.StopReason {
+	reasons := map[string]model.StopReason{"failed": model.StopRetriesExhausted}
+	for reason, words := range reasonWords {
+		reasons[words], reasons[strings.ReplaceAll(string(reason), "_", " ")] = reason, reason
+	}
+	return reasons
+}()
+
+func (d *draft) parseStop(w *wireEvent, text string) error {
+	m := stopReason.FindStringSubmatch(text)
+	if text == "" || m != nil && m[1] == "?" {
+		return nil
+	}
+	if m == nil {
+		return errors.New(`an idle line reads like "stop reason: finished"`)
+	}
+	words := strings.Join(strings.FieldsFunc(strings.ToLower(m[1]), func(r rune) bool { return strings.ContainsRune(" \t_-", r) }), " ")
+	reason, known := reasonOfWords[words]
+	if strings.HasPrefix(m[1], `"`) {
+		w.Stop = &wireStop{Type: model.StopReason(unquote(m[1]))}
+		return nil
+	}
+	if !known {
+		return fmt.Errorf("%q is not a stop reason: write finished, needs action, budget reached, retries exhausted, refused or ?, or quote the wire's word", m[1])
+	}
+	if span := idRange.FindString(m[2]); span != "" {
+		return fmt.Errorf(`%q could mean several things: name each event, as in "waiting on events 3, 4"`, span)
+	}
+	w.Stop = &wireStop{Type: reason}
+	for _, word := range eventID.FindAllString(m[2], -1) {
+		if !strings.ContainsAny(word, "0123456789_") {
+			continue
+		}
+		id, err := d.reference(word)
+		if err != nil {
+			return err
+		}
+		w.Stop.IDs = append(w.Stop.IDs, id)
+	}
+	if needs := reason == model.StopRequiresAction; needs != (len(w.Stop.IDs) > 0) {
+		return errors.New(`"needs action" goes with "waiting on event N", and no other reason does`)
+	}
+	return nil
+}
+
+func parseUsage(w *wireEvent, text string) error {
+	m := usage.FindStringSubmatch(text)
+	if m == nil {
+		return errors.New(`a usage line reads like "list cost so far: $2.03 of $2.00"`)
+	}
+	w.Usage = &wireUsage{}
+	if !strings.EqualFold(m[1], "unknown") {
+		cost, err := model.ParseDollars(m[1])
+		if err != nil {
+			return err
+		}
+		w.Usage.Cost = cost.Money()
+	}
+	if m[3] != "" {
+		return parseCap(w, "none")
+	}
+	if m[2] != "" {
+		return parseCap(w, m[2])
+	}
+	return nil
+}
+
+func parseUpdate(w *wireEvent, text string) error {
+	switch m := update.FindStringSubmatch(text); {
+	case text == "":
+	case m == nil:
+		return errors.New(`an update reads like "cap: $5.00" or "cap: none"`)
+	case strings.EqualFold(m[1], "title"):
+		w.Title = unquote(m[2])
+	default:
+		return parseCap(w, m[2])
+	}
+	return nil
+}
+
+func parseCap(w *wireEvent, text string) error {
+	if strings.EqualFold(text, "none") {
+		w.Budget = model.Cap{}.Budget()
+		return nil
+	}
+	limit, err := model.ParseDollars(text)
+	w.Budget = model.Cap{Cents: limit, Set: true}.Budget()
+	return err
+}

@@ -1,0 +1,128 @@
+package wordlog
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"blaiseboard/model"
+)
+
+var (
+	eventLine = regexp.MustCompile(`(?i)^(\d{1,9})([.):]?)\s+(in|out|status)(?:\s+|$)`)
+	// numbered is a number and a word, with the space after each.
+	numbered = regexp.MustCompile(`^(\d{1,9})(\s+)(\S+)(\s+)`)
+	gapLine  = regexp.MustCompile(`^(?:\.\.\.|…)(?:\s+|$)`)
+	// Without a # or bold type, "Log 2 shows why" is a sentence and "Log 2. Why" a heading.
+	heading  = regexp.MustCompile(`(?i)^(?:#+\s+(.+)|[*_]+(log\s+\d+.*)|\W*(log\s+\d+\s*(?:[.:()—–-].*)?))$`)
+	logLabel = regexp.MustCompile(`(?i)^log\s+(\d+)`)
+	// A ratio is never an event, and a sentence is one only where its number comes next.
+	ratio    = regexp.MustCompile(`(?i)^\d+ (in \d|out of\b)`)
+	sentence = regexp.MustCompile(`(?i)^\d+ (in|out|status) \S+ \S+ \S+`)
+)
+
+// line is one numbered line, or a gap where number is 0.
+type line struct {
+	at, number int
+	direction  model.Direction
+	rest       string
+	// heading is the last one since the line before.
+	heading string
+}
+
+// StartsLikeEvent reports whether a line of text has an event's number, direction and kind.
+func StartsLikeEvent(text string) bool {
+	l, _ := splitLine(tidy(text), 0)
+	_, _, known := splitKind(l)
+	return known
+}
+
+// tidy undoes what editors and web pages do to a line.
+func tidy(text string) string {
+	text = strings.Map(func(r rune) rune {
+		switch {
+		case r == '\ufeff' || r == '\u200b':
+			return -1
+		case r != '\t' && unicode.IsSpace(r):
+			return ' '
+		}
+		return r
+	}, text)
+	// Beside straight quotes, curly ones are part of what was said.
+	if !strings.Contains(text, `"`) {
+		text = straightQuotes.Replace(text)
+	}
+	text = strings.TrimSpace(strings.TrimLeft(text, "> \t"))
+	if len(text) > 2 && text[0] == '`' && strings.IndexByte(text[1:], '`') == len(text)-2 {
+		return text[1 : len(text)-1]
+	}
+	return text
+}
+
+// splitLine reports whether text is an event's line and not prose, given the number that would come next.
+func splitLine(text string, next int) (l line, isEvent bool) {
+	m := eventLine.FindStringSubmatch(text)
+	if m == nil {
+		return l, false
+	}
+	l.number, _ = strconv.Atoi(m[1])
+	l.direction, l.rest = model.Direction(strings.ToLower(m[3])), text[len(m[0]):]
+	if m[3] == strings.ToUpper(m[3]) && text == strings.ToUpper(text) {
+		l.rest = strings.ToLower(l.rest) // All capitals carry no case of their own.
+	}
+	_, _, known := splitKind(l)
+	prose := m[2] != "" || ratio.MatchString(text) || sentence.MatchString(text) && l.number != next
+	return l, known || !prose
+}
+
+// misdirected finds the line of an event whose direction is misspelt or missing.
+func misdirected(text string, next int, afterEvent bool) error {
+	m := numbered.FindStringSubmatch(text)
+	if m == nil {
+		return nil
+	}
+	follows, columns := afterEvent && m[1] == strconv.Itoa(next), m[2] != " " && m[4] != " "
+	kindNext := startsWithKind(text[len(m[0]):])
+	kindHere := (strings.Contains(text, "  ") || strings.Contains(text, "\t")) && startsWithKind(text[len(m[1]+m[2]):])
+	if follows && (columns || kindNext || kindHere) || columns && kindNext {
+		return fmt.Errorf("%.40q is not a direction: write in, out or status", m[3])
+	}
+	return nil
+}
+
+// scan picks the numbered lines and the gaps out of a page.
+func scan(page string) ([]line, error) {
+	var lines []line
+	title, at, last, afterEvent := "", 0, 0, false
+	for text := range strings.Lines(page) {
+		at++
+		if text = tidy(text); text == "" {
+			continue
+		}
+		if l, isEvent := splitLine(text, last+1); isEvent {
+			if l.number == 0 {
+				return nil, &Error{at, "lines are numbered from 1"}
+			}
+			l.at, l.heading = at, title
+			lines, title, last, afterEvent = append(lines, l), "", l.number, true
+			continue
+		}
+		if dots := gapLine.FindString(text); dots != "" && afterEvent {
+			lines = append(lines, line{at: at, rest: text[len(dots):]})
+			continue
+		}
+		if err := misdirected(text, last+1, afterEvent); err != nil {
+			return nil, &Error{at, err.Error()}
+		}
+		if m := heading.FindStringSubmatch(text); m != nil {
+			// A log's own label outlasts the lesser headings under it.
+			if found := strings.Trim(m[1]+m[2]+m[3], "*_# \t"); !logLabel.MatchString(title) || logLabel.MatchString(found) {
+				title = found
+			}
+		}
+		afterEvent = false
+	}
+	return lines, nil
+}

@@ -1,0 +1,142 @@
+package decisions
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"blaiseboard/internal/operator/explain"
+	"blaiseboard/internal/operator/inbox"
+	"blaiseboard/internal/text/humanize"
+	"blaiseboard/internal/text/safetext"
+	"blaiseboard/model"
+)
+
+// Handover is what the next operator needs to know.
+type Handover struct {
+	Now, Since time.Time
+	Rows       []*model.Row
+	Decisions  []Decision
+	Silence    time.Duration
+	// Missing says which sources or sessions could not be read.
+	Missing error
+}
+
+const (
+	stamp       = "2006-01-02 15:04"
+	topSpenders = 10
+)
+
+// Markdown writes the handover.
+func (h Handover) Markdown() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "# Handover, %s\n", h.Now.Format(stamp+" MST"))
+	if h.Missing != nil {
+		fmt.Fprintf(&b, "\n**Incomplete:** %s\n", cell(h.Missing.Error()))
+	}
+	var items []inbox.Item
+	for _, r := range h.Rows {
+		items = inbox.Items(items, r, h.Now, h.Silence)
+	}
+	inbox.Sort(items)
+	var waits, failed [][]string
+	for _, item := range items {
+		row := []string{humanize.Since(item.Since, h.Now), name(item.Row), item.Row.ID, item.Row.State.Words(), item.Text}
+		if item.Kind == inbox.Failure || item.Kind == inbox.Terminated {
+			failed = append(failed, row)
+		} else {
+			waits = append(waits, row)
+		}
+	}
+	b.WriteString("\n## Still waiting\n")
+	table(&b, waits, "For", "Session", "Id", "State", "On")
+	b.WriteString("\n## Failed\n")
+	table(&b, failed, "Ago", "Session", "Id", "State", "Why")
+	h.spend(&b)
+	fmt.Fprintf(&b, "\n## Decided since %s\n", h.Since.Format(stamp))
+	var decided [][]string
+	for _, d := range h.Decisions {
+		decided = append(decided, d.cells(h.Now.Location()))
+	}
+	table(&b, decided, "When", "Who", "Action", "Session", "What", "Outcome")
+	return b.String()
+}
+
+func name(r *model.Row) string {
+	if r.Scripted {
+		return r.Title + " (scripted)"
+	}
+	return r.Title
+}
+
+func (h Handover) spend(b *strings.Builder) {
+	known := slices.DeleteFunc(slices.Clone(h.Rows), func(r *model.Row) bool { return !r.Cost.Known })
+	slices.SortFunc(known, func(a, b *model.Row) int {
+		return cmp.Or(cmp.Compare(b.Cost.Cents, a.Cost.Cents), cmp.Compare(a.ID, b.ID))
+	})
+	var total model.Cents
+	var top [][]string
+	for i, r := range known {
+		if total += r.Cost.Cents; i < topSpenders && r.Cost.Cents > 0 {
+			top = append(top, []string{explain.Cost(&r.Summary), name(r), r.ID})
+		}
+	}
+	fmt.Fprintf(b, "\n## Spent\n\n%s over the whole life of %s.", total, humanize.Count(len(known), "session"))
+	if unknown := len(h.Rows) - len(known); unknown > 0 {
+		fmt.Fprintf(b, " That leaves out %s whose cost is not known.", humanize.Count(unknown, "session"))
+	}
+	if b.WriteString("\n"); len(top) > 0 {
+		table(b, top, "Cost", "Session", "Id")
+	}
+}
+
+func (d Decision) cells(zone *time.Location) []string {
+	who, what := d.Who, d.Text
+	if d.Rule != "" {
+		who = "rule: " + d.Rule
+	}
+	switch {
+	case d.Tool != "":
+		call := model.Event{Tool: d.Tool, Raw: slices.Concat([]byte(`{"input":`), d.Input, []byte("}"))}.AsCall()
+		what = strings.TrimSuffix(call.String()+" ("+d.Text+")", " ()")
+	case d.Action == model.ActionBudget && d.Cap != nil:
+		what = "cap " + d.Cap.String()
+	case d.Action == model.ActionBudget:
+		what = "cap removed"
+	}
+	return []string{d.At.In(zone).Format(stamp), who, string(d.Action), cmp.Or(d.Title, d.Session), what, cmp.Or(d.Error, string(d.Outcome))}
+}
+
+func table(b *strings.Builder, rows [][]string, headings ...string) {
+	if len(rows) == 0 {
+		b.WriteString("\nNothing.\n")
+		return
+	}
+	fmt.Fprintf(b, "\n| %s |\n|%s\n", strings.Join(headings, " | "), strings.Repeat("---|", len(headings)))
+	for _, row := range rows {
+		for _, text := range row {
+			fmt.Fprintf(b, "| %s ", cell(text))
+		}
+		b.WriteString("|\n")
+	}
+}
+
+var (
+	// The first two choices are no markup, and stay as they are: an id such as sesn_01, and an amount.
+	markup     = regexp.MustCompile("[[:alnum:]]+(?:_+[[:alnum:]]+)+|\\$\\d|[\\\\`*\\[\\]<>|~&_$@#]")
+	startsLink = regexp.MustCompile(`(?i)(www)(\.)|(:)(//)`)
+)
+
+// cell keeps a session's text from acting as Markdown, HTML or a link.
+func cell(text string) string {
+	text = markup.ReplaceAllStringFunc(safetext.Cut(text, 300), func(found string) string {
+		if len(found) > 1 {
+			return found
+		}
+		return `\` + found
+	})
+	return startsLink.ReplaceAllString(text, `$1$3\$2$4`)
+}

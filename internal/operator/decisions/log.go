@@ -1,0 +1,129 @@
+// Package decisions keeps the log of what was decided, by whom, and how it went.
+package decisions
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"blaiseboard/internal/text/safetext"
+	"blaiseboard/model"
+)
+
+// version is on every line.
+const version = 1
+
+// Outcome is how a decision went.
+type Outcome string
+
+// The outcomes.
+const (
+	Confirmed Outcome = "confirmed"
+	Failed    Outcome = "failed"
+	Elsewhere Outcome = "answered_elsewhere"
+)
+
+// Decision is one line of the log.
+type Decision struct {
+	Version int       `json:"version"`
+	At      time.Time `json:"at"`
+	// Who is the user who ran the board, and Rule the rule that acted for them, if one did.
+	Who     string          `json:"who"`
+	Rule    string          `json:"rule,omitempty"`
+	Action  model.Action    `json:"action"`
+	Source  string          `json:"source"`
+	Session string          `json:"session"`
+	Title   string          `json:"title,omitempty"`
+	Call    string          `json:"call,omitempty"`
+	Tool    string          `json:"tool,omitempty"`
+	Input   json.RawMessage `json:"input,omitempty"`
+	Text    string          `json:"text,omitempty"`
+	// Cap is the new cap of a budget action. It is absent where the cap was removed.
+	Cap     *model.Cents `json:"cap_cents,omitempty"`
+	Outcome Outcome      `json:"outcome"`
+	Error   string       `json:"error,omitempty"`
+}
+
+// Of describes a command, given its row as it was before.
+func Of(cmd model.Command, before *model.Row, err error, who string, at time.Time) Decision {
+	d := Decision{
+		Version: version, At: at.UTC(), Who: who, Rule: cmd.Rule, Action: cmd.Action, Source: before.Source,
+		Session: before.ID, Title: before.Title, Call: cmd.Call, Text: cmd.Text, Outcome: Confirmed,
+	}
+	if call, found := before.Awaited(cmd.Call); found {
+		d.Tool, d.Input = call.Name(), json.RawMessage(call.Input)
+	}
+	if cmd.Cap.Set {
+		d.Cap = &cmd.Cap.Cents
+	}
+	if err != nil {
+		if d.Outcome, d.Error = Failed, err.Error(); errors.Is(err, model.ErrAnsweredElsewhere) {
+			d.Outcome = Elsewhere
+		}
+	}
+	return d
+}
+
+// Append adds a decision in one write, so that several boards can share the file.
+func Append(path string, d Decision) error {
+	line, err := safetext.Marshal(d)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	last := []byte{'\n'}
+	if info, err := file.Stat(); err == nil && info.Size() > 0 {
+		_, _ = file.ReadAt(last, info.Size()-1)
+	}
+	if last[0] != '\n' {
+		line = "\n" + line // A torn line keeps to itself.
+	}
+	_, err = file.WriteString(line + "\n")
+	return errors.Join(err, file.Close())
+}
+
+// Read returns the decisions since a time, and warns of lines that it cannot read.
+func Read(path string, since time.Time, warn func(string)) ([]Decision, error) {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	var all []Decision
+	for lines, number := bufio.NewReader(file), 1; ; number++ {
+		line, err := lines.ReadBytes('\n')
+		var d Decision
+		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+		switch unreadable := json.Unmarshal(line, &d); {
+		case len(line) == 0:
+		case d.Version > version:
+			warn(fmt.Sprintf("%s:%d: skipped a decision of version %d: upgrade blaiseboard", path, number, d.Version))
+		case unreadable != nil || d.Version < 1 || d.At.IsZero():
+			warn(fmt.Sprintf("%s:%d: skipped a line that is not a decision", path, number))
+		case !d.At.Before(since):
+			all = append(all, d)
+		}
+		if errors.Is(err, io.EOF) {
+			return all, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+}

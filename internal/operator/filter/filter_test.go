@@ -1,0 +1,68 @@
+package filter_test
+
+import (
+	"strings"
+	"testing"
+
+	"blaiseboard/internal/operator/filter"
+	"blaiseboard/internal/testkit/wiretest"
+	"blaiseboard/model"
+)
+
+func rows() []*model.Row {
+	a := wiretest.Row("a", "call c bash ask rm cache", "usage 200", "idle requires_action c")
+	b := wiretest.Row("b", "call c web_fetch allow", "usage 125000", "idle end_turn")
+	c := wiretest.Row("c", "running")
+	a.Title, a.Agent, a.Source = "Fix the Build", "builder", "prod"
+	b.Title, b.Agent, b.AgentID = "Read https://example.com, note: build", "Docs Bot", "agent_7"
+	return []*model.Row{a, b, c}
+}
+
+func picked(f filter.Filter) (ids string) {
+	for _, r := range rows() {
+		if f.Match(r) {
+			ids += r.ID
+		}
+	}
+	return ids
+}
+
+func TestFilter(t *testing.T) {
+	for text, want := range map[string]string{
+		"": "abc", "BUILD": "ab", "build fix": "a", `"the build"`: "a", "“the build”": "a", `"build the"`: "", "!build": "c", "cache": "a",
+		"https://example.com": "b", `"note: build"`: "b",
+		"state:needs_action": "a", "state:needs-action": "a", `state:"needs action"`: "a", "state:run,fin": "bc", "!state:finished": "ac", "state:run,": "c",
+		"agent:docs": "b", "agent:agent_7": "b", `agent:"docs bot"`: "b", "agent:docs,": "b", "source:prod": "a", "source: prod": "a", "tool:bash,fetch": "ab",
+		"cost>2": "b", "cost>=2": "ab", "cost<2": "", "cost<=$2.00": "a", "cost > 2": "b", "cost> $1,249.99": "b", "cost>0 tool:bash": "a",
+		"!": "abc", "agent:": "abc", "!tool:": "abc",
+	} {
+		f, err := filter.Parse(text)
+		if got := picked(f); err != nil || got != want {
+			t.Errorf("%q picks %q with %v, want %q", text, got, err, want)
+		}
+	}
+}
+
+func TestMistakesSayWhatWouldDo(t *testing.T) {
+	for text, want := range map[string]string{
+		"state:asleep": "the states are needs_action", "stat:running": "use state:", "cost:2": "cost>", "cost>": "not an amount", "cost>1,25": "not an amount",
+	} {
+		if _, err := filter.Parse(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gives %v", text, err)
+		}
+	}
+}
+
+func FuzzOneMoreTermOnlyNarrows(f *testing.F) {
+	f.Add(`!state:run,fin "a b" cost >= 1 tool:x`)
+	f.Fuzz(func(t *testing.T, text string) {
+		alone, err := filter.Parse(text)
+		narrowed, other := filter.Parse("source:prod " + text)
+		if (err == nil) != (other == nil) {
+			t.Fatalf("%v, but after another term %v", err, other)
+		}
+		if got := picked(narrowed); err == nil && got != strings.Trim(picked(alone), "bc") {
+			t.Errorf("%q picks %q, and narrowed to a, %q", text, picked(alone), got)
+		}
+	})
+}

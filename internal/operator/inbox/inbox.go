@@ -1,0 +1,86 @@
+// Package inbox says what needs a person.
+package inbox
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"blaiseboard/internal/text/humanize"
+	"blaiseboard/model"
+)
+
+// Kind is why an item needs a person.
+type Kind string
+
+// The kinds of item.
+const (
+	Call       Kind = "call"
+	Cap        Kind = "cap"
+	Failure    Kind = "failure"
+	Terminated Kind = "terminated"
+	Silent     Kind = "silent"
+)
+
+const (
+	// ProgramGrace is how long a program or a worker has to answer before its call joins the queue.
+	ProgramGrace = 10 * time.Second
+	// DefaultSilence is how long a running session may go with no event.
+	DefaultSilence = 10 * time.Minute
+)
+
+// Item is one thing that needs a person.
+type Item struct {
+	// ID is the same for as long as the same thing waits, through reconnects and restarts.
+	ID    string
+	Kind  Kind
+	Row   *model.Row
+	Call  model.Call
+	Since time.Time
+	Text  string
+}
+
+// Concerns reports whether a row has items, or may come to have one with no further event.
+func Concerns(r *model.Row) bool {
+	return len(r.Waiting) > 0 || r.State == model.BudgetReached || r.State == model.Failed || r.State == model.Refused ||
+		r.State == model.Running || r.State == model.Terminated && r.Error != nil
+}
+
+// Items appends a row's items.
+func Items(items []Item, r *model.Row, now time.Time, silence time.Duration) []Item {
+	add := func(kind Kind, since time.Time, text string, call model.Call) {
+		which := cmp.Or(call.ID, since.UTC().Format(time.RFC3339Nano))
+		if kind == Terminated {
+			which = "final" // Its time moves when the event follows the object's word for it.
+		}
+		id := fmt.Sprintf("%s/%s/%s/%s", r.Source, r.ID, kind, which)
+		items = append(items, Item{ID: id, Kind: kind, Row: r, Call: call, Since: since, Text: text})
+	}
+	for _, c := range r.Waiting {
+		inGrace := c.Need() != model.NeedsVerdict && !now.IsZero() && now.Sub(c.Since).Abs() < ProgramGrace
+		if !inGrace && !slices.Contains(r.Sent, c.ID) {
+			add(Call, c.Since, c.String(), c)
+		}
+	}
+	switch quiet := now.Sub(r.LastEvent); {
+	case r.State == model.BudgetReached:
+		add(Cap, r.Since, r.Reason, model.Call{})
+	case r.State == model.Failed, r.State == model.Refused:
+		add(Failure, r.Since, r.Reason, model.Call{})
+	case r.State == model.Terminated && r.Error != nil:
+		add(Terminated, r.Since, r.Reason, model.Call{})
+	// Silence over a link that is down says nothing about the session.
+	case r.State == model.Running && r.Link.Current() && r.Preview == "" && !r.LastEvent.IsZero() && quiet >= cmp.Or(silence, DefaultSilence):
+		add(Silent, r.LastEvent, "running, with no event for "+humanize.Age(quiet), model.Call{})
+	}
+	return items
+}
+
+// Sort puts the oldest first.
+func Sort(items []Item) { slices.SortStableFunc(items, Compare) }
+
+// Compare orders two items, oldest first. A session's calls keep their own order.
+func Compare(a, b Item) int {
+	return cmp.Or(a.Since.Compare(b.Since), cmp.Compare(a.Row.Source, b.Row.Source), cmp.Compare(a.Row.ID, b.Row.ID))
+}

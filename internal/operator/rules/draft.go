@@ -1,0 +1,84 @@
+package rules
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+	"mvdan.cc/sh/v3/pattern"
+
+	"blaiseboard/internal/text/safetext"
+	"blaiseboard/model"
+)
+
+// draftLife is about one shift.
+const draftLife = 8 * time.Hour
+
+// Draft returns the narrowest rule that gives this call the verdict.
+func Draft(row *model.Row, call model.Call, verdict model.Verdict, now time.Time) (Rule, error) {
+	r := Rule{
+		Name: safetext.Cut(string(verdict)+" "+call.String(), 60), Verdict: verdict, Source: row.Source, Agent: row.Agent,
+		Tool: call.Name(), Expires: now.Add(draftLife).Truncate(time.Second), Input: map[string]string{},
+	}
+	input := gjson.Parse(call.Input)
+	if !call.Allowable() || !input.IsObject() {
+		return r, errors.New("only a call that waits for a verdict, with its input known, can become a rule")
+	}
+	if command := input.Get("command"); command.Type == gjson.String {
+		if _, simple := simpleCommand(command.Str); !simple {
+			return r, errors.New("a rule covers one plain command, with no chain, pipe, redirection, variable or glob")
+		}
+		r.Command = command.Str
+	}
+	for _, field := range pathFields {
+		if name := input.Get(field).Str; name != "" {
+			r.Path = pattern.QuoteMeta(path.Clean(name), 0)
+		}
+	}
+	wildcard := false
+	input.ForEach(func(key, value gjson.Result) bool {
+		if condition, holds := r.judge(key.Str, value); condition == "" && !holds {
+			r.Input[key.Str], wildcard = fieldText(value), wildcard || value.Str == "*"
+		}
+		return true
+	})
+	if len(r.Input) == 0 && r.Command+r.Path != "" {
+		r.Input = nil
+	}
+	if _, works := Decide([]Rule{r}, row, call, now); !works || wildcard || r.Check() != nil {
+		return r, errors.New("no rule can be sure of this call, so it will always come to a person")
+	}
+	return r, nil
+}
+
+// Conditions lists what the rule asks of a call, a line each.
+func (r Rule) Conditions() []string {
+	var lines []string
+	add := func(name, value string) {
+		if value != "" {
+			lines = append(lines, fmt.Sprintf("%-8s %s", name, safetext.Line(value)))
+		}
+	}
+	add("source", r.Source)
+	add("agent", r.Agent)
+	add("tool", r.Tool)
+	add("command", r.Command)
+	if add("path", r.Path); r.Path != "" {
+		add("content", "any")
+	}
+	for _, field := range slices.Sorted(maps.Keys(r.Input)) {
+		add("input", strings.TrimSpace(field+": "+r.Input[field]))
+	}
+	if r.Input != nil && len(r.Input) == 0 {
+		add("input", "no fields")
+	}
+	if !r.Expires.IsZero() {
+		add("expires", r.Expires.Format("2006-01-02 15:04 MST"))
+	}
+	return lines
+}

@@ -1,0 +1,85 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"blaiseboard/internal/operator/rules"
+	"blaiseboard/internal/sys/atomicfile"
+	"blaiseboard/internal/sys/yamlfile"
+	"blaiseboard/model"
+)
+
+func readRule(node *yaml.Node, _ []rules.Rule) (rules.Rule, error) {
+	r := rules.Rule{Name: fmt.Sprintf("the rule on line %d", node.Line)}
+	var verdict string
+	err := readFields(node, "a rule", fields{
+		{"name", textInto(&r.Name)}, {"verdict", oneOf(&verdict, string(model.Allow), string(model.Deny))},
+		{"source", textInto(&r.Source)}, {"agent", textInto(&r.Agent)}, {"tool", textInto(&r.Tool)},
+		{"command", textInto(&r.Command)}, {"path", textInto(&r.Path)}, {"input", inputInto(&r.Input)},
+		{"reason", textInto(&r.Reason)}, {"expires", timeInto(&r.Expires)},
+	})
+	if r.Verdict = model.Verdict(verdict); err != nil {
+		return r, err
+	}
+	if err := r.Check(); err != nil {
+		return r, yamlfile.At(node, "%v", err)
+	}
+	return r, nil
+}
+
+// inputInto keeps the fields' letter case, which is the tool's own.
+func inputInto(target *rules.Fields) reader {
+	return func(node *yaml.Node, what string) error {
+		if node = yamlfile.Resolve(node); node.Kind != yaml.MappingNode {
+			return yamlfile.At(node, "%s must be fields and their values, like `input: {url: \"https://example.com/\"}`", what)
+		}
+		*target = rules.Fields{}
+		for pair := range slices.Chunk(node.Content, 2) {
+			field, err := exactText(pair[0], "a field's name")
+			if err != nil {
+				return err
+			}
+			if _, twice := (*target)[field]; twice {
+				return yamlfile.At(pair[0], "%.64q is given twice in %s: keep one", field, what)
+			}
+			if (*target)[field], err = exactText(pair[1], "the value of "+field); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// SaveDraft adds a rule to the file of drafted rules, and drops those that have
+// expired. That file is the board's own, so the user's config keeps its layout.
+func SaveDraft(path string, rule rules.Rule, now time.Time) error {
+	drafts, err := Load(path, false)
+	if err != nil {
+		return err
+	}
+	kept := slices.DeleteFunc(drafts.Rules, func(r rules.Rule) bool { return !r.Expires.IsZero() && r.Expires.Before(now) })
+	text := bytes.NewBufferString("# Rules drafted from prompts. Edit or delete them, or move them to config.yml.\n")
+	encoder := yaml.NewEncoder(text)
+	encoder.SetIndent(2)
+	if err := encoder.Encode(struct {
+		Version int          `yaml:"version"`
+		Rules   []rules.Rule `yaml:"rules"`
+	}{version, append(kept, rule)}); err != nil {
+		return err
+	}
+	saved, err := Parse(text.Bytes())
+	if err != nil {
+		return fmt.Errorf("that rule cannot be saved: %w", err)
+	}
+	if again := saved.Rules[len(kept)]; again.Command != rule.Command || again.Path != rule.Path || !maps.Equal(again.Input, rule.Input) {
+		return errors.New("that rule cannot be saved: it would not read back the same")
+	}
+	return atomicfile.Write(path, text.Bytes())
+}

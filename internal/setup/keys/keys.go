@@ -1,0 +1,119 @@
+package keys
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"blaiseboard/internal/text/safetext"
+)
+
+// Map is the table, with any keys that the user rebound.
+type Map []Binding
+
+// Default returns the table as it ships.
+func Default() Map { return defaults() }
+
+// Lookup returns what a key does in the first of the scopes that binds it, or "".
+func (m Map) Lookup(key string, scopes ...Scope) Action {
+	for _, scope := range scopes {
+		for _, b := range m {
+			if b.Scope == scope && slices.Contains(b.Keys, key) {
+				return b.Action
+			}
+		}
+	}
+	return ""
+}
+
+// Of returns an action's binding.
+func (m Map) Of(action Action) Binding {
+	if i := m.find(action); i >= 0 {
+		return m[i]
+	}
+	return Binding{}
+}
+
+func (m Map) find(action Action) int {
+	return slices.IndexFunc(m, func(b Binding) bool { return b.Action == action })
+}
+
+// Key returns the name of an action's first key, as a hint shows it.
+func (m Map) Key(action Action) string { return label(m.Of(action).Keys[0]) }
+
+// label is a key's name as a screen shows it.
+func label(key string) string {
+	if arrow, found := map[string]string{"up": "↑", "down": "↓", "left": "←", "right": "→"}[key]; found {
+		return arrow
+	}
+	return key
+}
+
+// Labels names all of a binding's keys.
+func (b Binding) Labels() []string {
+	labels := make([]string, len(b.Keys))
+	for i, key := range b.Keys {
+		labels[i] = label(key)
+	}
+	return labels
+}
+
+// Actions lists the names that can be rebound.
+func (m Map) Actions() []string {
+	names := make([]string, len(m))
+	for i, b := range m {
+		names[i] = string(b.Action)
+	}
+	return names
+}
+
+var namedKey = regexp.MustCompile(`^(enter|esc|space|tab|shift\+tab|backspace|delete|insert|up|down|left|right|home|end|pgup|pgdown|f([1-9]|1[0-2])|ctrl\+[abd-gklnopr-y])$`)
+
+// Rebind gives an action other keys. Call [Map.Conflict] once all are rebound.
+func (m Map) Rebind(action Action, keys []string) error {
+	i := m.find(action)
+	if i < 0 || len(keys) == 0 {
+		return fmt.Errorf("%q needs to be an action with at least one key", action)
+	}
+	keys = slices.Clone(keys)
+	for j, key := range keys {
+		r, size := utf8.DecodeRuneInString(key)
+		single := size > 0 && size == len(key) && r != ' ' && safetext.Line(key) == key
+		if !single {
+			keys[j] = strings.ToLower(key)
+		}
+		if !single && !namedKey.MatchString(keys[j]) {
+			return fmt.Errorf("%q is not a key: write one character, or a name such as tab, f2 or ctrl+p", key)
+		}
+		if single && r >= '1' && r <= '9' && (m[i].Scope == Everywhere || m[i].Scope == Replay) {
+			return fmt.Errorf("%s cannot take %s: the digits seek in a replay, and choose in a drill", action, key)
+		}
+		if !single && (action == Allow || action == Deny) {
+			return fmt.Errorf("%s needs a letter, digit or sign: %s is pressed too easily", action, key)
+		}
+	}
+	m[i].Keys = keys
+	return nil
+}
+
+// Conflict reports a key of this action that does something else on the same screen.
+func (m Map) Conflict(action Action) error {
+	mine := m.Of(action)
+	shared := func(b Binding, other Binding) bool {
+		return b.Scope == other.Scope || b.Scope == Everywhere || b.Action == Answer ||
+			b.Scope == Session && other.Scope != Prompt || b.Scope == Replay && other.Action != Mark
+	}
+	shipped := Default()
+	for _, other := range m {
+		for _, key := range mine.Keys {
+			// As they ship, home and end seek in a replay, and move everywhere else.
+			intended := slices.Contains(shipped.Of(action).Keys, key) && slices.Contains(shipped.Of(other.Action).Keys, key)
+			if other.Action != action && !intended && slices.Contains(other.Keys, key) && (shared(mine, other) || shared(other, mine)) {
+				return fmt.Errorf("%q is also the key for %s", key, other.Action)
+			}
+		}
+	}
+	return nil
+}
