@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"blaiseboard/internal/client"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/model"
 )
 
@@ -23,9 +24,9 @@ const (
 )
 
 // send posts one event, and returns the id that the platform gave it.
-func (s *session) send(ctx context.Context, e inputEvent) (string, error) {
+func (s *session) send(ctx context.Context, e wire.Input) (string, error) {
 	raw, err := s.src.client.Call(ctx, client.Request{
-		Method: http.MethodPost, Path: client.SessionPath(s.id, "/events"), Body: sendBody{[]inputEvent{e}},
+		Method: http.MethodPost, Path: client.SessionPath(s.id, "/events"), Body: wire.SendRequest{Events: []wire.Input{e}},
 	})
 	return gjson.GetBytes(raw, "data.0.id").Str, err
 }
@@ -34,7 +35,7 @@ func (s *session) send(ctx context.Context, e inputEvent) (string, error) {
 func (s *session) message(ctx context.Context, text string) (string, error) {
 	same := func(e model.Event) bool { return e.Type == model.UserMessage && e.Text() == text }
 	earlier, _ := s.findLast(same)
-	id, err := s.send(ctx, inputEvent{Type: model.UserMessage, Content: textBlocks(text)})
+	id, err := s.send(ctx, wire.Message(text))
 	if client.KindOf(err) != client.Outage {
 		return id, err
 	}
@@ -121,22 +122,22 @@ func (s *session) deliver(ctx context.Context, cmd model.Command, before answerS
 	return "", 0, s.whyNotOpen(cmd.Call)
 }
 
-func answerEvent(cmd model.Command, call model.Call) (inputEvent, error) {
+func answerEvent(cmd model.Command, call model.Call) (wire.Input, error) {
 	switch need := call.Need(); {
 	case need == model.NeedsWorker:
-		return inputEvent{}, errors.New("that call is allowed already, and waits for a worker to run it")
+		return wire.Input{}, errors.New("that call is allowed already, and waits for a worker to run it")
 	case need == model.NeedsResult && cmd.Action != model.ActionResult:
-		return inputEvent{}, errors.New("that is a custom tool call: it waits for a result, not for a verdict")
+		return wire.Input{}, errors.New("that is a custom tool call: it waits for a result, not for a verdict")
 	case need == model.NeedsResult:
-		return inputEvent{Type: model.UserCustomResult, CustomCall: call.ID, Content: textBlocks(cmd.Text), IsError: cmd.IsError}, nil
+		return wire.CustomResult(call.ID, cmd.Text, cmd.IsError), nil
 	case cmd.Action == model.ActionResult:
-		return inputEvent{}, errors.New("that call waits for a verdict, not for a result")
+		return wire.Input{}, errors.New("that call waits for a verdict, not for a result")
 	case cmd.Action == model.ActionDeny:
-		return inputEvent{Type: model.UserConfirmation, Call: call.ID, Result: model.Deny, DenyMessage: cmd.Text}, nil
+		return wire.Deny(call.ID, cmd.Text), nil
 	case !call.Allowable():
-		return inputEvent{}, errors.New("that call's input has not been seen, so it can be denied but not allowed")
+		return wire.Input{}, errors.New("that call's input has not been seen, so it can be denied but not allowed")
 	}
-	return inputEvent{Type: model.UserConfirmation, Call: call.ID, Result: model.Allow}, nil
+	return wire.Allow(call.ID), nil
 }
 
 func (s *session) whyNotOpen(id string) error {

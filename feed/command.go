@@ -11,6 +11,7 @@ import (
 
 	"blaiseboard/internal/client"
 	"blaiseboard/internal/logformat/recording"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/model"
 )
 
@@ -65,9 +66,9 @@ func (s *session) do(ctx context.Context, cmd model.Command, row *model.Row) (ev
 		if row.Runner {
 			return "", s.post(ctx, "/pause", struct{}{})
 		}
-		return s.send(ctx, inputEvent{Type: model.UserInterrupt})
+		return s.send(ctx, wire.Interrupt())
 	case model.ActionBudget:
-		return "", s.post(ctx, "", budgetBody{cmd.Cap.Budget()})
+		return "", s.post(ctx, "", wire.UpdateRequest{Budget: wire.Given(wire.BudgetOf(cmd.Cap))})
 	case model.ActionEnd:
 		return "", s.end(ctx, row)
 	case model.ActionDelete:
@@ -96,7 +97,7 @@ func (s *session) end(ctx context.Context, row *model.Row) error {
 	deadline := time.Now().Add(archiveTimeout)
 	for failures := 0; ; failures++ {
 		if interrupt && !interrupted {
-			_, err := s.send(ctx, inputEvent{Type: model.UserInterrupt})
+			_, err := s.send(ctx, wire.Interrupt())
 			if err != nil && client.KindOf(err) != client.Refused {
 				return err
 			}
@@ -144,12 +145,9 @@ func (b *Board) create(ctx context.Context, cmd model.Command) (model.Receipt, e
 	if text == "" {
 		return model.Receipt{}, errors.New("a new session needs a prompt")
 	}
-	body := createBody{
-		Agent: cmd.Agent, Environment: cmd.Environment, Title: cmp.Or(cmd.Title, titleFrom(text)),
-		Events: []inputEvent{{Type: model.UserMessage, Content: textBlocks(text)}},
-	}
-	if cmd.Cap.Set {
-		body.Budget = cmd.Cap.Budget()
+	body := wire.CreateRequest{
+		Agent: wire.AgentRef(cmd.Agent), EnvironmentID: cmd.Environment, Title: cmp.Or(cmd.Title, titleFrom(text)),
+		Budget: wire.BudgetOf(cmd.Cap), InitialEvents: []wire.Input{wire.Message(text)},
 	}
 	raw, err := src.client.Call(ctx, client.Request{Method: http.MethodPost, Path: "/v1/sessions", Body: body})
 	var o model.Object

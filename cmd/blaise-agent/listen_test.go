@@ -11,8 +11,8 @@ import (
 	"syscall"
 	"testing"
 
+	"blaiseboard/internal/protocol/wire"
 	rt "blaiseboard/internal/runner/runnertest"
-	"blaiseboard/internal/runner/wire"
 	"blaiseboard/internal/setup/discovery"
 	"blaiseboard/model"
 )

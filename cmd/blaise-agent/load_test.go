@@ -15,8 +15,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"blaiseboard/internal/protocol/wire"
 	rt "blaiseboard/internal/runner/runnertest"
-	"blaiseboard/internal/runner/wire"
 	"blaiseboard/model"
 )
 

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"blaiseboard/feed"
+	"blaiseboard/internal/protocol/wire"
 	rt "blaiseboard/internal/runner/runnertest"
-	"blaiseboard/internal/runner/wire"
 	"blaiseboard/model"
 )
 

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/agent"
 	"blaiseboard/internal/runner/agent/scripted"
-	"blaiseboard/internal/runner/wire"
 	"blaiseboard/model"
 )
 

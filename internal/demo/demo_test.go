@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"blaiseboard/internal/demo"
+	"blaiseboard/internal/protocol/wire"
 	rt "blaiseboard/internal/runner/runnertest"
-	"blaiseboard/internal/runner/wire"
 	"blaiseboard/model"
 )
 

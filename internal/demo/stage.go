@@ -8,9 +8,10 @@ import (
 	"sync"
 	"time"
 
+	"blaiseboard/internal/protocol/ids"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/agent"
 	"blaiseboard/internal/runner/agent/scripted"
-	"blaiseboard/internal/runner/wire"
 	"blaiseboard/model"
 )
 
@@ -93,7 +94,7 @@ func (s *stage) say(text string) {
 	if s.over() {
 		return
 	}
-	span := wire.NewID("sevt")
+	span := ids.New("sevt")
 	s.report.Log(wire.Event{ID: span, Type: model.ModelRequestStart})
 	if words := strings.SplitAfter(text, " "); s.role.skip(time.Duration(len(words)) * s.pace) {
 		s.report.Say(text)

@@ -3,8 +3,8 @@ package demo
 import (
 	"time"
 
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/agent"
-	"blaiseboard/internal/runner/wire"
 	"blaiseboard/model"
 )
 

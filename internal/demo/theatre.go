@@ -11,10 +11,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"blaiseboard/internal/protocol/ids"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner"
 	"blaiseboard/internal/runner/agent"
 	"blaiseboard/internal/runner/store"
-	"blaiseboard/internal/runner/wire"
 	"blaiseboard/model"
 )
 
@@ -77,7 +78,7 @@ func (t *theatre) open(ctx context.Context, options Options) error {
 	group, _ := errgroup.WithContext(ctx)
 	group.SetLimit(2 * runtime.GOMAXPROCS(0))
 	for i := range cmp.Or(options.Sessions, len(stories)) {
-		r := &role{id: wire.IDFrom("sesn", random.IntN), seed: random.Uint64(), runner: t.runner, caughtUp: make(chan struct{})}
+		r := &role{id: ids.From("sesn", random.IntN), seed: random.Uint64(), runner: t.runner, caughtUp: make(chan struct{})}
 		if i < len(stories) {
 			r.story = stories[i]
 		} else {

@@ -4,8 +4,9 @@ import (
 	"fmt"
 	"strings"
 
+	"blaiseboard/internal/protocol/ids"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/agent"
-	"blaiseboard/internal/runner/wire"
 	"blaiseboard/model"
 )
 
@@ -55,7 +56,7 @@ func backfill(s *stage) {
 }
 
 func subAgent(s *stage) {
-	thread := wire.Event{Type: model.ThreadRunning, Thread: wire.IDFrom("sthr", s.random.IntN), AgentName: "scripted tester"}
+	thread := wire.Event{Type: model.ThreadRunning, Thread: ids.From("sthr", s.random.IntN), AgentName: "scripted tester"}
 	s.use(bash("git diff --stat main...login").gives(" 9 files changed, 412 insertions(+), 388 deletions(-)"))
 	s.spend(22 * agent.Cent)
 	s.say("The change reads well. A sub-agent will run the tests against a fresh database.")

@@ -3,7 +3,8 @@ package runner
 import (
 	"cmp"
 
-	"blaiseboard/internal/runner/wire"
+	"blaiseboard/internal/protocol/wire"
+	"blaiseboard/internal/runner/intake"
 	"blaiseboard/model"
 )
 
@@ -35,9 +36,9 @@ func admit(e *edit, events []wire.Event) error {
 func refuseEnded(e *edit) error {
 	switch {
 	case !e.Archived.IsZero():
-		return wire.Conflict("the session is archived")
+		return intake.Conflict("the session is archived")
 	case e.End != "":
-		return wire.Conflict("the session has ended")
+		return intake.Conflict("the session has ended")
 	}
 	return nil
 }
@@ -45,11 +46,11 @@ func refuseEnded(e *edit) error {
 func refuseMessage(e *edit) error {
 	switch {
 	case len(e.Waiting) > 0:
-		return wire.Invalid("the session waits for an answer to %s: answer or interrupt it before sending a message", e.Waiting[0].ID)
+		return intake.Invalid("the session waits for an answer to %s: answer or interrupt it before sending a message", e.Waiting[0].ID)
 	case e.AtCap():
-		return wire.Invalid("the session has spent %s of its %s budget: raise or remove the budget before sending a message", e.Spent(), e.Cap)
+		return intake.Invalid("the session has spent %s of its %s budget: raise or remove the budget before sending a message", e.Spent(), e.Cap)
 	case len(e.Inbox) >= maxInbox:
-		return wire.Invalid("the session already has the limit of %d messages queued", maxInbox)
+		return intake.Invalid("the session already has the limit of %d messages queued", maxInbox)
 	}
 	return nil
 }
@@ -60,11 +61,11 @@ func admitAnswer(e *edit, event wire.Event) (string, error) {
 	call, waits := e.settle(id)
 	switch {
 	case !waits:
-		return "", wire.Invalid("%.64q is not a pending call of this session", id)
+		return "", intake.Invalid("%.64q is not a pending call of this session", id)
 	case call.Custom && event.Type == model.UserConfirmation:
-		return "", wire.Invalid("%s is a custom tool call: it takes a %s, not a verdict", id, model.UserCustomResult)
+		return "", intake.Invalid("%s is a custom tool call: it takes a %s, not a verdict", id, model.UserCustomResult)
 	case !call.Custom && event.Type == model.UserCustomResult:
-		return "", wire.Invalid("%s is not a custom tool call: it takes a %s", id, model.UserConfirmation)
+		return "", intake.Invalid("%s is not a custom tool call: it takes a %s", id, model.UserConfirmation)
 	}
 	return call.Thread, nil
 }
@@ -75,9 +76,9 @@ func callOf(event wire.Event) string { return cmp.Or(event.ToolUseID, event.Cust
 func changeCap(e *edit, limit model.Cents) error {
 	switch {
 	case limit > 0 && e.Cap == 0:
-		return wire.Invalid("budget_create_only: a session that has no budget cannot be given one")
+		return intake.Invalid("budget_create_only: a session that has no budget cannot be given one")
 	case limit > 0 && limit <= e.Spent():
-		return wire.Invalid("budget_not_raised: the budget must be above the %s already spent", e.Spent())
+		return intake.Invalid("budget_not_raised: the budget must be above the %s already spent", e.Spent())
 	}
 	e.Cap = limit
 	return nil

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"blaiseboard/internal/protocol/ids"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner"
 	"blaiseboard/internal/runner/agent"
 	"blaiseboard/internal/runner/plug"
@@ -15,7 +17,6 @@ import (
 	"blaiseboard/internal/runner/store"
 	"blaiseboard/internal/runner/store/postgres"
 	"blaiseboard/internal/runner/store/sqlite"
-	"blaiseboard/internal/runner/wire"
 	"blaiseboard/model"
 )
 
@@ -62,7 +63,7 @@ func eachDurableStore(b *testing.B, bench func(b *testing.B, serve func(work fun
 }
 
 // result is an event of about 400 bytes.
-var result = wire.Result(wire.NewID("sevt"), strings.Repeat("x", 200), false)
+var result = wire.Result(ids.New("sevt"), strings.Repeat("x", 200), false)
 
 func inEverySession(b *testing.B, served rt.Served, run func(id string) error) {
 	var ids []string

@@ -5,8 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"blaiseboard/internal/protocol/ids"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/store"
-	"blaiseboard/internal/runner/wire"
 	"blaiseboard/model"
 )
 
@@ -47,7 +48,7 @@ func (e *edit) tick() time.Time {
 
 func (e *edit) append(event wire.Event, at time.Time) {
 	if event.ID == "" {
-		event.ID = wire.NewID("sevt")
+		event.ID = ids.New("sevt")
 	}
 	body, err := wire.Encode(&event)
 	e.err = cmp.Or(e.err, err)

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/lifecycle"
 	"blaiseboard/internal/runner/plug"
 	"blaiseboard/internal/runner/store"
-	"blaiseboard/internal/runner/wire"
 	"blaiseboard/model"
 )
 

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/store"
-	"blaiseboard/internal/runner/wire"
 	"blaiseboard/model"
 )
 

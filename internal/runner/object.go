@@ -3,9 +3,9 @@ package runner
 import (
 	"time"
 
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/agent"
 	"blaiseboard/internal/runner/store"
-	"blaiseboard/internal/runner/wire"
 	"blaiseboard/model"
 )
 
@@ -55,7 +55,7 @@ func (r *Runner) object(s *store.Session) wire.Session {
 	return wire.Session{
 		ID: s.ID, Type: "session", Title: s.Title, Status: s.ShownStatus(), Agent: agentObject(s.Agent),
 		EnvironmentID: environmentID, Metadata: metadata, Budget: wire.Limit(s.Cap), Usage: usage,
-		Stats:     wire.Stats{ActiveSeconds: usage.ActiveSeconds, DurationSeconds: seconds(end.Sub(s.Created))},
+		Stats:     wire.Stats{ActiveSeconds: *usage.ActiveSeconds, DurationSeconds: seconds(end.Sub(s.Created))},
 		CreatedAt: wire.Time{Time: s.Created}, UpdatedAt: wire.Time{Time: s.Updated}, ArchivedAt: wire.Time{Time: s.Archived},
 		Blaise: wire.Extension{Scripted: s.Agent.Scripted, Environment: r.environmentOf(s)},
 	}
@@ -66,7 +66,7 @@ func usageOf(s *store.Session) wire.Usage {
 	if s.Status == model.StatusRunning {
 		active += s.Updated.Sub(s.StatusAt)
 	}
-	usage := wire.Usage{Tokens: s.Tokens, ActiveSeconds: seconds(active)}
+	usage := wire.Usage{Tokens: new(s.Tokens), ActiveSeconds: new(seconds(active))}
 	if s.CostKnown {
 		usage.ListCost = wire.Dollars(s.Spent())
 	}

@@ -3,8 +3,8 @@ package runner
 import (
 	"context"
 
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/store"
-	"blaiseboard/internal/runner/wire"
 )
 
 // Get returns a session's object.

@@ -4,9 +4,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"blaiseboard/internal/protocol/ids"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/agent"
 	"blaiseboard/internal/runner/store"
-	"blaiseboard/internal/runner/wire"
 	"blaiseboard/model"
 )
 
@@ -88,7 +89,7 @@ func (r reporter) Remember(memory agent.Memory) { r.edit(func(e *edit) { e.Memor
 func (r reporter) edit(fill func(*edit)) { r.w.post(func() { r.w.later(fill) }) }
 
 func callEvent(call agent.Call, permission model.Permission) wire.Event {
-	event := wire.Event{ID: wire.NewID("sevt"), Type: model.AgentToolUse, Name: call.Tool, Input: call.Input, Thread: call.Thread, Permission: permission}
+	event := wire.Event{ID: ids.New("sevt"), Type: model.AgentToolUse, Name: call.Tool, Input: call.Input, Thread: call.Thread, Permission: permission}
 	if call.Custom {
 		event.Type, event.Permission = model.AgentCustomUse, ""
 	}
@@ -138,7 +139,7 @@ func (w *worker) say(text string) {
 	for text != "" && w.ctx.Err() == nil {
 		if w.message.id == "" {
 			w.save() // What came before this message goes out before its previews.
-			w.message.id = wire.NewID("sevt")
+			w.message.id = ids.New("sevt")
 			w.runner.store.Preview(w.ctx, w.id, wire.PreviewStart(w.message.id))
 		}
 		n := min(len(text), deltaLimit)

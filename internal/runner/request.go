@@ -7,10 +7,12 @@ import (
 	"slices"
 	"time"
 
+	"blaiseboard/internal/protocol/ids"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/agent"
+	"blaiseboard/internal/runner/intake"
 	"blaiseboard/internal/runner/lifecycle"
 	"blaiseboard/internal/runner/store"
-	"blaiseboard/internal/runner/wire"
 	"blaiseboard/model"
 )
 
@@ -26,19 +28,19 @@ func (r *Runner) Create(ctx context.Context, req wire.CreateRequest) (wire.Sessi
 	kind, known := r.kind(string(req.Agent))
 	switch {
 	case !known && req.Agent != "":
-		return wire.Session{}, wire.NotFound("agent: this runner has no agent %.64q", req.Agent)
+		return wire.Session{}, intake.NotFound("agent: this runner has no agent %.64q", req.Agent)
 	case req.EnvironmentID != "" && req.EnvironmentID != environmentID:
-		return wire.Session{}, wire.NotFound("environment_id: this runner has no environment %.64q", req.EnvironmentID)
+		return wire.Session{}, intake.NotFound("environment_id: this runner has no environment %.64q", req.EnvironmentID)
 	case len(req.Resources)+len(req.VaultIDs) > 0:
-		return wire.Session{}, wire.Invalid("this runner has no resources or vaults: its plugs set a session up")
+		return wire.Session{}, intake.Invalid("this runner has no resources or vaults: its plugs set a session up")
 	}
-	limit, budgetErr := req.Budget.Cents()
-	events, eventsErr := wire.Events("initial_events", req.InitialEvents)
-	if err := errors.Join(budgetErr, eventsErr, wire.CheckLabels(req.Title, req.Metadata)); err != nil {
+	limit, budgetErr := intake.Cap(req.Budget)
+	events, eventsErr := intake.Events("initial_events", req.InitialEvents)
+	if err := errors.Join(budgetErr, eventsErr, intake.CheckLabels(req.Title, req.Metadata)); err != nil {
 		return wire.Session{}, err
 	}
 	if req.ID == "" {
-		req.ID = wire.NewID("sesn")
+		req.ID = ids.New("sesn")
 	}
 	change := &store.Change{Session: store.Session{
 		ID: req.ID, Title: req.Title, Metadata: req.Metadata, Agent: kind.Profile, Status: model.StatusIdle, Cap: limit,
@@ -85,12 +87,12 @@ func (r *Runner) request(ctx context.Context, id string, fill func(*edit) error)
 
 // Send queues inputs, all or none, and returns them with their ids.
 func (r *Runner) Send(ctx context.Context, id string, inputs ...wire.Input) ([]wire.Event, error) {
-	events, err := wire.Events("events", inputs)
+	events, err := intake.Events("events", inputs)
 	if err != nil {
 		return nil, err
 	}
 	if len(events) == 0 {
-		return nil, wire.Invalid("events: needs at least one event")
+		return nil, intake.Invalid("events: needs at least one event")
 	}
 	_, err = r.request(ctx, id, func(e *edit) error { return admit(e, events) })
 	return events, err
@@ -98,7 +100,7 @@ func (r *Runner) Send(ctx context.Context, id string, inputs ...wire.Input) ([]w
 
 // Update changes a session's title, metadata or cap.
 func (r *Runner) Update(ctx context.Context, id string, req wire.UpdateRequest) (wire.Session, error) {
-	limit, err := req.Budget.Value.Cents()
+	limit, err := intake.Cap(req.Budget.Value)
 	if err != nil {
 		return wire.Session{}, err
 	}
@@ -115,7 +117,7 @@ func (r *Runner) Update(ctx context.Context, id string, req wire.UpdateRequest) 
 			}
 		}
 		e.add(relabel(e, req))
-		return wire.CheckLabels(e.Title, e.Metadata)
+		return intake.CheckLabels(e.Title, e.Metadata)
 	})
 	return r.object(&s), err
 }
@@ -198,7 +200,7 @@ func (r *Runner) end(e *edit, verb string) error {
 		return nil
 	}
 	if delay := r.config.ArchiveDelay; e.Running() || delay > 0 && e.now.Sub(e.StatusAt) < delay {
-		return wire.Invalid("the session cannot be %s while it is running: interrupt it, and wait until it is idle", verb)
+		return intake.Invalid("the session cannot be %s while it is running: interrupt it, and wait until it is idle", verb)
 	}
 	e.End, e.Waiting = lifecycle.Closed, nil
 	return nil

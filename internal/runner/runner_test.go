@@ -13,13 +13,13 @@ import (
 	"testing"
 	"time"
 
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner"
 	"blaiseboard/internal/runner/agent"
 	"blaiseboard/internal/runner/lifecycle"
 	"blaiseboard/internal/runner/plug"
 	rt "blaiseboard/internal/runner/runnertest"
 	"blaiseboard/internal/runner/store"
-	"blaiseboard/internal/runner/wire"
 	"blaiseboard/model"
 )
 

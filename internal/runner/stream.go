@@ -6,8 +6,9 @@ import (
 	"io"
 	"time"
 
+	"blaiseboard/internal/protocol/ids"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/store"
-	"blaiseboard/internal/runner/wire"
 	"blaiseboard/model"
 )
 
@@ -54,7 +55,7 @@ func (s *Stream) Read(ctx context.Context, send func(body []byte) error) error {
 			err = s.catchUp(ctx, signal.Seq, send)
 		}
 		if errors.Is(err, store.ErrNotFound) {
-			deleted := wire.Event{ID: wire.NewID("sevt"), Type: model.SessionDeleted, ProcessedAt: wire.Time{Time: time.Now()}}
+			deleted := wire.Event{ID: ids.New("sevt"), Type: model.SessionDeleted, ProcessedAt: wire.Time{Time: time.Now()}}
 			return errors.Join(io.EOF, sendValue(deleted, send))
 		}
 		if err != nil {

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"slices"
 
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/agent"
-	"blaiseboard/internal/runner/wire"
 	"blaiseboard/model"
 )
 

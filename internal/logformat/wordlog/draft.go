@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
 )
@@ -61,13 +62,14 @@ func (d *draft) add(l line) error {
 func (d *draft) events() ([]model.Event, error) {
 	events := make([]model.Event, 0, len(d.lines))
 	for _, l := range d.lines {
-		w := wireEvent{ID: fmt.Sprintf("gap_%d", len(events)), Type: model.Gap, Note: l.rest}
+		w := wire.Event{ID: fmt.Sprintf("gap_%d", len(events)), Type: model.Gap, Note: l.rest}
 		var err error
 		if l.number > 0 {
 			w, err = d.parse(l)
 		}
 		var raw string
 		if err == nil {
+			w.ProcessedAt = wire.Time{Unknown: true}
 			raw, err = safetext.Marshal(w)
 		}
 		var e model.Event

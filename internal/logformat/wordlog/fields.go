@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/model"
 )
 
@@ -26,7 +27,7 @@ func isPermission(p model.Permission) bool {
 	return p == model.PermissionAllow || p == model.PermissionAsk || p == model.PermissionDeny
 }
 
-func (d *draft) parseCall(w *wireEvent, text string, notes map[string]string) error {
+func (d *draft) parseCall(w *wire.Event, text string, notes map[string]string) error {
 	m := toolName.FindStringSubmatch(text)
 	if m == nil {
 		return errors.New("a tool call needs the tool's name")
@@ -56,7 +57,7 @@ func (d *draft) parseCall(w *wireEvent, text string, notes map[string]string) er
 	return nil
 }
 
-func (d *draft) parseResult(w *wireEvent, text string) (err error) {
+func (d *draft) parseResult(w *wire.Event, text string) (err error) {
 	custom := w.Type == model.UserCustomResult
 	if w.Type == model.UserToolResult && d.oldestRunning(false) == "" && d.oldestRunning(true) != "" && !resultOf.MatchString(text) {
 		w.Type, custom = model.UserCustomResult, true
@@ -67,15 +68,15 @@ func (d *draft) parseResult(w *wireEvent, text string) (err error) {
 		id, err = d.reference(m[1])
 	}
 	if d.settle(id, false); custom {
-		w.CustomCall = id
+		w.CustomToolUseID = id
 	} else {
-		w.Call = id
+		w.ToolUseID = id
 	}
-	w.Content = []wireBlock{{"text", unquote(text)}}
+	w.Content = wire.Text(unquote(text))
 	return err
 }
 
-func (d *draft) parseConfirmation(w *wireEvent, text string) (err error) {
+func (d *draft) parseConfirmation(w *wire.Event, text string) (err error) {
 	m := confirmation.FindStringSubmatch(text)
 	if m == nil || bothVerdicts.MatchString(m[3]) {
 		return errors.New(`a confirmation reads "event 5: allow" or "event 5: deny"`)
@@ -86,8 +87,8 @@ func (d *draft) parseConfirmation(w *wireEvent, text string) (err error) {
 	case "deny", "denied":
 		w.Result, w.DenyMessage = model.Deny, unquote(m[3])
 	}
-	if w.Call, err = d.reference(m[1]); w.Result != "" {
-		d.settle(w.Call, w.Result == model.Allow)
+	if w.ToolUseID, err = d.reference(m[1]); w.Result != "" {
+		d.settle(w.ToolUseID, w.Result == model.Allow)
 	}
 	return err
 }
@@ -100,7 +101,7 @@ var reasonOfWords = func() map[string]model.StopReason {
 	return reasons
 }()
 
-func (d *draft) parseStop(w *wireEvent, text string) error {
+func (d *draft) parseStop(w *wire.Event, text string) error {
 	m := stopReason.FindStringSubmatch(text)
 	if text == "" || m != nil && m[1] == "?" {
 		return nil
@@ -111,7 +112,7 @@ func (d *draft) parseStop(w *wireEvent, text string) error {
 	words := strings.Join(strings.FieldsFunc(strings.ToLower(m[1]), func(r rune) bool { return strings.ContainsRune(" \t_-", r) }), " ")
 	reason, known := reasonOfWords[words]
 	if strings.HasPrefix(m[1], `"`) {
-		w.Stop = &wireStop{Type: model.StopReason(unquote(m[1]))}
+		w.StopReason = &wire.StopReason{Type: model.StopReason(unquote(m[1]))}
 		return nil
 	}
 	if !known {
@@ -120,7 +121,7 @@ func (d *draft) parseStop(w *wireEvent, text string) error {
 	if span := idRange.FindString(m[2]); span != "" {
 		return fmt.Errorf(`%q could mean several things: name each event, as in "waiting on events 3, 4"`, span)
 	}
-	w.Stop = &wireStop{Type: reason}
+	w.StopReason = &wire.StopReason{Type: reason}
 	for _, word := range eventID.FindAllString(m[2], -1) {
 		if !strings.ContainsAny(word, "0123456789_") {
 			continue
@@ -129,26 +130,26 @@ func (d *draft) parseStop(w *wireEvent, text string) error {
 		if err != nil {
 			return err
 		}
-		w.Stop.IDs = append(w.Stop.IDs, id)
+		w.StopReason.EventIDs = append(w.StopReason.EventIDs, id)
 	}
-	if needs := reason == model.StopRequiresAction; needs != (len(w.Stop.IDs) > 0) {
+	if needs := reason == model.StopRequiresAction; needs != (len(w.StopReason.EventIDs) > 0) {
 		return errors.New(`"needs action" goes with "waiting on event N", and no other reason does`)
 	}
 	return nil
 }
 
-func parseUsage(w *wireEvent, text string) error {
+func parseUsage(w *wire.Event, text string) error {
 	m := usage.FindStringSubmatch(text)
 	if m == nil {
 		return errors.New(`a usage line reads like "list cost so far: $2.03 of $2.00"`)
 	}
-	w.Usage = &wireUsage{}
+	w.Usage = &wire.Usage{}
 	if !strings.EqualFold(m[1], "unknown") {
 		cost, err := model.ParseDollars(m[1])
 		if err != nil {
 			return err
 		}
-		w.Usage.Cost = cost.Money()
+		w.Usage.ListCost = wire.Dollars(cost)
 	}
 	if m[3] != "" {
 		return parseCap(w, "none")
@@ -159,25 +160,27 @@ func parseUsage(w *wireEvent, text string) error {
 	return nil
 }
 
-func parseUpdate(w *wireEvent, text string) error {
+func parseUpdate(w *wire.Event, text string) error {
 	switch m := update.FindStringSubmatch(text); {
 	case text == "":
 	case m == nil:
 		return errors.New(`an update reads like "cap: $5.00" or "cap: none"`)
 	case strings.EqualFold(m[1], "title"):
-		w.Title = unquote(m[2])
+		if title := unquote(m[2]); title != "" {
+			w.Title = &title
+		}
 	default:
 		return parseCap(w, m[2])
 	}
 	return nil
 }
 
-func parseCap(w *wireEvent, text string) error {
+func parseCap(w *wire.Event, text string) error {
 	if strings.EqualFold(text, "none") {
-		w.Budget = model.Cap{}.Budget()
+		w.Budget = wire.Given[wire.Budget](nil)
 		return nil
 	}
 	limit, err := model.ParseDollars(text)
-	w.Budget = model.Cap{Cents: limit, Set: true}.Budget()
+	w.Budget = wire.Given(wire.BudgetOf(model.Cap{Cents: limit, Set: true}))
 	return err
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/model"
 )
 
@@ -106,10 +107,10 @@ func unquote(text string) string {
 	return straight[1 : len(straight)-1]
 }
 
-func (d *draft) parse(l line) (wireEvent, error) {
+func (d *draft) parse(l line) (wire.Event, error) {
 	kind, text, known := splitKind(l)
 	if !known {
-		return wireEvent{}, unknownKind(l)
+		return wire.Event{}, unknownKind(l)
 	}
 	allowed := []string{"error"}
 	if kind.IsCall() {
@@ -118,7 +119,10 @@ func (d *draft) parse(l line) (wireEvent, error) {
 		allowed = []string{"type", "server", "retry"}
 	}
 	text, notes := takeNotes(text, allowed...)
-	w := wireEvent{ID: strconv.Itoa(l.number), Type: kind, Thread: notes["thread"], IsError: notes["error"] != ""}
+	w := wire.Event{ID: strconv.Itoa(l.number), Type: kind, Thread: notes["thread"]}
+	if notes["error"] != "" {
+		w.IsError = new(true)
+	}
 	var err error
 	switch kind {
 	case model.AgentToolUse, model.AgentCustomUse:
@@ -134,12 +138,12 @@ func (d *draft) parse(l line) (wireEvent, error) {
 	case model.SessionUpdated:
 		err = parseUpdate(&w, text)
 	case model.SessionError:
-		w.Error = &wireError{Type: notes["type"], Message: unquote(text), Server: notes["server"]}
-		w.Error.Retry.Type = strings.ToLower(notes["retry"])
+		w.Error = &wire.Problem{Type: notes["type"], Message: unquote(text), Server: notes["server"]}
+		w.Error.RetryStatus.Type = strings.ToLower(notes["retry"])
 	case model.UserOutcome:
 		w.Description = unquote(text)
 	case model.RunnerEnvironment:
-		w.Environment = &wireEnvironment{strings.ToLower(unquote(text))}
+		w.Environment = &model.Environment{State: model.EnvironmentState(strings.ToLower(unquote(text)))}
 	case model.Unreadable:
 		w.Reason = unquote(text)
 	case other:
@@ -148,7 +152,7 @@ func (d *draft) parse(l line) (wireEvent, error) {
 		}
 	default:
 		if text != "" {
-			w.Content = []wireBlock{{"text", unquote(text)}}
+			w.Content = wire.Text(unquote(text))
 		}
 	}
 	return w, err

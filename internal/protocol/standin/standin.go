@@ -7,6 +7,7 @@ import (
 	"hash/fnv"
 	"strings"
 
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/model"
 )
 
@@ -29,11 +30,6 @@ func For(head []byte, cause error) model.Event {
 	sum := fnv.New64a()
 	_, _ = sum.Write(head)
 	id := fmt.Sprintf("unreadable_%016x", sum.Sum64())
-	raw, _ := json.Marshal(struct {
-		ID     string     `json:"id"`
-		Type   model.Type `json:"type"`
-		Reason string     `json:"reason"`
-		Starts string     `json:"starts"`
-	}{id, model.Unreadable, cause.Error(), strings.ToValidUTF8(string(head), "")})
+	raw, _ := json.Marshal(wire.Event{ID: id, Type: model.Unreadable, Reason: cause.Error(), Starts: strings.ToValidUTF8(string(head), "")})
 	return model.Event{ID: id, Type: model.Unreadable, Raw: raw}
 }

@@ -5,8 +5,8 @@ import (
 	"context"
 	"encoding/json"
 
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/plug"
-	"blaiseboard/internal/runner/wire"
 	"blaiseboard/model"
 )
 

@@ -12,12 +12,13 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"blaiseboard/internal/protocol/wire"
+	"blaiseboard/internal/runner/intake"
 	"blaiseboard/internal/runner/plug"
 	"blaiseboard/internal/runner/plug/docker"
 	"blaiseboard/internal/runner/plug/mise"
 	"blaiseboard/internal/runner/plug/outside"
 	"blaiseboard/internal/runner/plug/shell"
-	"blaiseboard/internal/runner/wire"
 	"blaiseboard/internal/sys/yamlfile"
 )
 
@@ -161,8 +162,8 @@ func outsideInputs(with *yaml.Node) (json.RawMessage, error) {
 	switch {
 	case err != nil:
 		return nil, yamlfile.At(with, "these inputs cannot be passed on as JSON: %v", err)
-	case wire.TooDeep(encoded):
-		return nil, yamlfile.At(with, "these inputs are nested deeper than the limit of %d", wire.MaxDepth)
+	case intake.TooDeep(encoded):
+		return nil, yamlfile.At(with, "these inputs are nested deeper than the limit of %d", intake.MaxDepth)
 	}
 	return encoded, nil
 }

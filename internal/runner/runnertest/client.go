@@ -15,7 +15,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"blaiseboard/internal/runner/wire"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/model"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"blaiseboard/internal/runner/wire"
+	"blaiseboard/internal/protocol/ids"
 )
 
 // imageScript makes an image from busybox alone, so that no registry is needed. $1 can change its files first.
@@ -25,7 +25,7 @@ func Image(t testing.TB, change string) string {
 	Need(t, "a Docker engine", err)
 	Need(t, "a static busybox", staticBusybox())
 	return once(t, "image "+change, func() (string, error) {
-		name := "blaise-test:" + wire.NewID("image")
+		name := "blaise-test:" + ids.New("image")
 		atExit(func() { _ = exec.Command("docker", "rmi", name).Run() })
 		_, err := output(exec.Command("sh", "-ec", imageScript, name, change))
 		return name, err

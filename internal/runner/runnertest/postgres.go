@@ -14,9 +14,9 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/jackc/pgx/v5"
+	"blaiseboard/internal/protocol/ids"
 
-	"blaiseboard/internal/runner/wire"
+	"github.com/jackc/pgx/v5"
 )
 
 // Cluster is a PostgreSQL server that tests have to themselves.
@@ -46,7 +46,7 @@ func Database(t testing.TB) string {
 	conn, err := pgx.Connect(t.Context(), url)
 	Check(t, err)
 	defer conn.Close(context.Background())
-	schema := strings.ToLower(wire.NewID("test"))
+	schema := strings.ToLower(ids.New("test"))
 	_, err = conn.Exec(t.Context(), "CREATE SCHEMA "+schema)
 	Check(t, err)
 	return url + "&search_path=" + schema

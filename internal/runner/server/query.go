@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"time"
 
+	"blaiseboard/internal/runner/intake"
 	"blaiseboard/internal/runner/store"
-	"blaiseboard/internal/runner/wire"
 	"blaiseboard/model"
 )
 
@@ -39,7 +39,7 @@ type params struct {
 }
 
 func (p *params) refuse(name, rule string) {
-	p.err = cmp.Or(p.err, wire.Invalid("%s: %s", name, rule))
+	p.err = cmp.Or(p.err, intake.Invalid("%s: %s", name, rule))
 }
 
 func listQuery(values url.Values) (store.ListQuery, error) {

@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"net/http"
 
-	"blaiseboard/internal/runner/wire"
+	"blaiseboard/internal/protocol/wire"
+	"blaiseboard/internal/runner/intake"
 	"blaiseboard/internal/sys/version"
 )
 
@@ -53,7 +54,7 @@ func (s *server) route() {
 	s.handle("GET /v1/sessions/{id}/events", s.listEvents)
 	s.handle("GET /v1/sessions/{id}/events/stream", s.stream)
 	s.handle("/", func(_ http.ResponseWriter, r *http.Request) error {
-		return wire.NotFound("there is no route %.16s %.200q", r.Method, r.URL.Path)
+		return intake.NotFound("there is no route %.16s %.200q", r.Method, r.URL.Path)
 	})
 }
 

@@ -15,9 +15,11 @@ import (
 	"strings"
 	"time"
 
+	"blaiseboard/internal/protocol/ids"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner"
+	"blaiseboard/internal/runner/intake"
 	"blaiseboard/internal/runner/store"
-	"blaiseboard/internal/runner/wire"
 )
 
 const (
@@ -64,7 +66,7 @@ func New(config Config) *http.Server {
 }
 
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	w.Header().Set("Request-Id", wire.NewID("req"))
+	w.Header().Set("Request-Id", ids.New("req"))
 	s.log.Debug("request", "method", r.Method, "path", r.URL.Path, "from", r.RemoteAddr)
 	if r.ContentLength != 0 {
 		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(patience))
@@ -93,9 +95,9 @@ func checkVersion(r *http.Request) error {
 	case !strings.HasPrefix(r.URL.Path, "/v1/"):
 		return nil
 	case r.Header.Get("Anthropic-Version") == "":
-		return wire.Invalid("the anthropic-version header is required")
+		return intake.Invalid("the anthropic-version header is required")
 	case !strings.Contains(strings.Join(r.Header.Values("Anthropic-Beta"), ","), beta) && r.URL.Query().Get("beta") != "true":
-		return wire.Invalid("this route needs the header anthropic-beta: %s", beta)
+		return intake.Invalid("this route needs the header anthropic-beta: %s", beta)
 	}
 	return nil
 }
@@ -154,10 +156,10 @@ func readJSON(w http.ResponseWriter, r *http.Request, into any) error {
 		return tooLarge
 	}
 	if err != nil {
-		return wire.Invalid("cannot read the body: %v", err)
+		return intake.Invalid("cannot read the body: %v", err)
 	}
 	_ = http.NewResponseController(w).SetReadDeadline(time.Time{})
-	return wire.Decode(body, into)
+	return intake.Decode(body, into)
 }
 
 func writeJSON(w http.ResponseWriter, status int, value any) error {
@@ -177,7 +179,7 @@ func writeBody(w http.ResponseWriter, status int, body []byte) {
 
 func (s *server) fail(w http.ResponseWriter, r *http.Request, err error) {
 	if errors.Is(err, store.ErrNotFound) {
-		err = wire.NotFound("there is no session %.64q", r.PathValue("id"))
+		err = intake.NotFound("there is no session %.64q", r.PathValue("id"))
 	}
 	var refusal *wire.Error
 	if !errors.As(err, &refusal) {

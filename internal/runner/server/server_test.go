@@ -13,11 +13,11 @@ import (
 	"github.com/tidwall/gjson"
 
 	"blaiseboard/internal/demo"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner"
 	"blaiseboard/internal/runner/agent"
 	rt "blaiseboard/internal/runner/runnertest"
 	"blaiseboard/internal/runner/server"
-	"blaiseboard/internal/runner/wire"
 	"blaiseboard/model"
 )
 

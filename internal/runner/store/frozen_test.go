@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner"
 	"blaiseboard/internal/runner/agent"
 	"blaiseboard/internal/runner/config"
@@ -19,7 +20,6 @@ import (
 	"blaiseboard/internal/runner/store"
 	"blaiseboard/internal/runner/store/postgres"
 	"blaiseboard/internal/runner/store/sqlite"
-	"blaiseboard/internal/runner/wire"
 	"blaiseboard/model"
 )
 

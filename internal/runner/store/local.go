@@ -5,7 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"blaiseboard/internal/runner/wire"
+	"blaiseboard/internal/protocol/wire"
 )
 
 // Signals delivers a store's signals within one process.

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"blaiseboard/internal/runner/wire"
+	"blaiseboard/internal/protocol/ids"
 )
 
 // Memory is a store that lasts as long as its process.
@@ -30,7 +30,7 @@ type kept struct {
 func (k *kept) compare(p Position) int { return Position{k.session.Created, k.session.ID}.compare(p) }
 
 // NewMemory returns an empty store.
-func NewMemory() *Memory { return &Memory{id: wire.NewID("store"), byID: map[string]*kept{}} }
+func NewMemory() *Memory { return &Memory{id: ids.New("store"), byID: map[string]*kept{}} }
 
 // Create implements Store.
 func (m *Memory) Create(_ context.Context, change *Change) error {

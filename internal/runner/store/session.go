@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/agent"
 	"blaiseboard/internal/runner/lifecycle"
 	"blaiseboard/internal/runner/plug"
-	"blaiseboard/internal/runner/wire"
 	"blaiseboard/model"
 )
 

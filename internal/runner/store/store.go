@@ -7,7 +7,7 @@ import (
 	"errors"
 	"time"
 
-	"blaiseboard/internal/runner/wire"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/model"
 )
 

@@ -8,11 +8,11 @@ import (
 	"testing"
 	"time"
 
+	"blaiseboard/internal/protocol/wire"
 	rt "blaiseboard/internal/runner/runnertest"
 	"blaiseboard/internal/runner/store"
 	"blaiseboard/internal/runner/store/postgres"
 	"blaiseboard/internal/runner/store/sqlite"
-	"blaiseboard/internal/runner/wire"
 	"blaiseboard/model"
 )
 

@@ -7,7 +7,8 @@ import (
 	acp "github.com/coder/acp-go-sdk"
 	"github.com/tidwall/gjson"
 
-	"blaiseboard/internal/runner/wire"
+	"blaiseboard/internal/protocol/ids"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/model"
 )
 
@@ -104,7 +105,7 @@ func (c *client) finish(call *toolCall, result string, failed bool) {
 // logAs logs a call that neither waits nor is known to have run.
 func (c *client) logAs(call *toolCall, permission model.Permission) {
 	described := call.describe(false)
-	call.event = wire.NewID("sevt")
+	call.event = ids.New("sevt")
 	c.report.Log(wire.Event{ID: call.event, Type: model.AgentToolUse, Name: described.Tool, Input: described.Input, Permission: permission})
 }
 

@@ -9,8 +9,8 @@ import (
 	acp "github.com/coder/acp-go-sdk"
 	"github.com/tidwall/gjson"
 
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/agent"
-	"blaiseboard/internal/runner/wire"
 	"blaiseboard/internal/sys/version"
 )
 

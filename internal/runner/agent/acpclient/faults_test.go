@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"blaiseboard/internal/protocol/wire"
 	rt "blaiseboard/internal/runner/runnertest"
-	"blaiseboard/internal/runner/wire"
 	"blaiseboard/model"
 )
 

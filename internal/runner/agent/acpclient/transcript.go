@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"blaiseboard/internal/runner/wire"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/model"
 )
 

@@ -13,9 +13,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/agent"
 	rt "blaiseboard/internal/runner/runnertest"
-	"blaiseboard/internal/runner/wire"
 	"blaiseboard/model"
 )
 

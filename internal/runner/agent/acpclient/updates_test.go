@@ -9,8 +9,9 @@ import (
 	acp "github.com/coder/acp-go-sdk"
 	"github.com/tidwall/gjson"
 
+	"blaiseboard/internal/protocol/ids"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/agent"
-	"blaiseboard/internal/runner/wire"
 	"blaiseboard/model"
 )
 
@@ -32,7 +33,7 @@ func (a auditor) Spend(cost agent.Micros) {
 }
 
 func (a auditor) Use(call agent.Call) string {
-	event := wire.Event{ID: wire.NewID("sevt"), Type: model.AgentToolUse, Name: call.Tool, Input: call.Input}
+	event := wire.Event{ID: ids.New("sevt"), Type: model.AgentToolUse, Name: call.Tool, Input: call.Input}
 	a.Log(event)
 	return event.ID
 }

@@ -12,9 +12,9 @@ import (
 
 	acp "github.com/coder/acp-go-sdk"
 
+	"blaiseboard/internal/protocol/ids"
 	"blaiseboard/internal/runner/agent"
 	"blaiseboard/internal/runner/agent/scripted"
-	"blaiseboard/internal/runner/wire"
 )
 
 type server struct {
@@ -56,7 +56,7 @@ func (s *server) handle(ctx context.Context, method string, params json.RawMessa
 			AgentCapabilities: acp.AgentCapabilities{SessionCapabilities: acp.SessionCapabilities{Resume: &acp.SessionResumeCapabilities{}}},
 		}, nil
 	case acp.AgentMethodSessionNew:
-		s.memory = memory{id: wire.NewID("chat")}
+		s.memory = memory{id: ids.New("chat")}
 		return acp.NewSessionResponse{SessionId: acp.SessionId(s.memory.id)}, nil
 	case acp.AgentMethodSessionResume:
 		if s.memory.load(string(request.SessionId)) != nil {
@@ -117,7 +117,7 @@ func recalled(text string) []string {
 }
 
 func (s *server) propose(ctx context.Context, command string) (answered bool, err error) {
-	id := acp.ToolCallId(wire.NewID("call"))
+	id := acp.ToolCallId(ids.New("call"))
 	response, err := acp.SendRequest[acp.RequestPermissionResponse](s.conn, ctx, acp.ClientMethodSessionRequestPermission, acp.RequestPermissionRequest{
 		SessionId: acp.SessionId(s.memory.id),
 		ToolCall:  acp.ToolCallUpdate{ToolCallId: id, Title: acp.PatchSet(command), Kind: acp.PatchSet(acp.ToolKindExecute)},

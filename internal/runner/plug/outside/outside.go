@@ -11,9 +11,9 @@ import (
 	"path"
 	"strings"
 
+	"blaiseboard/internal/runner/intake"
 	"blaiseboard/internal/runner/lifecycle"
 	"blaiseboard/internal/runner/plug"
-	"blaiseboard/internal/runner/wire"
 )
 
 // Prefix goes before a plug's name to make its program's.
@@ -112,8 +112,8 @@ func readAnswer(answer string, before plug.Effect) (plug.Effect, error) {
 		return before, errors.New("text follows the JSON object; write messages to stderr")
 	case after.Dir != "" && !path.IsAbs(after.Dir):
 		return before, fmt.Errorf("dir must be an absolute path, not %q", after.Dir)
-	case len(after.State) > maxStateBytes || wire.TooDeep(after.State):
-		return before, fmt.Errorf("state is past the limit of %d KiB or %d levels", maxStateBytes>>10, wire.MaxDepth)
+	case len(after.State) > maxStateBytes || intake.TooDeep(after.State):
+		return before, fmt.Errorf("state is past the limit of %d KiB or %d levels", maxStateBytes>>10, intake.MaxDepth)
 	}
 	return after, plug.CheckVariables(after.Env)
 }

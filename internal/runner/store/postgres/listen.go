@@ -8,8 +8,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/store"
-	"blaiseboard/internal/runner/wire"
 )
 
 const (

@@ -17,9 +17,9 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"blaiseboard/internal/protocol/ids"
 	"blaiseboard/internal/runner/store"
 	"blaiseboard/internal/runner/store/sqltext"
-	"blaiseboard/internal/runner/wire"
 )
 
 const (
@@ -121,7 +121,7 @@ func (s *Store) migrate(ctx context.Context, tx pgx.Tx) error {
 		_, err = tx.Exec(ctx, fmt.Sprintf("%s; INSERT INTO blaise_migrations (version) VALUES (%d)", migrations[version], version+1))
 	}
 	if err == nil {
-		_, err = tx.Exec(ctx, sqltext.InsertStoreID, wire.NewID("store"))
+		_, err = tx.Exec(ctx, sqltext.InsertStoreID, ids.New("store"))
 	}
 	if err != nil {
 		return err

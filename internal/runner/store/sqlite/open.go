@@ -13,8 +13,8 @@ import (
 	"github.com/gofrs/flock"
 	_ "modernc.org/sqlite" // The driver.
 
+	"blaiseboard/internal/protocol/ids"
 	"blaiseboard/internal/runner/store/sqltext"
-	"blaiseboard/internal/runner/wire"
 )
 
 // FileName is the store's file in its directory.
@@ -127,7 +127,7 @@ func migrate(ctx context.Context, db *sql.DB) error {
 		_, err = tx.ExecContext(ctx, fmt.Sprintf("%s; PRAGMA user_version = %d", migrations[version], version+1))
 	}
 	if err == nil {
-		_, err = tx.ExecContext(ctx, sqltext.InsertStoreID, wire.NewID("store"))
+		_, err = tx.ExecContext(ctx, sqltext.InsertStoreID, ids.New("store"))
 	}
 	if err != nil {
 		return err

@@ -1,10 +1,11 @@
-package wire
+package intake
 
 import (
 	"encoding/json"
 	"errors"
 	"testing"
 
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/model"
 )
 
@@ -14,19 +15,19 @@ func FuzzSend(f *testing.F) {
 	f.Add(`{"events":[{"type":"user.tool_confirmation","tool_use_id":"x","result":"deny","deny_message":"[["}]}`)
 	f.Add(`{"events":[{"type":"user.message","content":[{"type":"image","source":{"type":"base64"}}]}]}`)
 	f.Fuzz(func(t *testing.T, body string) {
-		var request SendRequest
-		var events []Event
+		var request wire.SendRequest
+		var events []wire.Event
 		err := Decode([]byte(body), &request)
 		if err == nil {
 			events, err = Events("events", request.Events)
 		}
-		if refusal := (*Error)(nil); err != nil && (!errors.As(err, &refusal) || refusal.Message == "") {
+		if refusal := (*wire.Error)(nil); err != nil && (!errors.As(err, &refusal) || refusal.Message == "") {
 			t.Fatalf("not a refusal: %v", err)
 		}
 		for _, event := range events {
-			line, _ := Encode(event)
+			line, _ := wire.Encode(event)
 			read, err := model.Decode(line)
-			if err != nil || !read.Queued || read.ID != event.ID || json.Unmarshal(line, &Event{}) != nil {
+			if err != nil || !read.Queued || read.ID != event.ID || json.Unmarshal(line, &wire.Event{}) != nil {
 				t.Fatalf("%s cannot be read back: %v", line, err)
 			}
 		}
@@ -38,22 +39,22 @@ func FuzzCreateAndUpdate(f *testing.F) {
 	f.Add(`{"agent":{"type":"agent","id":"a"},"title":"t","metadata":{"a":"b"},"initial_events":[{"type":"user.interrupt"}]}`)
 	f.Add(`{"title":null,"metadata":{"a":null},"budget":{"type":"limit","max_list_cost":{"amount":"50","currency":"USD"}}}`)
 	f.Fuzz(func(t *testing.T, body string) {
-		check := func(err error, budget *Budget) {
+		check := func(err error, budget *wire.Budget) {
 			var cents model.Cents
 			if err == nil {
-				cents, err = budget.Cents()
+				cents, err = Cap(budget)
 			}
-			if refusal := (*Error)(nil); err != nil && (!errors.As(err, &refusal) || refusal.Message == "") {
+			if refusal := (*wire.Error)(nil); err != nil && (!errors.As(err, &refusal) || refusal.Message == "") {
 				t.Fatalf("not a refusal: %v", err)
 			}
 			if err == nil && (cents > 0) != (budget != nil) {
 				t.Fatalf("%+v is a cap of %d", budget, cents)
 			}
 		}
-		var create CreateRequest
+		var create wire.CreateRequest
 		err := Decode([]byte(body), &create)
 		check(err, create.Budget)
-		var update UpdateRequest
+		var update wire.UpdateRequest
 		err = Decode([]byte(body), &update)
 		check(err, update.Budget.Value)
 	})

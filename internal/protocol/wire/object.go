@@ -104,11 +104,12 @@ type Tokens struct {
 	CacheCreation int64 `json:"cache_creation_input_tokens"`
 }
 
-// Usage is cumulative. ListCost is null where the agent reports no cost.
+// Usage is cumulative. ListCost is null where the agent reports no cost, and
+// the other fields are left out where a log does not give them.
 type Usage struct {
-	Tokens
-	ActiveSeconds float64 `json:"active_seconds"`
-	ListCost      *Money  `json:"list_cost"`
+	*Tokens
+	ActiveSeconds *float64 `json:"active_seconds,omitempty"`
+	ListCost      *Money   `json:"list_cost"`
 }
 
 // Money is a number of cents, in a string.
@@ -126,27 +127,15 @@ type Budget struct {
 	MaxListCost Money  `json:"max_list_cost"`
 }
 
-// Limit returns the budget for a cap, and nil for zero, which is no cap.
-func Limit(c model.Cents) *Budget {
-	if c == 0 {
+// BudgetOf returns the budget for a cap, and nil where none is set.
+func BudgetOf(limit model.Cap) *Budget {
+	if !limit.Set {
 		return nil
 	}
-	return &Budget{"limit", *Dollars(c)}
+	return &Budget{"limit", *Dollars(limit.Cents)}
 }
 
-// Cents checks a budget that a client sent. No budget is zero.
-func (b *Budget) Cents() (model.Cents, error) {
-	if b == nil {
-		return 0, nil
-	}
-	cents, err := strconv.ParseUint(b.MaxListCost.Amount, 10, 40)
-	switch {
-	case b.Type != "limit":
-		return 0, Invalid(`budget.type: must be "limit"`)
-	case b.MaxListCost.Currency != "USD":
-		return 0, Invalid(`budget.max_list_cost.currency: must be "USD"`)
-	case err != nil || cents == 0:
-		return 0, Invalid(`budget.max_list_cost.amount: must be a whole number of cents above zero, such as "50"`)
-	}
-	return model.Cents(cents), nil
+// Limit returns the budget for a cap, and nil for zero, which is no cap.
+func Limit(c model.Cents) *Budget {
+	return BudgetOf(model.Cap{Cents: c, Set: c != 0})
 }

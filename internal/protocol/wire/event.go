@@ -1,13 +1,11 @@
-// Package wire holds the JSON that the runner reads and writes.
+// Package wire holds the types of all the protocol JSON that we write: the board's
+// requests, the runner's replies, and the events that stand for other forms of log.
+// It is pure. Other people's events are read by model.Decode, which is more lenient.
 package wire
 
 import (
-	"bytes"
 	"encoding/json"
-	"math/rand/v2"
 	"strings"
-	"time"
-	"unicode/utf8"
 
 	"blaiseboard/model"
 )
@@ -24,6 +22,7 @@ type Event struct {
 	Thread    string `json:"session_thread_id,omitempty"`
 	AgentName string `json:"agent_name,omitempty"`
 
+	Server     string           `json:"mcp_server_name,omitempty"`
 	Name       string           `json:"name,omitempty"`
 	Input      json.RawMessage  `json:"input,omitempty"`
 	Permission model.Permission `json:"evaluated_permission,omitempty"`
@@ -48,6 +47,14 @@ type Event struct {
 	Environment *model.Environment `json:"environment,omitempty"`
 	Plug        string             `json:"plug,omitempty"`
 	Hook        string             `json:"hook,omitempty"`
+
+	// Description is the goal of a user.define_outcome event.
+	Description string `json:"description,omitempty"`
+	// Reason says why an event was unreadable, and Starts holds its first bytes.
+	Reason string `json:"reason,omitempty"`
+	Starts string `json:"starts,omitempty"`
+	// Note says what a gap leaves out.
+	Note string `json:"note,omitempty"`
 }
 
 // Block is one piece of content: text, or an image.
@@ -79,10 +86,10 @@ type Refusal struct {
 
 // Problem is the body of a session.error event.
 type Problem struct {
-	Type        string `json:"type"`
+	Type        string `json:"type,omitempty"`
 	Message     string `json:"message"`
 	Server      string `json:"mcp_server_name,omitempty"`
-	RetryStatus Tag    `json:"retry_status"`
+	RetryStatus Tag    `json:"retry_status,omitzero"`
 }
 
 func (p *Problem) Error() string { return p.Message }
@@ -122,57 +129,4 @@ func Idle(reason model.StopReason, awaited ...string) Event {
 // Result returns the event that ends a call.
 func Result(call, text string, failed bool) Event {
 	return Event{Type: model.AgentToolResult, ToolUseID: call, Content: Text(text), IsError: &failed}
-}
-
-// Time is written with six decimals, in UTC.
-type Time struct{ time.Time }
-
-// MarshalJSON writes the time, or null for the zero time.
-func (t Time) MarshalJSON() ([]byte, error) {
-	if t.IsZero() {
-		return []byte("null"), nil
-	}
-	return t.UTC().AppendFormat(make([]byte, 0, 29), `"2006-01-02T15:04:05.000000Z"`), nil
-}
-
-// Optional tells an absent field from a null one.
-type Optional[T any] struct {
-	Given bool
-	Value *T
-}
-
-// MarshalJSON writes the value, or null.
-func (o Optional[T]) MarshalJSON() ([]byte, error) { return json.Marshal(o.Value) }
-
-// UnmarshalJSON reads a value, or null.
-func (o *Optional[T]) UnmarshalJSON(data []byte) error {
-	o.Given = true
-	return json.Unmarshal(data, &o.Value)
-}
-
-// Encode writes a value on one line, leaving <, > and & as they are.
-func Encode(value any) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	line := bytes.TrimSuffix(out.Bytes(), []byte("\n"))
-	if !utf8.Valid(line) {
-		line = bytes.ToValidUTF8(line, []byte("\uFFFD")) // Raw JSON from an agent is copied as it came.
-	}
-	return line, err
-}
-
-// NewID returns a random id such as sevt_01Ab…. It is safe in a path, a
-// container's name and an image's tag.
-func NewID(prefix string) string { return IDFrom(prefix, rand.IntN) }
-
-// IDFrom is NewID with a given source of numbers.
-func IDFrom(prefix string, intN func(int) int) string {
-	const alphabet = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz"
-	id := append(append(make([]byte, 0, len(prefix)+25), prefix...), "_01"...)
-	for range 22 {
-		id = append(id, alphabet[intN(len(alphabet))])
-	}
-	return string(id)
 }

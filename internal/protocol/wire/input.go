@@ -1,0 +1,42 @@
+package wire
+
+import (
+	"blaiseboard/model"
+)
+
+// Input is an event as a client sends it.
+type Input struct {
+	Type            model.Type    `json:"type"`
+	Content         []Block       `json:"content,omitempty"`
+	ToolUseID       string        `json:"tool_use_id,omitempty"`
+	Result          model.Verdict `json:"result,omitempty"`
+	DenyMessage     string        `json:"deny_message,omitempty"`
+	CustomToolUseID string        `json:"custom_tool_use_id,omitempty"`
+	IsError         *bool         `json:"is_error,omitempty"`
+	Thread          string        `json:"session_thread_id,omitempty"`
+}
+
+// Message returns the input that says text to the agent.
+func Message(text string) Input { return Input{Type: model.UserMessage, Content: Text(text)} }
+
+// Interrupt returns the input that stops a turn.
+func Interrupt() Input { return Input{Type: model.UserInterrupt} }
+
+// Allow returns the input that lets a call run.
+func Allow(call string) Input {
+	return Input{Type: model.UserConfirmation, ToolUseID: call, Result: model.Allow}
+}
+
+// Deny returns the input that refuses a call. The reason may be empty.
+func Deny(call, reason string) Input {
+	return Input{Type: model.UserConfirmation, ToolUseID: call, Result: model.Deny, DenyMessage: reason}
+}
+
+// CustomResult returns the input that gives a custom tool call its result.
+func CustomResult(call, text string, failed bool) Input {
+	result := Input{Type: model.UserCustomResult, CustomToolUseID: call, Content: Text(text)}
+	if failed {
+		result.IsError = &failed
+	}
+	return result
+}
