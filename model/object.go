@@ -21,6 +21,8 @@ type Object struct {
 	Updated   time.Time
 	Cost      Amount
 	Cap       Cap
+	// AsyncTools is set where the session takes a message while its calls wait.
+	AsyncTools bool
 	// Runner is set where our runner serves the session, and Scripted where
 	// its agent is a script and no model.
 	Runner      bool
@@ -82,6 +84,9 @@ func DecodeObject(raw []byte) (Object, error) {
 			o.Cost = readMoney(field().Get("list_cost"))
 		case "budget":
 			o.Cap = readCap(field())
+		case "async_tools":
+			o.AsyncTools = field().Get("type").Str == "enabled"
+			return
 		case "stats":
 			// Its duration grows while nothing happens, so that is no sign.
 			signs.WriteString(field().Get("active_seconds").Raw)

@@ -17,6 +17,8 @@ type Summary struct {
 	Runner   bool      `json:"runner,omitempty"`
 	Scripted bool      `json:"scripted,omitempty"`
 	Created  time.Time `json:"created,omitzero"`
+	// AsyncTools is set where the session takes a message while its calls wait.
+	AsyncTools bool `json:"async_tools,omitempty"`
 
 	State State `json:"state"`
 	// Reason says in plain words why the session is in its state.
@@ -54,7 +56,7 @@ func (s *Session) Summary() Summary {
 	o := &s.object
 	sum := Summary{
 		ID: o.ID, Title: o.Title, Agent: cmp.Or(o.AgentName, o.AgentID), AgentID: o.AgentID,
-		Runner: o.Runner, Scripted: o.Scripted, Created: o.Created,
+		Runner: o.Runner, Scripted: o.Scripted, Created: o.Created, AsyncTools: o.AsyncTools,
 		State: s.state(), Unread: s.unread, LastEvent: s.lastAt, Request: s.request,
 		Cost: s.latestCost(), Cap: s.latestCap(), Environment: o.Environment,
 		Events: s.events + len(s.held), Abridged: s.abridged,

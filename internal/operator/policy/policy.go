@@ -1,0 +1,104 @@
+// Package policy says what may be done to a session, and what to warn of first.
+// The screens, the commands and the feed all ask it, so they cannot disagree.
+package policy
+
+import (
+	"errors"
+
+	"blaiseboard/internal/text/humanize"
+	"blaiseboard/model"
+)
+
+// Why an action cannot be done now. A caller may offer the way round: the
+// waiting call for ErrCallWaits, or a new cap for ErrAtCap.
+var (
+	ErrEnded     = errors.New("that session has ended for good")
+	ErrCallWaits = errors.New("that session waits for an answer, and takes no message until it has one")
+	ErrAtCap     = errors.New("that session is at its cap, and takes no message until the cap is raised")
+	ErrNoCap     = errors.New("that session has no cap, and a cap can only be set when a session is created")
+)
+
+// Check says why the platform would refuse an action on this session, or nil.
+// For an answer to a call, see [CheckAnswer] too.
+func Check(action model.Action, row *model.Row) error {
+	switch {
+	case action == model.ActionEnd, action == model.ActionDelete:
+		return nil
+	case row.State == model.Terminated:
+		return ErrEnded
+	case action == model.ActionSend:
+		return checkMessage(row)
+	case action == model.ActionBudget && row.Cap.Known && !row.Cap.Set && !row.Runner:
+		return ErrNoCap
+	}
+	return nil
+}
+
+func checkMessage(row *model.Row) error {
+	waits := len(row.Waiting) > 0 || row.State == model.NeedsAction
+	switch {
+	case waits && !row.AsyncTools:
+		return ErrCallWaits
+	case row.State == model.BudgetReached:
+		return ErrAtCap
+	}
+	return nil
+}
+
+// CheckAnswer says why a waiting call cannot take an allow, a deny or a result, or nil.
+func CheckAnswer(action model.Action, call model.Call) error {
+	need := call.Need()
+	switch {
+	case need == model.NeedsWorker:
+		return errors.New("that call is allowed already, and waits for a worker to run it")
+	case need == model.NeedsResult && action != model.ActionResult:
+		return errors.New("that is a custom tool call: it waits for a result, not for a verdict")
+	case need == model.NeedsVerdict && action == model.ActionResult:
+		return errors.New("that call waits for a verdict, not for a result")
+	case action == model.ActionAllow && !call.Allowable():
+		return errors.New("that call's input has not been seen, so it can be denied but not allowed")
+	}
+	return nil
+}
+
+// CanPause reports whether a pause might stop anything. Where the board cannot be sure, it might.
+func CanPause(row *model.Row) bool {
+	switch {
+	case row.State == model.Terminated:
+		return false
+	case row.State.Busy(), row.State == model.NeedsAction, row.State == model.Unknown:
+		return true
+	}
+	return row.Environment.State == model.EnvironmentActive || !row.Link.Current()
+}
+
+// CallsNotRead reports whether the row is known to wait, on calls that the board does not hold yet.
+func CallsNotRead(row *model.Row) bool {
+	return row.State == model.NeedsAction && len(row.Waiting) == 0
+}
+
+// Warning says what a command would cost that cannot be had back, or "" where
+// there is no such thing. A screen asks before it sends a command that has one.
+func Warning(cmd model.Command, row *model.Row) string {
+	switch {
+	case cmd.Action == model.ActionPause:
+		return pauseWarning(row)
+	case cmd.Action == model.ActionEnd:
+		return "It cannot be resumed. Its history stays."
+	case cmd.Action == model.ActionDelete:
+		return "That erases its history and destroys its output files, for good."
+	case cmd.Action == model.ActionBudget && !cmd.Cap.Set && !row.Runner:
+		return "Removing the cap is for good: the session can never be given another."
+	}
+	return ""
+}
+
+func pauseWarning(row *model.Row) string {
+	switch {
+	case len(row.Waiting) > 0:
+		return "That voids " + humanize.Count(len(row.Waiting), "waiting call") + ": " + row.Waiting[0].String()
+	case CallsNotRead(row), row.Unread, !row.Link.Current():
+		return "Its history is not up to date here, so that may void a waiting call."
+	}
+	return ""
+}
