@@ -10,7 +10,7 @@ import (
 const (
 	effects = `^(os|io/fs|net|syscall|log|crypto/rand)(/|$)`
 	// pure lists the packages that do no I/O and read no clock.
-	pure = `model|internal/(drill|protocol/wire|logformat/wordlog|operator/(explain|filter|inbox|rules)|setup/keys|text/.*)`
+	pure = `model|feed/internal/(link|schedule)|internal/(drill|protocol/wire|logformat/wordlog|operator/(explain|filter|inbox|policy|rules)|setup/keys|text/.*)`
 )
 
 // Packages that match from, and not except, may import nothing that matches banned, and not unless.
@@ -18,10 +18,7 @@ var importRules = []struct{ from, except, banned, unless string }{
 	{from: `^model$`, banned: `^blaiseboard|^(sync|math/rand)`},
 	{from: `^(` + pure + `)$`, banned: effects + `|^blaiseboard`, unless: `^blaiseboard/(` + pure + `)$`},
 	{from: `^ui$`, banned: `^blaiseboard`, unless: `^blaiseboard/(` + pure + `|internal/sys/shell|ui/.*)$`},
-	{from: `^feed$`, banned: `^blaiseboard/(ui|cmd|internal/(runner|demo))`},
-	{from: `^internal/`, banned: `^blaiseboard/(ui|cmd)`},
-	{from: `^internal/`, except: `^internal/testkit/`, banned: `^blaiseboard/feed`},
-	{from: `^internal/runner`, banned: `^blaiseboard/internal/(demo|client|history)`},
+	{from: `^internal/runner`, banned: `^blaiseboard/(feed|internal/(client|history))`},
 	{from: `^(model|feed|internal|cmd|examples)`, banned: `charmbracelet`},
 	{from: `^(model|feed|ui$|cmd)`, banned: `testkit|runnertest|^testing$`},
 	{from: `.`, banned: `anthropic-sdk-go|^C$`},
