@@ -30,6 +30,15 @@ type Plug struct {
 	With json.RawMessage
 }
 
+// reply is what the program may print.
+type reply struct {
+	Dir    *string           `json:"dir"`
+	Env    map[string]string `json:"env"`
+	Wrap   []string          `json:"wrap"`
+	Detail *string           `json:"detail"`
+	State  json.RawMessage   `json:"state"`
+}
+
 // request is what the program reads on stdin.
 type request struct {
 	Version   int              `json:"version"`
@@ -79,13 +88,7 @@ func readAnswer(answer string, before plug.Effect) (plug.Effect, error) {
 	if answer == "" {
 		return before, nil
 	}
-	var given struct {
-		Dir    *string           `json:"dir"`
-		Env    map[string]string `json:"env"`
-		Wrap   []string          `json:"wrap"`
-		Detail *string           `json:"detail"`
-		State  json.RawMessage   `json:"state"`
-	}
+	var given reply
 	decoder := json.NewDecoder(strings.NewReader(answer))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&given); err != nil {

@@ -1,0 +1,11 @@
+package main
+
+import (
+	"testing"
+
+	"blaiseboard/internal/testkit/surface"
+)
+
+func TestReleasedCommandsAndFlagsRemain(t *testing.T) {
+	surface.Check(t, "blaiseboard-commands", surface.Commands(new(cli).root()))
+}
