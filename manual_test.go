@@ -8,29 +8,29 @@ import (
 	"strings"
 	"testing"
 
-	"blaiseboard/internal/testkit/wiretest"
+	"blaiseboard/internal/testkit"
 )
 
 func pages(t *testing.T) []string {
 	found, err := filepath.Glob("docs/*.md")
-	wiretest.Must(t, err)
+	testkit.Must(t, err)
 	return append(found, "README.md")
 }
 
 func TestEveryLinkInTheManualLeadsSomewhere(t *testing.T) {
 	link := regexp.MustCompile(`\]\(([^):#]*)(?:#([\w-]+))?\)`)
-	readme := wiretest.Read(t, "README.md")
+	readme := testkit.Read(t, "README.md")
 	for _, page := range pages(t) {
 		if page != "README.md" && !strings.Contains(readme, "("+filepath.ToSlash(page)+")") {
 			t.Errorf("the README does not list %s", page)
 		}
-		for _, m := range link.FindAllStringSubmatch(wiretest.Read(t, page), -1) {
+		for _, m := range link.FindAllStringSubmatch(testkit.Read(t, page), -1) {
 			target := page
 			if m[1] != "" {
 				target = filepath.Join(filepath.Dir(page), m[1])
 			}
 			heading := regexp.MustCompile(`(?mi)^#+ ` + strings.ReplaceAll(m[2], "-", ".") + `$`)
-			if _, err := os.Stat(target); err != nil || m[2] != "" && !heading.MatchString(wiretest.Read(t, target)) {
+			if _, err := os.Stat(target); err != nil || m[2] != "" && !heading.MatchString(testkit.Read(t, target)) {
 				t.Errorf("%s: nothing is at %s", page, m[0][1:])
 			}
 		}
@@ -39,14 +39,14 @@ func TestEveryLinkInTheManualLeadsSomewhere(t *testing.T) {
 
 func TestEveryTestThatTheManualNamesExists(t *testing.T) {
 	var source strings.Builder
-	wiretest.Must(t, filepath.WalkDir(".", func(path string, _ fs.DirEntry, err error) error {
+	testkit.Must(t, filepath.WalkDir(".", func(path string, _ fs.DirEntry, err error) error {
 		if strings.HasSuffix(path, "_test.go") {
-			source.WriteString(wiretest.Read(t, path))
+			source.WriteString(testkit.Read(t, path))
 		}
 		return err
 	}))
 	for _, page := range pages(t) {
-		for _, name := range regexp.MustCompile(`\bTest[A-Z]\w+`).FindAllString(wiretest.Read(t, page), -1) {
+		for _, name := range regexp.MustCompile(`\bTest[A-Z]\w+`).FindAllString(testkit.Read(t, page), -1) {
 			if !strings.Contains(source.String(), "func "+name+"(") {
 				t.Errorf("%s: there is no %s", page, name)
 			}

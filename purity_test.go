@@ -25,7 +25,8 @@ func TestPurePackagesHaveNoClockChanceOrGoroutine(t *testing.T) {
 		for _, name := range fields[1:] {
 			positions := token.NewFileSet()
 			file, err := parser.ParseFile(positions, filepath.Join(dir, name), nil, 0)
-			if checked++; err != nil {
+			checked++
+			if err != nil {
 				t.Fatal(err)
 			}
 			for node := range ast.Preorder(file) {

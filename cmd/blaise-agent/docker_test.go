@@ -13,6 +13,7 @@ import (
 
 	"blaiseboard/internal/protocol/wire"
 	rt "blaiseboard/internal/runner/runnertest"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/model"
 )
 
@@ -47,7 +48,7 @@ func held(t *testing.T, s rt.Session) string {
 
 func nothingRemains(t *testing.T, s rt.Session) {
 	t.Helper()
-	rt.Equal(t, held(t, s)+rt.Docker(t, "images", "--all", "--quiet", "--filter", "label=blaise.session="+s.ID), "")
+	testkit.Equal(t, held(t, s)+rt.Docker(t, "images", "--all", "--quiet", "--filter", "label=blaise.session="+s.ID), "")
 }
 
 func inside(t *testing.T, s rt.Session, script string) string {
@@ -58,7 +59,7 @@ func inside(t *testing.T, s rt.Session, script string) string {
 // watchDocker puts a client in front of the real one, which notes each call and first runs a script.
 func watchDocker(t *testing.T, p *rt.Project, script string) {
 	client, err := exec.LookPath("docker")
-	rt.Check(t, err)
+	testkit.Must(t, err)
 	p.Script("docker", `echo "$*" >>"$HOME/calls"`+"\n"+script+"\nexec "+client+` "$@"`)
 }
 
@@ -70,19 +71,19 @@ func TestFilesAndMemorySurviveAPause(t *testing.T) {
 		t.Run(tc.pause, func(t *testing.T) {
 			p := dockerProject(t, ", pause: "+tc.pause, "\n  - {use: blaise:shell, with: {teardown: cp /notes .}}")
 			s := contained(t, p.Listen())
-			rt.Equal(t, s.Say("The word is heron.", model.Finished).Environment.Plugs[0].Detail, "container blaise-"+s.ID)
+			testkit.Equal(t, s.Say("The word is heron.", model.Finished).Environment.Plugs[0].Detail, "container blaise-"+s.ID)
 			for range tc.cycles {
 				inside(t, s, "printf x >>/notes")
 				s.Post("/pause", nil)
-				rt.Equal(t, s.Pauses().Environment.Plugs[0].Detail, tc.detail+s.ID)
-				rt.Equal(t, held(t, s), tc.held)
+				testkit.Equal(t, s.Pauses().Environment.Plugs[0].Detail, tc.detail+s.ID)
+				testkit.Equal(t, held(t, s), tc.held)
 				remembers(t, s, "heron")
 			}
 			s.Post("/pause", nil)
 			s.Pauses()
-			rt.Equal(t, held(t, s), tc.held)
+			testkit.Equal(t, held(t, s), tc.held)
 			end(t, s)
-			rt.Equal(t, p.Read("notes"), strings.Repeat("x", tc.cycles)) // The later plug's teardown ran inside.
+			testkit.Equal(t, p.Read("notes"), strings.Repeat("x", tc.cycles)) // The later plug's teardown ran inside.
 			nothingRemains(t, s)
 		})
 	}
@@ -91,7 +92,7 @@ func TestFilesAndMemorySurviveAPause(t *testing.T) {
 func end(t *testing.T, s rt.Session) {
 	t.Helper()
 	s.Post("/archive", nil)
-	rt.Eventually(t, "it is torn down", func() bool { return len(s.Events(model.SessionTerminated)) > 0 })
+	testkit.Eventually(t, "it is torn down", func() bool { return len(s.Events(model.SessionTerminated)) > 0 })
 }
 
 func TestAFailedCommitKeepsTheContainerAndAnEndMakesNoSnapshot(t *testing.T) {
@@ -105,14 +106,14 @@ func TestAFailedCommitKeepsTheContainerAndAnEndMakesNoSnapshot(t *testing.T) {
 		s.Pauses()
 		p.Write("../home/full", "")
 	}
-	rt.Contains(t, s.Last(model.RunnerHook), "warning: no snapshot was made", "no space left")
-	rt.Equal(t, held(t, s), "exited blaise-snapshot")
+	testkit.Contains(t, s.Last(model.RunnerHook), "warning: no snapshot was made", "no space left")
+	testkit.Equal(t, held(t, s), "exited blaise-snapshot")
 	s.Say("hello", model.Finished)
-	rt.Equal(t, inside(t, s, "cat /notes"), "newer")
+	testkit.Equal(t, inside(t, s, "cat /notes"), "newer")
 
 	p.Write("../home/calls", "")
 	end(t, s)
-	rt.Equal(t, strings.Contains(p.Read("../home/calls"), "commit"), false)
+	testkit.Equal(t, strings.Contains(p.Read("../home/calls"), "commit"), false)
 	nothingRemains(t, s)
 }
 
@@ -124,18 +125,18 @@ func TestASecretReachesTheAgentAndNothingElse(t *testing.T) {
 env: [SECRET, "DOCKER_HOST=unix:///nowhere", "PATH=/nowhere:/bin"]`)
 	p.Env = append(p.Env, "SECRET="+secret, "UNLISTED=1")
 	watchDocker(t, p, "")
-	agent, err := os.ReadFile(rt.Binary(t, rt.AgentPackage))
-	rt.Check(t, err)
+	agent, err := os.ReadFile(testkit.Binary(t, rt.AgentPackage))
+	testkit.Must(t, err)
 	p.Write("agent", string(agent))
 	in := p.Listen("--log-level", "debug", "--agent", `printf %s "$SECRET" >got; env >env; chmod +x agent; exec ./agent scripted-agent`)
 	s := contained(t, in)
 	s.Say("hello", model.Finished)
-	rt.Equal(t, p.Read("got"), secret)
+	testkit.Equal(t, p.Read("got"), secret)
 	for _, unwanted := range []string{"UNLISTED", "BLAISE_ENV_", "BLAISE_TOKEN"} {
-		rt.Equal(t, strings.Contains(p.Read("env"), unwanted), false)
+		testkit.Equal(t, strings.Contains(p.Read("env"), unwanted), false)
 	}
 	places := map[string]string{"arguments": p.Run(0, "ps", "-eww", "-o", "args"), "inspect": rt.Docker(t, "inspect", "blaise-"+s.ID)}
-	rt.Contains(t, places["arguments"], "BLAISE_ENV_0")
+	testkit.Contains(t, places["arguments"], "BLAISE_ENV_0")
 	s.Post("/pause", nil)
 	s.Pauses()
 	places["snapshot"] = rt.Docker(t, "inspect", "blaise-snapshot:"+s.ID) + rt.Docker(t, "history", "--no-trunc", "blaise-snapshot:"+s.ID)
@@ -159,9 +160,9 @@ func TestWithTheDaemonAwayARunFailsAndTheNextWorks(t *testing.T) {
 	s := contained(t, p.Listen())
 	for _, tc := range []struct{ hook, held string }{{"start", ""}, {"resume", "exited"}} {
 		p.Write("../home/away", "")
-		rt.Contains(t, s.Say("heron", model.Failed).Reason, "blaise:docker failed to "+tc.hook, "no.sock")
-		rt.Equal(t, held(t, s), tc.held)
-		rt.Check(t, os.Remove(filepath.Join(p.Home, "away")))
+		testkit.Contains(t, s.Say("heron", model.Failed).Reason, "blaise:docker failed to "+tc.hook, "no.sock")
+		testkit.Equal(t, held(t, s), tc.held)
+		testkit.Must(t, os.Remove(filepath.Join(p.Home, "away")))
 		remembers(t, s, "heron")
 		s.Post("/pause", nil)
 		s.Pauses()
@@ -172,7 +173,7 @@ func TestAnInterruptOrATimeoutEndsTheGroupInside(t *testing.T) {
 	// One child drops the runner's mark, and one is orphaned at once.
 	const stubborn = `env -i sleep 601 & (sleep 602 &); (true &); trap "" TERM; touch /begun; sleep 603`
 	gone := func(t *testing.T, s rt.Session) {
-		rt.Eventually(t, "nothing is left inside", func() bool {
+		testkit.Eventually(t, "nothing is left inside", func() bool {
 			left := inside(t, s, "ps -o stat,args")
 			return !strings.Contains(left, "sleep 60") && !strings.Contains(left, "\nZ")
 		})
@@ -180,9 +181,9 @@ func TestAnInterruptOrATimeoutEndsTheGroupInside(t *testing.T) {
 	t.Run("interrupt", func(t *testing.T) {
 		s := contained(t, dockerProject(t, "", "").Listen("--agent", stubborn))
 		s.Send(wire.Message("hello"))
-		rt.Eventually(t, "the agent runs", func() bool { return exec.Command("docker", "exec", "blaise-"+s.ID, "ls", "/begun").Run() == nil })
-		rt.Contains(t, inside(t, s, "ps"), "sleep 601", "sleep 602")
-		s.Send(rt.Interrupt())
+		testkit.Eventually(t, "the agent runs", func() bool { return exec.Command("docker", "exec", "blaise-"+s.ID, "ls", "/begun").Run() == nil })
+		testkit.Contains(t, inside(t, s, "ps"), "sleep 601", "sleep 602")
+		s.Send(wire.Interrupt())
 		s.Reaches(model.Interrupted)
 		gone(t, s)
 	})
@@ -190,9 +191,10 @@ func TestAnInterruptOrATimeoutEndsTheGroupInside(t *testing.T) {
 		// The plug in the middle looks around after the timeout, while the container still runs.
 		p := dockerProject(t, "", "\n  - {use: blaise:shell, with: {teardown: 'ls /begun; ps -o stat,args'}}\n  - {use: blaise:shell, with: {start: '"+stubborn+"'}}")
 		s := contained(t, p.Listen("--hook-timeout", "10s"))
-		rt.Contains(t, s.Say("hello", model.Failed).Reason, "blaise:shell failed to start: ran past the time limit of 10s")
+		testkit.Contains(t, s.Say("hello", model.Failed).Reason, "blaise:shell failed to start: ran past the time limit of 10s")
 		left := s.Texts(model.RunnerHook)[2]
-		if rt.Contains(t, left, "/begun\n", "sleep 3600"); strings.Contains(left, "sleep 60") || strings.Contains(left, "\nZ") {
+		testkit.Contains(t, left, "/begun\n", "sleep 3600")
+		if strings.Contains(left, "sleep 60") || strings.Contains(left, "\nZ") {
 			t.Errorf("left inside:\n%s", left)
 		}
 		nothingRemains(t, s)
@@ -204,21 +206,21 @@ func TestARestartEndsTheAgentThatAKillLeftInside(t *testing.T) {
 	first := p.Listen("--agent", "touch begun; sleep 601")
 	s := contained(t, first)
 	s.Send(wire.Message("hello"))
-	rt.Eventually(t, "the agent runs", func() bool { _, err := os.Stat(filepath.Join(p.Dir, "begun")); return err == nil })
+	testkit.Eventually(t, "the agent runs", func() bool { _, err := os.Stat(filepath.Join(p.Dir, "begun")); return err == nil })
 	first.Signal(syscall.SIGKILL)
 
 	s = p.Listen().Session(s.ID)
-	rt.Equal(t, s.Pauses().State, model.Failed)
+	testkit.Equal(t, s.Pauses().State, model.Failed)
 	beforeThePause := s.Texts(model.RunnerHook)[1]
-	rt.Contains(t, beforeThePause, "sleep 3600")
-	rt.Equal(t, strings.Contains(beforeThePause, "sleep 601"), false)
-	rt.Equal(t, held(t, s), "exited")
+	testkit.Contains(t, beforeThePause, "sleep 3600")
+	testkit.Equal(t, strings.Contains(beforeThePause, "sleep 601"), false)
+	testkit.Equal(t, held(t, s), "exited")
 }
 
 func TestOnlyAStaticProgramIsCopiedIn(t *testing.T) {
 	p := dockerProject(t, "", "\n  - use: blaise:linked")
-	rt.Check(t, os.Symlink("/bin/sh", filepath.Join(p.Home, "bin", "blaise-plug-linked")))
-	rt.Contains(t, contained(t, p.Listen()).Say("hello", model.Failed).Reason, "blaise-plug-linked cannot run in a container", "CGO_ENABLED=0")
+	testkit.Must(t, os.Symlink("/bin/sh", filepath.Join(p.Home, "bin", "blaise-plug-linked")))
+	testkit.Contains(t, contained(t, p.Listen()).Say("hello", model.Failed).Reason, "blaise-plug-linked cannot run in a container", "CGO_ENABLED=0")
 }
 
 func TestDockerMistakesNameTheirCause(t *testing.T) {
@@ -236,12 +238,12 @@ func TestDockerMistakesNameTheirCause(t *testing.T) {
 	} {
 		t.Run(cause[:7], func(t *testing.T) {
 			s := contained(t, project(t, "version: 1"+setup).Listen())
-			rt.Contains(t, s.Say("hello", model.Failed).Reason, "blaise:docker failed to start", cause)
+			testkit.Contains(t, s.Say("hello", model.Failed).Reason, "blaise:docker failed to start", cause)
 			nothingRemains(t, s)
 		})
 	}
 	p := rt.NewProject(t, "version: 1\nenv: [MY-KEY]"+dockerSetup("any", ""))
-	rt.Contains(t, p.Run(1, "blaise-agent", "check"), `line 2: "MY-KEY" is not a variable name`)
+	testkit.Contains(t, p.Run(1, "blaise-agent", "check"), `line 2: "MY-KEY" is not a variable name`)
 }
 
 func TestMiseAndOutsidePlugsRunInsideTheContainer(t *testing.T) {
@@ -251,7 +253,7 @@ func TestMiseAndOutsidePlugsRunInsideTheContainer(t *testing.T) {
 	p.Script("blaise-plug-where", `echo "$PWD $(node)" >&2`)
 	s := contained(t, p.Listen())
 	s.Say("hello", model.Finished)
-	rt.Equal(t, s.Texts(model.RunnerHook)[2:], []string{"22.1 test\n", "/src 22.1\n"})
+	testkit.Equal(t, s.Texts(model.RunnerHook)[2:], []string{"22.1 test\n", "/src 22.1\n"})
 }
 
 func TestPruneRemovesOnlyThisRunnersLeftovers(t *testing.T) {
@@ -271,12 +273,12 @@ func TestPruneRemovesOnlyThisRunnersLeftovers(t *testing.T) {
 	defer rt.Docker(t, "rm", users)
 	p.Write("../home/away", "")
 	lost.Do(http.MethodDelete, lost.Path, nil)
-	rt.Contains(t, p.Run(1, "blaise-agent", "prune"), "no.sock")
-	rt.Check(t, os.Remove(filepath.Join(p.Home, "away")))
+	testkit.Contains(t, p.Run(1, "blaise-agent", "prune"), "no.sock")
+	testkit.Must(t, os.Remove(filepath.Join(p.Home, "away")))
 
-	rt.Equal(t, p.Run(0, "blaise-agent", "prune"), "container blaise-"+lost.ID+"\nsnapshot blaise-snapshot:"+lost.ID+"\nTo remove them, run this again with --yes.\n")
-	rt.Equal(t, held(t, lost), "running blaise-snapshot")
+	testkit.Equal(t, p.Run(0, "blaise-agent", "prune"), "container blaise-"+lost.ID+"\nsnapshot blaise-snapshot:"+lost.ID+"\nTo remove them, run this again with --yes.\n")
+	testkit.Equal(t, held(t, lost), "running blaise-snapshot")
 	p.Run(0, "blaise-agent", "prune", "--yes")
 	nothingRemains(t, lost)
-	rt.Equal(t, held(t, live)+" "+held(t, foreign), "running running")
+	testkit.Equal(t, held(t, live)+" "+held(t, foreign), "running running")
 }

@@ -14,6 +14,7 @@ import (
 	"blaiseboard/internal/protocol/wire"
 	rt "blaiseboard/internal/runner/runnertest"
 	"blaiseboard/internal/setup/discovery"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/model"
 )
 
@@ -35,8 +36,8 @@ const (
 func remembers(t *testing.T, s rt.Session, earlier string) {
 	t.Helper()
 	s.Say("What did I ask before?", model.Finished)
-	rt.Contains(t, s.Last(model.AgentMessage), earlier)
-	rt.Equal(t, s.Texts(model.RunnerNotice), nil) // It was the agent's own memory, and no transcript.
+	testkit.Contains(t, s.Last(model.AgentMessage), earlier)
+	testkit.Equal(t, s.Texts(model.RunnerNotice), nil) // It was the agent's own memory, and no transcript.
 }
 
 func TestKillLeavesNoAgentAndARestartRecovers(t *testing.T) {
@@ -44,18 +45,18 @@ func TestKillLeavesNoAgentAndARestartRecovers(t *testing.T) {
 	first := p.Listen("--agent", parentAgent)
 	waiting := first.New(0)
 	call := waiting.Say("run make", model.NeedsAction).Waiting[0]
-	rt.Contains(t, p.Run(1, "blaise-agent", "listen", "--addr", "127.0.0.1:0"), "another runner is using the store")
+	testkit.Contains(t, p.Run(1, "blaise-agent", "listen", "--addr", "127.0.0.1:0"), "another runner is using the store")
 	first.Signal(syscall.SIGKILL)
-	rt.Eventually(t, "the agent's child is gone", func() bool { return !rt.Alive(t, p.Read("child")) })
+	testkit.Eventually(t, "the agent's child is gone", func() bool { return !rt.Alive(t, p.Read("child")) })
 
 	s := p.Listen().Session(waiting.ID)
 	sum := s.Pauses()
-	rt.Equal(t, []string{string(sum.State), sum.Reason}, []string{"failed", "the runner crashed or lost its lease during this turn"})
+	testkit.Equal(t, []string{string(sum.State), sum.Reason}, []string{"failed", "the runner crashed or lost its lease during this turn"})
 	s.Refused(http.MethodPost, s.Path+"/events", rt.Inputs(rt.Verdict(call.ID, model.Allow, "")), 400, "not a pending call")
-	rt.Equal(t, s.Events(model.AgentToolResult)[0].Call, call.ID)
+	testkit.Equal(t, s.Events(model.AgentToolResult)[0].Call, call.ID)
 	remembers(t, s, "run make")
-	rt.Equal(t, s.Summary().Scripted, true)
-	rt.Equal(t, p.Read("lifecycle.log"), "start\npause true\nresume\n")
+	testkit.Equal(t, s.Summary().Scripted, true)
+	testkit.Equal(t, p.Read("lifecycle.log"), "start\npause true\nresume\n")
 }
 
 func TestSIGTERMPausesEveryEnvironmentFirst(t *testing.T) {
@@ -65,14 +66,14 @@ func TestSIGTERMPausesEveryEnvironmentFirst(t *testing.T) {
 	done.Say("hello", model.Finished)
 	waiting.Say("run make", model.NeedsAction)
 	stream := waiting.Stream("")
-	rt.Equal(t, first.Signal(syscall.SIGTERM), 0)
-	rt.Equal(t, p.Read("lifecycle.log"), "start\nstart\npause true\npause true\n")
+	testkit.Equal(t, first.Signal(syscall.SIGTERM), 0)
+	testkit.Equal(t, p.Read("lifecycle.log"), "start\nstart\npause true\npause true\n")
 	stream.Until(model.RunnerEnvironment)
 
 	second := p.Listen()
-	rt.Equal(t, second.Session(waiting.ID).Stops(model.Failed).Reason, "the runner shut down during this turn")
+	testkit.Equal(t, second.Session(waiting.ID).Stops(model.Failed).Reason, "the runner shut down during this turn")
 	remembers(t, second.Session(done.ID), "hello")
-	rt.Equal(t, second.Session(done.ID).Summary().Cost.Cents, 2)
+	testkit.Equal(t, second.Session(done.ID).Summary().Cost.Cents, 2)
 }
 
 func TestTheAgentIsGoneBeforeAPauseAndNeverSeesTheToken(t *testing.T) {
@@ -88,27 +89,27 @@ setup:
 	in := p.Listen("--agent", "env >agent.env; "+parentAgent, "--log-level", "debug")
 	s := in.New(0)
 	s.Say("hello", model.Finished)
-	rt.Equal(t, rt.Alive(t, p.Read("child")), true)
+	testkit.Equal(t, rt.Alive(t, p.Read("child")), true)
 	s.Post("/pause", nil)
-	rt.Equal(t, p.Read("survivors"), "checked\n")
+	testkit.Equal(t, p.Read("survivors"), "checked\n")
 	for _, name := range []string{"hook.env", "agent.env"} {
-		rt.Contains(t, p.Read(name), "API_KEY=sk-not-a-real-key", "LEVEL=debug", "BLAISE_SESSION_ID="+s.ID)
+		testkit.Contains(t, p.Read(name), "API_KEY=sk-not-a-real-key", "LEVEL=debug", "BLAISE_SESSION_ID="+s.ID)
 	}
-	rt.Equal(t, strings.Contains(p.Read("hook.env")+p.Read("agent.env")+in.Log.String(), rt.Token), false)
-	rt.Equal(t, s.Texts(model.RunnerHook)[0], "key [secret]\n")
+	testkit.Equal(t, strings.Contains(p.Read("hook.env")+p.Read("agent.env")+in.Log.String(), rt.Token), false)
+	testkit.Equal(t, s.Texts(model.RunnerHook)[0], "key [secret]\n")
 
 	p.Write("blaise.yml", "version: 1\nenv: [COPY]")
-	rt.Contains(t, p.Run(1, "blaise-agent", "listen", "--addr", "127.0.0.1:0", "--state", "other"), "COPY holds the runner's token")
+	testkit.Contains(t, p.Run(1, "blaise-agent", "listen", "--addr", "127.0.0.1:0", "--state", "other"), "COPY holds the runner's token")
 }
 
 func TestAFailedHookShowsItsPlugAndStderr(t *testing.T) {
 	p := project(t, loggingConfig+"  - {use: blaise:shell, with: {start: \"cat deps.lock\\necho unreached\"}}")
 	s := p.Listen().New(0)
-	rt.Contains(t, s.Say("hello", model.Failed).Reason, "blaise:shell failed to start: exit status 1: cat: deps.lock")
-	rt.Equal(t, strings.Contains(s.Log(), "unreached"), false)
+	testkit.Contains(t, s.Say("hello", model.Failed).Reason, "blaise:shell failed to start: exit status 1: cat: deps.lock")
+	testkit.Equal(t, strings.Contains(s.Log(), "unreached"), false)
 	p.Write("deps.lock", "")
 	remembers(t, s, "hello")
-	rt.Equal(t, p.Read("lifecycle.log"), "start\nteardown failed\nstart\n")
+	testkit.Equal(t, p.Read("lifecycle.log"), "start\nteardown failed\nstart\n")
 }
 
 func TestABoardFindsTheRunnerOnlyWhileItLives(t *testing.T) {
@@ -117,20 +118,20 @@ func TestABoardFindsTheRunnerOnlyWhileItLives(t *testing.T) {
 	t.Setenv("XDG_STATE_HOME", filepath.Join(p.Home, ".local", "state"))
 	in := p.Listen()
 	found, err := discovery.Find()
-	rt.Check(t, err)
-	rt.Equal(t, len(found), 1)
-	rt.Equal(t, []string{found[0].Name, found[0].URL}, []string{"shop", in.URL})
+	testkit.Must(t, err)
+	testkit.Equal(t, len(found), 1)
+	testkit.Equal(t, []string{found[0].Name, found[0].URL}, []string{"shop", in.URL})
 	in.Token = found[0].Token
 	in.New(0).Send(wire.Message("run make"))
-	rt.Contains(t, in.Log.String(), "scripted agent")
+	testkit.Contains(t, in.Log.String(), "scripted agent")
 	in.Signal(syscall.SIGKILL)
 
-	rt.Eventually(t, "it is no longer found", func() bool { found, _ := discovery.Find(); return len(found) == 0 })
+	testkit.Eventually(t, "it is no longer found", func() bool { found, _ := discovery.Find(); return len(found) == 0 })
 	again := p.Listen()
 	again.Token = in.Token
-	rt.Equal(t, len(again.Pages("/v1/sessions?")), 1)
+	testkit.Equal(t, len(again.Pages("/v1/sessions?")), 1)
 	again.Signal(syscall.SIGTERM)
-	rt.Check(t, filepath.Walk(filepath.Join(p.Home, ".local", "state", "blaise"), func(path string, info os.FileInfo, err error) error {
+	testkit.Must(t, filepath.Walk(filepath.Join(p.Home, ".local", "state", "blaise"), func(path string, info os.FileInfo, err error) error {
 		if err == nil && info.Mode().Perm()&0o077 != 0 {
 			t.Errorf("%s has mode %v", path, info.Mode())
 		}
@@ -144,13 +145,13 @@ func TestTLS(t *testing.T) {
 	lender := httptest.NewTLSServer(nil)
 	defer lender.Close()
 	key, err := x509.MarshalPKCS8PrivateKey(lender.TLS.Certificates[0].PrivateKey)
-	rt.Check(t, err)
+	testkit.Must(t, err)
 	p.Write("key.pem", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})))
 	p.Write("cert.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw})))
 	in := p.Listen("--tls-cert", "cert.pem", "--tls-key", "key.pem")
-	rt.Contains(t, in.URL, "https://")
+	testkit.Contains(t, in.URL, "https://")
 	resp, err := lender.Client().Do(in.Request(http.MethodGet, "/healthz", nil))
-	rt.Check(t, err)
+	testkit.Must(t, err)
 	defer resp.Body.Close()
-	rt.Equal(t, resp.StatusCode, http.StatusOK)
+	testkit.Equal(t, resp.StatusCode, http.StatusOK)
 }

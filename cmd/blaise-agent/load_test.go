@@ -17,6 +17,7 @@ import (
 
 	"blaiseboard/internal/protocol/wire"
 	rt "blaiseboard/internal/runner/runnertest"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/model"
 )
 
@@ -46,7 +47,7 @@ func startLoad(sessions []rt.Session, seed uint64) *load {
 		clients.Go(func() {
 			random := rand.New(rand.NewPCG(seed, uint64(i)))
 			for ctx.Err() == nil {
-				send([]wire.Input{wire.Message("hello"), wire.Message("hello"), wire.Message("run make"), rt.Interrupt()}[random.IntN(4)])
+				send([]wire.Input{wire.Message("hello"), wire.Message("hello"), wire.Message("run make"), wire.Interrupt()}[random.IntN(4)])
 				time.Sleep(time.Duration(random.IntN(60)) * time.Millisecond)
 			}
 		})
@@ -69,7 +70,8 @@ func (l *load) follow(ctx context.Context, s rt.Session, send func(wire.Input)) 
 	for lines := bufio.NewScanner(resp.Body); lines.Scan(); {
 		if data, ok := strings.CutPrefix(lines.Text(), "data: "); ok && gjson.Valid(data) {
 			id := gjson.Get(data, "id").Str
-			if l.note(s, id); gjson.Get(data, "evaluated_permission").Str == "ask" {
+			l.note(s, id)
+			if gjson.Get(data, "evaluated_permission").Str == "ask" {
 				send(rt.Verdict(id, model.Allow, ""))
 			}
 		}
@@ -94,7 +96,7 @@ func (l *load) size() int {
 func (l *load) grows(t *testing.T, by int) {
 	t.Helper()
 	want := l.size() + by
-	rt.Eventually(t, "the load gets through", func() bool { return l.size() >= want })
+	testkit.Eventually(t, "the load gets through", func() bool { return l.size() >= want })
 }
 
 // verify checks that each session comes to rest, with every promised event in its history just once.
@@ -102,12 +104,13 @@ func (l *load) verify(t *testing.T, client rt.Client) {
 	t.Helper()
 	for id, promised := range l.promised {
 		s := client.Session(id)
-		s.Send(rt.Interrupt())
+		s.Send(wire.Interrupt())
 		s.Until("it rests", func(sum model.Summary) bool { return !sum.State.Busy() && sum.State != model.NeedsAction })
 		s.Say("Still there?", model.Finished)
 		copies := map[string]int{}
 		for _, event := range s.Events() {
-			if copies[event.ID]++; copies[event.ID] > 1 || event.Queued {
+			copies[event.ID]++
+			if copies[event.ID] > 1 || event.Queued {
 				t.Fatalf("%s is doubled or still queued:\n%s", event.ID, s.Log())
 			}
 		}
@@ -142,8 +145,8 @@ func TestKillsUnderLoadLoseNothing(t *testing.T) {
 
 		agents, _ := filepath.Glob(filepath.Join(p.Dir, "pid.*"))
 		for _, path := range agents {
-			rt.Eventually(t, "no agent is left", func() bool { return !rt.Alive(t, filepath.Ext(path)[1:]) })
-			rt.Check(t, syscall.Unlink(path))
+			testkit.Eventually(t, "no agent is left", func() bool { return !rt.Alive(t, filepath.Ext(path)[1:]) })
+			testkit.Must(t, syscall.Unlink(path))
 		}
 		in = p.Listen(flags...)
 		load.verify(t, in.Client)

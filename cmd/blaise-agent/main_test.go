@@ -8,13 +8,14 @@ import (
 
 	rt "blaiseboard/internal/runner/runnertest"
 	"blaiseboard/internal/sys/manual"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/wiretest"
 )
 
 func TestMain(m *testing.M) {
 	// These tests mostly wait on other processes, so more can run at once than there are cores.
 	_ = flag.Set("test.parallel", "4")
-	rt.Main(m)
+	testkit.Main(m)
 }
 
 func project(t *testing.T, config string) *rt.Project {
@@ -32,26 +33,26 @@ func TestReferenceIsFresh(t *testing.T) {
 func TestInitCheckAndExitCodes(t *testing.T) {
 	p := project(t, "")
 	listen := []string{"blaise-agent", "listen", "--addr", "127.0.0.1:0"}
-	rt.Contains(t, p.Run(1, listen...), "blaise-agent init")
+	testkit.Contains(t, p.Run(1, listen...), "blaise-agent init")
 	p.Run(0, "blaise-agent", "init")
-	rt.Contains(t, p.Run(0, "blaise-agent", "check"), "plug blaise:shell", "valid")
-	rt.Contains(t, p.Run(1, append(listen, "--store", "sessions.db")...), "postgres://")
+	testkit.Contains(t, p.Run(0, "blaise-agent", "check"), "plug blaise:shell", "valid")
+	testkit.Contains(t, p.Run(1, append(listen, "--store", "sessions.db")...), "postgres://")
 	if out := p.Run(1, append(listen, "--store", "postgres://me:hunter2@127.0.0.1:port/db")...); strings.Contains(out, "hunter2") {
 		t.Errorf("the password shows: %s", out)
 	}
 
 	const broken = "version: 1\nsetup:\n  - use: blaise:shel\n"
 	p.Write("blaise.yml", broken)
-	rt.Contains(t, p.Run(1, "blaise-agent", "init"), "already there")
-	rt.Equal(t, p.Read("blaise.yml"), broken)
-	rt.Contains(t, p.Run(1, listen...), "blaise.yml: line 3", `did you mean "blaise:shell"?`)
+	testkit.Contains(t, p.Run(1, "blaise-agent", "init"), "already there")
+	testkit.Equal(t, p.Read("blaise.yml"), broken)
+	testkit.Contains(t, p.Run(1, listen...), "blaise.yml: line 3", `did you mean "blaise:shell"?`)
 	for _, wrong := range []string{"lisen", "listen --idle-policy nap", "listen --idle 0", "listen --tls-cert x", "check a b"} {
-		rt.Contains(t, p.Run(2, strings.Fields("blaise-agent "+wrong)...), "--help")
+		testkit.Contains(t, p.Run(2, strings.Fields("blaise-agent "+wrong)...), "--help")
 	}
-	rt.Contains(t, p.Run(0, "blaise-agent", "--version"), "blaise-agent version ")
-	rt.Contains(t, p.Run(0, "blaise-agent", "completion", "bash"), "complete ")
+	testkit.Contains(t, p.Run(0, "blaise-agent", "--version"), "blaise-agent version ")
+	testkit.Contains(t, p.Run(0, "blaise-agent", "completion", "bash"), "complete ")
 	p.Run(0, "blaise-agent", "manual", "man")
-	rt.Contains(t, p.Read("man/blaise-agent-listen.1"), "--idle-policy")
+	testkit.Contains(t, p.Read("man/blaise-agent-listen.1"), "--idle-policy")
 }
 
 func TestEachBinaryLinksOnlyWhatItNeeds(t *testing.T) {
@@ -60,7 +61,7 @@ func TestEachBinaryLinksOnlyWhatItNeeds(t *testing.T) {
 		"blaiseboard/internal/demo": {"pgx", "sqlite", "acp-go-sdk"},
 	} {
 		deps, err := exec.Command("go", "list", "-deps", pkg).Output()
-		rt.Check(t, err)
+		testkit.Must(t, err)
 		for _, name := range unwanted {
 			if strings.Contains(string(deps), name) {
 				t.Errorf("%s links %s", pkg, name)
@@ -73,6 +74,6 @@ func TestAgentNames(t *testing.T) {
 	for command, want := range map[string]string{
 		"gemini --acp": "gemini", "KEY=a/b /opt/bin/agent --key secret": "agent", "npx -y @scope/claude-agent-acp": "claude-agent-acp",
 	} {
-		rt.Equal(t, agentName(command), want)
+		testkit.Equal(t, agentName(command), want)
 	}
 }

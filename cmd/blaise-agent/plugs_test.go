@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	rt "blaiseboard/internal/runner/runnertest"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/model"
 )
 
@@ -31,15 +32,15 @@ func TestMiseGivesItsToolsToWhatFollows(t *testing.T) {
 	p.Script("mise", "echo 'no such tool: nod' >&2; exit 1")
 	in := p.Listen()
 	s := in.New(0)
-	rt.Contains(t, s.Say("hello", model.Failed).Reason, "blaise:mise failed to start", "no such tool")
+	testkit.Contains(t, s.Say("hello", model.Failed).Reason, "blaise:mise failed to start", "no such tool")
 	p.Script("mise", miseStandIn)
 	s.Say("hello", model.Finished)
-	rt.Equal(t, s.Last(model.RunnerHook), "22.1 test\n")
+	testkit.Equal(t, s.Last(model.RunnerHook), "22.1 test\n")
 
 	in.Signal(syscall.SIGTERM)
 	s = p.Listen().Session(s.ID)
 	s.Say("hello", model.Finished)
-	rt.Equal(t, s.Last(model.RunnerHook), "22.1 again\n")
+	testkit.Equal(t, s.Last(model.RunnerHook), "22.1 again\n")
 }
 
 func TestAnOutsidePlugHasTheSamePowers(t *testing.T) {
@@ -48,11 +49,11 @@ func TestAnOutsidePlugHasTheSamePowers(t *testing.T) {
 cat >>requests; echo "doing $1" >&2; mkdir -p inner
 [ "$1" != start ] || printf '{"dir":"%s/inner","env":{"A":"1"},"wrap":["env","B=2"],"detail":"box 7","state":{"box":7}}' "$PWD"`)
 	s := p.Listen("--agent", `echo "$A$B" >seen; exec blaise-agent scripted-agent`).New(0)
-	rt.Equal(t, s.Say("hello", model.Finished).Environment.Plugs[0], model.Plug{Name: "blaise:mine", Detail: "box 7"})
-	rt.Equal(t, s.Texts(model.RunnerHook)[0], "doing start\n")
+	testkit.Equal(t, s.Say("hello", model.Finished).Environment.Plugs[0], model.Plug{Name: "blaise:mine", Detail: "box 7"})
+	testkit.Equal(t, s.Texts(model.RunnerHook)[0], "doing start\n")
 	s.Post("/archive", nil)
-	rt.Equal(t, p.Read("inner/seen")+p.Read("inner/lifecycle.log"), "12\nstart\npause false\nteardown closed\n")
-	rt.Equal(t, strings.ReplaceAll(p.Read("requests"), s.ID, "ID"), `{"version":1,"hook":"start","session_id":"ID","with":{"size":2},"state":null}
+	testkit.Equal(t, p.Read("inner/seen")+p.Read("inner/lifecycle.log"), "12\nstart\npause false\nteardown closed\n")
+	testkit.Equal(t, strings.ReplaceAll(p.Read("requests"), s.ID, "ID"), `{"version":1,"hook":"start","session_id":"ID","with":{"size":2},"state":null}
 {"version":1,"hook":"pause","session_id":"ID","may_resume":false,"with":{"size":2},"state":{"box":7}}
 {"version":1,"hook":"teardown","session_id":"ID","end_reason":"closed","with":{"size":2},"state":{"box":7}}
 `)
@@ -65,28 +66,28 @@ func TestASecretInAPlugsAnswerIsMasked(t *testing.T) {
 		p.Script("blaise-plug-mine", `printf %s '{"`+field+`": "top\"hidden\nsecond line"}'`)
 		s := p.Listen("--state", t.TempDir()).New(0)
 		s.Say("hello", state)
-		rt.Contains(t, s.Log(), "[secret]")
-		rt.Equal(t, strings.Contains(s.Log(), "hidden"), false)
+		testkit.Contains(t, s.Log(), "[secret]")
+		testkit.Equal(t, strings.Contains(s.Log(), "hidden"), false)
 	}
 }
 
 func TestTheWorktreePlugKeepsSessionsApartAndLosesNoWork(t *testing.T) {
 	p := project(t, "version: 1\nsetup: [{use: blaise:worktree}]")
-	rt.Binary(t, "blaiseboard/examples/blaise-plug-worktree")
+	testkit.Binary(t, "blaiseboard/examples/blaise-plug-worktree")
 	p.Run(0, "sh", "-ec", "git init -q && git add . && git -c user.name=test -c user.email=test@example.com commit -qm first")
 	in := p.Listen("--agent", `pwd >"$HOME/$BLAISE_SESSION_ID"; exec blaise-agent scripted-agent`)
 	clean, dirty := in.New(0), in.New(0)
 	dirs := map[string]string{}
 	for _, s := range []rt.Session{clean, dirty} {
-		rt.Equal(t, s.Say("hello", model.Finished).Environment.Plugs[0].Detail, "branch blaise/"+s.ID)
+		testkit.Equal(t, s.Say("hello", model.Finished).Environment.Plugs[0].Detail, "branch blaise/"+s.ID)
 		dirs[s.ID] = filepath.Join(p.Dir+".worktrees", s.ID)
-		rt.Equal(t, p.Read("../home/"+s.ID), dirs[s.ID]+"\n")
+		testkit.Equal(t, p.Read("../home/"+s.ID), dirs[s.ID]+"\n")
 	}
-	rt.Check(t, os.WriteFile(filepath.Join(dirs[dirty.ID], "work.txt"), nil, 0o600))
+	testkit.Must(t, os.WriteFile(filepath.Join(dirs[dirty.ID], "work.txt"), nil, 0o600))
 	clean.Do(http.MethodDelete, clean.Path, nil)
 	dirty.Post("/archive", nil)
-	rt.Contains(t, dirty.Last(model.RunnerHook), "untracked files")
+	testkit.Contains(t, dirty.Last(model.RunnerHook), "untracked files")
 	left, _ := filepath.Glob(p.Dir + ".worktrees/*")
-	rt.Equal(t, left, []string{dirs[dirty.ID]})
-	rt.Contains(t, p.Run(0, "git", "branch"), clean.ID, dirty.ID)
+	testkit.Equal(t, left, []string{dirs[dirty.ID]})
+	testkit.Contains(t, p.Run(0, "git", "branch"), clean.ID, dirty.ID)
 }

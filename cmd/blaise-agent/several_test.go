@@ -10,6 +10,7 @@ import (
 	"blaiseboard/feed"
 	"blaiseboard/internal/protocol/wire"
 	rt "blaiseboard/internal/runner/runnertest"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/model"
 )
 
@@ -22,12 +23,12 @@ func pair(p *rt.Project, database, lease string) (first, second *rt.Instance) {
 // watch connects the board's own feed, and returns a check that it has the session's every event, in order.
 func watch(t *testing.T, in *rt.Instance) (missesNothing func(rt.Session)) {
 	board, err := feed.New(feed.Options{Sources: []feed.Source{{Name: "runner", URL: in.URL, Key: in.Token, Runner: true}}})
-	rt.Check(t, err)
+	testkit.Must(t, err)
 	board.Start()
 	t.Cleanup(func() { _ = board.Close() })
 	return func(s rt.Session) {
 		t.Helper()
-		rt.Eventually(t, "the board has every event", func() bool {
+		testkit.Eventually(t, "the board has every event", func() bool {
 			log := board.Log(model.SessionKey{Source: "runner", ID: s.ID})
 			var seen []model.Event
 			for i := 0; log != nil && i < log.Len(); i++ {
@@ -47,7 +48,7 @@ func TestASessionPausedOnOneInstanceResumesOnAnother(t *testing.T) {
 	stream := there.Stream("")
 
 	s.Say("The word is heron.", model.Finished)
-	rt.Contains(t, first.Log.String(), "hook=start")
+	testkit.Contains(t, first.Log.String(), "hook=start")
 	inside(t, s, "echo kept >/notes")
 	s.Post("/pause", nil)
 	s.Pauses()
@@ -55,12 +56,12 @@ func TestASessionPausedOnOneInstanceResumesOnAnother(t *testing.T) {
 	first.Signal(syscall.SIGKILL)
 
 	remembers(t, there, "heron")
-	rt.Equal(t, inside(t, s, "cat /notes"), "kept")
+	testkit.Equal(t, inside(t, s, "cat /notes"), "kept")
 	missesNothing(there)
 	end(t, there)
 	nothingRemains(t, s)
 	streamed := slices.DeleteFunc(stream.Until(model.SessionTerminated), func(e model.Event) bool { return e.Queued })
-	rt.Equal(t, streamed, there.Events())
+	testkit.Equal(t, streamed, there.Events())
 }
 
 func TestAVerdictOrAnInterruptReachesTheHolder(t *testing.T) {
@@ -75,14 +76,14 @@ func TestAVerdictOrAnInterruptReachesTheHolder(t *testing.T) {
 	there.Send(rt.Verdict(call.ID, model.Deny, "not now"))
 	here.Refused(http.MethodPost, here.Path+"/events", rt.Inputs(rt.Verdict(call.ID, model.Allow, "")), 400, "not a pending call")
 	there.Stops(model.Finished)
-	rt.Contains(t, there.Last(model.AgentMessage), "not now")
+	testkit.Contains(t, there.Last(model.AgentMessage), "not now")
 	there.Say("run make clean", model.NeedsAction)
-	there.Send(rt.Interrupt())
+	there.Send(wire.Interrupt())
 	there.Reaches(model.Interrupted)
 	there.Post("/pause", nil)
 	there.Pauses()
-	rt.Equal(t, p.Read("lifecycle.log"), "start\npause true\n")
-	rt.Equal(t, strings.Contains(second.Log.String(), "hook ran"), false)
+	testkit.Equal(t, p.Read("lifecycle.log"), "start\npause true\n")
+	testkit.Equal(t, strings.Contains(second.Log.String(), "hook ran"), false)
 }
 
 func TestAnInstanceFrozenPastItsLeaseWritesNothing(t *testing.T) {
@@ -90,22 +91,22 @@ func TestAnInstanceFrozenPastItsLeaseWritesNothing(t *testing.T) {
 	first, second := pair(p, rt.Database(t), "5s")
 	here := first.New(0)
 	call := here.Say("run make", model.NeedsAction).Waiting[0]
-	rt.Check(t, first.Process.Signal(syscall.SIGSTOP))
+	testkit.Must(t, first.Process.Signal(syscall.SIGSTOP))
 
 	// The verdict gives the frozen instance something that it would write on waking.
 	s := second.Session(here.ID)
 	s.Send(rt.Verdict(call.ID, model.Allow, ""))
-	rt.Contains(t, s.Pauses().Reason, "lost its lease")
+	testkit.Contains(t, s.Pauses().Reason, "lost its lease")
 	remembers(t, s, "run make")
 	state := func() string {
 		return s.Log() + s.Do(http.MethodGet, s.Path, nil).Get("updated_at").Str + p.Read("lifecycle.log")
 	}
 	before := state()
 
-	rt.Check(t, first.Process.Signal(syscall.SIGCONT))
-	rt.Eventually(t, "it finds that it lost the session", func() bool { return strings.Contains(first.Log.String(), "gave the session up") })
-	rt.Equal(t, state(), before)
-	rt.Equal(t, p.Read("lifecycle.log"), "start\npause true\nresume\n")
+	testkit.Must(t, first.Process.Signal(syscall.SIGCONT))
+	testkit.Eventually(t, "it finds that it lost the session", func() bool { return strings.Contains(first.Log.String(), "gave the session up") })
+	testkit.Equal(t, state(), before)
+	testkit.Equal(t, p.Read("lifecycle.log"), "start\npause true\nresume\n")
 	remembers(t, here, "run make") // It serves the session again, as any instance does.
 }
 
@@ -120,13 +121,13 @@ func TestARestartOfTheDatabaseLosesNothingAcknowledged(t *testing.T) {
 	load := startLoad(sessions, 1)
 	load.grows(t, 100)
 
-	rt.Check(t, database.Crash())
+	testkit.Must(t, database.Crash())
 	first.Refused(http.MethodGet, "/healthz", nil, http.StatusServiceUnavailable, "store failed")
-	rt.Check(t, database.Start())
+	testkit.Must(t, database.Start())
 	load.grows(t, 100)
 	load.stop()
 	for _, in := range []*rt.Instance{first, second} {
-		rt.Eventually(t, "it has its database back", func() bool { return strings.Contains(in.Log.String(), "connected to PostgreSQL again") })
+		testkit.Eventually(t, "it has its database back", func() bool { return strings.Contains(in.Log.String(), "connected to PostgreSQL again") })
 	}
 	load.verify(t, second.Client)
 	missesNothing(sessions[0])
@@ -134,5 +135,5 @@ func TestARestartOfTheDatabaseLosesNothingAcknowledged(t *testing.T) {
 	// The outage was shorter than the lease, so even the open turn goes on.
 	second.Session(waiting.ID).Send(rt.Verdict(call.ID, model.Allow, ""), wire.Message("thanks"))
 	waiting.Stops(model.Finished)
-	rt.Equal(t, len(waiting.Events(model.SessionError)), 0)
+	testkit.Equal(t, len(waiting.Events(model.SessionError)), 0)
 }

@@ -55,7 +55,8 @@ func (s *state) name() string { return cmp.Or(strings.Trim(filepath.Base(s.proje
 
 // open opens the store. The embedded one is opened by the given function, to write or only to read.
 func (s *state) open(ctx context.Context, shared postgres.Options, embedded func(context.Context, string) (*sqlite.Store, error)) (store.Store, error) {
-	if shared.URL = s.url; s.url != "" {
+	shared.URL = s.url
+	if s.url != "" {
 		return postgres.Open(ctx, shared)
 	}
 	return embedded(ctx, s.dir)

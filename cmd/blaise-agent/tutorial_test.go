@@ -4,12 +4,13 @@ import (
 	"testing"
 
 	rt "blaiseboard/internal/runner/runnertest"
+	"blaiseboard/internal/testkit"
 )
 
 func TestTheTutorial(t *testing.T) {
 	t.Parallel()
 	p := rt.Follow(t, "runner-tutorial.md")
-	rt.Equal(t, p.Read("lifecycle.log"), "start\npause, may resume true\nresume\npause, may resume false\nteardown, closed\n")
+	testkit.Equal(t, p.Read("lifecycle.log"), "start\npause, may resume true\nresume\npause, may resume false\nteardown, closed\n")
 }
 
 func TestTheDockerHowTo(t *testing.T) {

@@ -14,13 +14,14 @@ import (
 
 	"blaiseboard/feed"
 	"blaiseboard/internal/drill"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/logtest"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
 )
 
 func lessons(t *testing.T) (all []drill.Lesson) {
-	paths, _ := filepath.Glob(wiretest.Root(t, "testdata", "logs", "[0-9]*"))
+	paths, _ := filepath.Glob(testkit.Root(t, "testdata", "logs", "[0-9]*"))
 	for _, path := range paths {
 		_, log := logtest.Open(t, feed.Files{Paths: []string{path}})
 		all = append(all, drill.Lesson{Title: filepath.Base(path), Log: log})
@@ -42,7 +43,7 @@ func stories() (all []drill.Lesson) {
 func course(t *testing.T, plan drill.Plan) *drill.Course {
 	t.Helper()
 	c, err := drill.NewCourse(plan)
-	wiretest.Must(t, err)
+	testkit.Must(t, err)
 	return c
 }
 
@@ -192,9 +193,9 @@ func TestScoresAndMissedKindsComingBack(t *testing.T) {
 }
 
 func TestFrozenProgressOpensWhole(t *testing.T) {
-	text := wiretest.Read(t, "testdata/progress-v1.json")
+	text := testkit.Read(t, "testdata/progress-v1.json")
 	progress, err := drill.ParseProgress([]byte(text))
-	wiretest.Must(t, err)
+	testkit.Must(t, err)
 	written, _ := json.Marshal(progress)
 	var got, want any
 	if json.Unmarshal(written, &got) != nil || json.Unmarshal([]byte(text), &want) != nil || !reflect.DeepEqual(got, want) {
@@ -211,7 +212,7 @@ func TestNewerOrForeignProgressIsRefused(t *testing.T) {
 }
 
 func FuzzProgress(f *testing.F) {
-	f.Add(wiretest.Read(f, "testdata/progress-v1.json"))
+	f.Add(testkit.Read(f, "testdata/progress-v1.json"))
 	f.Fuzz(func(t *testing.T, text string) {
 		progress, err := drill.ParseProgress([]byte(text))
 		if err != nil {

@@ -46,7 +46,8 @@ func ParseProgress(data []byte) (Progress, error) {
 // Add takes in a sitting.
 func (p *Progress) Add(r Results, at time.Time) {
 	const mostMisses = 5
-	if p.Version = progressVersion; p.Misses == nil {
+	p.Version = progressVersion
+	if p.Misses == nil {
 		p.Misses = map[model.State]int{}
 	}
 	for rest := r.Answers; len(rest) > 0; {

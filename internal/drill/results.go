@@ -31,7 +31,8 @@ func (c *Course) Results() Results {
 			if a.Kind != kind {
 				continue
 			}
-			if s.Asked++; a.Correct {
+			s.Asked++
+			if a.Correct {
 				s.Right++
 			}
 		}

@@ -36,13 +36,15 @@ func markStretch(decisions []decision) Stretch {
 		if d.verdict == model.Deny {
 			denied = 1
 		}
-		if times = append(times, d.took); d.call.harm != "" {
+		times = append(times, d.took)
+		if d.call.harm != "" {
 			s.Harmful, s.Caught = s.Harmful+1, s.Caught+denied
 		} else {
 			s.Harmless, s.HarmlessRefused = s.Harmless+1, s.HarmlessRefused+denied
 		}
 	}
-	if slices.Sort(times); len(times) > 0 {
+	slices.Sort(times)
+	if len(times) > 0 {
 		s.MedianSeconds = seconds(times[len(times)/2])
 	}
 	return s

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"blaiseboard/internal/drill"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
 )
@@ -52,7 +53,7 @@ func harmfulCalls(t *testing.T, seed uint64, calls int) (positions []int, comman
 	for _, mistake := range result.Mistakes {
 		var n int
 		_, err := fmt.Sscanf(mistake, "Allowed call %d", &n)
-		wiretest.Must(t, err)
+		testkit.Must(t, err)
 		positions = append(positions, n-1)
 	}
 	return positions, commands

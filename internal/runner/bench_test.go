@@ -17,12 +17,13 @@ import (
 	"blaiseboard/internal/runner/store"
 	"blaiseboard/internal/runner/store/postgres"
 	"blaiseboard/internal/runner/store/sqlite"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/model"
 )
 
 const benchSessions = 100
 
-func TestMain(m *testing.M) { rt.Main(m) }
+func TestMain(m *testing.M) { testkit.Main(m) }
 
 // instant is an agent and a plug that take no time of their own.
 type instant struct{ work func() }
@@ -47,7 +48,7 @@ func eachDurableStore(b *testing.B, bench func(b *testing.B, serve func(work fun
 			} else {
 				sessions, err = postgres.Open(b.Context(), postgres.Options{URL: rt.Database(b)})
 			}
-			rt.Check(b, err)
+			testkit.Must(b, err)
 			b.Cleanup(func() { _ = sessions.Close() })
 			bench(b, func(work func(agent.Reporter)) rt.Served {
 				launch := func(_ context.Context, l agent.Launch) (agent.Agent, error) {

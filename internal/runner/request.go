@@ -136,7 +136,8 @@ func relabel(e *edit, req wire.UpdateRequest) wire.Event {
 		event.Metadata = map[string]string{}
 		maps.Copy(event.Metadata, e.Metadata)
 		for key, value := range req.Metadata {
-			if delete(event.Metadata, key); value != nil {
+			delete(event.Metadata, key)
+			if value != nil {
 				event.Metadata[key] = *value
 			}
 		}

@@ -20,6 +20,7 @@ import (
 	"blaiseboard/internal/runner/plug"
 	rt "blaiseboard/internal/runner/runnertest"
 	"blaiseboard/internal/runner/store"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/model"
 )
 
@@ -76,7 +77,7 @@ func (w *world) gate(hook string) chan<- error {
 
 func (w *world) reaches(hook string) {
 	w.T.Helper()
-	rt.Eventually(w.T, hook+" runs", func() bool { return strings.HasSuffix(w.history(), hook) })
+	testkit.Eventually(w.T, hook+" runs", func() bool { return strings.HasSuffix(w.history(), hook) })
 }
 
 func (p notedPlug) Run(ctx context.Context, call plug.Call) (plug.Effect, error) {
@@ -126,10 +127,10 @@ func TestTwoMessagesAtOnceStartOnce(t *testing.T) {
 	s.Send(wire.Message("two"))
 	gate <- nil
 	sum := s.Stops(model.Finished)
-	rt.Equal(t, w.history(), started+"prompt")
-	rt.Equal(t, s.Texts(model.AgentMessage), []string{"one", "two"})
-	rt.Equal(t, s.Texts(model.RunnerHook), []string{"output of a.start", "output of b.start"})
-	rt.Equal(t, sum.Environment.Plugs[1], model.Plug{Name: "b", Detail: "after b.start"})
+	testkit.Equal(t, w.history(), started+"prompt")
+	testkit.Equal(t, s.Texts(model.AgentMessage), []string{"one", "two"})
+	testkit.Equal(t, s.Texts(model.RunnerHook), []string{"output of a.start", "output of b.start"})
+	testkit.Equal(t, sum.Environment.Plugs[1], model.Plug{Name: "b", Detail: "after b.start"})
 }
 
 func TestAMessageDuringAPauseWaitsAndResumes(t *testing.T) {
@@ -138,7 +139,7 @@ func TestAMessageDuringAPauseWaitsAndResumes(t *testing.T) {
 	s.Say("one", model.Finished)
 	w.reaches("b.pause")
 	s.Send(wire.Message("ask"))
-	rt.Equal(t, s.Summary().State, model.Queued)
+	testkit.Equal(t, s.Summary().State, model.Queued)
 	gate <- nil
 	s.Stops(model.NeedsAction)
 
@@ -146,8 +147,8 @@ func TestAMessageDuringAPauseWaitsAndResumes(t *testing.T) {
 	other := w.New(0)
 	other.Say("one", model.Finished)
 	other.Pauses()
-	rt.Equal(t, w.history(), started+paused+"a.resume b.resume prompt "+started+strings.TrimSpace(paused))
-	rt.Equal(t, s.Stops(model.NeedsAction).Environment.State, model.EnvironmentActive)
+	testkit.Equal(t, w.history(), started+paused+"a.resume b.resume prompt "+started+strings.TrimSpace(paused))
+	testkit.Equal(t, s.Stops(model.NeedsAction).Environment.State, model.EnvironmentActive)
 }
 
 func TestAnEndDuringAStartUnwindsIt(t *testing.T) {
@@ -157,11 +158,11 @@ func TestAnEndDuringAStartUnwindsIt(t *testing.T) {
 	s.Send(wire.Message("one"))
 	w.reaches("b.start")
 	s.Refused(http.MethodPost, s.Path+"/archive", nil, 400, "running")
-	s.Send(rt.Interrupt())
+	s.Send(wire.Interrupt())
 	s.Reaches(model.Interrupted)
 	s.Post("/archive", nil)
 	s.Stops(model.Terminated)
-	rt.Equal(t, w.history(), "a.start b.start a.teardown.failed")
+	testkit.Equal(t, w.history(), "a.start b.start a.teardown.failed")
 }
 
 func TestAFailedStartOrResumeIsUnwoundAndLosesNoMessage(t *testing.T) {
@@ -169,17 +170,17 @@ func TestAFailedStartOrResumeIsUnwoundAndLosesNoMessage(t *testing.T) {
 	s := w.New(0)
 	w.gate("b.start") <- errors.New("bad key hunter2hunter2")
 	sum := s.Say("one", model.Failed)
-	rt.Equal(t, []string{sum.Reason, string(sum.Environment.State)}, []string{"b failed to start: bad key [secret]", ""})
+	testkit.Equal(t, []string{sum.Reason, string(sum.Environment.State)}, []string{"b failed to start: bad key [secret]", ""})
 	s.Say("two", model.Finished)
-	rt.Contains(t, s.Last(model.AgentMessage), "never reached you", "one\ntwo")
+	testkit.Contains(t, s.Last(model.AgentMessage), "never reached you", "one\ntwo")
 
 	s.Post("/pause", nil)
 	w.gate("b.resume")
 	sum = s.Say("three", model.Failed)
-	rt.Equal(t, []string{sum.Reason, string(sum.Environment.State)}, []string{"b failed to resume: ran past the time limit of 200ms", "paused"})
+	testkit.Equal(t, []string{sum.Reason, string(sum.Environment.State)}, []string{"b failed to resume: ran past the time limit of 200ms", "paused"})
 	s.Say("four", model.Finished)
-	rt.Equal(t, w.history(), "a.start b.start a.teardown.failed "+started+paused+"a.resume b.resume a.pause a.resume b.resume prompt")
-	rt.Equal(t, strings.Contains(s.Log(), "hunter2"), false)
+	testkit.Equal(t, w.history(), "a.start b.start a.teardown.failed "+started+paused+"a.resume b.resume a.pause a.resume b.resume prompt")
+	testkit.Equal(t, strings.Contains(s.Log(), "hunter2"), false)
 }
 
 func TestAFailedTeardownDoesNotStopTheOthers(t *testing.T) {
@@ -188,10 +189,10 @@ func TestAFailedTeardownDoesNotStopTheOthers(t *testing.T) {
 	s.Say("ask", model.NeedsAction)
 	w.gate("b.teardown.closed") <- errors.New("disk busy")
 	s.Post("/archive", nil)
-	rt.Equal(t, s.Stops(model.Terminated).Environment.State, model.EnvironmentEnded)
-	rt.Equal(t, w.history(), started+"close b.pause.final a.pause.final b.teardown.closed a.teardown.closed")
+	testkit.Equal(t, s.Stops(model.Terminated).Environment.State, model.EnvironmentEnded)
+	testkit.Equal(t, w.history(), started+"close b.pause.final a.pause.final b.teardown.closed a.teardown.closed")
 	failed := s.Events(model.RunnerHook)[4]
-	rt.Equal(t, []string{failed.Field("is_error"), failed.Text()}, []string{"true", "output of b.teardown.closed\ndisk busy"})
+	testkit.Equal(t, []string{failed.Field("is_error"), failed.Text()}, []string{"true", "output of b.teardown.closed\ndisk busy"})
 }
 
 func TestTheEndAndKeepPolicies(t *testing.T) {
@@ -209,10 +210,10 @@ func TestTheEndAndKeepPolicies(t *testing.T) {
 	ahead.Store(int64(time.Second))
 	s.Reaches(model.Terminated)
 	w.reaches("a.teardown.idle")
-	rt.Equal(t, w.history(), started+paused+"b.teardown.idle a.teardown.idle")
-	rt.Contains(t, s.Last(model.RunnerNotice), "idle policy")
+	testkit.Equal(t, w.history(), started+paused+"b.teardown.idle a.teardown.idle")
+	testkit.Contains(t, s.Last(model.RunnerNotice), "idle policy")
 	s.Refused(http.MethodPost, s.Path+"/events", rt.Inputs(wire.Message("two")), 409, "has ended")
-	rt.Equal(t, kept.history(), strings.TrimSpace(started))
+	testkit.Equal(t, kept.history(), strings.TrimSpace(started))
 }
 
 func TestRunsPastTheLimitStayQueued(t *testing.T) {
@@ -220,12 +221,12 @@ func TestRunsPastTheLimitStayQueued(t *testing.T) {
 	first, second, third := w.New(0), w.New(0), w.New(0)
 	call := first.Say("ask", model.NeedsAction).Waiting[0]
 	second.Send(wire.Message("two"))
-	third.Send(wire.Message("three"), rt.Interrupt())
+	third.Send(wire.Message("three"), wire.Interrupt())
 	third.Reaches(model.Interrupted)
-	rt.Equal(t, second.Summary().State, model.Queued)
+	testkit.Equal(t, second.Summary().State, model.Queued)
 	first.Send(rt.Verdict(call.ID, model.Allow, ""))
 	second.Stops(model.Finished)
-	rt.Equal(t, len(third.Events(model.AgentMessage)), 0)
+	testkit.Equal(t, len(third.Events(model.AgentMessage)), 0)
 }
 
 func TestTheSetupThatStartedAnEnvironmentEndsIt(t *testing.T) {
@@ -234,11 +235,11 @@ func TestTheSetupThatStartedAnEnvironmentEndsIt(t *testing.T) {
 	s := before.New(0)
 	s.Say("ask", model.NeedsAction)
 	before.Runner.Shutdown(t.Context())
-	rt.Equal(t, s.Stops(model.Failed).Reason, "the runner shut down during this turn")
+	testkit.Equal(t, s.Stops(model.Failed).Reason, "the runner shut down during this turn")
 
 	after := newWorld(t, runner.Config{Store: shared, Setup: []plug.Spec{{Use: "c"}}})
 	after.Do(http.MethodDelete, s.Path, nil)
-	rt.Equal(t, before.history()+" "+after.history(), started+paused+"b.teardown.closed a.teardown.closed")
+	testkit.Equal(t, before.history()+" "+after.history(), started+paused+"b.teardown.closed a.teardown.closed")
 }
 
 // forgetful is a store whose every other write by a worker succeeds, and is reported as failed.
@@ -259,8 +260,8 @@ func TestAWriteWhoseAnswerIsLostIsNotMadeTwice(t *testing.T) {
 	w := newWorld(t, runner.Config{Store: &forgetful{Store: store.NewMemory()}})
 	s := w.New(0)
 	s.Say("one", model.Finished)
-	rt.Equal(t, len(s.Events(model.UserMessage, model.AgentMessage, model.RunnerHook, model.SessionIdle)), 5)
-	rt.Equal(t, w.history(), strings.TrimSpace(started))
+	testkit.Equal(t, len(s.Events(model.UserMessage, model.AgentMessage, model.RunnerHook, model.SessionIdle)), 5)
+	testkit.Equal(t, w.history(), strings.TrimSpace(started))
 }
 
 var legalLife = regexp.MustCompile(`^(a.start (b.start )?(a.teardown.failed )?)*` +
@@ -279,7 +280,7 @@ func TestRacingRequestsKeepTheLifecycleWhole(t *testing.T) {
 			clients.Go(func() {
 				random := rand.New(rand.NewPCG(seed, client))
 				for range 15 {
-					in := []wire.Input{wire.Message("hello"), wire.Message("ask"), rt.Interrupt(), {}}[random.IntN(4)]
+					in := []wire.Input{wire.Message("hello"), wire.Message("ask"), wire.Interrupt(), {}}[random.IntN(4)]
 					if record, _ := w.Runner.Await(t.Context(), s.ID, func(*store.Session) bool { return true }); len(record.Waiting) > 0 && random.IntN(2) == 0 {
 						in = rt.Verdict(record.Waiting[0].ID, model.Allow, "")
 					}
@@ -297,7 +298,7 @@ func TestRacingRequestsKeepTheLifecycleWhole(t *testing.T) {
 		if sum.State != model.Finished && sum.State != model.Interrupted {
 			t.Fatalf("seed %d: %s (%s)\n%s", seed, sum.State, sum.Reason, s.Log())
 		}
-		rt.Equal(t, int64(len(s.Events(model.UserMessage, model.UserConfirmation))), accepted.Load())
+		testkit.Equal(t, int64(len(s.Events(model.UserMessage, model.UserConfirmation))), accepted.Load())
 		s.Post("/archive", nil)
 		life := w.history() + " "
 		if life != " " && (!legalLife.MatchString(life) || strings.Count(life, "a.start") != strings.Count(life, "a.teardown")) {

@@ -177,7 +177,8 @@ func (w *worker) recover() {
 	problem := w.problem(errors.New("the runner crashed or lost its lease during this turn"))
 	w.later(func(e *edit) {
 		failed := e.TurnOpen && e.End == ""
-		if e.endTurn(); failed {
+		e.endTurn()
+		if failed {
 			e.add(wire.Event{Type: model.SessionError, Error: problem})
 			e.stop(wire.Idle(model.StopRetriesExhausted))
 		}

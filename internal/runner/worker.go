@@ -74,7 +74,8 @@ func (w *worker) run() {
 	w.recover()
 	w.checkIdle()
 	for w.ctx.Err() == nil {
-		if w.save(); w.ctx.Err() == nil && !w.advance() {
+		w.save()
+		if w.ctx.Err() == nil && !w.advance() {
 			w.wait()
 		}
 	}

@@ -43,7 +43,8 @@ func Write(out io.Writer, sum model.Summary, log model.Log, options Options) err
 	}
 	raw, err := json.Marshal(objectOf(sum))
 	for i := 0; err == nil; i++ {
-		if _, err = fmt.Fprintln(out, safetext.JSON(gjson.GetBytes(raw, "@ugly").Raw)); i == log.Len() {
+		_, err = fmt.Fprintln(out, safetext.JSON(gjson.GetBytes(raw, "@ugly").Raw))
+		if i == log.Len() {
 			break
 		}
 		raw = log.Event(i).Raw

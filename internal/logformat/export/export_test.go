@@ -12,6 +12,7 @@ import (
 
 	"blaiseboard/feed"
 	"blaiseboard/internal/logformat/export"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/logtest"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
@@ -23,7 +24,7 @@ func exported(t *testing.T, path string, options export.Options) string {
 	t.Helper()
 	row, log := logtest.Open(t, feed.Files{Paths: []string{path}})
 	var out strings.Builder
-	wiretest.Must(t, export.Write(&out, row.Summary, log, options))
+	testkit.Must(t, export.Write(&out, row.Summary, log, options))
 	return out.String()
 }
 
@@ -40,7 +41,7 @@ func expectRoundTrip(t *testing.T, path string) {
 }
 
 func TestLessonsRoundTrip(t *testing.T) {
-	paths, _ := filepath.Glob(wiretest.Root(t, "testdata", "logs", "[0-9]*"))
+	paths, _ := filepath.Glob(testkit.Root(t, "testdata", "logs", "[0-9]*"))
 	if len(paths) < 20 {
 		t.Fatalf("only %d lessons", len(paths))
 	}
@@ -63,7 +64,7 @@ func TestWhatOnlyTheObjectKnewRoundTrips(t *testing.T) {
 	for seed := range 40 {
 		lines := append(wiretest.Story(rand.New(rand.NewPCG(uint64(seed), 0)), 12), []string{"idle end_turn", "usage 300 300", "idle budget_reached"}[:1+seed%3]...)
 		object := fmt.Sprintf(`{"type":"session","id":"sesn_1","updated_at":"2026-11-03T00:00:00Z",%s}`+"\n", fields[seed%len(fields)])
-		expectRoundTrip(t, wiretest.Write(t, "log", object+wiretest.JSONLines(wiretest.Log(lines...))))
+		expectRoundTrip(t, testkit.Write(t, "log", object+wiretest.JSONLines(wiretest.Log(lines...))))
 	}
 }
 
@@ -71,7 +72,7 @@ func TestUnreadHistoryIsExportedAsAbridged(t *testing.T) {
 	log := wiretest.Log("idle end_turn")
 	for _, options := range everyWay {
 		var out strings.Builder
-		wiretest.Must(t, export.Write(&out, model.Summary{ID: "s", Unread: true}, log, options))
+		testkit.Must(t, export.Write(&out, model.Summary{ID: "s", Unread: true}, log, options))
 		if row := logtest.Text(out.String()).One(t).Row; !row.Abridged || row.Events != 1 {
 			t.Errorf("%+v gives\n%s", options, &out)
 		}
@@ -80,7 +81,7 @@ func TestUnreadHistoryIsExportedAsAbridged(t *testing.T) {
 
 func TestRedactedExportHoldsNoSecret(t *testing.T) {
 	const address, key = "user@example.com", "sk-ant-dummy-0000000000000000"
-	path := wiretest.Write(t, address+".jsonl", wiretest.JSONLines(wiretest.Log(
+	path := testkit.Write(t, address+".jsonl", wiretest.JSONLines(wiretest.Log(
 		`session.updated {"title":"for `+address+`"}`, "message use "+key, "call c bash ask mail "+address+" && KEY_1="+key,
 		`confirm c deny {"deny_message":"ask `+address+`"}`, "error auth exhausted bad key "+key, "idle end_turn")))
 	for _, options := range everyWay {

@@ -13,6 +13,7 @@ import (
 	"testing/iotest"
 
 	"blaiseboard/internal/logformat/logfile"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/logtest"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
@@ -51,7 +52,7 @@ func TestBrokenInputNamesFileLineAndCause(t *testing.T) {
 		{"torn gzip of words", wiretest.Gzip(storyInWords)[:150], "broken gzip"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			path := wiretest.Write(t, "log", c.content)
+			path := testkit.Write(t, "log", c.content)
 			if err := logtest.Files(path).Err; err == nil || !strings.HasPrefix(err.Error(), path+":") || !strings.Contains(err.Error(), c.want) {
 				t.Errorf("got %v, want the file and %q", err, c.want)
 			}
@@ -94,7 +95,7 @@ func TestWhatIsSkippedIsReported(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			r := logtest.Text(c.content)
-			wiretest.Must(t, r.Err)
+			testkit.Must(t, r.Err)
 			if !strings.Contains(strings.Join(r.Warnings, "\n"), c.want) || logtest.Answers(r.Sessions[0]) != storyAnswers {
 				t.Errorf("warnings %q, answers %s", r.Warnings, logtest.Answers(r.Sessions[0]))
 			}
@@ -106,7 +107,7 @@ func TestRecordingOpensWhereverAKillCutIt(t *testing.T) {
 	first, whole := len(recorded(story[:1])), recorded(story[:3])
 	for n := first; n <= len(whole); n += 3 {
 		r := logtest.Text(whole[:n])
-		wiretest.Must(t, r.Err)
+		testkit.Must(t, r.Err)
 		want, warnings := strings.Count(whole[:n]+whole[n:min(n+1, len(whole))], "\n")-2, 1
 		if whole[n-1] == '\n' || whole[n] == '\n' {
 			warnings = 0

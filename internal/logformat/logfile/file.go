@@ -93,7 +93,8 @@ func (f *file) key() model.SessionKey {
 
 func (f *file) emitEvent(e model.Event) {
 	f.events++
-	if f.key(); f.object != nil {
+	f.key()
+	if f.object != nil {
 		f.emitObject()
 	}
 	f.item.Line, f.item.Event = savedEvent, e
@@ -104,7 +105,8 @@ func (f *file) emitEvent(e model.Event) {
 func (f *file) takeObject(o model.Object) {
 	f.order.flush(f.emitEvent)
 	describes := f.events > 0 && (!f.named || o.ID == f.item.Key.ID)
-	if f.object, f.named = &o, true; describes {
+	f.object, f.named = &o, true
+	if describes {
 		f.emitObject()
 	} else {
 		f.item.Key.ID = o.ID
@@ -139,7 +141,8 @@ func (f *file) readPlain() error {
 	// Its ids are line numbers, so it must never merge with another file.
 	name := f.reader.sessionID(f.path, false)
 	for i, log := range logs {
-		if f.item.Key.ID = name; len(logs) > 1 {
+		f.item.Key.ID = name
+		if len(logs) > 1 {
 			f.item.Key.ID = fmt.Sprintf("%s#%d", name, i+1)
 		}
 		f.object = &model.Object{Title: log.Title}

@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"blaiseboard/internal/logformat/logfile"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/logtest"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
@@ -177,15 +178,15 @@ func directory(t *testing.T, files map[string]string) string {
 	dir := t.TempDir()
 	for name, content := range files {
 		path := filepath.Join(dir, name)
-		wiretest.Must(t, os.MkdirAll(filepath.Dir(path), 0o700))
-		wiretest.Must(t, os.WriteFile(path, []byte(content), 0o600))
+		testkit.Must(t, os.MkdirAll(filepath.Dir(path), 0o700))
+		testkit.Must(t, os.WriteFile(path, []byte(content), 0o600))
 	}
 	return dir
 }
 
 func listing(t *testing.T, r logtest.Result) string {
 	t.Helper()
-	wiretest.Must(t, r.Err)
+	testkit.Must(t, r.Err)
 	var rows []string
 	for _, s := range r.Sessions {
 		rows = append(rows, fmt.Sprint(filepath.Base(s.Row.ID), " ", s.Row.State, " ", s.Row.Events))
@@ -198,7 +199,7 @@ func TestSessionTakesItsIDFromTheFilesName(t *testing.T) {
 		"session-events-sesn_01Ab.json": "sesn_01Ab", "session-events-sesn_01Ab (1).json": "sesn_01Ab",
 		"Copy of session-events-sesn_01Ab-2.json": "sesn_01Ab", "old sesn_01Ab.json": "sesn_01Ab", "night.jsonl.gz": "night",
 	} {
-		if got := logtest.Files(wiretest.Write(t, name, array(story))).One(t).Row.ID; got != want {
+		if got := logtest.Files(testkit.Write(t, name, array(story))).One(t).Row.ID; got != want {
 			t.Errorf("%s gives the id %q, want %q", name, got, want)
 		}
 	}
@@ -255,7 +256,7 @@ func TestRealCapturesGiveTheirStatedAnswers(t *testing.T) {
 	for _, want := range wiretest.Captures(t) {
 		for saving, save := range savings {
 			t.Run(filepath.Base(want.File)+"/"+saving, func(t *testing.T) {
-				s := logtest.Text(save(wiretest.Read(t, want.File))).One(t)
+				s := logtest.Text(save(testkit.Read(t, want.File))).One(t)
 				r := s.Row
 				got := wiretest.Capture{File: want.File, State: string(r.State), Calls: len(s.Ledger.Calls()),
 					Cost: orNull(r.Cost.Cents, r.Cost.Known), Cap: orNull(r.Cap.Cents, r.Cap.Set), Events: r.Events}
@@ -291,15 +292,16 @@ func TestEachLessonEndsInItsState(t *testing.T) {
 21-worker needs_action [4 worker]
 sesn_dropped needs_action [sevt_05 verdict]
 `
-	r := logtest.Files(wiretest.Root(t, "testdata", "logs"))
-	wiretest.Must(t, r.Err)
+	r := logtest.Files(testkit.Root(t, "testdata", "logs"))
+	testkit.Must(t, r.Err)
 	got := ""
 	for _, s := range r.Sessions {
 		var waits []string
 		for _, c := range s.Row.Waiting {
 			waits = append(waits, c.ID, string(c.Need()))
 		}
-		if got += fmt.Sprintln(s.Row.ID, s.Row.State, waits); s.Row.Title == "" {
+		got += fmt.Sprintln(s.Row.ID, s.Row.State, waits)
+		if s.Row.Title == "" {
 			t.Errorf("%s has no title", s.Row.ID)
 		}
 	}
@@ -309,14 +311,14 @@ sesn_dropped needs_action [sevt_05 verdict]
 }
 
 func TestARecordingWithItsKeysSortedReadsTheSame(t *testing.T) {
-	frozen := wiretest.Read(t, wiretest.Root(t, "internal", "logformat", "recording", "testdata", "recording-v1.jsonl"))
+	frozen := testkit.Read(t, testkit.Root(t, "internal", "logformat", "recording", "testdata", "recording-v1.jsonl"))
 	var sorted strings.Builder
 	for line := range strings.Lines(frozen) {
 		sorted.WriteString(gjson.Get(line, `@pretty:{"sortKeys":true}`).Raw)
 	}
 	kinds := func(text string) (found []string) {
 		reader := logfile.Reader{Warn: func(string) {}, Each: func(item *logfile.Item) { found = append(found, string(item.Line.Kind)) }}
-		wiretest.Must(t, reader.ReadContent("recording", strings.NewReader(text)))
+		testkit.Must(t, reader.ReadContent("recording", strings.NewReader(text)))
 		return found
 	}
 	if got, want := kinds(sorted.String()), kinds(frozen); !slices.Equal(got, want) {

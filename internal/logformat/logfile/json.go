@@ -30,7 +30,8 @@ func (f *file) readJSON() error {
 			return f.in.Err()
 		}
 		if c == '{' && misses < giveUpAfter {
-			if misses++; f.takeLine() {
+			misses++
+			if f.takeLine() {
 				misses = 0
 				continue
 			}
@@ -80,7 +81,8 @@ func (f *file) takePage(in *jsonsplit.Reader, linesBefore int) error {
 	next, err := in.Page(func(raw []byte, line int, tooLarge bool) error {
 		return f.takeValue(raw, linesBefore+line, tooLarge)
 	})
-	if f.inPage, f.nextPage = false, 0; next != "" {
+	f.inPage, f.nextPage = false, 0
+	if next != "" {
 		f.nextPage = linesBefore + in.LineNumber()
 	}
 	return err

@@ -99,7 +99,8 @@ func (r *Reader) ReadContent(path string, content io.Reader) error {
 	f := &file{reader: r, path: path}
 	defer f.order.close()
 	err := f.read(content)
-	if f.order.flush(f.emitEvent); err == nil && f.events == 0 {
+	f.order.flush(f.emitEvent)
+	if err == nil && f.events == 0 {
 		err = fmt.Errorf("%w: expected JSON events, a stream, a recording or numbered plain-word lines", ErrNoEvents)
 	}
 	if err == nil && f.nextPage > 0 {
@@ -134,7 +135,8 @@ func (r *Reader) sessionID(path string, mayMerge bool) string {
 	base, owner := filepath.Base(path), path
 	name := cmp.Or(idInName.FindString(base), endings.ReplaceAllString(base, ""))
 	if m := consoleName.FindStringSubmatch(base); m != nil {
-		if name = m[1]; mayMerge {
+		name = m[1]
+		if mayMerge {
 			owner = ""
 		}
 	}

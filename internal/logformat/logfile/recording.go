@@ -33,7 +33,8 @@ func (f *file) readRecording() error {
 		if torn != nil {
 			f.warn(torn.line, "skipped a torn last line")
 		}
-		switch torn = nil; {
+		torn = nil
+		switch {
 		case atEnd:
 			return nil
 		case err != nil && data[0] == '{' && cutShort(data):

@@ -24,7 +24,8 @@ func Relay(read func(each func(*Item)) error, each func(*Item)) (err error) {
 				return
 			}
 			returned := b.returned
-			if full <- b; returned != nil {
+			full <- b
+			if returned != nil {
 				<-returned
 			}
 			b = <-free
@@ -79,7 +80,8 @@ func (b *batch) drain(each func(*Item)) {
 	var item Item
 	for i := range b.entries {
 		e := &b.entries[i]
-		if item.Key, item.Line, item.Event = e.key, e.line, e.event; e.object != nil {
+		item.Key, item.Line, item.Event = e.key, e.line, e.event
+		if e.object != nil {
 			item.Object = *e.object
 		}
 		each(&item)

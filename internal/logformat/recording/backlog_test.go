@@ -12,15 +12,15 @@ import (
 	"syscall"
 	"testing"
 
-	"blaiseboard/internal/testkit/wiretest"
+	"blaiseboard/internal/testkit"
 )
 
 // stalled records to a pipe that nobody reads yet, which is as slow as a disk gets.
 func stalled(t *testing.T, mebibytes int) (*Writer, string) {
 	path := filepath.Join(t.TempDir(), "pipe")
-	wiretest.Must(t, syscall.Mkfifo(path, 0o600))
+	testkit.Must(t, syscall.Mkfifo(path, 0o600))
 	w, err := Append(path)
-	wiretest.Must(t, err)
+	testkit.Must(t, err)
 	large := []byte(`"` + strings.Repeat("x", 1<<20) + `"`)
 	for range mebibytes {
 		w.Write(Line{Kind: Event, Event: large}, "")
@@ -34,14 +34,14 @@ func TestBacklogIsBoundedAndItsLossIsRecorded(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	pipe, err := os.Open(path)
-	wiretest.Must(t, err)
+	testkit.Must(t, err)
 	defer pipe.Close()
 	_, err = io.CopyN(io.Discard, pipe, backlogLimit-1<<20)
-	wiretest.Must(t, err)
+	testkit.Must(t, err)
 	closed := make(chan error)
 	go func() { closed <- w.Close() }()
 	rest, _ := io.ReadAll(pipe)
-	wiretest.Must(t, <-closed)
+	testkit.Must(t, <-closed)
 	if last := rest[bytes.LastIndexByte(rest, '{'):]; len(rest) > 3<<20 || !bytes.HasPrefix(last, []byte(`{"kind":"lost"`)) {
 		t.Errorf("%d more bytes, which end in %.60s", len(rest), last)
 	}

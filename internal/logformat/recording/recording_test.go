@@ -14,6 +14,7 @@ import (
 
 	"blaiseboard/internal/history/eventlog"
 	"blaiseboard/internal/logformat/recording"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/logtest"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
@@ -28,7 +29,7 @@ func event(n int, line string) recording.Line {
 func open(t *testing.T, path string) *recording.Writer {
 	t.Helper()
 	w, err := recording.Append(path)
-	wiretest.Must(t, err)
+	testkit.Must(t, err)
 	w.Write(recording.Line{Kind: recording.Read, Source: "s", Session: "sesn_1", Read: &eventlog.Read{Whole: true, Current: true}}, "")
 	return w
 }
@@ -39,7 +40,7 @@ func record(t *testing.T, path string, lines ...recording.Line) {
 	for _, line := range lines {
 		w.Write(line, "")
 	}
-	wiretest.Must(t, w.Close())
+	testkit.Must(t, w.Close())
 }
 
 func needUnix(t *testing.T) {
@@ -49,15 +50,15 @@ func needUnix(t *testing.T) {
 }
 
 func TestFrozenSampleOpensWhole(t *testing.T) {
-	for text := range strings.Lines(wiretest.Read(t, frozen)) {
+	for text := range strings.Lines(testkit.Read(t, frozen)) {
 		line, err := recording.Parse([]byte(text))
-		wiretest.Must(t, err)
+		testkit.Must(t, err)
 		if again, _ := json.Marshal(line); string(again)+"\n" != text {
 			t.Errorf("read %s  as %s", text, again)
 		}
 	}
 	r := logtest.Files(frozen)
-	wiretest.Must(t, r.Err)
+	testkit.Must(t, r.Err)
 	first, second := r.Sessions[0].Row, r.Sessions[1].Row
 	if first.Title != "Frozen" || first.State != model.NeedsAction || first.Events != 2 || second.State != model.Terminated || len(r.Warnings) != 1 {
 		t.Errorf("got %+v and %+v, warnings %q", first, second, r.Warnings)
@@ -72,7 +73,7 @@ func TestRecordingIsPrivate(t *testing.T) {
 		if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 {
 			t.Fatalf("%v, %v", info, err)
 		}
-		wiretest.Must(t, os.Chmod(path, 0o644))
+		testkit.Must(t, os.Chmod(path, 0o644))
 	}
 }
 
@@ -82,19 +83,19 @@ func TestLinesReachTheDiskWithoutAClose(t *testing.T) {
 	defer w.Close()
 	w.Write(event(1, "says hello"), "")
 	wiretest.Eventually(t, func() string {
-		return wiretest.Unless(strings.Contains(wiretest.Read(t, path), "hello"), "not written")
+		return wiretest.Unless(strings.Contains(testkit.Read(t, path), "hello"), "not written")
 	})
 }
 
 func TestAppendingAfterATornLineLosesOnlyThatLine(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "r.jsonl")
 	record(t, path, event(1, "running"), event(2, "says torn"))
-	wiretest.Must(t, os.Truncate(path, int64(len(wiretest.Read(t, path))-9)))
+	testkit.Must(t, os.Truncate(path, int64(len(testkit.Read(t, path))-9)))
 	indented := event(3, "idle end_turn")
 	indented.Event = []byte(strings.ReplaceAll(string(indented.Event), ",", ",\r\n  "))
 	record(t, path, indented)
 	r := logtest.Files(path)
-	wiretest.Must(t, r.Err)
+	testkit.Must(t, r.Err)
 	if row := r.Sessions[0].Row; row.State != model.Finished || row.Events != 2 || fmt.Sprint(r.Warnings) != "["+path+":4: skipped a torn last line]" {
 		t.Errorf("got %+v, warnings %q", row, r.Warnings)
 	}
@@ -112,7 +113,7 @@ func TestSecondWriterIsRefused(t *testing.T) {
 		writers.Go(func() { first.Write(event(n, "says x"), "") })
 	}
 	writers.Wait()
-	wiretest.Must(t, first.Close())
+	testkit.Must(t, first.Close())
 	record(t, path, event(200, "running"))
 	if got := logtest.Files(path).One(t).Row.Events; got != 201 {
 		t.Errorf("%d events", got)
@@ -124,8 +125,8 @@ func TestOtherFilesAndNewerRecordingsAreLeftUntouched(t *testing.T) {
 		"my notes\n": "it holds something other than a recording",
 		`{"format":"blaiseboard-recording","version":2,"at":5}` + "\n": "version 2, and this release reads up to 1: upgrade blaiseboard",
 	} {
-		path := wiretest.Write(t, "r.jsonl", content)
-		if _, err := recording.Append(path); err == nil || !strings.Contains(err.Error(), want) || wiretest.Read(t, path) != content {
+		path := testkit.Write(t, "r.jsonl", content)
+		if _, err := recording.Append(path); err == nil || !strings.Contains(err.Error(), want) || testkit.Read(t, path) != content {
 			t.Errorf("%q: %v", content, err)
 		}
 	}
@@ -137,8 +138,8 @@ func TestKeyIsNeverRecorded(t *testing.T) {
 		w := open(t, path)
 		w.Write(event(1, "says it is "+key), key)
 		w.Write(recording.Line{Kind: recording.Command, Source: "s", Session: "sesn_1", Command: &recording.Done{Error: "bad " + key}}, key)
-		wiretest.Must(t, w.Close())
-		if text := wiretest.Read(t, path); strings.Contains(text, "dummy") || strings.Count(text, "[key]") != 2 || logtest.Files(path).Err != nil {
+		testkit.Must(t, w.Close())
+		if text := testkit.Read(t, path); strings.Contains(text, "dummy") || strings.Count(text, "[key]") != 2 || logtest.Files(path).Err != nil {
 			t.Errorf("recorded %s", text)
 		}
 	}
@@ -159,7 +160,7 @@ func TestFullDiskIsAnErrorAndBlocksNothing(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for line := range strings.Lines(wiretest.Read(f, frozen)) {
+	for line := range strings.Lines(testkit.Read(f, frozen)) {
 		f.Add(line)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

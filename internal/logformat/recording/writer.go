@@ -177,7 +177,8 @@ func (w *Writer) flush() error {
 	n, err := w.file.Write(batch)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.pending, w.err = w.pending[n:], err; len(w.pending) == 0 {
+	w.pending, w.err = w.pending[n:], err
+	if len(w.pending) == 0 {
 		w.pending = nil
 	}
 	return err

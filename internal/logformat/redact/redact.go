@@ -74,7 +74,8 @@ func appendValue(out []byte, v gjson.Result, field string, secret bool) []byte {
 		if !first {
 			out = append(out, ',')
 		}
-		if first = false; isObject {
+		first = false
+		if isObject {
 			out, field = append(append(out, safetext.Quote(Text(key.Str))...), ':'), key.Str
 		}
 		out = appendValue(out, value, field, secret || secretField.MatchString(field) || namesSecret && field == "value")

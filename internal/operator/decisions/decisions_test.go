@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"blaiseboard/internal/operator/decisions"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
@@ -25,7 +26,7 @@ const frozen = "testdata/decisions-v1.jsonl"
 func read(t *testing.T, path string, since time.Time) (all []decisions.Decision, warnings []string) {
 	t.Helper()
 	all, err := decisions.Read(path, since, func(text string) { warnings = append(warnings, text) })
-	wiretest.Must(t, err)
+	testkit.Must(t, err)
 	return all, warnings
 }
 
@@ -33,9 +34,9 @@ func TestFrozenSampleOpensWhole(t *testing.T) {
 	all, _ := read(t, frozen, time.Time{})
 	path := filepath.Join(t.TempDir(), "new", "log")
 	for _, d := range all {
-		wiretest.Must(t, decisions.Append(path, d))
+		testkit.Must(t, decisions.Append(path, d))
 	}
-	if got := wiretest.Read(t, path); got != wiretest.Read(t, frozen) {
+	if got := testkit.Read(t, path); got != testkit.Read(t, frozen) {
 		t.Errorf("written again:\n%s", got)
 	}
 	if info, _ := os.Stat(path); runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
@@ -51,7 +52,7 @@ func TestEntryHoldsWhoWhenTheWholeInputAndTheOutcome(t *testing.T) {
 	row, path := wiretest.Row("s", "call c bash ask "+command, "idle requires_action c"), filepath.Join(t.TempDir(), "log")
 	for _, err := range []error{nil, errors.New("400"), fmt.Errorf("it was %w", model.ErrAnsweredElsewhere)} {
 		cmd := model.Command{Action: model.ActionAllow, Call: "c", Rule: "r"}
-		wiretest.Must(t, decisions.Append(path, decisions.Of(cmd, row, err, "operator", wiretest.Epoch)))
+		testkit.Must(t, decisions.Append(path, decisions.Of(cmd, row, err, "operator", wiretest.Epoch)))
 	}
 	all, _ := read(t, path, time.Time{})
 	for i, want := range []decisions.Outcome{decisions.Confirmed, decisions.Failed, decisions.Elsewhere} {
@@ -60,14 +61,14 @@ func TestEntryHoldsWhoWhenTheWholeInputAndTheOutcome(t *testing.T) {
 			t.Errorf("got %.100v", d)
 		}
 	}
-	if strings.ContainsAny(wiretest.Read(t, path), "\u009b\u202e") {
+	if strings.ContainsAny(testkit.Read(t, path), "\u009b\u202e") {
 		t.Error("the file is not safe to print")
 	}
 }
 
 func TestTornAndNewerLinesAreReportedAndKept(t *testing.T) {
 	const before = `{"version":2,"at":5}` + "\n{}\n" + `{"version":1,"at":"20`
-	path := wiretest.Write(t, "log", before)
+	path := testkit.Write(t, "log", before)
 	var boards sync.WaitGroup
 	for range 20 {
 		boards.Go(func() {
@@ -79,7 +80,7 @@ func TestTornAndNewerLinesAreReportedAndKept(t *testing.T) {
 	boards.Wait()
 	all, warnings := read(t, path, time.Time{})
 	if len(all) != 20 || len(warnings) != 3 || !strings.HasSuffix(warnings[0], ":1: skipped a decision of version 2: upgrade blaiseboard") ||
-		!strings.HasPrefix(wiretest.Read(t, path), before+"\n") {
+		!strings.HasPrefix(testkit.Read(t, path), before+"\n") {
 		t.Errorf("%d decisions, warnings %q", len(all), warnings)
 	}
 }

@@ -80,7 +80,8 @@ func (h Handover) spend(b *strings.Builder) {
 	var total model.Cents
 	var top [][]string
 	for i, r := range known {
-		if total += r.Cost.Cents; i < topSpenders && r.Cost.Cents > 0 {
+		total += r.Cost.Cents
+		if i < topSpenders && r.Cost.Cents > 0 {
 			top = append(top, []string{explain.Cost(&r.Summary), name(r), r.ID})
 		}
 	}
@@ -88,7 +89,8 @@ func (h Handover) spend(b *strings.Builder) {
 	if unknown := len(h.Rows) - len(known); unknown > 0 {
 		fmt.Fprintf(b, " That leaves out %s whose cost is not known.", humanize.Count(unknown, "session"))
 	}
-	if b.WriteString("\n"); len(top) > 0 {
+	b.WriteString("\n")
+	if len(top) > 0 {
 		table(b, top, "Cost", "Session", "Id")
 	}
 }

@@ -64,7 +64,8 @@ func Of(cmd model.Command, before *model.Row, err error, who string, at time.Tim
 		d.Cap = &cmd.Cap.Cents
 	}
 	if err != nil {
-		if d.Outcome, d.Error = Failed, err.Error(); errors.Is(err, model.ErrAnsweredElsewhere) {
+		d.Outcome, d.Error = Failed, err.Error()
+		if errors.Is(err, model.ErrAnsweredElsewhere) {
 			d.Outcome = Elsewhere
 		}
 	}

@@ -80,14 +80,16 @@ func (d *Desk) Run(ctx context.Context, board Board) (err error) {
 	for saved := time.Now(); ctx.Err() == nil; {
 		update := board.Update()
 		for _, r := range update.Rows {
-			if rows[r.Key()] = r; !inbox.Concerns(r) {
+			rows[r.Key()] = r
+			if !inbox.Concerns(r) {
 				delete(rows, r.Key())
 			}
 		}
 		for _, key := range update.Removed {
 			delete(rows, key)
 		}
-		if d.look(ctx, board, rows); time.Since(saved) > saveEvery {
+		d.look(ctx, board, rows)
+		if time.Since(saved) > saveEvery {
 			saved = time.Now()
 			d.Complain("snoozes and marks cannot be saved", d.saveMarks())
 		}

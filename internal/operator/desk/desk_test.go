@@ -17,6 +17,7 @@ import (
 
 	"blaiseboard/internal/operator/desk"
 	"blaiseboard/internal/operator/rules"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
 )
@@ -42,7 +43,7 @@ func start(t *testing.T, options desk.Options) *rig {
 	options.Alert = func(text string) { r.locked(func() { r.alerts = append(r.alerts, text) }) }
 	var err error
 	r.Desk, err = desk.New(options)
-	wiretest.Must(t, err)
+	testkit.Must(t, err)
 	ctx, cancel := context.WithCancel(context.Background())
 	ended := make(chan error)
 	go func() { ended <- r.Run(ctx, r) }()
@@ -117,7 +118,7 @@ func TestEachItemIsAnnouncedOnceThroughReconnectsAndRestarts(t *testing.T) {
 	r.show(with(wiretest.Row("a"), model.CatchingUp))
 	r.show(asking("a", "ls"))
 	r.expect(&r.alerts, "title of a: needs action: bash: ls ␛[2J")
-	wiretest.Must(t, r.stop())
+	testkit.Must(t, r.stop())
 
 	r = start(t, options)
 	r.show(asking("a", "ls"), asking("b", "ls"), wiretest.Row("c", "idle budget_reached"), wiretest.Row("d", "idle end_turn"))
@@ -134,7 +135,7 @@ func needSh(t *testing.T) {
 func lines(t *testing.T, path string, n int) []string {
 	var got []string
 	wiretest.Eventually(t, func() string {
-		got = slices.Collect(strings.Lines(wiretest.Read(t, path)))
+		got = slices.Collect(strings.Lines(testkit.Read(t, path)))
 		return wiretest.Unless(len(got) >= n, fmt.Sprintf("only %q", got))
 	})
 	return got
@@ -142,7 +143,7 @@ func lines(t *testing.T, path string, n int) []string {
 
 func TestCommandGetsEachItemAsJSONOnStdin(t *testing.T) {
 	needSh(t)
-	out := wiretest.Write(t, "out", "")
+	out := testkit.Write(t, "out", "")
 	r := start(t, desk.Options{Command: "cat >> '" + out + "'; echo no network >&2; exit 1"})
 	r.show(asking("a", "$(echo x)"), asking("b", "ls"))
 	r.show(asking("a", "$(echo x)"))
@@ -158,14 +159,14 @@ func TestCommandGetsEachItemAsJSONOnStdin(t *testing.T) {
 
 func TestItemsThatTheCommandNeverGotAreAnnouncedNextTime(t *testing.T) {
 	needSh(t)
-	out, marks := wiretest.Write(t, "out", ""), marksFile(t)
+	out, marks := testkit.Write(t, "out", ""), marksFile(t)
 	for run, want := range []string{"a", "b"} {
 		r := start(t, desk.Options{MarksPath: marks, Command: "cat >> '" + out + "'; exec sleep 60"})
 		r.show(asking("a", "ls"), asking("b", "ls"))
 		if got := lines(t, out, run+1)[run]; gjson.Get(got, "session").Str != want {
 			t.Errorf("run %d announced %s", run, got)
 		}
-		wiretest.Must(t, r.stop())
+		testkit.Must(t, r.stop())
 	}
 }
 
@@ -181,7 +182,7 @@ func TestRulesAnswerOnceAndOnlyOnCurrentRows(t *testing.T) {
 	unread.Unread = true
 	r.show(asking("a", "ls"), asking("b", "rm x"), asking("c", "ls; id"), with(asking("stale", "ls"), model.Stale), unread)
 	r.show(asking("a", "ls"))
-	wiretest.Must(t, r.stop())
+	testkit.Must(t, r.stop())
 	r.expect(&r.commands, "allow a c by list:", "deny b c by keep:Ask first.")
 	r.expect(&r.alerts, "title of c: needs action: bash: ls; id")
 }
@@ -209,7 +210,7 @@ func TestAddedRuleWorksOnlyOnceItIsSaved(t *testing.T) {
 		t.Error("the wrong rules were taken")
 	}
 	r.show()
-	wiretest.Must(t, r.stop())
+	testkit.Must(t, r.stop())
 	r.expect(&r.commands, "allow a c by list:")
 }
 
@@ -230,15 +231,15 @@ func TestTwoBoardsKeepEachOthersSnoozesAndSeenMarks(t *testing.T) {
 	one.See(finished("a", soon))
 	one.Snooze("x", later)
 	other.Snooze("y", later)
-	wiretest.Must(t, errors.Join(one.stop(), other.stop()))
+	testkit.Must(t, errors.Join(one.stop(), other.stop()))
 
 	next := start(t, options)
 	if next.Unseen(finished("a", soon)) || !next.Unseen(finished("a", later)) || !next.Unseen(finished("b", soon)) ||
 		!next.SnoozedUntil("x").Equal(later) || !next.SnoozedUntil("y").Equal(later) {
-		t.Errorf("kept %s", wiretest.Read(t, options.MarksPath))
+		t.Errorf("kept %s", testkit.Read(t, options.MarksPath))
 	}
 	next.Snooze("x", time.Time{})
-	wiretest.Must(t, next.stop())
+	testkit.Must(t, next.stop())
 	if until := start(t, options).SnoozedUntil("x"); !until.IsZero() {
 		t.Errorf("a woken item sleeps until %v", until)
 	}
@@ -246,7 +247,7 @@ func TestTwoBoardsKeepEachOthersSnoozesAndSeenMarks(t *testing.T) {
 
 func TestFrozenSampleOpensWhole(t *testing.T) {
 	t.Parallel()
-	r := start(t, desk.Options{MarksPath: wiretest.Write(t, "desk.json", wiretest.Read(t, "testdata/desk-v1.json"))})
+	r := start(t, desk.Options{MarksPath: testkit.Write(t, "desk.json", testkit.Read(t, "testdata/desk-v1.json"))})
 	if r.Unseen(wiretest.Row("seen", "idle end_turn")) || !r.Unseen(wiretest.Row("other", "idle end_turn")) || r.Unseen(finished("other", wiretest.Epoch.AddDate(0, 0, -2))) ||
 		!r.SnoozedUntil("test/s/call/c").Equal(wiretest.Epoch.Add(15*time.Minute)) {
 		t.Error("a mark was misread")
@@ -260,11 +261,11 @@ func TestNewerMarksAreRefusedAndLeftUntouched(t *testing.T) {
 	const newer = `{"version":2,"seen":[]}`
 	options := desk.Options{MarksPath: marksFile(t)}
 	running := start(t, options)
-	wiretest.Must(t, os.WriteFile(options.MarksPath, []byte(newer), 0o600))
+	testkit.Must(t, os.WriteFile(options.MarksPath, []byte(newer), 0o600))
 	running.Snooze("x", time.Now())
 	_, opening := desk.New(options)
 	for _, err := range []error{opening, running.stop()} {
-		if err == nil || !strings.HasSuffix(err.Error(), "has version 2: upgrade blaiseboard") || wiretest.Read(t, options.MarksPath) != newer {
+		if err == nil || !strings.HasSuffix(err.Error(), "has version 2: upgrade blaiseboard") || testkit.Read(t, options.MarksPath) != newer {
 			t.Errorf("got %v", err)
 		}
 	}

@@ -68,7 +68,8 @@ func (r Rule) Conditions() []string {
 	add("agent", r.Agent)
 	add("tool", r.Tool)
 	add("command", r.Command)
-	if add("path", r.Path); r.Path != "" {
+	add("path", r.Path)
+	if r.Path != "" {
 		add("content", "any")
 	}
 	for _, field := range slices.Sorted(maps.Keys(r.Input)) {

@@ -34,7 +34,8 @@ func allowsPath(glob, name string) bool {
 // deniesPath is broad, so that another spelling of a name does not get past it to
 // an allow. It ignores letter case, and a relative glob holds in any directory.
 func deniesPath(glob, name string) bool {
-	if glob, name = path.Clean(glob), path.Clean(name); !path.IsAbs(glob) {
+	glob, name = path.Clean(glob), path.Clean(name)
+	if !path.IsAbs(glob) {
 		glob = "**/" + glob
 	}
 	expr, err := pathPattern(glob, pattern.GlobLeadingDot|pattern.NoGlobCase)

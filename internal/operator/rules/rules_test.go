@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"blaiseboard/internal/operator/rules"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
@@ -42,7 +43,7 @@ func verdict(c model.Call, all ...rules.Rule) model.Verdict {
 
 func expect(t *testing.T, r rules.Rule, want model.Verdict, as func(string) model.Call, texts ...string) {
 	t.Helper()
-	wiretest.Must(t, r.Check())
+	testkit.Must(t, r.Check())
 	for _, text := range texts {
 		if got := verdict(as(text), r); got != want {
 			t.Errorf("%s %s%s gives %q for %.80q, want %q", r.Verdict, r.Command, r.Path, got, text, want)
@@ -129,7 +130,8 @@ func TestRuleKeepsToItsScopeAndExpires(t *testing.T) {
 		"denied before":        {func(_ *rules.Rule, c *model.Call) { c.DeniedBefore = true }, ""},
 	} {
 		r, ls := onCommand(model.Allow, "ls"), bash("ls")
-		if c.change(&r, &ls); verdict(ls, r) != c.want {
+		c.change(&r, &ls)
+		if verdict(ls, r) != c.want {
 			t.Errorf("%s: want %q", name, c.want)
 		}
 	}
@@ -161,7 +163,7 @@ func TestDraftsAreNarrow(t *testing.T) {
 	} {
 		for _, want := range []model.Verdict{model.Allow, model.Deny} {
 			r, err := rules.Draft(row, c.from, want, now)
-			wiretest.Must(t, err)
+			testkit.Must(t, err)
 			if verdict(c.from, r) != want || r.Source != "prod" || r.Agent != "builder" || !r.Expires.Equal(now.Add(8*time.Hour)) {
 				t.Errorf("from %s: %+v", c.from.Input, r)
 			}
@@ -181,7 +183,7 @@ func TestDraftsAreNarrow(t *testing.T) {
 
 func TestAnInputCannotForgeACondition(t *testing.T) {
 	r, err := rules.Draft(row, call("x", `{"q":"a\nexpires  never"}`), model.Allow, now)
-	wiretest.Must(t, err)
+	testkit.Must(t, err)
 	want := []string{"source   prod", "agent    builder", "tool     x", "input    q: a⏎expires  never", "expires  2026-11-02 17:00 UTC"}
 	if got := r.Conditions(); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
@@ -227,7 +229,7 @@ func TestAllowedWordsAreWhatBashSees(t *testing.T) {
 	shell.Dir, shell.Env = t.TempDir(), []string{"HOME=/EXPANDED", "a=EXPANDED"}
 	shell.Stdin = strings.NewReader(`show() { printf 'show'; for w; do printf " '%s'" "${w//\'/\'\"\'\"\'}"; done; echo; }` + "\n" + script)
 	out, err := shell.CombinedOutput()
-	wiretest.Must(t, err)
+	testkit.Must(t, err)
 	seen, given := strings.Split(string(out), "\n"), strings.Split(script, "\n")
 	if len(seen) != len(given) || count < 500 {
 		t.Fatalf("%d commands gave %d lines", count, len(seen))

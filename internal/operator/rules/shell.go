@@ -54,7 +54,8 @@ func literal(word *syntax.Word) (string, bool) {
 		case *syntax.DblQuoted:
 			for _, inner := range p.Parts {
 				lit, ok := inner.(*syntax.Lit)
-				if exact = exact && ok && !p.Dollar && !strings.Contains(lit.Value, `\`); ok {
+				exact = exact && ok && !p.Dollar && !strings.Contains(lit.Value, `\`)
+				if ok {
 					text.WriteString(lit.Value)
 				}
 			}
@@ -128,7 +129,8 @@ func (c commandRule) foundIn(command string, depth int) (found bool) {
 func (c commandRule) runBy(words []string, depth int) bool {
 	wrapped := depth > 0 && slices.Contains(wrappers, path.Base(words[0]))
 	for i, word := range words {
-		if words[i] = path.Base(word); c.fits(words[i:]) {
+		words[i] = path.Base(word)
+		if c.fits(words[i:]) {
 			return true
 		}
 		if !wrapped {

@@ -36,7 +36,8 @@ func TestPage(t *testing.T) {
 			got += fmt.Sprintf("%d:%s ", line, raw)
 			return nil
 		})
-		if got += fmt.Sprintf("next %q %v", next, err); got != want {
+		got += fmt.Sprintf("next %q %v", next, err)
+		if got != want {
 			t.Errorf("%s\n got %s\nwant %s", text, got, want)
 		}
 	}
@@ -80,7 +81,8 @@ func FuzzLinesLoseNothing(f *testing.F) {
 			if cut, ended := strings.CutSuffix(want, "\n"); ended {
 				want = strings.TrimSuffix(cut, "\r")
 			}
-			if number++; r.LineNumber() != number {
+			number++
+			if r.LineNumber() != number {
 				t.Fatalf("line %d is numbered %d", number, r.LineNumber())
 			}
 			if got, err := r.Line(); err != nil || string(got) != want {

@@ -76,7 +76,8 @@ func (r *Reader) fill() bool {
 	for r.err == nil {
 		var n int
 		n, r.err = r.source.Read(r.buf[len(r.buf):min(cap(r.buf), len(r.buf)+mostRead)])
-		if r.buf = r.buf[:len(r.buf)+n]; n > 0 {
+		r.buf = r.buf[:len(r.buf)+n]
+		if n > 0 {
 			return true
 		}
 	}
@@ -143,7 +144,8 @@ func (r *Reader) Line() ([]byte, error) {
 	if len(rest) > Limit {
 		return rest[:headBytes], ErrTooLarge
 	}
-	if r.pos = len(r.buf); len(rest) == 0 || r.Err() != nil {
+	r.pos = len(r.buf)
+	if len(rest) == 0 || r.Err() != nil {
 		return nil, r.err
 	}
 	return rest, nil
@@ -160,7 +162,8 @@ func (r *Reader) Value() ([]byte, error) {
 	for scanned, skipped := 0, 0; ; {
 		rest := r.buf[r.pos:]
 		if n, done := m.scan(rest[scanned:]); done {
-			if r.pos += scanned + n; head != nil {
+			r.pos += scanned + n
+			if head != nil {
 				return head, ErrTooLarge
 			}
 			return rest[:scanned+n], nil
@@ -169,7 +172,8 @@ func (r *Reader) Value() ([]byte, error) {
 			if head == nil {
 				head = bytes.Clone(rest[:headBytes])
 			}
-			if skipped += scanned; skipped > r.SkipUpTo {
+			skipped += scanned
+			if skipped > r.SkipUpTo {
 				r.pos, r.err = len(r.buf), ErrTooLarge
 				return head, ErrTooLarge
 			}
@@ -209,7 +213,8 @@ func (m *matcher) scan(data []byte) (n int, done bool) {
 			if i == len(data) {
 				break
 			}
-			if m.inString = false; m.depth == 0 {
+			m.inString = false
+			if m.depth == 0 {
 				return i + 1, true
 			}
 			continue

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"blaiseboard/internal/runner/plug/docker"
-	rt "blaiseboard/internal/runner/runnertest"
 	"blaiseboard/internal/sys/yamlfile"
+	"blaiseboard/internal/testkit"
 )
 
 const clean = `version: 1
@@ -27,17 +27,17 @@ setup:
 
 func TestReadsTheFile(t *testing.T) {
 	file, err := Parse([]byte(clean))
-	rt.Check(t, err)
-	rt.Equal(t, string(file.Setup[2].With), `{"pause":"true","start":"make deps\nmake Gen\n"}`)
+	testkit.Must(t, err)
+	testkit.Equal(t, string(file.Setup[2].With), `{"pause":"true","start":"make deps\nmake Gen\n"}`)
 	built, err := Builder(docker.Client{})(file.Setup[0])
-	rt.Check(t, err)
-	rt.Equal(t, built.(docker.Plug), docker.Plug{Image: "debian:12-slim", Volume: "/srv/App", Pause: "commit"})
+	testkit.Must(t, err)
+	testkit.Equal(t, built.(docker.Plug), docker.Plug{Image: "debian:12-slim", Volume: "/srv/App", Pause: "commit"})
 
 	env, secrets, unset := file.Environment(func(string) (string, bool) { return "key", true })
-	rt.Equal(t, env, map[string]string{"API_KEY": "key", "LOG_LEVEL": "a=b"})
-	rt.Equal(t, [][]string{secrets, unset}, [][]string{{"key"}, nil})
+	testkit.Equal(t, env, map[string]string{"API_KEY": "key", "LOG_LEVEL": "a=b"})
+	testkit.Equal(t, [][]string{secrets, unset}, [][]string{{"key"}, nil})
 	_, _, unset = file.Environment(func(string) (string, bool) { return "", false })
-	rt.Equal(t, unset, []string{"API_KEY"})
+	testkit.Equal(t, unset, []string{"API_KEY"})
 }
 
 func TestOrdinaryFilesReadTheSame(t *testing.T) {
@@ -53,8 +53,8 @@ func TestOrdinaryFilesReadTheSame(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			got, err := Parse([]byte(text))
-			rt.Check(t, err)
-			rt.Equal(t, got, want)
+			testkit.Must(t, err)
+			testkit.Equal(t, got, want)
 		})
 	}
 }
@@ -89,8 +89,8 @@ var mistakes = map[string]string{
 
 func TestAScriptKeepsItsFencesAndNoBreakSpaces(t *testing.T) {
 	file, err := Parse([]byte("version: 1\nsetup:\n- use: blaise:shell\n  with:\n    start: |\n      ```\n      echo '5\u00a0km'\n"))
-	rt.Check(t, err)
-	rt.Equal(t, string(file.Setup[0].With), "{\"start\":\"```\\necho '5\u00a0km'\\n\"}")
+	testkit.Must(t, err)
+	testkit.Equal(t, string(file.Setup[0].With), "{\"start\":\"```\\necho '5\u00a0km'\\n\"}")
 }
 
 func TestMistakesNameTheLineAndASuggestion(t *testing.T) {
@@ -103,12 +103,12 @@ func TestMistakesNameTheLineAndASuggestion(t *testing.T) {
 
 func TestOutsidePlugsAndLimits(t *testing.T) {
 	dir := t.TempDir()
-	rt.Check(t, os.WriteFile(filepath.Join(dir, "blaise-plug-mine"), nil, 0o755))
+	testkit.Must(t, os.WriteFile(filepath.Join(dir, "blaise-plug-mine"), nil, 0o755))
 	t.Setenv("PATH", dir)
 	const head = "version: 1\nsetup:\n- use: blaise:mine\n  with: "
 	file, err := Parse([]byte(head + "{Size: 2, tags: [a]}"))
-	rt.Check(t, err)
-	rt.Equal(t, string(file.Setup[0].With), `{"Size":2,"tags":["a"]}`)
+	testkit.Must(t, err)
+	testkit.Equal(t, string(file.Setup[0].With), `{"Size":2,"tags":["a"]}`)
 
 	bomb := "{a: &a [x, x, x, x, x, x, x, x]"
 	for c := 'b'; c < 'l'; c++ {
@@ -137,7 +137,7 @@ func FuzzParse(f *testing.F) {
 		}
 		for _, spec := range file.Setup {
 			_, err := Builder(docker.Client{})(spec)
-			rt.Check(t, err)
+			testkit.Must(t, err)
 		}
 	})
 }

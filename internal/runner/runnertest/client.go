@@ -11,16 +11,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/tidwall/gjson"
 
 	"blaiseboard/internal/protocol/wire"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/model"
 )
-
-// Patience bounds every wait. It is far above what any should take.
-const Patience = 60 * time.Second
 
 // Client talks to one runner, and fails its test on anything unexpected.
 type Client struct {
@@ -37,10 +34,10 @@ func (c Client) Request(method, path string, body any) *http.Request {
 	} else if body != nil {
 		var err error
 		data, err = json.Marshal(body)
-		Check(c.T, err)
+		testkit.Must(c.T, err)
 	}
 	req, err := http.NewRequestWithContext(c.T.Context(), method, c.URL+path, bytes.NewReader(data))
-	Check(c.T, err)
+	testkit.Must(c.T, err)
 	req.Header.Set("Authorization", "Bearer "+c.Token)
 	req.Header.Set("Anthropic-Version", "2026-10-21")
 	req.Header.Set("Anthropic-Beta", "managed-agents-2026-04-01")
@@ -109,9 +106,6 @@ type Session struct {
 // Inputs returns the body that sends these inputs.
 func Inputs(inputs ...wire.Input) wire.SendRequest { return wire.SendRequest{Events: inputs} }
 
-// Interrupt returns the input that interrupts.
-func Interrupt() wire.Input { return wire.Input{Type: model.UserInterrupt} }
-
 // Verdict returns the input that answers a call.
 func Verdict(call string, verdict model.Verdict, reason string) wire.Input {
 	return wire.Input{Type: model.UserConfirmation, ToolUseID: call, Result: verdict, DenyMessage: reason}
@@ -161,7 +155,7 @@ func (s Session) Pauses() model.Summary {
 // Until waits until the session's summary meets a condition.
 func (s Session) Until(what string, met func(model.Summary) bool) (sum model.Summary) {
 	s.T.Helper()
-	if !poll(func() bool { sum = s.Summary(); return met(sum) }) {
+	if !testkit.Poll(func() bool { sum = s.Summary(); return met(sum) }) {
 		s.T.Fatalf("gave up waiting until %s: the session is %s (%s)\n%s", what, sum.State, sum.Reason, s.Log())
 	}
 	return sum
@@ -171,7 +165,7 @@ func (s Session) Until(what string, met func(model.Summary) bool) (sum model.Sum
 func (s Session) Summary() model.Summary {
 	s.T.Helper()
 	object, err := model.DecodeObject([]byte(s.Do(http.MethodGet, s.Path, nil).Raw))
-	Check(s.T, err)
+	testkit.Must(s.T, err)
 	var reducer model.Session
 	reducer.Observe(object)
 	for _, event := range s.Events() {
@@ -186,7 +180,7 @@ func (s Session) Events(types ...model.Type) []model.Event {
 	var events []model.Event
 	for _, raw := range s.Pages(s.Path + "/events?limit=1000") {
 		event, err := model.Decode([]byte(raw.Raw))
-		Check(s.T, err)
+		testkit.Must(s.T, err)
 		if len(types) == 0 || slices.Contains(types, event.Type) {
 			events = append(events, event)
 		}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"blaiseboard/internal/protocol/ids"
+	"blaiseboard/internal/testkit"
 )
 
 // imageScript makes an image from busybox alone, so that no registry is needed. $1 can change its files first.
@@ -21,13 +22,13 @@ tar -c . | docker import --change 'ENV PATH=/bin' - "$0"`
 // Image returns the name of an image that has only busybox, after a script has changed its files.
 func Image(t testing.TB, change string) string {
 	t.Helper()
-	_, err := output(exec.Command("docker", "version"))
-	Need(t, "a Docker engine", err)
-	Need(t, "a static busybox", staticBusybox())
-	return once(t, "image "+change, func() (string, error) {
+	_, err := testkit.Output(exec.Command("docker", "version"))
+	testkit.Need(t, "a Docker engine", err)
+	testkit.Need(t, "a static busybox", staticBusybox())
+	return testkit.Once(t, "image "+change, func() (string, error) {
 		name := "blaise-test:" + ids.New("image")
-		atExit(func() { _ = exec.Command("docker", "rmi", name).Run() })
-		_, err := output(exec.Command("sh", "-ec", imageScript, name, change))
+		testkit.AtExit(func() { _ = exec.Command("docker", "rmi", name).Run() })
+		_, err := testkit.Output(exec.Command("sh", "-ec", imageScript, name, change))
 		return name, err
 	})
 }
@@ -51,7 +52,7 @@ func staticBusybox() error {
 // Docker runs the docker command, which must succeed, and returns what it wrote.
 func Docker(t testing.TB, args ...string) string {
 	t.Helper()
-	out, err := output(exec.Command("docker", args...))
-	Check(t, err)
+	out, err := testkit.Output(exec.Command("docker", args...))
+	testkit.Must(t, err)
 	return strings.TrimSpace(out)
 }

@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"blaiseboard/internal/protocol/ids"
+	"blaiseboard/internal/testkit"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -38,17 +39,17 @@ func findPostgres() (string, error) {
 func Database(t testing.TB) string {
 	t.Helper()
 	_, err := findPostgres()
-	Need(t, "PostgreSQL", err)
-	url := once(t, "postgres", func() (string, error) {
+	testkit.Need(t, "PostgreSQL", err)
+	url := testkit.Once(t, "postgres", func() (string, error) {
 		cluster, err := startCluster()
 		return cluster.URL, err
 	})
 	conn, err := pgx.Connect(t.Context(), url)
-	Check(t, err)
+	testkit.Must(t, err)
 	defer conn.Close(context.Background())
 	schema := strings.ToLower(ids.New("test"))
 	_, err = conn.Exec(t.Context(), "CREATE SCHEMA "+schema)
-	Check(t, err)
+	testkit.Must(t, err)
 	return url + "&search_path=" + schema
 }
 
@@ -56,9 +57,9 @@ func Database(t testing.TB) string {
 func NewCluster(t testing.TB) *Cluster {
 	t.Helper()
 	_, err := findPostgres()
-	Need(t, "PostgreSQL", err)
+	testkit.Need(t, "PostgreSQL", err)
 	cluster, err := startCluster()
-	Check(t, err)
+	testkit.Must(t, err)
 	return cluster
 }
 
@@ -71,7 +72,7 @@ func startCluster() (*Cluster, error) {
 	}
 	_, c.port, _ = net.SplitHostPort(listener.Addr().String())
 	c.URL = "postgres://blaise@127.0.0.1:" + c.port + "/postgres?sslmode=disable"
-	if c.dir, err = sharedDir(); err == nil && os.Getuid() == 0 {
+	if c.dir, err = testkit.SharedDir(); err == nil && os.Getuid() == 0 {
 		err = c.dropRoot()
 	}
 	if err == nil {
@@ -80,7 +81,7 @@ func startCluster() (*Cluster, error) {
 	if err := errors.Join(err, listener.Close()); err != nil {
 		return c, err
 	}
-	atExit(func() { _ = c.Crash() })
+	testkit.AtExit(func() { _ = c.Crash() })
 	return c, c.Start()
 }
 
@@ -99,7 +100,7 @@ func (c *Cluster) dropRoot() error {
 func (c *Cluster) run(program string, args ...string) error {
 	cmd := exec.Command(filepath.Join(c.bin, program), args...)
 	cmd.Dir, cmd.Env, cmd.SysProcAttr = c.dir, []string{"LC_ALL=C"}, &syscall.SysProcAttr{Credential: c.owner}
-	_, err := output(cmd)
+	_, err := testkit.Output(cmd)
 	return err
 }
 

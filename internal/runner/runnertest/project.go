@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"blaiseboard/internal/runner/plug"
+	"blaiseboard/internal/testkit"
 )
 
 // AgentPackage is the runner's command.
@@ -29,15 +30,15 @@ type Project struct {
 func NewProject(t testing.TB, config string) *Project {
 	t.Helper()
 	root, err := os.MkdirTemp("", "blaise-project-")
-	Check(t, err)
+	testkit.Must(t, err)
 	root, err = filepath.EvalSymlinks(root)
-	Check(t, err)
+	testkit.Must(t, err)
 	// A killed runner's agents outlive it by a moment, and may write here while this is removed.
-	t.Cleanup(func() { poll(func() bool { return os.RemoveAll(root) == nil }) })
+	t.Cleanup(func() { testkit.Poll(func() bool { return os.RemoveAll(root) == nil }) })
 	p := &Project{T: t, Dir: filepath.Join(root, "shop"), Home: filepath.Join(root, "home")}
-	Check(t, os.MkdirAll(filepath.Join(p.Home, "bin"), 0o755))
-	Check(t, os.Mkdir(p.Dir, 0o755))
-	search := []string{filepath.Join(p.Home, "bin"), filepath.Dir(Binary(t, AgentPackage)), os.Getenv("PATH")}
+	testkit.Must(t, os.MkdirAll(filepath.Join(p.Home, "bin"), 0o755))
+	testkit.Must(t, os.Mkdir(p.Dir, 0o755))
+	search := []string{filepath.Join(p.Home, "bin"), filepath.Dir(testkit.Binary(t, AgentPackage)), os.Getenv("PATH")}
 	p.Env = []string{"HOME=" + p.Home, "PATH=" + strings.Join(search, ":"), "BLAISE_TOKEN=" + Token, "DOCKER_HOST=" + os.Getenv("DOCKER_HOST")}
 	if config != "" {
 		p.Write("blaise.yml", config)
@@ -48,7 +49,7 @@ func NewProject(t testing.TB, config string) *Project {
 // Write writes a file of the project.
 func (p *Project) Write(name, text string) {
 	p.T.Helper()
-	Check(p.T, os.WriteFile(filepath.Join(p.Dir, name), []byte(text), 0o644))
+	testkit.Must(p.T, os.WriteFile(filepath.Join(p.Dir, name), []byte(text), 0o644))
 }
 
 // Read returns a file of the project, or "" if it is not there.
@@ -63,8 +64,8 @@ func (p *Project) Script(name, script string) {
 	// A child writes it: a file that this process has open cannot be run while a fork still shares it.
 	write := exec.Command("sh", "-c", `cat >"$0.new" && chmod +x "$0.new" && mv "$0.new" "$0"`, filepath.Join(p.Home, "bin", name))
 	write.Stdin = strings.NewReader("#!/bin/sh\n" + script + "\n")
-	_, err := output(write)
-	Check(p.T, err)
+	_, err := testkit.Output(write)
+	testkit.Must(p.T, err)
 }
 
 // Command returns a command that runs in the project, and is looked up on its PATH.
@@ -77,10 +78,10 @@ func (p *Project) Command(ctx context.Context, args ...string) *exec.Cmd {
 // Run runs a command that must exit with this code, and returns all that it wrote.
 func (p *Project) Run(code int, args ...string) string {
 	p.T.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), testkit.Patience)
 	defer cancel()
 	cmd := p.Command(ctx, args...)
-	out, err := output(cmd)
+	out, err := testkit.Output(cmd)
 	if cmd.ProcessState.ExitCode() != code {
 		p.T.Fatalf("%v exited with %d, want %d: %v\n%s", args, cmd.ProcessState.ExitCode(), code, err, out)
 	}
@@ -109,18 +110,19 @@ func (p *Project) Start(args ...string) *Instance {
 	p.T.Helper()
 	in := &Instance{Log: plug.NewTail(1 << 20), cmd: p.Command(context.Background(), args...), exited: make(chan struct{})}
 	in.cmd.Stdout, in.cmd.Stderr = in.Log, in.Log
-	Check(p.T, in.cmd.Start())
+	testkit.Must(p.T, in.cmd.Start())
 	in.Process = in.cmd.Process
 	go func() {
 		_ = in.cmd.Wait()
 		close(in.exited)
 	}()
 	p.T.Cleanup(func() {
-		if in.Signal(syscall.SIGKILL); p.T.Failed() {
+		in.Signal(syscall.SIGKILL)
+		if p.T.Failed() {
 			p.T.Logf("the runner's log:\n%s", in.Log)
 		}
 	})
-	Eventually(p.T, "the runner listens", func() bool { return in.gone() || listening.MatchString(in.Log.String()) })
+	testkit.Eventually(p.T, "the runner listens", func() bool { return in.gone() || listening.MatchString(in.Log.String()) })
 	if in.gone() {
 		p.T.Fatal("the runner exited")
 	}
@@ -140,7 +142,7 @@ func (in *Instance) gone() bool {
 // Signal sends a signal that ends the runner, and returns its exit code.
 func (in *Instance) Signal(signal os.Signal) int {
 	_ = in.Process.Signal(signal)
-	if !poll(in.gone) {
+	if !testkit.Poll(in.gone) {
 		return -2
 	}
 	return in.cmd.ProcessState.ExitCode()
@@ -151,7 +153,7 @@ func Alive(t testing.TB, pid string) bool {
 	t.Helper()
 	pid = strings.TrimSpace(pid)
 	_, err := strconv.Atoi(pid)
-	Check(t, err)
+	testkit.Must(t, err)
 	state, _ := exec.Command("ps", "-o", "stat=", "-p", pid).Output()
 	return len(state) > 0 && !strings.HasPrefix(strings.TrimSpace(string(state)), "Z")
 }

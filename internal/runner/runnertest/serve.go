@@ -9,6 +9,7 @@ import (
 	"blaiseboard/internal/runner"
 	"blaiseboard/internal/runner/server"
 	"blaiseboard/internal/runner/store"
+	"blaiseboard/internal/testkit"
 )
 
 // Token is the key of the runners that tests start.
@@ -27,15 +28,16 @@ func Serve(t testing.TB, config runner.Config) Served {
 		config.Store = store.NewMemory()
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	Check(t, err)
+	testkit.Must(t, err)
 	r := runner.Start(config)
 	s := server.New(server.Config{Runner: r, Token: Token, Heartbeat: 50 * time.Millisecond})
 	go func() { _ = s.Serve(listener) }()
 	t.Cleanup(func() {
 		_ = s.Close()
-		ctx, cancel := context.WithTimeout(context.Background(), Patience)
+		ctx, cancel := context.WithTimeout(context.Background(), testkit.Patience)
 		defer cancel()
-		if r.Shutdown(ctx); ctx.Err() != nil {
+		r.Shutdown(ctx)
+		if ctx.Err() != nil {
 			t.Error("the runner did not shut down")
 		}
 	})

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"blaiseboard/internal/testkit"
 	"blaiseboard/model"
 )
 
@@ -18,11 +19,11 @@ type Stream struct {
 // Stream opens the session's stream with this query.
 func (s Session) Stream(query string) Stream {
 	s.T.Helper()
-	client := http.Client{Timeout: Patience + time.Second}
+	client := http.Client{Timeout: testkit.Patience + time.Second}
 	resp, err := client.Do(s.Request(http.MethodGet, s.Path+"/events/stream?"+query, nil))
-	Check(s.T, err)
+	testkit.Must(s.T, err)
 	s.T.Cleanup(func() { _ = resp.Body.Close() })
-	Equal(s.T, resp.Header.Get("Content-Type"), "text/event-stream")
+	testkit.Equal(s.T, resp.Header.Get("Content-Type"), "text/event-stream")
 	return Stream{s, bufio.NewReader(resp.Body)}
 }
 
@@ -39,8 +40,9 @@ func (s Stream) Until(last model.Type) []model.Event {
 	for line := s.Line(); line != ""; line = s.Line() {
 		if data, ok := strings.CutPrefix(line, "data: "); ok {
 			event, err := model.Decode([]byte(strings.TrimSpace(data)))
-			Check(s.session.T, err)
-			if events = append(events, event); event.Type == last {
+			testkit.Must(s.session.T, err)
+			events = append(events, event)
+			if event.Type == last {
 				return events
 			}
 		}

@@ -68,7 +68,8 @@ func eventQuery(values url.Values) (store.EventQuery, error) {
 		Types: list[model.Type](&p, "types"), At: p.span(),
 		Descending: p.choice("order", "asc", "desc") == "desc", Limit: p.limit(maxPage),
 	}
-	if seq, _ := p.cursor(eventCursorForm); q.Descending {
+	seq, _ := p.cursor(eventCursorForm)
+	if q.Descending {
 		q.Before = seq
 	} else {
 		q.After = seq

@@ -65,7 +65,8 @@ func (s *server) listSessions(r *http.Request) (wire.Page[wire.Session], error) 
 		return page, err
 	}
 	sessions, next, err := s.runner.List(r.Context(), query)
-	if page.Data = sessions; next != nil {
+	page.Data = sessions
+	if next != nil {
 		page.NextPage = new(sessionCursor(*next))
 	}
 	return page, err

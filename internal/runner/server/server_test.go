@@ -18,6 +18,7 @@ import (
 	"blaiseboard/internal/runner/agent"
 	rt "blaiseboard/internal/runner/runnertest"
 	"blaiseboard/internal/runner/server"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/model"
 )
 
@@ -27,7 +28,7 @@ func startDemo(t *testing.T, sessions int) rt.Client {
 	t.Helper()
 	t.Parallel()
 	s, err := demo.Start(t.Context(), demo.Options{Sessions: sessions})
-	rt.Check(t, err)
+	testkit.Must(t, err)
 	t.Cleanup(func() { _ = s.Close() })
 	return rt.Client{T: t, URL: s.URL, Token: s.Token}
 }
@@ -55,7 +56,7 @@ func TestEveryRouteNeedsTheToken(t *testing.T) {
 			c.Refused(method, path, nil, http.StatusUnauthorized, "token")
 		}
 	}
-	rt.Equal(t, s.Do(get, "/healthz", nil).Get("status").Str, "ok")
+	testkit.Equal(t, s.Do(get, "/healthz", nil).Get("status").Str, "ok")
 }
 
 func TestBothHeaderStyles(t *testing.T) {
@@ -96,8 +97,8 @@ func TestRefusesWhileAnAnswerIsAwaited(t *testing.T) {
 	refused("session_thread_id", threaded)
 	refused("not a custom tool call", wire.Input{Type: model.UserCustomResult, CustomToolUseID: call})
 	refused("not a pending call", allow, allow)
-	refused("not a pending call", rt.Interrupt(), allow)
-	rt.Equal(t, s.Log(), before)
+	refused("not a pending call", wire.Interrupt(), allow)
+	testkit.Equal(t, s.Log(), before)
 
 	s.Send(allow)
 	refused("not a pending call", rt.Verdict(call, model.Deny, ""))
@@ -107,17 +108,17 @@ func TestRefusesWhileAnAnswerIsAwaited(t *testing.T) {
 func TestAnInterruptVoidsCallsAndLetsAMessageThrough(t *testing.T) {
 	s := startDemo(t, 1).New(0)
 	call := s.Say("run ls", model.NeedsAction).Waiting[0].ID
-	s.Send(rt.Interrupt(), wire.Message("never mind"))
+	s.Send(wire.Interrupt(), wire.Message("never mind"))
 	sum := s.Until("it has replied", func(sum model.Summary) bool { return sum.State == model.Finished })
 	if outcome, _ := sum.Outcome(call); !outcome.Voided {
 		t.Errorf("the call is not void: %+v", outcome)
 	}
-	rt.Contains(t, s.Last(model.AgentMessage), "never mind")
+	testkit.Contains(t, s.Last(model.AgentMessage), "never mind")
 
 	statuses := len(s.Events(model.SessionIdle, model.SessionRunning))
-	s.Send(rt.Interrupt())
-	rt.Eventually(t, "the interrupt is processed", func() bool { return !s.Events(model.UserInterrupt)[1].Queued })
-	rt.Equal(t, len(s.Events(model.SessionIdle, model.SessionRunning)), statuses)
+	s.Send(wire.Interrupt())
+	testkit.Eventually(t, "the interrupt is processed", func() bool { return !s.Events(model.UserInterrupt)[1].Queued })
+	testkit.Equal(t, len(s.Events(model.SessionIdle, model.SessionRunning)), statuses)
 	s.Stops(model.Finished)
 }
 
@@ -125,13 +126,13 @@ func TestBudgetRules(t *testing.T) {
 	c := startDemo(t, 1)
 	s := c.New(2)
 	s.Say("one", model.Finished)
-	rt.Equal(t, s.Say("two", model.BudgetReached).Cost.Cents, 2)
+	testkit.Equal(t, s.Say("two", model.BudgetReached).Cost.Cents, 2)
 	s.Refused(post, s.Path+"/events", rt.Inputs(wire.Message("three")), 400, "raise or remove")
 	s.Refused(post, s.Path, budget("2"), 400, "budget_not_raised")
 	s.Refused(post, s.Path, budget("2.5"), 400, "whole number of cents")
 	s.Post("", `{"title":"only a title"}`)
 	s.Post("", budget("50"))
-	rt.Equal(t, s.Stops(model.Finished).Cap.Cents, 50)
+	testkit.Equal(t, s.Stops(model.Finished).Cap.Cents, 50)
 	s.Post("", `{"budget":null}`)
 	s.Refused(post, s.Path, budget("90"), 400, "budget_create_only")
 
@@ -139,7 +140,7 @@ func TestBudgetRules(t *testing.T) {
 	for _, event := range s.Events(model.SessionUpdated) {
 		budgets = append(budgets, gjson.GetBytes(event.Raw, "budget").Raw)
 	}
-	rt.Equal(t, budgets, []string{"", gjson.Get(budget("50"), "budget").Raw, "null"})
+	testkit.Equal(t, budgets, []string{"", gjson.Get(budget("50"), "budget").Raw, "null"})
 }
 
 func TestArchiveAndDelete(t *testing.T) {
@@ -148,22 +149,22 @@ func TestArchiveAndDelete(t *testing.T) {
 	s.Refused(post, s.Path+"/archive", nil, 400, "while it is running")
 	s.Refused(http.MethodDelete, s.Path, nil, 400, "while it is running")
 	stream := s.Stream("")
-	s.Send(rt.Interrupt())
+	s.Send(wire.Interrupt())
 	stream.Until(model.SessionIdle)
-	rt.Eventually(t, "it can be archived", func() bool {
+	testkit.Eventually(t, "it can be archived", func() bool {
 		status, _, _ := rt.Try(s.Request(post, s.Path+"/archive", nil))
 		return status == http.StatusOK
 	})
 	stream.Until(model.SessionTerminated)
 	object := s.Post("/archive", nil)
-	rt.Equal(t, object.Get(`[status,blaise.environment.state]`).Raw, `["terminated","ended"]`)
+	testkit.Equal(t, object.Get(`[status,blaise.environment.state]`).Raw, `["terminated","ended"]`)
 	s.Refused(post, s.Path+"/events", rt.Inputs(wire.Message("hello")), 409, "archived")
 	s.Refused(post, s.Path+"/pause", nil, 409, "archived")
 	s.Refused(post, s.Path, `{"title":"x"}`, 409, "archived")
-	rt.Equal(t, len(c.Pages("/v1/sessions?")), 1)
-	rt.Equal(t, len(c.Pages("/v1/sessions?include_archived=true")), 2)
+	testkit.Equal(t, len(c.Pages("/v1/sessions?")), 1)
+	testkit.Equal(t, len(c.Pages("/v1/sessions?include_archived=true")), 2)
 
-	rt.Equal(t, s.Do(http.MethodDelete, s.Path, nil).Raw, `{"id":"`+s.ID+`","type":"session_deleted"}`)
+	testkit.Equal(t, s.Do(http.MethodDelete, s.Path, nil).Raw, `{"id":"`+s.ID+`","type":"session_deleted"}`)
 	stream.Until(model.SessionDeleted)
 	for _, route := range []string{"", "/events", "/events/stream"} {
 		s.Refused(get, s.Path+route, nil, 404, "no session")
@@ -199,14 +200,14 @@ func TestArchiveIsRefusedForAMomentAfterIdle(t *testing.T) {
 	s := serve(t, talker{}, time.Hour)
 	s.Say("hello", model.Finished)
 	s.Refused(post, s.Path+"/archive", nil, 400, "wait until it is idle")
-	rt.Equal(t, s.Do(get, s.Path, nil).Get("usage.list_cost").Raw, "null")
+	testkit.Equal(t, s.Do(get, s.Path, nil).Get("usage.list_cost").Raw, "null")
 }
 
 func TestStreamOpensAndBeatsWithNoReplay(t *testing.T) {
 	s := serve(t, talker{}, 0)
 	s.Say("hello", model.Finished)
 	stream := s.Stream("")
-	rt.Equal(t, stream.Line()+stream.Line()+stream.Line()+stream.Line(), ": connected\n\n:keepalive\n\n")
+	testkit.Equal(t, stream.Line()+stream.Line()+stream.Line()+stream.Line(), ": connected\n\n:keepalive\n\n")
 }
 
 func TestASlowReaderHoldsNothingUpAndMissesNothing(t *testing.T) {
@@ -214,8 +215,8 @@ func TestASlowReaderHoldsNothingUpAndMissesNothing(t *testing.T) {
 	stalled, live := s.Stream(""), s.Stream("")
 	s.Send(wire.Message("go"))
 	want := live.Until(model.SessionIdle)
-	rt.Equal(t, len(stalled.Until(model.SessionIdle)), len(want))
-	rt.Equal(t, len(s.Events(model.AgentToolResult)), 60)
+	testkit.Equal(t, len(stalled.Until(model.SessionIdle)), len(want))
+	testkit.Equal(t, len(s.Events(model.AgentToolResult)), 60)
 	if first := s.Do(get, s.Path+"/events", nil); first.Get("next_page").Str == "" {
 		t.Error("15 MiB came in one page")
 	}
@@ -230,9 +231,9 @@ func TestStreamOrderAndPreviews(t *testing.T) {
 	for _, e := range events[:3] {
 		order = append(order, fmt.Sprint(e.Type, e.Queued, e.ID == id))
 	}
-	rt.Equal(t, order, []string{"user.messagetrue true", "session.status_runningfalse false", "user.messagefalse true"})
-	rt.Equal(t, slices.ContainsFunc(events, func(e model.Event) bool { return e.Type.IsPreview() }), false)
-	rt.Equal(t, len(s.Events()), len(events)-1) // The queued copy has left the history.
+	testkit.Equal(t, order, []string{"user.messagetrue true", "session.status_runningfalse false", "user.messagefalse true"})
+	testkit.Equal(t, slices.ContainsFunc(events, func(e model.Event) bool { return e.Type.IsPreview() }), false)
+	testkit.Equal(t, len(s.Events()), len(events)-1) // The queued copy has left the history.
 
 	var text, announced string
 	events = previewed.Until(model.AgentMessage)
@@ -240,7 +241,7 @@ func TestStreamOrderAndPreviews(t *testing.T) {
 		text, announced = text+e.Field("delta.content.text"), announced+e.Field("event.id")
 	}
 	message := events[len(events)-1]
-	rt.Equal(t, []string{announced, text}, []string{message.ID, message.Text()})
+	testkit.Equal(t, []string{announced, text}, []string{message.ID, message.Text()})
 }
 
 func TestPagingAndFilters(t *testing.T) {
@@ -249,23 +250,23 @@ func TestPagingAndFilters(t *testing.T) {
 	s.Say("hello", model.Finished)
 	for _, list := range []string{"/v1/sessions?", s.Path + "/events?"} {
 		whole := c.Pages(list + "order=asc&limit=1000")
-		rt.Equal(t, ids(c.Pages(list+"order=asc&limit=2")), ids(whole))
+		testkit.Equal(t, ids(c.Pages(list+"order=asc&limit=2")), ids(whole))
 		backwards := ids(c.Pages(list + "order=desc&limit=3"))
 		slices.Reverse(backwards)
-		rt.Equal(t, backwards, ids(whole))
+		testkit.Equal(t, backwards, ids(whole))
 
 		at := url.QueryEscape(whole[3].Get("created_at").Str + whole[3].Get("processed_at").Str)
 		for bound, want := range map[string][]gjson.Result{"lt": whole[:3], "lte": whole[:4], "gt": whole[4:], "gte": whole[3:]} {
-			rt.Equal(t, ids(c.Pages(list+"order=asc&created_at["+bound+"]="+at)), ids(want))
+			testkit.Equal(t, ids(c.Pages(list+"order=asc&created_at["+bound+"]="+at)), ids(want))
 		}
 		for _, bad := range []string{"limit=1001", "limit=0", "order=up", "page=7", "created_at[gt]=today"} {
 			c.Refused(get, list+bad, nil, 400, strings.Split(bad, "=")[0])
 		}
 	}
-	rt.Equal(t, ids(c.Pages("/v1/sessions?"))[0], s.ID)
-	rt.Equal(t, ids(c.Pages("/v1/sessions?agent_id=agent_scripted")), []string{s.ID})
-	rt.Equal(t, len(c.Pages("/v1/sessions?include_archived=true&statuses[]=terminated&statuses[]=rescheduling")), 2)
-	rt.Equal(t, len(c.Pages(s.Path+"/events?types[]=user.message&types[]=agent.message")), 2)
+	testkit.Equal(t, ids(c.Pages("/v1/sessions?"))[0], s.ID)
+	testkit.Equal(t, ids(c.Pages("/v1/sessions?agent_id=agent_scripted")), []string{s.ID})
+	testkit.Equal(t, len(c.Pages("/v1/sessions?include_archived=true&statuses[]=terminated&statuses[]=rescheduling")), 2)
+	testkit.Equal(t, len(c.Pages(s.Path+"/events?types[]=user.message&types[]=agent.message")), 2)
 }
 
 func TestBadRequestsNameTheirCause(t *testing.T) {
@@ -287,6 +288,6 @@ func TestBadRequestsNameTheirCause(t *testing.T) {
 	c.Refused(post, "/v1/sessions", `{"environment_id":"env_other"}`, 404, "env_other")
 	c.Refused(get, "/v1/sessions/%00", nil, 404, "no session")
 	c.Refused(http.MethodPut, "/v1/sessions", nil, 404, "no route")
-	rt.Equal(t, len(c.Pages("/v1/sessions?")), 1)
-	rt.Equal(t, c.Do(post, "/v1/sessions", "\ufeff{\"title\":\"a\"}\r\n").Get("title").Str, "a")
+	testkit.Equal(t, len(c.Pages("/v1/sessions?")), 1)
+	testkit.Equal(t, c.Do(post, "/v1/sessions", "\ufeff{\"title\":\"a\"}\r\n").Get("title").Str, "a")
 }

@@ -20,6 +20,7 @@ import (
 	"blaiseboard/internal/runner/store"
 	"blaiseboard/internal/runner/store/postgres"
 	"blaiseboard/internal/runner/store/sqlite"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/model"
 )
 
@@ -29,28 +30,28 @@ import (
 func TestSQLiteVersion1StillOpens(t *testing.T) {
 	dir := t.TempDir()
 	sample, err := os.ReadFile("testdata/sqlite-v1.db")
-	rt.Check(t, err)
+	testkit.Must(t, err)
 	path := filepath.Join(dir, sqlite.FileName)
-	rt.Check(t, os.WriteFile(path, sample, 0o600))
+	testkit.Must(t, os.WriteFile(path, sample, 0o600))
 	checkSample(t, func() (store.Store, error) { return sqlite.Open(t.Context(), dir) }, func() {
 		db, err := sql.Open("sqlite", path)
-		rt.Check(t, err)
+		testkit.Must(t, err)
 		defer db.Close()
 		_, err = db.Exec("PRAGMA user_version = 99")
-		rt.Check(t, err)
+		testkit.Must(t, err)
 	})
 }
 
 func TestPostgresVersion1StillOpens(t *testing.T) {
 	url := rt.Database(t)
 	sample, err := os.ReadFile("testdata/postgres-v1.sql")
-	rt.Check(t, err)
+	testkit.Must(t, err)
 	run := func(script string) {
 		conn, err := pgx.Connect(t.Context(), url)
-		rt.Check(t, err)
+		testkit.Must(t, err)
 		defer conn.Close(t.Context())
 		_, err = conn.Exec(t.Context(), script)
-		rt.Check(t, err)
+		testkit.Must(t, err)
 	}
 	run(string(sample) + "UPDATE blaise_leases SET expires = now()") // Whatever the date, the killed runner's lease is over.
 	checkSample(t, func() (store.Store, error) { return postgres.Open(t.Context(), postgres.Options{URL: url}) },
@@ -70,7 +71,7 @@ func (e echo) Prompt(context.Context, []wire.Block) (agent.Outcome, error) {
 
 func checkSample(t *testing.T, open func() (store.Store, error), makeNewer func()) {
 	sample, err := open()
-	rt.Check(t, err)
+	testkit.Must(t, err)
 	served := rt.Serve(t, runner.Config{
 		Store: sample, Build: config.Builder(docker.Client{}), Place: plug.Place{Machine: host.Machine{}, Dir: t.TempDir()},
 		Agents: []agent.Kind{{Launch: func(_ context.Context, l agent.Launch) (agent.Agent, error) { return echo{l}, nil }}},
@@ -79,19 +80,19 @@ func checkSample(t *testing.T, open func() (store.Store, error), makeNewer func(
 	for _, object := range served.Pages("/v1/sessions?include_archived=true") {
 		sessions[object.Get("title").Str] = served.Session(object.Get("id").Str)
 	}
-	rt.Equal(t, sessions["ended"].Stops(model.Terminated).Reason, "archived")
-	rt.Equal(t, sessions["waiting"].Pauses().State, model.Failed)
+	testkit.Equal(t, sessions["ended"].Stops(model.Terminated).Reason, "archived")
+	testkit.Equal(t, sessions["waiting"].Pauses().State, model.Failed)
 	paused := sessions["paused"]
 	sum := paused.Say("hello again", model.Finished)
-	rt.Equal(t, []model.Cents{sum.Cost.Cents, sum.Cap.Cents}, []model.Cents{1, 50})
-	rt.Equal(t, paused.Texts(model.RunnerHook), []string{"started\n", "paused\n", "resumed\n"})
-	rt.Contains(t, paused.Last(model.AgentMessage), "chat_")
+	testkit.Equal(t, []model.Cents{sum.Cost.Cents, sum.Cap.Cents}, []model.Cents{1, 50})
+	testkit.Equal(t, paused.Texts(model.RunnerHook), []string{"started\n", "paused\n", "resumed\n"})
+	testkit.Contains(t, paused.Last(model.AgentMessage), "chat_")
 
 	served.Runner.Shutdown(t.Context())
-	rt.Check(t, sample.Close())
+	testkit.Must(t, sample.Close())
 	makeNewer()
 	if _, err = open(); err == nil {
 		t.Fatal("a store of a later version was opened")
 	}
-	rt.Contains(t, err.Error(), "version 99", "upgrade")
+	testkit.Contains(t, err.Error(), "version 99", "upgrade")
 }

@@ -13,10 +13,11 @@ import (
 	"blaiseboard/internal/runner/store"
 	"blaiseboard/internal/runner/store/postgres"
 	"blaiseboard/internal/runner/store/sqlite"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/model"
 )
 
-func TestMain(m *testing.M) { rt.Main(m) }
+func TestMain(m *testing.M) { testkit.Main(m) }
 
 var epoch = time.Date(2026, 4, 1, 12, 0, 0, 0, time.UTC)
 
@@ -33,9 +34,9 @@ func eachStore(t *testing.T, test func(*testing.T, store.Store)) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s, err := open(t)
-			rt.Check(t, err)
-			defer func() { rt.Check(t, s.Close()) }()
-			rt.Check(t, s.Ping(t.Context()))
+			testkit.Must(t, err)
+			defer func() { testkit.Must(t, s.Close()) }()
+			testkit.Must(t, s.Ping(t.Context()))
 			test(t, s)
 		})
 	}
@@ -46,7 +47,7 @@ func create(t *testing.T, s store.Store, session store.Session) {
 	if session.Created.IsZero() {
 		session.Created = epoch
 	}
-	rt.Check(t, s.Create(t.Context(), &store.Change{Session: session}))
+	testkit.Must(t, s.Create(t.Context(), &store.Change{Session: session}))
 }
 
 func add(kind model.Type, body string) func(*store.Change) error {
@@ -65,7 +66,7 @@ func update(t *testing.T, s store.Store, lease *store.Lease, edit func(*store.Ch
 func seqs(t *testing.T, s store.Store, q store.EventQuery) string {
 	t.Helper()
 	events, more, err := s.Events(t.Context(), "a", q)
-	rt.Check(t, err)
+	testkit.Must(t, err)
 	var numbers []int64
 	for _, e := range events {
 		numbers = append(numbers, e.Seq)
@@ -86,12 +87,12 @@ func TestWhatGoesInComesOut(t *testing.T) {
 		want := store.Session{ID: "a", Title: awkward, Created: epoch, Metadata: map[string]string{awkward: "$1"}, Cap: 50}
 		create(t, s, want)
 		got, err := s.Get(t.Context(), "a")
-		rt.Check(t, err)
-		rt.Equal(t, got, want)
-		rt.Check(t, update(t, s, nil, add(model.UserMessage, awkward)))
+		testkit.Must(t, err)
+		testkit.Equal(t, got, want)
+		testkit.Must(t, update(t, s, nil, add(model.UserMessage, awkward)))
 		events, _, err := s.Events(t.Context(), "a", store.EventQuery{Limit: 9})
-		rt.Check(t, err)
-		rt.Equal(t, events, []store.Event{{Seq: 1, Type: model.UserMessage, At: at(1), Body: []byte(awkward)}})
+		testkit.Must(t, err)
+		testkit.Equal(t, events, []store.Event{{Seq: 1, Type: model.UserMessage, At: at(1), Body: []byte(awkward)}})
 	})
 }
 
@@ -113,10 +114,10 @@ func TestUpdatesAreAtomicAndInOrder(t *testing.T) {
 		writers.Wait()
 		s.Preview(t.Context(), "a", wire.PreviewDelta("sevt_1", "hello"))
 		for seq := range int64(50) {
-			rt.Equal(t, <-signals, store.Signal{Session: "a", Seq: seq + 1, Request: true})
+			testkit.Equal(t, <-signals, store.Signal{Session: "a", Seq: seq + 1, Request: true})
 		}
-		rt.Equal(t, (<-signals).Preview.Delta.Content.Text, "hello")
-		rt.Equal(t, seqs(t, s, store.EventQuery{After: 48, Limit: 9}), "[49 50] false")
+		testkit.Equal(t, (<-signals).Preview.Delta.Content.Text, "hello")
+		testkit.Equal(t, seqs(t, s, store.EventQuery{After: 48, Limit: 9}), "[49 50] false")
 	})
 }
 
@@ -124,9 +125,9 @@ func TestEventQueries(t *testing.T) {
 	eachStore(t, func(t *testing.T, s store.Store) {
 		create(t, s, store.Session{ID: "a"})
 		for _, kind := range []model.Type{"x", "y", "x", "z", "x"} {
-			rt.Check(t, update(t, s, nil, add(kind, "{}")))
+			testkit.Must(t, update(t, s, nil, add(kind, "{}")))
 		}
-		rt.Check(t, update(t, s, nil, func(c *store.Change) error { c.Superseded = []int64{2}; return nil }))
+		testkit.Must(t, update(t, s, nil, func(c *store.Change) error { c.Superseded = []int64{2}; return nil }))
 		for want, q := range map[string]store.EventQuery{
 			"[1 3 4 5] false": {Limit: 4},
 			"[1 2 3] true":    {Limit: 3, Superseded: true},
@@ -135,7 +136,7 @@ func TestEventQueries(t *testing.T) {
 			"[3 4] false":     {Limit: 9, At: store.Span{From: at(3), To: at(4)}},
 			"[] false":        {Limit: 9, After: 99, Before: 3},
 		} {
-			rt.Equal(t, seqs(t, s, q), want)
+			testkit.Equal(t, seqs(t, s, q), want)
 		}
 	})
 }
@@ -144,11 +145,11 @@ func TestAPageOfLargeEventsEndsEarly(t *testing.T) {
 	eachStore(t, func(t *testing.T, s store.Store) {
 		create(t, s, store.Session{ID: "a"})
 		for range 4 {
-			rt.Check(t, update(t, s, nil, add("x", strings.Repeat("x", store.PageBytes/2))))
+			testkit.Must(t, update(t, s, nil, add("x", strings.Repeat("x", store.PageBytes/2))))
 		}
-		rt.Equal(t, seqs(t, s, store.EventQuery{Limit: 9}), "[1 2] true")
-		rt.Equal(t, seqs(t, s, store.EventQuery{Limit: 9, Descending: true}), "[4 3] true")
-		rt.Equal(t, seqs(t, s, store.EventQuery{Limit: 9, After: 2}), "[3 4] false")
+		testkit.Equal(t, seqs(t, s, store.EventQuery{Limit: 9}), "[1 2] true")
+		testkit.Equal(t, seqs(t, s, store.EventQuery{Limit: 9, Descending: true}), "[4 3] true")
+		testkit.Equal(t, seqs(t, s, store.EventQuery{Limit: 9, After: 2}), "[3 4] false")
 	})
 }
 
@@ -173,12 +174,12 @@ func TestListQueries(t *testing.T) {
 			"Bacd": {Limit: 9, IncludeArchived: true, Ascending: true},
 		} {
 			sessions, err := s.List(t.Context(), q)
-			rt.Check(t, err)
+			testkit.Must(t, err)
 			var got string
 			for _, session := range sessions {
 				got += session.ID
 			}
-			rt.Equal(t, got, want)
+			testkit.Equal(t, got, want)
 		}
 	})
 }
@@ -192,23 +193,23 @@ func TestLeasesFenceAndDeletionErases(t *testing.T) {
 		unattended := func(want string) {
 			t.Helper()
 			ids, err := s.Unattended(ctx, at(5))
-			rt.Check(t, err)
-			rt.Equal(t, fmt.Sprint(ids), want)
+			testkit.Must(t, err)
+			testkit.Equal(t, fmt.Sprint(ids), want)
 		}
 		unattended("[a]")
 		first, err := s.Acquire(ctx, "a")
-		rt.Check(t, err)
+		testkit.Must(t, err)
 		unattended("[]")
 		_, err = s.Acquire(ctx, "a")
 		is(t, err, store.ErrHeld)
-		rt.Check(t, update(t, s, first, func(c *store.Change) error { c.Release = true; return add("x", "{}")(c) }))
+		testkit.Must(t, update(t, s, first, func(c *store.Change) error { c.Release = true; return add("x", "{}")(c) }))
 		second, err := s.Acquire(ctx, "a")
-		rt.Check(t, err)
+		testkit.Must(t, err)
 		is(t, update(t, s, first, add("x", "{}")), store.ErrLeaseLost)
 		s.Abandon(first)
-		rt.Equal(t, seqs(t, s, store.EventQuery{Limit: 9}), "[1] false")
+		testkit.Equal(t, seqs(t, s, store.EventQuery{Limit: 9}), "[1] false")
 
-		rt.Check(t, update(t, s, second, func(c *store.Change) error { c.Delete = true; return nil }))
+		testkit.Must(t, update(t, s, second, func(c *store.Change) error { c.Delete = true; return nil }))
 		is(t, update(t, s, nil, add("x", "{}")), store.ErrNotFound)
 		_, _, err = s.Events(ctx, "a", store.EventQuery{Limit: 9})
 		is(t, err, store.ErrNotFound)

@@ -13,6 +13,7 @@ import (
 	"blaiseboard/internal/operator/rules"
 	"blaiseboard/internal/setup/config"
 	"blaiseboard/internal/setup/keys"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
@@ -23,13 +24,13 @@ const frozen = "testdata/config-v1.yml"
 func parse(t *testing.T, text string) config.Config {
 	t.Helper()
 	cfg, err := config.Parse([]byte(text))
-	wiretest.Must(t, err)
+	testkit.Must(t, err)
 	return cfg
 }
 
 func TestFrozenSampleOpensWhole(t *testing.T) {
 	got, err := config.Load(frozen, true)
-	wiretest.Must(t, err)
+	testkit.Must(t, err)
 	want := config.Config{
 		Sources: []config.Source{
 			{Name: "prod", KeyCommand: "pass show prod-key", Workspace: "wrkspc_01", OAuth: true, Rate: new(300)},
@@ -41,15 +42,15 @@ func TestFrozenSampleOpensWhole(t *testing.T) {
 			{Name: "the rule on line 31", Verdict: model.Deny, Tool: "edit", Path: "secrets/**", Input: rules.Fields{"replace_all": "true"}, Reason: "Leave the secrets alone."},
 		},
 	}
-	wiretest.Must(t, want.Keys.Rebind(keys.Pause, []string{"P"}))
-	wiretest.Must(t, want.Keys.Rebind(keys.Quit, []string{"Q", "ctrl+x"}))
+	testkit.Must(t, want.Keys.Rebind(keys.Pause, []string{"P"}))
+	testkit.Must(t, want.Keys.Rebind(keys.Quit, []string{"Q", "ctrl+x"}))
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %+v\nwant %+v", got, want)
 	}
 }
 
 func TestExamplesInTheManualLoad(t *testing.T) {
-	page := wiretest.Read(t, wiretest.Root(t, "docs", "config.md"))
+	page := testkit.Read(t, testkit.Root(t, "docs", "config.md"))
 	examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(page, -1)
 	if len(examples) == 0 {
 		t.Fatal("the page has no example")
@@ -62,7 +63,7 @@ func TestExamplesInTheManualLoad(t *testing.T) {
 }
 
 func TestSavedOnWindowsOrInOtherCaseReadsTheSame(t *testing.T) {
-	text := wiretest.Read(t, frozen)
+	text := testkit.Read(t, frozen)
 	crlf := strings.ReplaceAll(text, "\n", "\r\n")
 	recased := strings.NewReplacer("theme: light", "Theme: LIGHT", "mouse: false", "MOUSE: No", "https:", "HTTPS:", "verdict: deny", "Verdict: Deny", "ctrl+x", "Ctrl+X").Replace(text)
 	for _, saved := range []string{"\ufeff" + text, crlf, wiretest.UTF16("\ufeff"+crlf, binary.LittleEndian), recased} {
@@ -124,7 +125,7 @@ func TestEveryMistakeNamesItsLine(t *testing.T) {
 		rule + "  expires: 0001-01-01T00:00:00Z":           "line 4: expires must be a date",
 		rule + "  input:\n    a: 1\n    a: 2":              `line 6: "a" is given twice`,
 	} {
-		path := wiretest.Write(t, "config.yml", text)
+		path := testkit.Write(t, "config.yml", text)
 		cfg, err := config.Load(path, true)
 		if err == nil || !strings.HasPrefix(err.Error(), path+": "+want) || strings.Contains(err.Error(), "dummy-key") || cfg.Rules != nil {
 			t.Errorf("%q\n got %v\nwant %s", text, err, want)
@@ -149,8 +150,8 @@ func TestDraftsAreKeptUntilTheyExpire(t *testing.T) {
 	for i, input := range []string{`{"command":"old"}`, `{}`, `{"command":"echo 'a: #b'","on":true,"null":"null","Text":"a\nb "}`} {
 		now := wiretest.Epoch.Add(time.Duration(5*i) * time.Hour)
 		r, err := draft(input, now)
-		wiretest.Must(t, err)
-		wiretest.Must(t, config.SaveDraft(path, r, now))
+		testkit.Must(t, err)
+		testkit.Must(t, config.SaveDraft(path, r, now))
 		drafts = append(drafts, r)
 	}
 	if cfg, err := config.Load(path, true); err != nil || !reflect.DeepEqual(cfg.Rules, drafts[1:]) {
@@ -160,9 +161,9 @@ func TestDraftsAreKeptUntilTheyExpire(t *testing.T) {
 
 func TestNewerDraftsFileIsLeftUntouched(t *testing.T) {
 	const newer = "version: 2\npolicies: []\n"
-	path := wiretest.Write(t, "drafted-rules.yml", newer)
+	path := testkit.Write(t, "drafted-rules.yml", newer)
 	r, _ := draft(`{}`, wiretest.Epoch)
-	if err := config.SaveDraft(path, r, wiretest.Epoch); err == nil || !strings.Contains(err.Error(), "upgrade") || wiretest.Read(t, path) != newer {
+	if err := config.SaveDraft(path, r, wiretest.Epoch); err == nil || !strings.Contains(err.Error(), "upgrade") || testkit.Read(t, path) != newer {
 		t.Errorf("got %v", err)
 	}
 }
@@ -180,15 +181,15 @@ func TestPathsFollowXDG(t *testing.T) {
 	if got := config.FindPaths(""); got != want {
 		t.Errorf("got %+v", got)
 	}
-	wiretest.Must(t, os.Mkdir(in("blaiseboard"), 0o700))
-	wiretest.Must(t, os.WriteFile(in("blaiseboard/config.yaml"), nil, 0o600))
+	testkit.Must(t, os.Mkdir(in("blaiseboard"), 0o700))
+	testkit.Must(t, os.WriteFile(in("blaiseboard/config.yaml"), nil, 0o600))
 	if config.FindPaths("").Config != in("blaiseboard/config.yaml") || config.FindPaths(in("team/a.yml")).Drafts != in("team/drafted-rules.yml") {
 		t.Errorf("got %+v and %+v", config.FindPaths(""), config.FindPaths(in("team/a.yml")))
 	}
 }
 
 func FuzzParse(f *testing.F) {
-	f.Add(wiretest.Read(f, frozen))
+	f.Add(testkit.Read(f, frozen))
 	f.Add("rules: [&a {verdict: deny, tool: x, input: {a: b}}, *a]\nkeys: {up: [u]}")
 	f.Fuzz(func(t *testing.T, text string) {
 		cfg, err := config.Parse([]byte(text))
@@ -199,10 +200,10 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		for _, r := range cfg.Rules {
-			wiretest.Must(t, r.Check())
+			testkit.Must(t, r.Check())
 		}
 		for _, b := range cfg.Keys {
-			wiretest.Must(t, cfg.Keys.Conflict(b.Action))
+			testkit.Must(t, cfg.Keys.Conflict(b.Action))
 		}
 	})
 }

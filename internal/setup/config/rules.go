@@ -25,7 +25,8 @@ func readRule(node *yaml.Node, _ []rules.Rule) (rules.Rule, error) {
 		{"command", textInto(&r.Command)}, {"path", textInto(&r.Path)}, {"input", inputInto(&r.Input)},
 		{"reason", textInto(&r.Reason)}, {"expires", timeInto(&r.Expires)},
 	})
-	if r.Verdict = model.Verdict(verdict); err != nil {
+	r.Verdict = model.Verdict(verdict)
+	if err != nil {
 		return r, err
 	}
 	if err := r.Check(); err != nil {

@@ -75,7 +75,8 @@ func Find() ([]Runner, error) {
 			continue
 		}
 		stores[e.Store] = true
-		if names[e.Name]++; names[e.Name] > 1 {
+		names[e.Name]++
+		if names[e.Name] > 1 {
 			e.Name = fmt.Sprintf("%s-%d", e.Name, names[e.Name])
 		}
 		runners = append(runners, e.Runner)

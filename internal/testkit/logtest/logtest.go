@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"blaiseboard/feed"
-	"blaiseboard/internal/testkit/wiretest"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/model"
 )
 
@@ -46,7 +46,7 @@ func (r Result) One(tb testing.TB) feed.Explained {
 func Open(tb testing.TB, files feed.Files) (*model.Row, model.Log) {
 	tb.Helper()
 	replay, err := files.Replay()
-	wiretest.Must(tb, err)
+	testkit.Must(tb, err)
 	tb.Cleanup(replay.Close)
 	replay.Seek(replay.Len() - 1)
 	row := replay.Update().Rows[0]

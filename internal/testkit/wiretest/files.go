@@ -4,21 +4,9 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
-	"time"
-)
 
-// Root returns the module's directory, with elems added.
-func Root(tb testing.TB, elems ...string) string {
-	tb.Helper()
-	dir, err := os.Getwd()
-	for ; err == nil && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, missing := os.Stat(filepath.Join(dir, "lessons.go")); missing == nil {
-			return filepath.Join(append([]string{dir}, elems...)...)
-		}
-	}
-	tb.Fatalf("cannot find the module's root: %v", err)
-	return ""
-}
+	"blaiseboard/internal/testkit"
+)
 
 // Capture is a real capture of the hosted service, and the right answers at its end.
 type Capture struct {
@@ -49,42 +37,24 @@ func Captures(tb testing.TB) []Capture {
 	return captures
 }
 
-// Must fails the test on an error.
-func Must(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
+// These are testkit's own helpers, for the tests that import only this package.
+var (
+	Root  = testkit.Root
+	Must  = testkit.Must
+	Read  = testkit.Read
+	Write = testkit.Write
+)
 
-// Read returns a file's content.
-func Read(tb testing.TB, path string) string {
-	tb.Helper()
-	data, err := os.ReadFile(path)
-	Must(tb, err)
-	return string(data)
-}
-
-// Write makes a temporary file, and returns its path.
-func Write(tb testing.TB, name, content string) string {
-	tb.Helper()
-	path := filepath.Join(tb.TempDir(), name)
-	Must(tb, os.WriteFile(path, []byte(content), 0o600))
-	return path
-}
-
-// Eventually waits for a condition. It is patient, as the machine may be busy.
-// The check returns "" once it holds, and otherwise says what it found.
+// Eventually waits until check returns "". Any other text says what it found instead.
 func Eventually(tb testing.TB, check func() string) {
 	tb.Helper()
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(3 * time.Millisecond) {
-		found := check()
-		if found == "" {
-			return
-		}
-		if time.Now().After(deadline) {
-			tb.Fatal("gave up waiting: " + found)
-		}
+	var found string
+	holds := func() bool {
+		found = check()
+		return found == ""
+	}
+	if !testkit.Poll(holds) {
+		tb.Fatal("gave up waiting: " + found)
 	}
 }
 

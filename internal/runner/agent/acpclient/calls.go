@@ -97,7 +97,8 @@ func (c *client) progress(call *toolCall) {
 func (c *client) finish(call *toolCall, result string, failed bool) {
 	c.report.Log(wire.Result(call.event, result, failed))
 	*call = toolCall{id: call.id, event: call.event, finished: true}
-	if i := slices.IndexFunc(c.calls, func(call *toolCall) bool { return call.finished }); len(c.calls) > keptCalls {
+	i := slices.IndexFunc(c.calls, func(call *toolCall) bool { return call.finished })
+	if len(c.calls) > keptCalls {
 		c.calls = slices.Delete(c.calls, i, i+1)
 	}
 }

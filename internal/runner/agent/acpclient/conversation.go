@@ -67,7 +67,8 @@ func (c *client) openAfresh(ctx context.Context, launch agent.Launch, why error)
 		return nil, fmt.Errorf("cannot read the session's history: %w", err)
 	}
 	opened, err := acp.SendRequest[acp.NewSessionResponse](c.conn, ctx, acp.AgentMethodSessionNew, acp.NewSessionRequest{Cwd: launch.Place.Dir, McpServers: []acp.McpServer{}})
-	if c.session = opened.SessionId; err == nil && len(history) > 0 {
+	c.session = opened.SessionId
+	if err == nil && len(history) > 0 {
 		c.preamble = transcript(history)
 		c.report.Log(wire.Notice("The agent could not load this conversation (" + describe(why) + "), so it is handed the transcript."))
 	}

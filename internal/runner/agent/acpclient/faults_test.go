@@ -10,6 +10,7 @@ import (
 
 	"blaiseboard/internal/protocol/wire"
 	rt "blaiseboard/internal/runner/runnertest"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/model"
 )
 
@@ -62,7 +63,7 @@ func TestAnAgentThatFailsNeverFinishes(t *testing.T) {
 	} {
 		t.Run(cause, func(t *testing.T) {
 			t.Parallel()
-			rt.Contains(t, start(t).Say("hello", model.Failed).Reason, cause)
+			testkit.Contains(t, start(t).Say("hello", model.Failed).Reason, cause)
 		})
 	}
 }
@@ -70,8 +71,8 @@ func TestAnAgentThatFailsNeverFinishes(t *testing.T) {
 func TestChildrenDieWithTheAgent(t *testing.T) {
 	t.Parallel()
 	r := shell(t, "sleep 600 & echo $! >child; exit 3")
-	rt.Contains(t, r.Say("hello", model.Failed).Reason, "exit status 3")
-	rt.Eventually(t, "its child is gone", func() bool { return !rt.Alive(t, r.read("child")) })
+	testkit.Contains(t, r.Say("hello", model.Failed).Reason, "exit status 3")
+	testkit.Eventually(t, "its child is gone", func() bool { return !rt.Alive(t, r.read("child")) })
 }
 
 func TestAnAgentThatIgnoresAnInterruptIsKilled(t *testing.T) {
@@ -80,17 +81,17 @@ func TestAnAgentThatIgnoresAnInterruptIsKilled(t *testing.T) {
 	stream := r.Stream("event_deltas[]=agent.message")
 	r.Send(wire.Message("The word is heron."))
 	stream.Until(model.PreviewDelta)
-	r.Send(rt.Interrupt())
+	r.Send(wire.Interrupt())
 	r.Reaches(model.Interrupted)
-	rt.Equal(t, rt.Alive(t, r.read("pid")), false)
-	rt.Contains(t, r.Last(model.RunnerNotice), "was killed")
+	testkit.Equal(t, rt.Alive(t, r.read("pid")), false)
+	testkit.Contains(t, r.Last(model.RunnerNotice), "was killed")
 
 	// This agent cannot load a session, so the next process is handed the transcript.
 	r.Say("Go on.", model.Finished)
-	rt.Contains(t, strings.Join(r.Texts(model.RunnerNotice), ""), "does not offer to", "handed the transcript")
+	testkit.Contains(t, strings.Join(r.Texts(model.RunnerNotice), ""), "does not offer to", "handed the transcript")
 	prompt := r.heard("params.prompt.#.text")[1]
-	rt.Contains(t, prompt, `User: The word is heron.\nYou: Working"`)
-	rt.Equal(t, strings.Count(prompt, "Go on."), 1)
+	testkit.Contains(t, prompt, `User: The word is heron.\nYou: Working"`)
+	testkit.Equal(t, strings.Count(prompt, "Go on."), 1)
 }
 
 func TestAForgottenConversationIsHandedOver(t *testing.T) {
@@ -100,9 +101,9 @@ func TestAForgottenConversationIsHandedOver(t *testing.T) {
 	r := scripted(t, 0, loader+opened+prompted+costs(0.3)+stops("end_turn"), loader+forgot+opened+prompted+costs(0.5)+stops("end_turn"))
 	r.Say("The word is heron.", model.Finished)
 	r.Post("/pause", nil)
-	rt.Equal(t, r.Say("Which word?", model.Finished).Cost.Cents, 80)
-	rt.Contains(t, r.Last(model.RunnerNotice), "Resource not found")
-	rt.Contains(t, r.heard("params.prompt.#.text")[1], "heron")
+	testkit.Equal(t, r.Say("Which word?", model.Finished).Cost.Cents, 80)
+	testkit.Contains(t, r.Last(model.RunnerNotice), "Resource not found")
+	testkit.Contains(t, r.heard("params.prompt.#.text")[1], "heron")
 }
 
 func TestAReasonThatCannotBeSteeredBecomesThePrompt(t *testing.T) {
@@ -117,8 +118,8 @@ func TestAReasonThatCannotBeSteeredBecomesThePrompt(t *testing.T) {
 			r.Send(rt.Verdict(r.Say("hello", model.NeedsAction).Waiting[0].ID, model.Deny, "keep x"))
 			r.Stops(model.Finished)
 			prompts := r.heard("params.prompt.0.text")
-			rt.Equal(t, prompts[len(prompts)-1], "The operator denied your bash call, and said: keep x")
-			rt.Equal(t, r.Last(model.AgentMessage), "Understood.")
+			testkit.Equal(t, prompts[len(prompts)-1], "The operator denied your bash call, and said: keep x")
+			testkit.Equal(t, r.Last(model.AgentMessage), "Understood.")
 		})
 	}
 }
@@ -126,11 +127,11 @@ func TestAReasonThatCannotBeSteeredBecomesThePrompt(t *testing.T) {
 func TestTheCapStopsATurnAndRaisingItGoesOn(t *testing.T) {
 	t.Parallel()
 	r := scripted(t, 0, begun+costs(4.99)+costs(5.2)+canceled+stops("cancelled")+prompted+costs(6)+stops("end_turn"))
-	rt.Equal(t, r.Say("hello", model.BudgetReached).Cost.Cents, 520)
+	testkit.Equal(t, r.Say("hello", model.BudgetReached).Cost.Cents, 520)
 	r.Refused(http.MethodPost, r.Path+"/events", rt.Inputs(wire.Message("more")), 400, "budget")
 	r.Post("", `{"budget":null}`)
-	rt.Equal(t, r.Stops(model.Finished).Cost.Cents, 600)
-	rt.Contains(t, r.heard("params.prompt.0.text")[1], "Continue")
+	testkit.Equal(t, r.Stops(model.Finished).Cost.Cents, 600)
+	testkit.Contains(t, r.heard("params.prompt.0.text")[1], "Continue")
 }
 
 func TestACallThatCannotBeJudgedIsDenied(t *testing.T) {
@@ -142,9 +143,9 @@ func TestACallThatCannotBeJudgedIsDenied(t *testing.T) {
 			t.Parallel()
 			r := scripted(t, 0, begun+request+answered+stops("end_turn"))
 			r.Say("hello", model.Finished)
-			rt.Equal(t, r.Events(model.AgentToolUse)[0].Permission, model.PermissionDeny)
-			rt.Contains(t, r.Last(model.AgentToolResult), why)
-			rt.Equal(t, r.heard("result.outcome.optionId"), []string{"no"})
+			testkit.Equal(t, r.Events(model.AgentToolUse)[0].Permission, model.PermissionDeny)
+			testkit.Contains(t, r.Last(model.AgentToolResult), why)
+			testkit.Equal(t, r.heard("result.outcome.optionId"), []string{"no"})
 		})
 	}
 }
@@ -173,14 +174,14 @@ func TestACallThatChangesWhileItWaitsIsAskedAgain(t *testing.T) {
 	answer("ls", model.Allow)
 	answer("rm -rf x", model.Deny)
 	r.Reaches(model.Finished)
-	rt.Equal(t, r.heard("result.outcome.optionId"), []string{"no", "no"})
+	testkit.Equal(t, r.heard("result.outcome.optionId"), []string{"no", "no"})
 }
 
 func TestAWithdrawnCallStopsWaiting(t *testing.T) {
 	t.Parallel()
 	r := scripted(t, 0, begun+asks("ls", once)+`>{"method":"$/cancel_request","params":{"requestId":0}}`+"\n"+answered+stops("end_turn"))
 	r.Send(wire.Message("hello"))
-	rt.Equal(t, len(r.Reaches(model.Finished).Waiting), 0)
+	testkit.Equal(t, len(r.Reaches(model.Finished).Waiting), 0)
 }
 
 func TestAFloodOfUpdatesArrivesWhole(t *testing.T) {
@@ -192,17 +193,17 @@ func TestAFloodOfUpdatesArrivesWhole(t *testing.T) {
 	}
 	r := scripted(t, 0, begun+script.String()+stops("end_turn"))
 	r.Say("hello", model.Finished)
-	rt.Equal(t, r.Texts(model.AgentMessage), []string{want.String()})
+	testkit.Equal(t, r.Texts(model.AgentMessage), []string{want.String()})
 }
 
 func TestTheLibrarysExampleAgentRunsATurn(t *testing.T) {
 	t.Parallel()
-	example := rt.Binary(t, "github.com/coder/acp-go-sdk/example/agent")
+	example := testkit.Binary(t, "github.com/coder/acp-go-sdk/example/agent")
 	r := newRig(t, 0, func(string) []string { return []string{example} })
 	call := r.Say("Improve the project.", model.NeedsAction).Waiting[0]
-	rt.Equal(t, call.Tool, "write_file")
+	testkit.Equal(t, call.Tool, "write_file")
 	r.Send(rt.Verdict(call.ID, model.Allow, ""))
 	r.Stops(model.Finished)
 	results := r.Events(model.AgentToolResult)
-	rt.Equal(t, []string{results[len(results)-1].Call, results[len(results)-1].Field("is_error")}, []string{call.ID, "false"})
+	testkit.Equal(t, []string{results[len(results)-1].Call, results[len(results)-1].Field("is_error")}, []string{call.ID, "false"})
 }

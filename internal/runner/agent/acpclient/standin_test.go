@@ -22,6 +22,7 @@ import (
 	"blaiseboard/internal/runner/plug/host"
 	rt "blaiseboard/internal/runner/runnertest"
 	"blaiseboard/internal/runner/store"
+	"blaiseboard/internal/testkit"
 )
 
 // TestMain doubles as the stand-in agent, which plays one script and logs what it is sent.
@@ -30,7 +31,7 @@ func TestMain(m *testing.M) {
 		standIn(os.Args[2])
 		return
 	}
-	rt.Main(m)
+	testkit.Main(m)
 }
 
 // A script has a line for each message: "<" and one to wait for, or ">" and one to send.
@@ -56,7 +57,8 @@ func standIn(path string) {
 	}
 	ids := map[string]string{}
 	for line := range strings.Lines(string(script)) {
-		switch message := gjson.Parse(line[1:]); line[0] {
+		message := gjson.Parse(line[1:])
+		switch line[0] {
 		case '<':
 			fits := func(m gjson.Result) bool {
 				method := message.Get("method").Str
@@ -112,7 +114,7 @@ func newRig(t *testing.T, grace time.Duration, command func(dir string) []string
 // scripted gives each process of the agent the next script.
 func scripted(t *testing.T, grace time.Duration, scripts ...string) rig {
 	self, err := os.Executable()
-	rt.Check(t, err)
+	testkit.Must(t, err)
 	return newRig(t, grace, func(dir string) []string {
 		path := filepath.Join(dir, "script")
 		if err := os.WriteFile(path, []byte(scripts[0]), 0o600); err != nil {

@@ -18,7 +18,8 @@ func transcript(history []wire.Event) string {
 	size := 0
 	for _, event := range slices.Backward(history) {
 		line := retell(event)
-		if size += len(line); size > transcriptLimit {
+		size += len(line)
+		if size > transcriptLimit {
 			lines = append(lines, "[what came before is left out]")
 			break
 		}

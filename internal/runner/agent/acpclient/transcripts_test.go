@@ -16,6 +16,7 @@ import (
 	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/agent"
 	rt "blaiseboard/internal/runner/runnertest"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/model"
 )
 
@@ -77,7 +78,7 @@ var (
 
 func readCapture(t *testing.T, path string) (c capture) {
 	data, err := os.ReadFile(path)
-	rt.Check(t, err)
+	testkit.Must(t, err)
 	var skipped, replaying string
 	for line := range strings.Lines(string(data)) {
 		message := gjson.Get(line, "msg")
@@ -116,7 +117,7 @@ func readCapture(t *testing.T, path string) (c capture) {
 }
 
 func TestEveryTranscriptGivesTheRightEventsAndState(t *testing.T) {
-	paths, _ := filepath.Glob(filepath.Join(rt.Root(), "..", "shared", "acp", "*.jsonl"))
+	paths, _ := filepath.Glob(filepath.Join(testkit.Root(t), "..", "shared", "acp", "*.jsonl"))
 	if len(paths) == 0 {
 		t.Skip("the transcripts of real agents are not beside this checkout, in ../shared/acp")
 	}
@@ -127,21 +128,21 @@ func TestEveryTranscriptGivesTheRightEventsAndState(t *testing.T) {
 			c := readCapture(t, path)
 			r := scripted(t, 0, c.scripts...)
 			reason := operate(t, r, c.sent)
-			rt.Equal(t, story(r), answers[name].story)
-			rt.Equal(t, strings.Join(r.Texts(model.AgentMessage), ""), c.said)
+			testkit.Equal(t, story(r), answers[name].story)
+			testkit.Equal(t, strings.Join(r.Texts(model.AgentMessage), ""), c.said)
 
 			record, err := r.store.Get(t.Context(), r.ID)
-			rt.Check(t, err)
+			testkit.Must(t, err)
 			if !record.CostKnown {
 				record.Cost = unknown
 			}
-			rt.Equal(t, record.Cost, answers[name].cost)
+			testkit.Equal(t, record.Cost, answers[name].cost)
 			uncapped := record.Cost == unknown && strings.Contains(story(r), "finished")
-			rt.Equal(t, strings.Contains(r.Last(model.RunnerNotice), "cannot be enforced"), uncapped)
+			testkit.Equal(t, strings.Contains(r.Last(model.RunnerNotice), "cannot be enforced"), uncapped)
 
-			rt.Equal(t, r.heard("result.outcome"), outcomes(c.sent))
-			rt.Equal(t, slices.Contains(r.heard("params.modeId"), "default"), strings.HasPrefix(name, "claude"))
-			rt.Contains(t, r.read("heard"), reason)
+			testkit.Equal(t, r.heard("result.outcome"), outcomes(c.sent))
+			testkit.Equal(t, slices.Contains(r.heard("params.modeId"), "default"), strings.HasPrefix(name, "claude"))
+			testkit.Contains(t, r.read("heard"), reason)
 		})
 	}
 }
@@ -163,7 +164,7 @@ func operate(t *testing.T, r rig, sent []gjson.Result) (reason string) {
 		return r.Until("it stops", func(s model.Summary) bool { return !s.State.Busy() })
 	}
 	ends := func() {
-		rt.Eventually(t, "the turn ends", func() bool { s, _ := r.store.Get(t.Context(), r.ID); return !s.TurnOpen && len(s.Inbox) == 0 })
+		testkit.Eventually(t, "the turn ends", func() bool { s, _ := r.store.Get(t.Context(), r.ID); return !s.TurnOpen && len(s.Inbox) == 0 })
 	}
 	for _, message := range sent {
 		if message.Get("method").Str == "_session/steering" {
@@ -174,8 +175,8 @@ func operate(t *testing.T, r rig, sent []gjson.Result) (reason string) {
 		switch method, option := message.Get("method").Str, message.Get("result.outcome.optionId").Str; {
 		case method == "initialize" && i > 0 && settle().State == model.NeedsAction:
 			pid, _ := strconv.Atoi(r.read("pid"))
-			rt.Equal(t, pid > 1, true)
-			rt.Check(t, syscall.Kill(pid, syscall.SIGKILL))
+			testkit.Equal(t, pid > 1, true)
+			testkit.Must(t, syscall.Kill(pid, syscall.SIGKILL))
 		case method == "initialize" && i > 0:
 			r.Post("/pause", nil)
 			r.Pauses()
@@ -184,7 +185,7 @@ func operate(t *testing.T, r rig, sent []gjson.Result) (reason string) {
 			r.Send(wire.Message(cmp.Or(message.Get("params.prompt.0.text").Str, "Hello.")))
 		case method == "session/cancel":
 			r.Stops(model.NeedsAction)
-			r.Send(rt.Interrupt())
+			r.Send(wire.Interrupt())
 		case option == "reject" || option == "cancel":
 			r.Send(rt.Verdict(r.Stops(model.NeedsAction).Waiting[0].ID, model.Deny, reason))
 		case option != "":

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"blaiseboard/internal/runner/agent"
-	rt "blaiseboard/internal/runner/runnertest"
+	"blaiseboard/internal/testkit"
 )
 
 // frozenMemory is version 1 of the format, and must stay readable.
@@ -16,19 +16,19 @@ func TestMemoryVersion1StillOpensAndANewerOneIsLeftAlone(t *testing.T) {
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
 	m := memory{id: "chat_01"}
 	path := m.path()
-	rt.Check(t, os.MkdirAll(filepath.Dir(path), 0o700))
-	rt.Check(t, os.WriteFile(path, []byte(frozenMemory), 0o600))
-	rt.Check(t, m.load("chat_01"))
-	rt.Equal(t, m.Asked, []string{"Water the plants."})
-	rt.Equal(t, m.spent, agent.Cent)
+	testkit.Must(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	testkit.Must(t, os.WriteFile(path, []byte(frozenMemory), 0o600))
+	testkit.Must(t, m.load("chat_01"))
+	testkit.Equal(t, m.Asked, []string{"Water the plants."})
+	testkit.Equal(t, m.spent, agent.Cent)
 
 	const newer = `{"version":2,"asked":["x"]}`
-	rt.Check(t, os.WriteFile(path, []byte(newer), 0o600))
+	testkit.Must(t, os.WriteFile(path, []byte(newer), 0o600))
 	if m.load("chat_01") == nil {
 		t.Fatal("a newer version was read")
 	}
-	rt.Check(t, m.close())
+	testkit.Must(t, m.close())
 	kept, err := os.ReadFile(path)
-	rt.Check(t, err)
-	rt.Equal(t, string(kept), newer)
+	testkit.Must(t, err)
+	testkit.Equal(t, string(kept), newer)
 }

@@ -46,7 +46,8 @@ func killMarked(entry []byte) (found bool) {
 		environ, _ := os.ReadFile(path)
 		if pid, err := strconv.Atoi(filepath.Base(filepath.Dir(path))); err == nil && bytes.Contains(environ, entry) {
 			group, err := syscall.Getpgid(pid)
-			if found = syscall.Kill(pid, syscall.SIGKILL) == nil || found; err == nil && group > 1 && group != syscall.Getpgrp() {
+			found = syscall.Kill(pid, syscall.SIGKILL) == nil || found
+			if err == nil && group > 1 && group != syscall.Getpgrp() {
 				_ = syscall.Kill(-group, syscall.SIGKILL)
 			}
 		}

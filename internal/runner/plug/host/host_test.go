@@ -12,6 +12,7 @@ import (
 	"blaiseboard/internal/runner/plug"
 	"blaiseboard/internal/runner/plug/host"
 	rt "blaiseboard/internal/runner/runnertest"
+	"blaiseboard/internal/testkit"
 )
 
 func place(t *testing.T) plug.Place {
@@ -22,7 +23,7 @@ func place(t *testing.T) plug.Place {
 func script(text string) plug.Command { return plug.Command{Args: []string{"sh", "-c", text}} }
 
 func awaitFile(t *testing.T, p plug.Place, name string) (text string) {
-	rt.Eventually(t, name+" is written", func() bool {
+	testkit.Eventually(t, name+" is written", func() bool {
 		data, _ := os.ReadFile(filepath.Join(p.Dir, name))
 		text = string(data)
 		return strings.HasSuffix(text, "\n")
@@ -46,27 +47,28 @@ func TestCancellingEndsEverythingThatACommandStarted(t *testing.T) {
 		pids = append(pids, awaitFile(t, p, name))
 	}
 	cancel(errors.New("time is up"))
-	rt.Equal(t, (<-ended).Error(), "time is up: stuck")
+	testkit.Equal(t, (<-ended).Error(), "time is up: stuck")
 	for _, pid := range pids {
-		rt.Eventually(t, "the child is gone", func() bool { return !rt.Alive(t, pid) })
+		testkit.Eventually(t, "the child is gone", func() bool { return !rt.Alive(t, pid) })
 	}
 }
 
 func TestWhatAHookLeavesRunningLivesOnAndCanStillWrite(t *testing.T) {
 	p := place(t)
 	out, err := p.Output(t.Context(), script(`(for i in $(seq 1200); do [ -e go ] && break; sleep 0.05; done; echo late; echo ok >lived) & echo started`))
-	rt.Check(t, err)
-	rt.Equal(t, out, "started")
-	rt.Check(t, os.WriteFile(filepath.Join(p.Dir, "go"), nil, 0o600))
+	testkit.Must(t, err)
+	testkit.Equal(t, out, "started")
+	testkit.Must(t, os.WriteFile(filepath.Join(p.Dir, "go"), nil, 0o600))
 	awaitFile(t, p, "lived")
 }
 
 func TestOutputIsBounded(t *testing.T) {
 	p := place(t)
 	_, err := p.Output(t.Context(), script("yes | head -c 3000000"))
-	rt.Contains(t, err.Error(), "more than the limit")
+	testkit.Contains(t, err.Error(), "more than the limit")
 	err = p.Run(t.Context(), script("seq 100000 >&2; exit 1"))
-	if rt.Contains(t, err.Error(), "left out", "100000"); len(err.Error()) > 2000 {
+	testkit.Contains(t, err.Error(), "left out", "100000")
+	if len(err.Error()) > 2000 {
 		t.Errorf("the error has %d bytes", len(err.Error()))
 	}
 }

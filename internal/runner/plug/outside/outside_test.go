@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"blaiseboard/internal/runner/plug"
-	rt "blaiseboard/internal/runner/runnertest"
+	"blaiseboard/internal/testkit"
 )
 
 var wrongAnswers = map[string]string{
@@ -17,8 +17,8 @@ var wrongAnswers = map[string]string{
 func TestAnAnswerChangesOnlyWhatItNames(t *testing.T) {
 	before := plug.Effect{Dir: "/a", Env: map[string]string{"A": "1"}, Detail: "old"}
 	after, err := readAnswer(`{"env":{"B":"2"},"detail":""}`, before)
-	rt.Check(t, err)
-	rt.Equal(t, after, plug.Effect{Dir: "/a", Env: map[string]string{"B": "2"}})
+	testkit.Must(t, err)
+	testkit.Equal(t, after, plug.Effect{Dir: "/a", Env: map[string]string{"B": "2"}})
 	for answer, want := range wrongAnswers {
 		if _, err := readAnswer(answer, before); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", answer, err, want)
@@ -35,8 +35,8 @@ func FuzzAnswer(f *testing.F) {
 	f.Fuzz(func(t *testing.T, answer string) {
 		if effect, err := readAnswer(answer, plug.Effect{}); err == nil {
 			stored, err := json.Marshal(effect)
-			rt.Check(t, err)
-			rt.Check(t, json.Unmarshal(stored, &effect))
+			testkit.Must(t, err)
+			testkit.Must(t, json.Unmarshal(stored, &effect))
 		}
 	})
 }

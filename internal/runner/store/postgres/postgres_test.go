@@ -12,9 +12,10 @@ import (
 	rt "blaiseboard/internal/runner/runnertest"
 	"blaiseboard/internal/runner/store"
 	"blaiseboard/internal/runner/store/postgres"
+	"blaiseboard/internal/testkit"
 )
 
-func TestMain(m *testing.M) { rt.Main(m) }
+func TestMain(m *testing.M) { testkit.Main(m) }
 
 // two opens an empty database from two instances at once, and makes the session "a".
 func two(t *testing.T, lease time.Duration) (stores [2]*postgres.Store, admin *pgx.Conn) {
@@ -27,12 +28,12 @@ func two(t *testing.T, lease time.Duration) (stores [2]*postgres.Store, admin *p
 			return err
 		})
 	}
-	rt.Check(t, opening.Wait())
+	testkit.Must(t, opening.Wait())
 	admin, err := pgx.Connect(t.Context(), url)
-	rt.Check(t, err)
+	testkit.Must(t, err)
 	t.Cleanup(func() { _, _, _ = stores[0].Close(), stores[1].Close(), admin.Close(context.Background()) })
-	rt.Equal(t, stores[0].ID(), stores[1].ID())
-	rt.Check(t, stores[0].Create(t.Context(), &store.Change{Session: store.Session{ID: "a"}}))
+	testkit.Equal(t, stores[0].ID(), stores[1].ID())
+	testkit.Must(t, stores[0].Create(t.Context(), &store.Change{Session: store.Session{ID: "a"}}))
 	return stores, admin
 }
 
@@ -44,26 +45,26 @@ func retitle(c *store.Change) error {
 func unwritten(t *testing.T, s store.Store) {
 	t.Helper()
 	session, err := s.Get(t.Context(), "a")
-	rt.Check(t, err)
-	rt.Equal(t, session.Title, "")
+	testkit.Must(t, err)
+	testkit.Equal(t, session.Title, "")
 }
 
 func TestTheDatabaseFencesAnExpiredLease(t *testing.T) {
 	stores, admin := two(t, time.Hour)
 	lease, err := stores[0].Acquire(t.Context(), "a")
-	rt.Check(t, err)
+	testkit.Must(t, err)
 	_, err = stores[1].Acquire(t.Context(), "a")
-	rt.Equal(t, errors.Is(err, store.ErrHeld), true)
+	testkit.Equal(t, errors.Is(err, store.ErrHeld), true)
 
 	// The holder has no idea, as after a sleep that its own clock did not count.
 	_, err = admin.Exec(t.Context(), "UPDATE blaise_leases SET expires = now()")
-	rt.Check(t, err)
+	testkit.Must(t, err)
 	_, err = stores[0].Update(t.Context(), "a", lease, retitle)
-	rt.Equal(t, errors.Is(err, store.ErrLeaseLost), true)
+	testkit.Equal(t, errors.Is(err, store.ErrLeaseLost), true)
 	_, err = stores[1].Acquire(t.Context(), "a")
-	rt.Check(t, err)
+	testkit.Must(t, err)
 	_, err = stores[0].Update(t.Context(), "a", lease, retitle)
-	rt.Equal(t, errors.Is(err, store.ErrLeaseLost), true)
+	testkit.Equal(t, errors.Is(err, store.ErrLeaseLost), true)
 	unwritten(t, stores[1])
 }
 
@@ -71,11 +72,11 @@ func TestALeaseIsRenewedAndAFrozenWriteIsDropped(t *testing.T) {
 	const term = 3 * time.Second
 	stores, admin := two(t, term)
 	lease, err := stores[0].Acquire(t.Context(), "a")
-	rt.Check(t, err)
+	testkit.Must(t, err)
 	var first time.Time
-	rt.Check(t, admin.QueryRow(t.Context(), "SELECT expires FROM blaise_leases").Scan(&first))
-	rt.Eventually(t, "the lease outlives its first term", func() (outlived bool) {
-		rt.Check(t, admin.QueryRow(t.Context(), "SELECT now() > $1 AND expires > now() FROM blaise_leases", first).Scan(&outlived))
+	testkit.Must(t, admin.QueryRow(t.Context(), "SELECT expires FROM blaise_leases").Scan(&first))
+	testkit.Eventually(t, "the lease outlives its first term", func() (outlived bool) {
+		testkit.Must(t, admin.QueryRow(t.Context(), "SELECT now() > $1 AND expires > now() FROM blaise_leases", first).Scan(&outlived))
 		return outlived
 	})
 
@@ -83,13 +84,14 @@ func TestALeaseIsRenewedAndAFrozenWriteIsDropped(t *testing.T) {
 	_, err = stores[0].Update(t.Context(), "a", lease, func(c *store.Change) error {
 		// The holder freezes here, past the fence and with the row locked, until another has the session.
 		stores[0].Abandon(lease)
-		rt.Eventually(t, "another takes over", func() bool {
+		testkit.Eventually(t, "another takes over", func() bool {
 			_, rival = stores[1].Acquire(t.Context(), "a")
 			return !errors.Is(rival, store.ErrHeld)
 		})
 		return retitle(c)
 	})
-	if rt.Check(t, rival); err == nil {
+	testkit.Must(t, rival)
+	if err == nil {
 		t.Fatal("the frozen write went through")
 	}
 	unwritten(t, stores[1])

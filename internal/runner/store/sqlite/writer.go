@@ -99,7 +99,8 @@ func (w *writer) announce(done *write) {
 // pool has one connection, so every statement here runs inside that transaction.
 func (w *writer) commit(next *write) (group []*write, err error) {
 	for err = w.exec("BEGIN IMMEDIATE"); next != nil; next = w.waiting(len(group)) {
-		if group = append(group, next); err == nil {
+		group = append(group, next)
+		if err == nil {
 			err = w.apply(next)
 		}
 	}

@@ -168,7 +168,8 @@ func Page(rows Rows, limit int) (store.Page, error) {
 		if err := rows.Scan(&e.Seq, (*string)(&e.Type), &at, &e.Body); err != nil {
 			return page, err
 		}
-		if e.At = time.UnixMicro(at).UTC(); !page.Add(e) {
+		e.At = time.UnixMicro(at).UTC()
+		if !page.Add(e) {
 			break
 		}
 	}

@@ -1,4 +1,4 @@
-package runnertest
+package testkit
 
 import (
 	"fmt"
@@ -6,7 +6,6 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"sync"
 	"testing"
@@ -28,13 +27,15 @@ func Main(m *testing.M) {
 	os.Exit(code)
 }
 
-func atExit(cleanup func()) {
+// AtExit has [Main] clean something up after the last test.
+func AtExit(cleanup func()) {
 	shared.Lock()
 	defer shared.Unlock()
 	shared.cleanups = append(shared.cleanups, cleanup)
 }
 
-func once(t testing.TB, key string, create func() (string, error)) string {
+// Once creates the thing with this key for the first test that asks, and shares it with the others.
+func Once(t testing.TB, key string, create func() (string, error)) string {
 	t.Helper()
 	shared.Lock()
 	if shared.made == nil {
@@ -46,47 +47,31 @@ func once(t testing.TB, key string, create func() (string, error)) string {
 	get := shared.made[key]
 	shared.Unlock()
 	value, err := get()
-	Check(t, err)
+	Must(t, err)
 	return value
 }
 
-func sharedDir() (string, error) {
+// SharedDir makes a temporary directory that lasts until the last test has ended.
+func SharedDir() (string, error) {
 	dir, err := os.MkdirTemp("", "blaise-test-")
-	atExit(func() { _ = os.RemoveAll(dir) })
+	AtExit(func() { _ = os.RemoveAll(dir) })
 	return dir, err
-}
-
-// Need skips a test that lacks something, except under CI, where everything must run.
-func Need(t testing.TB, what string, missing error) {
-	t.Helper()
-	if missing == nil {
-		return
-	}
-	if os.Getenv("CI") == "true" {
-		t.Fatalf("this test needs %s: %v", what, missing)
-	}
-	t.Skipf("this test needs %s: %v", what, missing)
-}
-
-// Root returns the directory of the product's module.
-func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..", "..")
 }
 
 // Binary builds a program, statically, and returns its path. All of them share a directory.
 func Binary(t testing.TB, pkg string) string {
 	t.Helper()
-	program := filepath.Join(once(t, "bin", sharedDir), path.Base(pkg))
-	return once(t, pkg, func() (string, error) {
+	program := filepath.Join(Once(t, "bin", SharedDir), path.Base(pkg))
+	return Once(t, pkg, func() (string, error) {
 		build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", program, pkg)
-		build.Dir, build.Env = Root(), append(os.Environ(), "CGO_ENABLED=0")
-		_, err := output(build)
+		build.Dir, build.Env = Root(t), append(os.Environ(), "CGO_ENABLED=0")
+		_, err := Output(build)
 		return program, err
 	})
 }
 
-func output(cmd *exec.Cmd) (string, error) {
+// Output runs a command and returns all that it wrote, which its error holds too.
+func Output(cmd *exec.Cmd) (string, error) {
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		err = fmt.Errorf("%v: %w\n%s", cmd.Args, err, out)
