@@ -1,13 +1,13 @@
 package drill
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"blaiseboard/internal/sys/textfile"
 	"blaiseboard/model"
 )
 
@@ -30,7 +30,10 @@ type Sitting struct {
 // ParseProgress reads stored progress.
 func ParseProgress(data []byte) (Progress, error) {
 	var p Progress
-	err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &p)
+	text, err := textfile.Decode(data)
+	if err == nil {
+		err = json.Unmarshal(text, &p)
+	}
 	if p.Version > progressVersion {
 		return p, fmt.Errorf("progress of version %d: upgrade blaiseboard to use it", p.Version)
 	}
@@ -43,13 +46,14 @@ func ParseProgress(data []byte) (Progress, error) {
 	return p, nil
 }
 
-// Add takes in a sitting.
+// Add records a sitting, and updates the misses of its topics.
 func (p *Progress) Add(r Results, at time.Time) {
 	const mostMisses = 5
 	p.Version = progressVersion
 	if p.Misses == nil {
 		p.Misses = map[model.State]int{}
 	}
+	// The answers of one exercise stand together, and it counts as missed if any is wrong.
 	for rest := r.Answers; len(rest) > 0; {
 		first, n := rest[0], 1
 		for n < len(rest) && rest[n].Kind == first.Kind && rest[n].Question != first.Question {

@@ -68,7 +68,7 @@ func TestNoEventsIsAnError(t *testing.T) {
 	for _, content := range []string{
 		"", "\n\n", "\ufeff", "[]", "{}", `{"data":[],"next_page":null}`, ": connected\n\n:keepalive\n\n", "Only prose.\n", startLine,
 		`{"type":"session","id":"sesn_1"}`, `{"type":"session_deleted","id":"sesn_1"}`, "data: {\"type\":\"event_delta\"}\n",
-		wiretest.Gzip(""), strings.Repeat("\x00", 100),
+		wiretest.Gzip(""),
 	} {
 		if err := logtest.Text(content).Err; !errors.Is(err, logfile.ErrNoEvents) {
 			t.Errorf("%q gives %v", content, err)

@@ -6,13 +6,11 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/charmap"
 
 	"blaiseboard/internal/logformat/recording"
 	"blaiseboard/internal/logformat/wordlog"
 	"blaiseboard/internal/protocol/jsonsplit"
+	"blaiseboard/internal/sys/textfile"
 	"blaiseboard/model"
 )
 
@@ -54,8 +52,9 @@ func (f *file) read(content io.Reader) error {
 	f.in = jsonsplit.NewReader(text, 4*sampleBytes)
 	sample := f.in.Ahead(sampleBytes)
 	sample = sample[:min(len(sample), sampleBytes)]
+	// This refuses a large binary file at once. A few zeros may be what a power cut left in a recording.
 	if bytes.Count(sample[:min(len(sample), 1024)], []byte{0}) > 8 {
-		return fmt.Errorf("%w: it is not text", ErrNoEvents)
+		return textfile.ErrNotText
 	}
 	// A lesson may show JSON before its first log, and JSON never holds a numbered line.
 	read, skip, offset := f.readPlain, -1, 0
@@ -84,6 +83,7 @@ func (f *file) warn(line int, text string) {
 	f.reader.Warn(fmt.Sprintf("%s:%d: %s", f.path, line, text))
 }
 
+// key returns the session's key. A session with no id is named after its file.
 func (f *file) key() model.SessionKey {
 	if f.item.Key.ID == "" {
 		f.item.Key.ID = f.reader.sessionID(f.path, true)
@@ -93,7 +93,7 @@ func (f *file) key() model.SessionKey {
 
 func (f *file) emitEvent(e model.Event) {
 	f.events++
-	f.key()
+	f.item.Key = f.key()
 	if f.object != nil {
 		f.emitObject()
 	}
@@ -101,7 +101,8 @@ func (f *file) emitEvent(e model.Event) {
 	f.reader.Each(&f.item)
 }
 
-// takeObject names the events that follow it, or describes those before it.
+// takeObject takes a session object. It belongs to the events before it, if they have no
+// other object yet, and otherwise starts a new session.
 func (f *file) takeObject(o model.Object) {
 	f.order.flush(f.emitEvent)
 	describes := f.events > 0 && (!f.named || o.ID == f.item.Key.ID)
@@ -131,8 +132,8 @@ func (f *file) readPlain() error {
 	if err := f.in.Err(); err != nil {
 		return err
 	}
-	if !utf8.Valid(page) {
-		page, _ = charmap.Windows1252.NewDecoder().Bytes(page)
+	if err := textfile.Check(page); err != nil {
+		return err
 	}
 	logs, err := wordlog.Parse(string(page))
 	if bad := new(wordlog.Error); errors.As(err, &bad) {

@@ -116,7 +116,6 @@ var savings = map[string]func(string) string{
 	"BOM":               func(s string) string { return "\ufeff" + s },
 	"UTF-16 PowerShell": func(s string) string { return wiretest.UTF16("\ufeff"+replacing("\n", "\r\n")(s), binary.LittleEndian) },
 	"UTF-16 big-endian": func(s string) string { return wiretest.UTF16("\ufeff"+s, binary.BigEndian) },
-	"UTF-16 no BOM":     func(s string) string { return wiretest.UTF16(s, binary.LittleEndian) },
 	"CRLF":              replacing("\n", "\r\n"),
 	"CR":                replacing("\n", "\r"),
 	"tabs":              replacing("  ", "\t"),

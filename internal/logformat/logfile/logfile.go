@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"blaiseboard/internal/logformat/recording"
+	"blaiseboard/internal/sys/textfile"
 	"blaiseboard/model"
 )
 
@@ -66,7 +67,7 @@ func (r *Reader) readPath(path string) error {
 	return r.ReadContent(path, source)
 }
 
-// readDirectory skips, with a warning, the files in which there are no events.
+// readDirectory skips, with a warning, the files that are not text or hold no events.
 func (r *Reader) readDirectory(dir string) error {
 	found := false
 	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
@@ -81,8 +82,12 @@ func (r *Reader) readDirectory(dir string) error {
 		if info, err := os.Stat(path); hidden || err != nil || !info.Mode().IsRegular() {
 			return nil
 		}
-		if err = r.readPath(path); errors.Is(err, ErrNoEvents) {
+		switch err = r.readPath(path); {
+		case errors.Is(err, ErrNoEvents):
 			r.Warn(fmt.Sprintf("skipped %s: it holds no events", path))
+			return nil
+		case errors.Is(err, textfile.ErrNotText):
+			r.Warn(fmt.Sprintf("skipped %v", err))
 			return nil
 		}
 		found = true

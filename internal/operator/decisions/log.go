@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"blaiseboard/internal/sys/textfile"
 	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
 )
@@ -90,7 +91,7 @@ func Append(path string, d Decision) error {
 		_, _ = file.ReadAt(last, info.Size()-1)
 	}
 	if last[0] != '\n' {
-		line = "\n" + line // A torn line keeps to itself.
+		line = "\n" + line // End the line that a crash left unfinished, so that it does not spoil this one.
 	}
 	_, err = file.WriteString(line + "\n")
 	return errors.Join(err, file.Close())
@@ -107,10 +108,10 @@ func Read(path string, since time.Time, warn func(string)) ([]Decision, error) {
 	}
 	defer file.Close()
 	var all []Decision
-	for lines, number := bufio.NewReader(file), 1; ; number++ {
+	for lines, number := bufio.NewReader(textfile.NewReader(file)), 1; ; number++ {
 		line, err := lines.ReadBytes('\n')
 		var d Decision
-		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte(textfile.ByteOrderMark)))
 		switch unreadable := json.Unmarshal(line, &d); {
 		case len(line) == 0:
 		case d.Version > version:

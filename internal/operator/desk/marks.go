@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"blaiseboard/internal/sys/atomicfile"
+	"blaiseboard/internal/sys/textfile"
 	"blaiseboard/model"
 )
 
@@ -45,6 +46,9 @@ func (m marks) clone() marks {
 func loadMarks(path string) (marks, error) {
 	m := marks{Version: marksVersion, Started: time.Now()}
 	data, err := os.ReadFile(path)
+	if err == nil {
+		data, err = textfile.Decode(data)
+	}
 	if err == nil {
 		err = json.Unmarshal(data, &m)
 	}

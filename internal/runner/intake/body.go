@@ -6,17 +6,19 @@ import (
 	"errors"
 	"io"
 	"strings"
-	"unicode/utf8"
+
+	"blaiseboard/internal/sys/textfile"
 )
 
 // Decode reads a request's body. An empty body reads as {}.
 func Decode(body []byte, request any) error {
-	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff")))
+	body, notText := textfile.Decode(body)
+	body = bytes.TrimSpace(body)
 	switch {
 	case len(body) == 0:
 		return nil
-	case !utf8.Valid(body):
-		return Invalid("the body is not UTF-8")
+	case notText != nil:
+		return Invalid("the body is not UTF-8 text")
 	case TooDeep(body):
 		return Invalid("the body is nested deeper than the limit of %d", MaxDepth)
 	}

@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"blaiseboard/internal/sys/textfile"
 )
 
 // stderrLimit bounds how much of a command's complaints an error carries.
 const stderrLimit = 1500
 
-// NewMark returns a mark for a command.
+// NewMark returns a random word for a command's environment, by which its processes can be found later.
 func NewMark() string { return rand.Text() }
 
 // Run runs a command to its end. If ctx ends first, so does the command's whole
@@ -71,5 +73,9 @@ func (p Place) Output(ctx context.Context, command Command) (string, error) {
 	if stdout.Cut() {
 		return "", fmt.Errorf("%s wrote more than the limit of %d MiB", command.Args[0], answerLimit>>20)
 	}
-	return strings.TrimSpace(strings.TrimPrefix(stdout.String(), "\ufeff")), nil
+	text, err := textfile.Decode([]byte(stdout.String()))
+	if err != nil {
+		return "", fmt.Errorf("the output of %s: %w", command.Args[0], err)
+	}
+	return strings.TrimSpace(string(text)), nil
 }

@@ -12,6 +12,8 @@ import (
 	"sort"
 	"strings"
 
+	"blaiseboard/internal/sys/textfile"
+
 	"go.yaml.in/yaml/v3"
 )
 
@@ -21,7 +23,7 @@ const MaxBytes = 256 << 10
 // ErrEmpty is returned for a file with nothing in it.
 var ErrEmpty = errors.New("it is empty: it needs at least `version: 1`")
 
-// Read returns as much of a file as [Document] needs to judge it.
+// Read returns a file. Of one that is too large it returns just enough for [Document] to refuse it.
 func Read(path string) ([]byte, error) {
 	f, err := os.Open(path)
 	if err != nil {
@@ -32,12 +34,16 @@ func Read(path string) ([]byte, error) {
 }
 
 // Document returns the root of a file's one document.
-// Its top keys tell a title above them from a key that lost its colon.
+// A title above the first key is skipped, unless it looks like one of topKeys without its colon.
 func Document(data []byte, topKeys []string) (*yaml.Node, error) {
 	if len(data) > MaxBytes {
 		return nil, fmt.Errorf("larger than the limit of %d KiB", MaxBytes>>10)
 	}
-	data = withoutTitle(fenceLine.ReplaceAll(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("#")), topKeys)
+	data, err := textfile.Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	data = withoutTitle(fenceLine.ReplaceAll(data, []byte("#")), topKeys)
 	if line := lineOf(noBreakSpace, data); line > 0 {
 		return nil, fmt.Errorf("line %d: it has a no-break space, as text copied from a web page can: retype its spaces", line)
 	}
