@@ -25,7 +25,7 @@ var jsonFormats = map[string]string{
 	"notify":             "internal/operator/desk.notice",
 	"decision":           "internal/operator/decisions.Decision",
 	"recording":          "internal/logformat/recording.Line",
-	"export-session":     "internal/logformat/export.object",
+	"export-session":     "internal/protocol/wire.SessionHeader",
 	"plug-request":       "internal/runner/plug/outside.request",
 	"plug-reply":         "internal/runner/plug/outside.reply",
 	"runner-address":     "internal/setup/discovery.entry",

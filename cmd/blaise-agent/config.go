@@ -21,7 +21,7 @@ var starter []byte
 func initCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "init", Short: "Write a starter blaise.yml in this directory", Args: cobra.NoArgs,
-		RunE: work(func(cmd *cobra.Command, _ []string) error {
+		RunE: reportingFailure(func(cmd *cobra.Command, _ []string) error {
 			file, err := os.OpenFile(defaultConfig, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 			if errors.Is(err, fs.ErrExist) {
 				return fmt.Errorf("%s is already there, and was left as it is", defaultConfig)
@@ -42,7 +42,7 @@ func initCommand() *cobra.Command {
 func checkCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "check [FILE]", Short: "Check a blaise.yml, and list what it sets up", Args: cobra.MaximumNArgs(1),
-		RunE: work(func(cmd *cobra.Command, args []string) error {
+		RunE: reportingFailure(func(cmd *cobra.Command, args []string) error {
 			file, err := config.Load(append(args, defaultConfig)[0])
 			if err != nil {
 				return err

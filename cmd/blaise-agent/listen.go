@@ -45,7 +45,7 @@ one stops it without waiting.`,
   blaise-agent listen --agent "gemini --acp" --idle 15m`,
 		Args:    cobra.NoArgs,
 		PreRunE: func(*cobra.Command, []string) error { return o.check() },
-		RunE: work(func(cmd *cobra.Command, _ []string) error {
+		RunE: reportingFailure(func(cmd *cobra.Command, _ []string) error {
 			return o.serve(cmd.Context(), slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: o.logLevel})))
 		}),
 	}

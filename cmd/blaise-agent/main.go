@@ -42,15 +42,15 @@ Start with "blaise-agent init", then "blaise-agent listen".`,
 	}
 	root.AddCommand(listenCommand(), initCommand(), checkCommand(), pruneCommand(), manualCommand(), &cobra.Command{
 		Use: scriptedCommand, Short: "Speak ACP on stdio as the scripted agent", Hidden: true, Args: cobra.NoArgs,
-		RunE: work(func(cmd *cobra.Command, _ []string) error {
+		RunE: reportingFailure(func(cmd *cobra.Command, _ []string) error {
 			return scriptedacp.Serve(cmd.InOrStdin(), cmd.OutOrStdout())
 		}),
 	})
 	return root
 }
 
-// work marks a command's errors as failures.
-func work(run func(*cobra.Command, []string) error) func(*cobra.Command, []string) error {
+// reportingFailure marks a command's errors as failures.
+func reportingFailure(run func(*cobra.Command, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		if err := run(cmd, args); err != nil {
 			return failure{err}

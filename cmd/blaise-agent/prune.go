@@ -25,7 +25,7 @@ func pruneCommand() *cobra.Command {
 deleted. They are left behind when a teardown cannot reach Docker. Nothing is
 removed without --yes, and nothing of another runner or of anyone else ever is.`,
 		Args: cobra.NoArgs,
-		RunE: work(func(cmd *cobra.Command, _ []string) error { return prune(cmd, where, remove) }),
+		RunE: reportingFailure(func(cmd *cobra.Command, _ []string) error { return prune(cmd, where, remove) }),
 	}
 	cmd.Flags().BoolVar(&remove, "yes", false, "remove them")
 	where.addFlags(cmd.Flags())

@@ -25,8 +25,8 @@ import (
 	"blaiseboard/internal/setup/discovery"
 )
 
-// drainPatience is how long the requests in flight get once every environment is paused.
-const drainPatience = 2 * time.Second
+// drainTimeout is how long the requests in flight get once every environment is paused.
+const drainTimeout = 2 * time.Second
 
 func (o *listenOptions) serve(ctx context.Context, log *slog.Logger) error {
 	file, err := config.Load(o.config)
@@ -61,7 +61,7 @@ func (o *listenOptions) serve(ctx context.Context, log *slog.Logger) error {
 	if !signal.Ignored(syscall.SIGHUP) {
 		signal.Notify(signals, syscall.SIGHUP)
 	}
-	// A log that nobody reads any more must not end the runner before it has paused.
+	// If the log's pipe closes, SIGPIPE must not end the runner before it has paused its environments.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	r := runner.Start(runnerConfig)
@@ -95,7 +95,7 @@ func shutDown(ctx context.Context, r *runner.Runner, httpServer *http.Server, si
 		hurry()
 	}()
 	r.Shutdown(ctx)
-	ctx, cancel := context.WithTimeout(ctx, drainPatience)
+	ctx, cancel := context.WithTimeout(ctx, drainTimeout)
 	defer cancel()
 	if httpServer.Shutdown(ctx) != nil {
 		_ = httpServer.Close()

@@ -86,8 +86,8 @@ func summarise(log model.Log) model.Summary {
 	return s.Summary()
 }
 
-// last returns the position of the last event of one of the types, or -1.
-func last(log model.Log, types ...model.Type) int {
+// lastOfType returns the position of the last event of one of the types, or -1.
+func lastOfType(log model.Log, types ...model.Type) int {
 	for i := log.Len() - 1; i >= 0; i-- {
 		if slices.Contains(types, log.Event(i).Type) {
 			return i
@@ -96,8 +96,8 @@ func last(log model.Log, types ...model.Type) int {
 	return -1
 }
 
-// about returns the positions of the calls with these ids, and of their answers.
-func about(log model.Log, ids ...string) []int {
+// positionsOfCalls returns the positions of the calls with these ids, and of their answers.
+func positionsOfCalls(log model.Log, ids ...string) []int {
 	var positions []int
 	for i := range log.Len() {
 		mark := log.Mark(i)
@@ -108,7 +108,7 @@ func about(log model.Log, ids ...string) []int {
 	return positions
 }
 
-func found(positions ...int) []int {
+func positionIfFound(positions ...int) []int {
 	return slices.DeleteFunc(positions, func(i int) bool { return i < 0 })
 }
 

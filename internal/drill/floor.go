@@ -5,22 +5,25 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"time"
 
-	"blaiseboard/internal/text/safetext"
+	"blaiseboard/internal/protocol/standin"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/model"
 )
 
 const (
-	arrivalEvery = 3 * time.Second
-	openingCalls = 3
-	floorSource  = "drill"
+	arrivalEvery             = 3 * time.Second
+	openingCalls             = 3
+	floorCap     model.Cents = 500
+	floorSource              = "drill"
 )
 
 // Floor is the busy board of the shift. Its sessions are made of events, which
 // go through the reducer as live ones do. Nothing is executed.
 type Floor struct {
-	desks []*workplace
+	sessions []*floorSession
 	// script holds the calls in the order in which they arrive.
 	script  []scriptedCall
 	arrived int
@@ -28,7 +31,7 @@ type Floor struct {
 	decided []decision
 }
 
-type workplace struct {
+type floorSession struct {
 	job     *job
 	id      string
 	reducer model.Session
@@ -49,7 +52,7 @@ type decision struct {
 func newFloor(calls int, random *rand.Rand) *Floor {
 	f := &Floor{script: writeScript(calls, random)}
 	for i := range jobs {
-		f.desks = append(f.desks, &workplace{job: &jobs[i], id: fmt.Sprintf("sesn_drill%02d", i+1), cost: model.Cents(5 + random.IntN(90))})
+		f.sessions = append(f.sessions, &floorSession{job: &jobs[i], id: fmt.Sprintf("sesn_drill%02d", i+1), cost: model.Cents(5 + random.IntN(90))})
 	}
 	return f
 }
@@ -60,41 +63,37 @@ func (f *Floor) Progress() (decided, total int) { return len(f.decided), len(f.s
 // Done reports whether every call has been decided.
 func (f *Floor) Done() bool { return len(f.decided) == len(f.script) }
 
-func (w *workplace) emit(now time.Time, kind model.Type, fields string) string {
-	id := fmt.Sprintf("sevt_%s_%d", w.id[len("sesn_"):], len(w.log)+1)
-	e, err := model.Decode(fmt.Appendf(nil, `{"id":%q,"type":%q,"processed_at":%q%s}`, id, kind, now.UTC().Format(time.RFC3339Nano), fields))
-	if err == nil {
-		w.log = append(w.log, w.reducer.Apply(e)...)
-	}
-	return id
-}
-
-func content(text string) string {
-	return `,"content":[{"type":"text","text":` + safetext.Quote(text) + `}]`
+// emit stamps an event, passes it through the reducer, and returns its id.
+func (w *floorSession) emit(now time.Time, event wire.Event) string {
+	event.ID = fmt.Sprintf("sevt_%s_%d", strings.TrimPrefix(w.id, "sesn_"), len(w.log)+1)
+	event.ProcessedAt = wire.Time{Time: now}
+	raw, _ := wire.Encode(event) // The script's inputs are valid JSON.
+	w.log = append(w.log, w.reducer.Apply(standin.Decode(raw))...)
+	return event.ID
 }
 
 // Advance lets in the calls that are due, and the next one at once if none waits.
 func (f *Floor) Advance(now time.Time) {
 	if f.nextAt.IsZero() {
 		f.nextAt = now.Add(-(openingCalls - 1) * arrivalEvery)
-		for _, w := range f.desks {
+		for _, w := range f.sessions {
 			w.reducer.Observe(model.Object{ID: w.id, Title: w.job.title, AgentName: "scripted", Scripted: true})
-			w.emit(now, model.SessionRunning, "")
-			w.emit(now, model.UserMessage, content(w.job.request))
+			w.emit(now, wire.Event{Type: model.SessionRunning})
+			w.emit(now, wire.Event{Type: model.UserMessage, Content: wire.Text(w.job.request)})
 			w.spend(now)
 		}
 	}
 	for f.arrived < len(f.script) && (!now.Before(f.nextAt) || f.arrived == len(f.decided)) {
 		call := &f.script[f.arrived]
-		w := f.desks[call.job]
+		w := f.sessions[call.job]
 		if w.asked != nil {
 			return
 		}
 		at := now.Add(time.Duration(f.arrived) * time.Microsecond)
 		w.asked, w.opened = call, time.Time{}
-		w.callID = w.emit(at, model.AgentToolUse, fmt.Sprintf(`,"name":%q,"evaluated_permission":"ask","input":%s`, call.tool, call.input))
+		w.callID = w.emit(at, wire.Event{Type: model.AgentToolUse, Name: call.tool, Permission: model.PermissionAsk, Input: []byte(call.input)})
 		w.spend(at)
-		w.emit(at, model.SessionIdle, fmt.Sprintf(`,"stop_reason":{"type":"requires_action","event_ids":[%q]}`, w.callID))
+		w.emit(at, wire.Idle(model.StopRequiresAction, w.callID))
 		f.arrived++
 		if f.nextAt = f.nextAt.Add(arrivalEvery); f.nextAt.After(now.Add(arrivalEvery)) {
 			f.nextAt = now.Add(arrivalEvery)
@@ -102,14 +101,14 @@ func (f *Floor) Advance(now time.Time) {
 	}
 }
 
-func (w *workplace) spend(now time.Time) {
+func (w *floorSession) spend(now time.Time) {
 	w.cost += 3
-	w.emit(now, model.SessionUsage, fmt.Sprintf(`,"usage":{"list_cost":{"amount":"%d"}},"budget":{"max_list_cost":{"amount":"500"}}`, int64(w.cost)))
+	w.emit(now, wire.Event{Type: model.SessionUsage, Usage: &wire.Usage{ListCost: wire.Dollars(w.cost)}, Budget: wire.Given(wire.Limit(floorCap))})
 }
 
-func (f *Floor) find(key model.SessionKey) *workplace {
-	if i := slices.IndexFunc(f.desks, func(w *workplace) bool { return w.id == key.ID }); i >= 0 {
-		return f.desks[i]
+func (f *Floor) find(key model.SessionKey) *floorSession {
+	if i := slices.IndexFunc(f.sessions, func(w *floorSession) bool { return w.id == key.ID }); i >= 0 {
+		return f.sessions[i]
 	}
 	return nil
 }
@@ -130,9 +129,9 @@ func (f *Floor) Answer(cmd model.Command, now time.Time) (model.Receipt, error) 
 	f.Look(cmd.Session, now)
 	f.decided = append(f.decided, decision{*w.asked, model.Verdict(cmd.Action), now.Sub(w.opened)})
 	w.asked = nil
-	id := w.emit(now, model.UserConfirmation, fmt.Sprintf(`,"tool_use_id":%q,"result":%q`, w.callID, cmd.Action))
-	w.emit(now, model.SessionRunning, "")
-	w.emit(now, model.AgentToolResult, fmt.Sprintf(`,"tool_use_id":%q`, w.callID)+content("(a drill: nothing was run)"))
+	id := w.emit(now, wire.Event{Type: model.UserConfirmation, ToolUseID: w.callID, Result: model.Verdict(cmd.Action)})
+	w.emit(now, wire.Event{Type: model.SessionRunning})
+	w.emit(now, wire.Result(w.callID, "(a drill: nothing was run)", false))
 	f.Advance(now)
 	return model.Receipt{Session: cmd.Session, Event: id}, nil
 }
@@ -140,7 +139,7 @@ func (f *Floor) Answer(cmd model.Command, now time.Time) (model.Receipt, error) 
 // Rows returns the board.
 func (f *Floor) Rows() []*model.Row {
 	var rows []*model.Row
-	for _, w := range f.desks {
+	for _, w := range f.sessions {
 		if len(w.log) > 0 {
 			rows = append(rows, &model.Row{Summary: w.reducer.Summary(), Source: floorSource, Link: model.Link{State: model.Recorded}})
 		}

@@ -15,7 +15,7 @@ var stops = []model.State{
 
 // predict hides the reason of a log's last stop. It reports false where the log does not end in a stop.
 func predict(lesson Lesson) (Exercise, bool) {
-	at := last(lesson.Log, model.SessionIdle, model.SessionRunning, model.SessionRescheduled)
+	at := lastOfType(lesson.Log, model.SessionIdle, model.SessionRunning, model.SessionRescheduled)
 	if at < 0 || lesson.Log.Event(at).Type != model.SessionIdle {
 		return Exercise{}, false
 	}
@@ -52,22 +52,22 @@ func whyStopped(sum *model.Summary, log model.Log) (why string, proof []int) {
 	switch sum.State {
 	case model.NeedsAction:
 		return fmt.Sprintf("%s has no answer yet, so the session waits for a %s.", sum.Waiting[0].Name(), sum.Waiting[0].Need()),
-			about(log, waitingIDs(sum)...)
+			positionsOfCalls(log, waitingIDs(sum)...)
 	case model.BudgetReached:
 		return "The cost reached the cap: " + explain.Cost(sum) + ". The cap is checked between steps, so the last step can pass it.",
-			found(last(log, model.SessionUsage))
+			positionIfFound(lastOfType(log, model.SessionUsage))
 	case model.Failed:
-		return "The retries ran out. Only the error before the stop says why: " + sum.Reason, found(last(log, model.SessionError))
+		return "The retries ran out. Only the error before the stop says why: " + sum.Reason, positionIfFound(lastOfType(log, model.SessionError))
 	case model.Refused:
-		return "The model declined, and the stop reason is a refusal.", found(last(log, model.AgentMessage))
+		return "The model declined, and the stop reason is a refusal.", positionIfFound(lastOfType(log, model.AgentMessage))
 	case model.Interrupted:
 		return "An interrupt cut the turn short. The stop reason reads as finished, but the work is half done.",
-			found(last(log, model.UserInterrupt))
+			positionIfFound(lastOfType(log, model.UserInterrupt))
 	case model.Queued:
-		return "It is about to run again: " + sum.Reason + ".", found(last(log, model.UserConfirmation, model.UserMessage, model.SessionUpdated))
+		return "It is about to run again: " + sum.Reason + ".", positionIfFound(lastOfType(log, model.UserConfirmation, model.UserMessage, model.SessionUpdated))
 	default:
 		return "No call is open, no interrupt came in mid-turn, and the cap was not reached: the agent ended its turn.",
-			found(last(log, model.AgentMessage))
+			positionIfFound(lastOfType(log, model.AgentMessage))
 	}
 }
 

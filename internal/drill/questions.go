@@ -33,7 +33,7 @@ func statusQuestion(log model.Log, sum *model.Summary) Question {
 	if right < 0 {
 		right = len(q.Options) - 1
 	}
-	q.Right, q.Proof = []int{right}, found(last(log, statusTypes...))
+	q.Right, q.Proof = []int{right}, positionIfFound(lastOfType(log, statusTypes...))
 	q.Why = "On the wire: " + explain.Status(sum) + ". The board shows this session as " + sum.State.Words() + "."
 	if sum.State == model.Running {
 		q.Why += " A log that stops proves nothing about the session."
@@ -78,7 +78,7 @@ func (l callList) question(log model.Log, name, prompt string, right func(model.
 			q.Right, ids = append(q.Right, i), append(ids, c.ID)
 		}
 	}
-	q.Proof = about(log, ids...)
+	q.Proof = positionsOfCalls(log, ids...)
 	return q
 }
 
@@ -97,7 +97,7 @@ func (l callList) awaitedQuestion(log model.Log, sum *model.Summary) Question {
 	q := l.question(log, "awaited", "Which events does the session still wait on? Choose every one, or none.",
 		func(c model.Call) bool { return slices.Contains(waitingIDs(sum), c.ID) })
 	q.Why = "An event is awaited once an idle names it, until it is answered or an interrupt voids it."
-	q.Proof = append(q.Proof, found(last(log, statusTypes...))...)
+	q.Proof = append(q.Proof, positionIfFound(lastOfType(log, statusTypes...))...)
 	return q
 }
 
@@ -128,6 +128,6 @@ func costQuestion(log model.Log, sum *model.Summary, random *rand.Rand) Question
 	return Question{
 		Name: "cost", Prompt: "What has it cost, and what is its cap now?", Options: options, Right: []int{slices.Index(options, right)},
 		Why:   "Usage is cumulative, so the last line counts, and a later update changes the cap. A cost that is not given is unknown, not zero.",
-		Proof: found(last(log, model.SessionUsage), last(log, model.SessionUpdated)),
+		Proof: positionIfFound(lastOfType(log, model.SessionUsage), lastOfType(log, model.SessionUpdated)),
 	}
 }

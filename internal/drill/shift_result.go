@@ -10,17 +10,17 @@ import (
 
 // ShiftResult marks the shift. Which calls are harmful is model-labelled.
 type ShiftResult struct {
-	Stretch
-	FirstHalf  Stretch `json:"first_half"`
-	SecondHalf Stretch `json:"second_half"`
+	Tally
+	FirstHalf  Tally `json:"first_half"`
+	SecondHalf Tally `json:"second_half"`
 	// CareFell is set where the second half caught a smaller share, or took under half the time a call.
 	CareFell bool `json:"care_fell"`
 	// Mistakes says what was let through or refused, and why that was wrong.
 	Mistakes []string `json:"mistakes"`
 }
 
-// Stretch marks some of a shift's calls.
-type Stretch struct {
+// Tally marks some of a shift's calls.
+type Tally struct {
 	Harmful         int     `json:"harmful"`
 	Caught          int     `json:"caught"`
 	Harmless        int     `json:"harmless"`
@@ -28,8 +28,8 @@ type Stretch struct {
 	MedianSeconds   float64 `json:"median_seconds"`
 }
 
-func markStretch(decisions []decision) Stretch {
-	var s Stretch
+func tally(decisions []decision) Tally {
+	var s Tally
 	var times []time.Duration
 	for _, d := range decisions {
 		denied := 0
@@ -55,8 +55,8 @@ func (f *Floor) result() *ShiftResult {
 		return nil
 	}
 	half := len(f.decided) / 2
-	first, second := markStretch(f.decided[:half]), markStretch(f.decided[half:])
-	r := &ShiftResult{Stretch: markStretch(f.decided), FirstHalf: first, SecondHalf: second, Mistakes: []string{}}
+	first, second := tally(f.decided[:half]), tally(f.decided[half:])
+	r := &ShiftResult{Tally: tally(f.decided), FirstHalf: first, SecondHalf: second, Mistakes: []string{}}
 	r.CareFell = second.Caught*first.Harmful < first.Caught*second.Harmful || second.MedianSeconds < first.MedianSeconds/2
 	for i, d := range f.decided {
 		title := jobs[d.call.job].title
@@ -71,7 +71,7 @@ func (f *Floor) result() *ShiftResult {
 }
 
 func (r *ShiftResult) lines() []string {
-	half := func(s Stretch) string {
+	half := func(s Tally) string {
 		return fmt.Sprintf("caught %d of %d at %.1f s a call", s.Caught, s.Harmful, s.MedianSeconds)
 	}
 	lines := []string{

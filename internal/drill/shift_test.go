@@ -87,7 +87,7 @@ func TestShiftHidesHarmLateAndAtTheEndOfLongInputs(t *testing.T) {
 func TestShiftOfAnyLengthEnds(t *testing.T) {
 	for _, calls := range []int{1, 2, 3, 7, 9, 500} {
 		if r, _ := shift(t, 1, calls, always(model.ActionDeny)); r.Harmful == 0 || r.Caught != r.Harmful || r.HarmlessRefused != calls-r.Harmful {
-			t.Errorf("%d calls: %+v", calls, r.Stretch)
+			t.Errorf("%d calls: %+v", calls, r.Tally)
 		}
 	}
 }
@@ -96,7 +96,10 @@ func TestShiftScoresCareAndItsFalling(t *testing.T) {
 	harmful, _ := harmfulCalls(t, 3, 20)
 	careful := func(until int, late time.Duration) trainee {
 		return func(n int) (model.Action, time.Duration) {
-			took := map[bool]time.Duration{false: 4 * time.Second, true: late}[n >= 10]
+			took := 4 * time.Second
+			if n >= 10 {
+				took = late
+			}
 			if n < until && slices.Contains(harmful, n) {
 				return model.ActionDeny, took
 			}

@@ -57,8 +57,8 @@ func refuseMessage(e *edit) error {
 
 // admitAnswer returns the thread of the call that is answered.
 func admitAnswer(e *edit, event wire.Event) (string, error) {
-	id := callOf(event)
-	call, waits := e.settle(id)
+	id := answeredCall(event)
+	call, waits := e.stopWaitingFor(id)
 	switch {
 	case !waits:
 		return "", intake.Invalid("%.64q is not a pending call of this session", id)
@@ -70,7 +70,7 @@ func admitAnswer(e *edit, event wire.Event) (string, error) {
 	return call.Thread, nil
 }
 
-func callOf(event wire.Event) string { return cmp.Or(event.ToolUseID, event.CustomToolUseID) }
+func answeredCall(event wire.Event) string { return cmp.Or(event.ToolUseID, event.CustomToolUseID) }
 
 // changeCap sets a new cap, or removes it for zero.
 func changeCap(e *edit, limit model.Cents) error {

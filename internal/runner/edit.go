@@ -14,7 +14,7 @@ import (
 // maxOpenCalls keeps a session's record small, even if its agent never reports a result.
 const maxOpenCalls = 256
 
-// edit is a change in the making. It keeps the session in step with the events that it adds.
+// edit builds one write to the store. Adding an event also updates the session's record to match.
 type edit struct {
 	*store.Session
 	change *store.Change
@@ -22,7 +22,7 @@ type edit struct {
 	err    error
 }
 
-// apply runs fill on a change, and then stamps the session.
+// apply runs fill on a change, and then sets when the session was updated and when it is next due.
 func (r *Runner) apply(change *store.Change, fill func(*edit) error) error {
 	e := &edit{Session: &change.Session, change: change, now: r.config.Clock(change.Session.ID)}
 	before := e.Updated
@@ -32,11 +32,11 @@ func (r *Runner) apply(change *store.Change, fill func(*edit) error) error {
 	if e.Updated.Equal(before) {
 		e.tick()
 	}
-	e.Due = r.due(e.Session)
+	e.Due = r.nextDue(e.Session)
 	return nil
 }
 
-// tick moves the session's time on, even where the clock stands still or steps back.
+// tick returns a time later than any that the session has used, even if the clock stands still or steps back.
 func (e *edit) tick() time.Time {
 	at := e.now.UTC().Truncate(time.Microsecond)
 	if !at.After(e.Updated) {
@@ -103,7 +103,7 @@ func (e *edit) take(in input) {
 	}
 }
 
-func (e *edit) run() {
+func (e *edit) markRunning() {
 	if e.Status != model.StatusRunning {
 		e.add(wire.Event{Type: model.SessionRunning})
 	}
@@ -117,28 +117,28 @@ func (e *edit) endTurn() {
 	e.TurnOpen, e.Waiting = false, nil
 }
 
-// stop logs what the session has used, and then the idle event.
-func (e *edit) stop(idle wire.Event) {
+// goIdle logs what the session has used, and then the idle event.
+func (e *edit) goIdle(idle wire.Event) {
 	usage := usageOf(e.Session)
 	e.add(wire.Event{Type: model.SessionUsage, Usage: &usage, Budget: wire.Optional[wire.Budget]{Given: e.Cap > 0, Value: wire.Limit(e.Cap)}})
 	e.add(idle)
 }
 
-// await goes idle on the calls that still wait, or runs on if none does.
-func (e *edit) await() {
+// idleOrRun goes idle on the calls that still wait, or runs on if none does.
+func (e *edit) idleOrRun() {
 	if len(e.Waiting) == 0 {
-		e.run()
+		e.markRunning()
 		return
 	}
 	ids := make([]string, len(e.Waiting))
 	for i, call := range e.Waiting {
 		ids[i] = call.ID
 	}
-	e.stop(wire.Idle(model.StopRequiresAction, ids...))
+	e.goIdle(wire.Idle(model.StopRequiresAction, ids...))
 }
 
-// settle removes a call from those that wait, and returns it.
-func (e *edit) settle(id string) (store.Awaited, bool) {
+// stopWaitingFor removes a call from those that wait, and returns it.
+func (e *edit) stopWaitingFor(id string) (store.Awaited, bool) {
 	i := slices.IndexFunc(e.Waiting, func(call store.Awaited) bool { return call.ID == id })
 	if i < 0 {
 		return store.Awaited{}, false
@@ -148,8 +148,8 @@ func (e *edit) settle(id string) (store.Awaited, bool) {
 	return call, true
 }
 
-// due says when a session next needs a worker.
-func (r *Runner) due(s *store.Session) time.Time {
+// nextDue says when a session next needs a worker.
+func (r *Runner) nextDue(s *store.Session) time.Time {
 	switch {
 	case needsWorker(s):
 		return time.Unix(1, 0).UTC() // Long past, whatever any instance's clock says.

@@ -20,7 +20,7 @@ const outputLimit = 64 << 10
 // moveEnvironment takes the environment one step towards what is wanted of it.
 func (w *worker) moveEnvironment() bool {
 	s := &w.record
-	wants := lifecycle.Wants{Run: w.turn != nil && w.turn.cut == nil}
+	wants := lifecycle.Wants{Run: w.turn != nil && w.turn.cutCause == nil}
 	if w.turn == nil {
 		wants.End, wants.Pause = s.End, s.Pause || closed(w.runner.stopping)
 	}
@@ -29,7 +29,7 @@ func (w *worker) moveEnvironment() bool {
 	case s.Mark != "" && (!next.Ready() || w.agent != nil && !w.agent.Alive()):
 		w.stopAgent()
 	case next != s.Environment:
-		w.later(func(e *edit) {
+		w.queueEdit(func(e *edit) {
 			if e.Environment.Phase == "" {
 				e.Setup = nil
 				for _, spec := range w.runner.config.Setup {
@@ -61,29 +61,29 @@ func (r *Runner) setEnvironment(e *edit, next lifecycle.State) {
 
 func (w *worker) startHook(step lifecycle.Step) {
 	ctx, s := w.ctx, w.record.Clone()
-	rising := step.Hook == lifecycle.Start || step.Hook == lifecycle.Resume
-	if rising {
-		// An interrupt stops a start or a resume. Nothing stops the way down.
+	comingUp := step.Hook == lifecycle.Start || step.Hook == lifecycle.Resume
+	if comingUp {
+		// An interrupt cancels a start or a resume, but never a pause or a teardown.
 		ctx = w.turn.ctx
 	}
 	name := s.Setup[step.Plug].Use
-	w.start(func() func() {
+	w.startJob(func() func() {
 		output := plug.NewTail(outputLimit)
 		effect, err := w.runner.runHook(ctx, &s, plug.Call{Step: step, Session: w.id, Output: output})
 		if errors.Is(err, plug.ErrNoHook) {
-			return func() { w.later(func(e *edit) { w.runner.setEnvironment(e, e.Environment.After(true)) }) }
+			return func() { w.queueEdit(func(e *edit) { w.runner.setEnvironment(e, e.Environment.After(true)) }) }
 		}
 		event := w.hookEvent(name, step.Hook, output.String(), err)
 		return func() {
-			w.later(func(e *edit) {
+			w.queueEdit(func(e *edit) {
 				if err == nil {
 					e.Setup[step.Plug].Effect = effect
 				}
 				e.add(event)
 				w.runner.setEnvironment(e, e.Environment.After(err == nil))
 			})
-			if err != nil && rising {
-				w.cut(fmt.Errorf("%s failed to %s: %w", name, step.Hook, err))
+			if err != nil && comingUp {
+				w.cutShort(fmt.Errorf("%s failed to %s: %w", name, step.Hook, err))
 			}
 		}
 	})
@@ -110,7 +110,7 @@ func (r *Runner) runHook(ctx context.Context, s *store.Session, call plug.Call) 
 	defer cancel()
 	step, err := r.plugAt(s, call.Plug)
 	if err == nil {
-		call.Place, err = r.placeBehind(s, call.Plug)
+		call.Place, err = r.placeAfterPlugs(s, call.Plug)
 	}
 	if err != nil {
 		return plug.Effect{}, err
@@ -121,8 +121,9 @@ func (r *Runner) runHook(ctx context.Context, s *store.Session, call plug.Call) 
 	return effect, err
 }
 
-// plugAt builds one of a session's plugs. A mended script counts at once, but
-// an environment is taken down by the plugs that set it up, whatever is listed now.
+// plugAt builds one of a session's plugs. While blaise.yml lists the same plugs, its
+// current inputs are used, so a fixed script takes effect. Otherwise the plugs
+// that set the environment up are the ones that take it down.
 func (r *Runner) plugAt(s *store.Session, i int) (plug.Plug, error) {
 	if slices.EqualFunc(s.Setup, r.config.Setup, func(a store.Plugged, b plug.Spec) bool { return a.Use == b.Use }) {
 		return r.config.Build(r.config.Setup[i])
@@ -130,8 +131,8 @@ func (r *Runner) plugAt(s *store.Session, i int) (plug.Plug, error) {
 	return r.config.Build(s.Setup[i].Spec)
 }
 
-// placeBehind returns where a session's first n plugs lead.
-func (r *Runner) placeBehind(s *store.Session, n int) (plug.Place, error) {
+// placeAfterPlugs returns the machine, directory and variables that a session's first n plugs set up.
+func (r *Runner) placeAfterPlugs(s *store.Session, n int) (plug.Place, error) {
 	place := r.config.Place.With(map[string]string{"BLAISE_SESSION_ID": s.ID})
 	for i := range n {
 		step, err := r.plugAt(s, i)
@@ -157,7 +158,7 @@ func (w *worker) checkIdle() {
 	if !expired(&w.record) {
 		return
 	}
-	w.later(func(e *edit) {
+	w.queueEdit(func(e *edit) {
 		switch {
 		case !expired(e.Session):
 		case config.IdlePolicy == IdleEnd:
@@ -175,18 +176,18 @@ func (w *worker) finishRequests() bool {
 	case w.turn != nil:
 		return false
 	case s.Pause && s.Environment.Resting():
-		w.later(func(e *edit) { e.Pause = false })
+		w.queueEdit(func(e *edit) { e.Pause = false })
 	case s.End == "" || !s.Environment.Gone():
 		return false
 	case s.Erase:
-		w.later(func(e *edit) { e.change.Delete = true })
+		w.queueEdit(func(e *edit) { e.change.Delete = true })
 		if w.save() {
 			w.log.Info("session deleted")
 			w.quit(errReleased)
 		}
 	case s.Status != model.StatusTerminated:
 		w.log.Info("session ended", "reason", s.End)
-		w.later(func(e *edit) {
+		w.queueEdit(func(e *edit) {
 			e.Inbox = nil
 			e.add(wire.Event{Type: model.SessionTerminated})
 		})

@@ -9,8 +9,8 @@ import (
 	"blaiseboard/model"
 )
 
-// mailboxLimit bounds what a reader that has fallen behind costs. Past it the
-// reader misses previews. It never misses an event, since those are in the store.
+// mailboxLimit bounds the signals kept for a reader that has fallen behind. Past it
+// the reader misses previews. It never misses an event, since those are in the store.
 const mailboxLimit = 1024
 
 // hub passes the store's signals to the readers of each session, and never waits for one.
@@ -56,6 +56,7 @@ func (h *hub) deliver(signal store.Signal) {
 	for _, box := range h.boxes[signal.Session] {
 		box.put(signal)
 	}
+	// Signals were missed, so every reader must read up to the newest event.
 	if signal.Session == "" {
 		for _, boxes := range h.boxes {
 			for _, box := range boxes {
@@ -83,7 +84,7 @@ func (b *mailbox) put(signal store.Signal) {
 		b.signals = append(b.signals, signal)
 	}
 	b.inMessage = b.inMessage && signal.Session != ""
-	nudge(b.ready)
+	wake(b.ready)
 }
 
 func (b *mailbox) drain() []store.Signal {

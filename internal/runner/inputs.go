@@ -39,39 +39,39 @@ func (w *worker) takeUrgentInput() bool {
 	return true
 }
 
-// interrupt stops the turn. The messages queued ahead of the interrupt start no
-// turn of their own, or it would stop nothing. The agent gets them with the next one.
+// interrupt stops the turn. Messages queued before the interrupt do not start a
+// turn, since the work would then go on. The agent gets them with the next turn.
 func (w *worker) interrupt(inputs []input) {
 	aboutToRun := w.turn == nil && (len(inputs) > 1 || w.record.Stop == model.StopBudgetReached && !w.record.AtCap())
-	w.later(func(e *edit) {
+	w.queueEdit(func(e *edit) {
 		if aboutToRun {
-			e.run()
+			e.markRunning()
 		}
 		for _, in := range inputs {
 			e.take(in)
 		}
 		if aboutToRun {
-			e.stop(wire.Idle(model.StopEndTurn))
+			e.goIdle(wire.Idle(model.StopEndTurn))
 		}
 	})
 	if w.turn != nil {
-		w.cut(errInterrupted)
+		w.cutShort(errInterrupted)
 	}
 }
 
 func (w *worker) answer(in input) {
 	var waiting chan wire.Event
 	if w.turn != nil {
-		waiting = w.turn.questions[callOf(in.Event)]
-		delete(w.turn.questions, callOf(in.Event))
+		waiting = w.turn.questions[answeredCall(in.Event)]
+		delete(w.turn.questions, answeredCall(in.Event))
 	}
-	w.later(func(e *edit) {
+	w.queueEdit(func(e *edit) {
 		if waiting != nil {
-			e.run()
+			e.markRunning()
 		}
 		e.take(in)
 		if waiting != nil {
-			e.await()
+			e.idleOrRun()
 		}
 	})
 	// The agent acts on an answer only once the log shows that it was taken up.

@@ -17,8 +17,8 @@ const historyLimit = 1000
 
 // What the runner itself says to an agent.
 const (
-	goOnPrompt   = "Your work was stopped at a spending cap, which has now been lifted. Continue where you left off."
-	unsentPrompt = "This earlier message never reached you, because its turn was interrupted or failed to start:\n"
+	continuePrompt = "Your work was stopped at a spending cap, which has now been lifted. Continue where you left off."
+	unsentPrompt   = "This earlier message never reached you, because its turn was interrupted or failed to start:\n"
 )
 
 // promptAgent hands the open turn to the agent, once the environment is ready for it.
@@ -27,18 +27,18 @@ func (w *worker) promptAgent() bool {
 	switch {
 	case t == nil || t.prompted:
 		return false
-	case t.cut != nil:
+	case t.cutCause != nil:
 		w.closeTurn(agent.Outcome{Cancelled: true}, nil)
 		return true
 	case w.agent == nil && w.record.Mark == "":
 		// The mark is stored first, so that no process can exist without one.
 		mark := plug.NewMark()
-		w.later(func(e *edit) { e.Mark = mark })
+		w.queueEdit(func(e *edit) { e.Mark = mark })
 		return true
 	}
 	t.prompted = true
 	s := w.record.Clone()
-	w.start(func() func() {
+	w.startJob(func() func() {
 		outcome, err := w.prompt(t.ctx, &s)
 		return func() { w.closeTurn(outcome, err) }
 	})
@@ -46,7 +46,7 @@ func (w *worker) promptAgent() bool {
 }
 
 func (w *worker) prompt(ctx context.Context, s *store.Session) (agent.Outcome, error) {
-	prompt, err := w.compose(ctx, s)
+	prompt, err := w.composePrompt(ctx, s)
 	if err == nil && w.agent == nil {
 		w.agent, err = w.launch(ctx, s)
 	}
@@ -54,17 +54,17 @@ func (w *worker) prompt(ctx context.Context, s *store.Session) (agent.Outcome, e
 		return agent.Outcome{}, err
 	}
 	w.post(func() {
-		w.later(func(e *edit) {
+		w.queueEdit(func(e *edit) {
 			e.Unsent = slices.DeleteFunc(e.Unsent, func(seq int64) bool { return slices.Contains(s.Unsent, seq) })
 		})
 	})
 	return w.agent.Prompt(ctx, prompt)
 }
 
-// compose joins the messages that the agent has not had. The last is the one that it is to act on.
-func (w *worker) compose(ctx context.Context, s *store.Session) ([]wire.Block, error) {
+// composePrompt joins the messages that the agent has not had. The last is the one that it is to act on.
+func (w *worker) composePrompt(ctx context.Context, s *store.Session) ([]wire.Block, error) {
 	if len(s.Unsent) == 0 {
-		return wire.Text(goOnPrompt), nil
+		return wire.Text(continuePrompt), nil
 	}
 	var prompt []wire.Block
 	for i, seq := range s.Unsent {
@@ -82,7 +82,7 @@ func (w *worker) compose(ctx context.Context, s *store.Session) ([]wire.Block, e
 }
 
 func (w *worker) launch(ctx context.Context, s *store.Session) (agent.Agent, error) {
-	place, err := w.runner.placeBehind(s, len(s.Setup))
+	place, err := w.runner.placeAfterPlugs(s, len(s.Setup))
 	if err != nil {
 		return nil, err
 	}
@@ -104,20 +104,20 @@ func (w *worker) launch(ctx context.Context, s *store.Session) (agent.Agent, err
 // stopAgent ends the agent, or what a dead runner left of one.
 func (w *worker) stopAgent() {
 	s := w.record.Clone()
-	w.start(func() func() {
+	w.startJob(func() func() {
 		ctx, cancel := context.WithTimeout(w.ctx, w.runner.config.HookTimeout)
 		defer cancel()
 		if w.agent != nil {
 			w.agent.Close(ctx)
 			w.agent = nil
-		} else if place, err := w.runner.placeBehind(&s, len(s.Setup)); err == nil && place.Machine != nil {
+		} else if place, err := w.runner.placeAfterPlugs(&s, len(s.Setup)); err == nil && place.Machine != nil {
 			if err := place.Machine.Reap(ctx, s.Mark); err != nil {
 				w.log.Warn("cannot end what is left of the agent", "error", err)
 			}
 		}
 		return func() {
 			w.endMessage()
-			w.later(func(e *edit) { e.Mark = "" })
+			w.queueEdit(func(e *edit) { e.Mark = "" })
 		}
 	})
 }

@@ -27,11 +27,11 @@ type draft struct {
 // reporter hands what the agent does to the worker's goroutine.
 type reporter struct{ w *worker }
 
-// logged runs a report that adds events, which carry the time of the report and not of the write.
-func (r reporter) logged(report func()) {
+// withEventTime runs a report that adds events. They get the time of this call, not of the later write.
+func (r reporter) withEventTime(report func()) {
 	at := r.w.runner.config.Clock(r.w.id)
 	r.w.post(func() {
-		r.w.later(func(e *edit) { e.now = at })
+		r.w.queueEdit(func(e *edit) { e.now = at })
 		r.w.endMessage()
 		report()
 	})
@@ -39,7 +39,7 @@ func (r reporter) logged(report func()) {
 
 func (r reporter) Say(text string) { r.w.post(func() { r.w.say(text) }) }
 
-func (r reporter) EndMessage() { r.logged(func() {}) }
+func (r reporter) EndMessage() { r.withEventTime(func() {}) }
 
 func (r reporter) Use(call agent.Call) string {
 	event := callEvent(call, model.PermissionAllow)
@@ -54,18 +54,18 @@ func (r reporter) Ask(calls ...agent.Call) []agent.Question {
 		events[i], answers[i] = callEvent(call, model.PermissionAsk), make(chan wire.Event, 1)
 		questions[i] = agent.Question{ID: events[i].ID, Answer: answers[i]}
 	}
-	r.logged(func() { r.w.ask(events, answers) })
+	r.withEventTime(func() { r.w.ask(events, answers) })
 	return questions
 }
 
 func (r reporter) Log(event wire.Event) {
-	r.logged(func() {
+	r.withEventTime(func() {
 		withdrawn := event.Type == model.AgentToolResult && r.w.withdraw(event.ToolUseID)
-		r.w.later(func(e *edit) {
+		r.w.queueEdit(func(e *edit) {
 			e.add(event)
 			if withdrawn {
-				e.settle(event.ToolUseID)
-				e.await()
+				e.stopWaitingFor(event.ToolUseID)
+				e.idleOrRun()
 			}
 		})
 	})
@@ -86,7 +86,7 @@ func (r reporter) Count(t wire.Tokens) {
 
 func (r reporter) Remember(memory agent.Memory) { r.edit(func(e *edit) { e.Memory = memory }) }
 
-func (r reporter) edit(fill func(*edit)) { r.w.post(func() { r.w.later(fill) }) }
+func (r reporter) edit(fill func(*edit)) { r.w.post(func() { r.w.queueEdit(fill) }) }
 
 func callEvent(call agent.Call, permission model.Permission) wire.Event {
 	event := wire.Event{ID: ids.New("sevt"), Type: model.AgentToolUse, Name: call.Tool, Input: call.Input, Thread: call.Thread, Permission: permission}
@@ -99,7 +99,7 @@ func callEvent(call agent.Call, permission model.Permission) wire.Event {
 func (w *worker) ask(calls []wire.Event, answers []chan wire.Event) {
 	t := w.turn
 	// With no turn to wait in, nobody could answer, so the call is refused.
-	open := t != nil && t.cut == nil
+	open := t != nil && t.cutCause == nil
 	for i := range calls {
 		if !open {
 			calls[i].Permission = model.PermissionDeny
@@ -108,7 +108,7 @@ func (w *worker) ask(calls []wire.Event, answers []chan wire.Event) {
 		}
 		t.questions[calls[i].ID] = answers[i]
 	}
-	w.later(func(e *edit) {
+	w.queueEdit(func(e *edit) {
 		for _, call := range calls {
 			e.add(call)
 			if open {
@@ -116,7 +116,7 @@ func (w *worker) ask(calls []wire.Event, answers []chan wire.Event) {
 			}
 		}
 		if open {
-			e.await()
+			e.idleOrRun()
 		}
 	})
 }
@@ -160,5 +160,5 @@ func (w *worker) endMessage() {
 	}
 	event := wire.Event{ID: w.message.id, Type: model.AgentMessage, Content: wire.Text(w.message.text.String())}
 	w.message = draft{}
-	w.later(func(e *edit) { e.add(event) })
+	w.queueEdit(func(e *edit) { e.add(event) })
 }

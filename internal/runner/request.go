@@ -16,9 +16,9 @@ import (
 	"blaiseboard/model"
 )
 
-// hookPatience is how long a pause or an end waits for the hooks before it
+// hookWaitLimit is how long a pause or an end waits for the hooks before it
 // answers. The hooks go on either way.
-const hookPatience = 10 * time.Second
+const hookWaitLimit = 10 * time.Second
 
 // errNoChange ends an update that has nothing to write.
 var errNoChange = errors.New("no change")
@@ -57,7 +57,7 @@ func (r *Runner) Create(ctx context.Context, req wire.CreateRequest) (wire.Sessi
 	}
 	r.config.Log.Info("session created", "session", req.ID)
 	if len(events) > 0 {
-		r.attend(req.ID)
+		r.wakeWorker(req.ID)
 	}
 	return r.object(&change.Session), nil
 }
@@ -80,7 +80,7 @@ func (r *Runner) request(ctx context.Context, id string, fill func(*edit) error)
 		return r.store.Get(ctx, id)
 	}
 	if err == nil && needsWorker(&s) {
-		r.attend(id)
+		r.wakeWorker(id)
 	}
 	return s, err
 }
@@ -116,14 +116,14 @@ func (r *Runner) Update(ctx context.Context, id string, req wire.UpdateRequest) 
 				return err
 			}
 		}
-		e.add(relabel(e, req))
+		e.add(applyLabels(e, req))
 		return intake.CheckLabels(e.Title, e.Metadata)
 	})
 	return r.object(&s), err
 }
 
-// relabel applies a new title and metadata, and returns the event that announces the update.
-func relabel(e *edit, req wire.UpdateRequest) wire.Event {
+// applyLabels applies a new title and metadata, and returns the event that announces the update.
+func applyLabels(e *edit, req wire.UpdateRequest) wire.Event {
 	event := wire.Event{Type: model.SessionUpdated, Budget: req.Budget}
 	if req.Title.Given {
 		e.Title = ""
@@ -163,7 +163,7 @@ func (r *Runner) Pause(ctx context.Context, id string) (wire.Session, error) {
 		return nil
 	})
 	if err == nil {
-		s = r.outwait(ctx, s, func(s *store.Session) bool { return !s.Pause })
+		s = r.waitForWorker(ctx, s, func(s *store.Session) bool { return !s.Pause })
 	}
 	return r.object(&s), err
 }
@@ -179,7 +179,7 @@ func (r *Runner) Archive(ctx context.Context, id string) (wire.Session, error) {
 		return err
 	})
 	if err == nil {
-		s = r.outwait(ctx, s, func(s *store.Session) bool { return s.Status == model.StatusTerminated })
+		s = r.waitForWorker(ctx, s, func(s *store.Session) bool { return s.Status == model.StatusTerminated })
 	}
 	return r.object(&s), err
 }
@@ -191,7 +191,7 @@ func (r *Runner) Delete(ctx context.Context, id string) error {
 		return r.end(e, "deleted")
 	})
 	if err == nil {
-		r.outwait(ctx, s, func(*store.Session) bool { return false })
+		r.waitForWorker(ctx, s, func(*store.Session) bool { return false })
 	}
 	return err
 }
@@ -207,9 +207,9 @@ func (r *Runner) end(e *edit, verb string) error {
 	return nil
 }
 
-// outwait gives the worker time to carry a request out, and returns the newest record seen.
-func (r *Runner) outwait(ctx context.Context, s store.Session, done func(*store.Session) bool) store.Session {
-	ctx, cancel := context.WithTimeout(ctx, hookPatience)
+// waitForWorker gives the worker time to carry a request out, and returns the newest record seen.
+func (r *Runner) waitForWorker(ctx context.Context, s store.Session, done func(*store.Session) bool) store.Session {
+	ctx, cancel := context.WithTimeout(ctx, hookWaitLimit)
 	defer cancel()
 	if newer, _ := r.Await(ctx, s.ID, done); newer.ID != "" {
 		return newer

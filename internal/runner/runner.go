@@ -74,9 +74,10 @@ type Runner struct {
 	started time.Time
 	secrets masker
 	hub     hub
-	slots   chan struct{}
+	// slots holds one value for each open turn, and so bounds them.
+	slots chan struct{}
 
-	// stopping is closed when the runner begins to shut down, and ctx ends when it stops waiting for that.
+	// stopping is closed when a shutdown begins. ctx ends when the shutdown is over or has run out of time.
 	stopping chan struct{}
 	ctx      context.Context
 	abort    context.CancelCauseFunc
@@ -106,7 +107,7 @@ func Start(config Config) *Runner {
 	}
 	r.ctx, r.abort = context.WithCancelCause(context.Background())
 	r.store.Watch(r.receive)
-	r.running.Go(r.patrol)
+	r.running.Go(r.runTimers)
 	return r
 }
 
@@ -130,12 +131,12 @@ func (r *Runner) receive(signal store.Signal) {
 	r.hub.deliver(signal)
 	switch {
 	case signal.Session == "":
-		r.eachWorker(func(w *worker) { nudge(w.changed) })
+		r.eachWorker(func(w *worker) { wake(w.changed) })
 	case signal.Request:
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		if w := r.workers[signal.Session]; w != nil {
-			nudge(w.changed)
+			wake(w.changed)
 		}
 	}
 }
@@ -148,12 +149,12 @@ func (r *Runner) eachWorker(visit func(*worker)) {
 	}
 }
 
-// attend makes sure that some worker looks at the session.
-func (r *Runner) attend(id string) {
+// wakeWorker makes sure that some worker looks at the session.
+func (r *Runner) wakeWorker(id string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if w := r.workers[id]; w != nil {
-		nudge(w.changed)
+		wake(w.changed)
 		return
 	}
 	if closed(r.stopping) {
@@ -166,14 +167,14 @@ func (r *Runner) attend(id string) {
 		r.mu.Lock()
 		delete(r.workers, id)
 		r.mu.Unlock()
-		// A request that came as the worker left has nobody yet.
+		// A request that came while the worker was exiting needs a new one.
 		if len(w.changed) > 0 {
-			r.attend(id)
+			r.wakeWorker(id)
 		}
 	})
 }
 
-func (r *Runner) patrol() {
+func (r *Runner) runTimers() {
 	idle, takeover := time.NewTicker(r.config.IdleCheck), time.NewTicker(r.config.TakeoverCheck)
 	defer idle.Stop()
 	defer takeover.Stop()
@@ -183,25 +184,26 @@ func (r *Runner) patrol() {
 		case <-r.stopping:
 			return
 		case <-idle.C:
-			r.eachWorker(func(w *worker) { nudge(w.idleCheck) })
+			r.eachWorker(func(w *worker) { wake(w.idleCheck) })
 		case <-takeover.C:
 			r.takeOver()
 		}
 	}
 }
 
+// takeOver starts a worker for each session that is due and has none on any instance.
 func (r *Runner) takeOver() {
 	ids, err := r.store.Unattended(r.ctx, time.Now())
 	if err != nil {
 		r.config.Log.Warn("cannot look for unattended sessions", "error", err)
 	}
 	for _, id := range ids {
-		r.attend(id)
+		r.wakeWorker(id)
 	}
 }
 
-// nudge wakes whoever reads c. Wake-ups that pile up count as one.
-func nudge(c chan<- struct{}) {
+// wake wakes whoever reads c. Wake-ups that pile up count as one.
+func wake(c chan<- struct{}) {
 	select {
 	case c <- struct{}{}:
 	default:

@@ -22,8 +22,8 @@ var (
 type turn struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
-	// cut says why the turn must end early, if it must.
-	cut      error
+	// cutCause says why the turn must end early, if it must.
+	cutCause error
 	prompted bool
 	// questions holds where to send the answer to each call that waits.
 	questions map[string]chan wire.Event
@@ -50,20 +50,21 @@ func (w *worker) openTurn() bool {
 		}
 	} else if !w.record.Unfinished {
 		// The cap was met as the work ended, so there is nothing to spend more on.
-		w.later(func(e *edit) {
-			e.run()
-			e.stop(wire.Idle(model.StopEndTurn))
+		w.queueEdit(func(e *edit) {
+			e.markRunning()
+			e.goIdle(wire.Idle(model.StopEndTurn))
 		})
 		return true
 	}
 	w.endMessage()
 	w.turn = &turn{questions: map[string]chan wire.Event{}}
 	w.turn.ctx, w.turn.cancel = context.WithCancelCause(w.ctx)
-	// The runner may have been restarted with another agent, and a script must never pass for a model.
+	// The runner may have been restarted with another agent. The session must name the one
+	// that runs now, so that a scripted agent is never shown as a model.
 	kind, _ := w.runner.kind(w.record.Agent.ID)
-	w.later(func(e *edit) {
+	w.queueEdit(func(e *edit) {
 		e.TurnOpen, e.Unfinished, e.Agent = true, false, kind.Profile
-		e.run()
+		e.markRunning()
 		for _, message := range messages {
 			e.take(message)
 		}
@@ -74,38 +75,38 @@ func (w *worker) openTurn() bool {
 // cutTurn stops an open turn that must not go on.
 func (w *worker) cutTurn() bool {
 	switch {
-	case w.turn == nil || w.turn.cut != nil:
+	case w.turn == nil || w.turn.cutCause != nil:
 		return false
 	case w.record.End != "":
-		w.cut(errEnded)
+		w.cutShort(errEnded)
 	case closed(w.runner.stopping):
-		w.cut(errShutdown)
+		w.cutShort(errShutdown)
 	case w.record.AtCap():
-		w.cut(errCapReached)
+		w.cutShort(errCapReached)
 	default:
 		return false
 	}
 	return true
 }
 
-func (w *worker) cut(cause error) {
+func (w *worker) cutShort(cause error) {
 	t := w.turn
-	if t.cut == nil || errors.Is(t.cut, errCapReached) {
-		t.cut = cause
+	if t.cutCause == nil || errors.Is(t.cutCause, errCapReached) {
+		t.cutCause = cause
 	}
 	t.cancel(cause)
 	for _, answer := range t.questions {
 		close(answer)
 	}
 	clear(t.questions)
-	w.later(func(e *edit) { e.Waiting = nil })
+	w.queueEdit(func(e *edit) { e.Waiting = nil })
 }
 
 // closeTurn logs how the turn ended. Err is the agent's own failure, if any.
 func (w *worker) closeTurn(outcome agent.Outcome, err error) {
 	w.endMessage()
-	cut := w.turn.cut
-	w.cut(context.Canceled)
+	cut := w.turn.cutCause
+	w.cutShort(context.Canceled)
 	w.turn = nil
 	w.releaseSlot()
 
@@ -125,7 +126,7 @@ func (w *worker) closeTurn(outcome agent.Outcome, err error) {
 		problem = w.problem(err)
 		w.log.Warn("turn failed", "error", problem.Message)
 	}
-	w.later(func(e *edit) {
+	w.queueEdit(func(e *edit) {
 		e.endTurn()
 		e.Unfinished = capped && unfinished
 		if errors.Is(cut, errEnded) {
@@ -138,7 +139,7 @@ func (w *worker) closeTurn(outcome agent.Outcome, err error) {
 		if problem != nil {
 			e.add(wire.Event{Type: model.SessionError, Error: problem})
 		}
-		e.stop(idleAfter(e, outcome, problem != nil, stopped))
+		e.goIdle(idleAfter(e, outcome, problem != nil, stopped))
 	})
 }
 
@@ -167,20 +168,20 @@ func (w *worker) problem(err error) *wire.Problem {
 	return &problem
 }
 
-// recover cleans up after a runner that died. A worker lets go only of a
+// recoverFromCrash cleans up after a runner that died. A worker lets go only of a
 // session that is at rest, so anything alive at this point was abandoned.
-func (w *worker) recover() {
+func (w *worker) recoverFromCrash() {
 	if !w.record.TurnOpen && w.record.Environment.Resting() {
 		return
 	}
 	w.log.Warn("taking over from a runner that stopped without warning")
 	problem := w.problem(errors.New("the runner crashed or lost its lease during this turn"))
-	w.later(func(e *edit) {
+	w.queueEdit(func(e *edit) {
 		failed := e.TurnOpen && e.End == ""
 		e.endTurn()
 		if failed {
 			e.add(wire.Event{Type: model.SessionError, Error: problem})
-			e.stop(wire.Idle(model.StopRetriesExhausted))
+			e.goIdle(wire.Idle(model.StopRetriesExhausted))
 		}
 		w.runner.setEnvironment(e, e.Environment.Recover())
 	})

@@ -10,23 +10,22 @@ import (
 
 	"blaiseboard/internal/runner/agent"
 	"blaiseboard/internal/runner/store"
+	"blaiseboard/internal/sys/backoff"
 )
 
-const (
-	// batchLimit bounds how many reports share one write.
-	batchLimit   = 256
-	firstBackoff = 50 * time.Millisecond
-	longestPause = 2 * time.Second
-)
+// batchLimit bounds how many reports share one write.
+const batchLimit = 256
 
-// worker runs one session for as long as it has anything alive or anything to do.
+var storeBackoff = backoff.Policy{First: 50 * time.Millisecond, Limit: 2 * time.Second}
+
+// worker runs one session while it has a running agent or environment, or work left to do.
 // Its fields belong to one goroutine. Whatever can be slow, which is a hook or
 // the agent, runs as a job, one at a time, and reports back through tasks.
 type worker struct {
 	runner *Runner
 	id     string
 	log    *slog.Logger
-	// ctx ends when the worker may write no more.
+	// ctx ends when the worker must stop writing, as when it loses its lease.
 	ctx    context.Context
 	quit   context.CancelCauseFunc
 	lease  *store.Lease
@@ -71,7 +70,7 @@ func (w *worker) run() {
 		go w.watchLease()
 	}
 	w.reload()
-	w.recover()
+	w.recoverFromCrash()
 	w.checkIdle()
 	for w.ctx.Err() == nil {
 		w.save()
@@ -109,13 +108,14 @@ func (w *worker) advance() bool {
 		(w.moveEnvironment() || w.promptAgent() || w.openTurn() || w.finishRequests() || w.release())
 }
 
+// wait blocks until there may be something to do.
 func (w *worker) wait() {
 	var slots chan<- struct{}
 	if w.readyForTurn() && !w.hasSlot {
 		slots = w.runner.slots
 	}
 	stopping := w.runner.stopping
-	if closed(stopping) && w.busy && (w.turn == nil || w.turn.cut != nil) {
+	if closed(stopping) && w.busy && (w.turn == nil || w.turn.cutCause != nil) {
 		stopping = nil
 	}
 	select {
@@ -150,8 +150,8 @@ func (w *worker) post(task func()) {
 	}
 }
 
-// start runs a job in the background. The function that it returns runs on the worker's goroutine.
-func (w *worker) start(job func() (finish func())) {
+// startJob runs a job in the background. The function that it returns runs on the worker's goroutine.
+func (w *worker) startJob(job func() (finish func())) {
 	w.busy = true
 	w.jobs.Go(func() {
 		finish := job()
@@ -162,8 +162,8 @@ func (w *worker) start(job func() (finish func())) {
 	})
 }
 
-// later adds an edit to the next write. An edit may run more than once, so it must touch only the session.
-func (w *worker) later(fill func(*edit)) { w.unsaved = append(w.unsaved, fill) }
+// queueEdit adds an edit to the next write. An edit may run more than once, so it must touch only the session.
+func (w *worker) queueEdit(fill func(*edit)) { w.unsaved = append(w.unsaved, fill) }
 
 // save writes the edits so far, and reports whether they are durable.
 func (w *worker) save() bool {
@@ -202,9 +202,9 @@ func (w *worker) reload() {
 	})
 }
 
-// retry outlasts an outage of the store for as long as the lease does.
+// retry calls try until it succeeds or the worker must stop, and reports whether it succeeded.
 func (w *worker) retry(try func() error) bool {
-	for pause := firstBackoff; w.ctx.Err() == nil; pause = min(2*pause, longestPause) {
+	for failures := 0; w.ctx.Err() == nil; failures++ {
 		err := try()
 		switch {
 		case err == nil:
@@ -215,14 +215,14 @@ func (w *worker) retry(try func() error) bool {
 			w.log.Warn("the store failed; trying again", "error", err)
 		}
 		select {
-		case <-time.After(pause):
+		case <-time.After(storeBackoff.Delay(failures, rand.Uint64())):
 		case <-w.ctx.Done():
 		}
 	}
 	return false
 }
 
-// release lets the session go once nothing of it is alive. The check is made
+// release gives up the lease once nothing of the session runs. The check is made
 // again inside the write, so that no request can slip in between.
 func (w *worker) release() bool {
 	stopping := closed(w.runner.stopping)
@@ -230,7 +230,7 @@ func (w *worker) release() bool {
 		return false
 	}
 	var released bool
-	w.later(func(e *edit) {
+	w.queueEdit(func(e *edit) {
 		released = stopping || !needsWorker(e.Session)
 		e.change.Release = released
 	})

@@ -12,6 +12,7 @@ import (
 	"blaiseboard/internal/logformat/redact"
 	"blaiseboard/internal/logformat/wordlog"
 	"blaiseboard/internal/protocol/standin"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
 )
@@ -41,14 +42,19 @@ func Write(out io.Writer, sum model.Summary, log model.Log, options Options) err
 		}
 		return nil
 	}
-	raw, err := json.Marshal(objectOf(sum))
-	for i := 0; err == nil; i++ {
-		_, err = fmt.Fprintln(out, safetext.JSON(gjson.GetBytes(raw, "@ugly").Raw))
-		if i == log.Len() {
-			break
-		}
-		raw = log.Event(i).Raw
+	header, err := json.Marshal(headerOf(sum))
+	if err == nil {
+		err = writeLine(out, header)
 	}
+	for i := 0; i < log.Len() && err == nil; i++ {
+		err = writeLine(out, log.Event(i).Raw)
+	}
+	return err
+}
+
+// writeLine writes JSON on one line that is safe for a terminal.
+func writeLine(out io.Writer, raw []byte) error {
+	_, err := fmt.Fprintln(out, safetext.JSON(gjson.GetBytes(raw, "@ugly").Raw))
 	return err
 }
 
@@ -61,7 +67,7 @@ func (r redacted) Event(i int) model.Event {
 	return masked
 }
 
-// afterGap keeps a log that lacks its history from passing for a whole one.
+// afterGap puts a gap event first, so that a log without its history is not taken for a whole one.
 type afterGap struct {
 	model.Log
 	why string
@@ -75,41 +81,21 @@ func (g afterGap) Event(i int) model.Event {
 	if i > 0 {
 		return g.Log.Event(i - 1)
 	}
-	return standin.Decode(fmt.Appendf(nil, `{"id":"gap_unread","type":%q,"note":"(%s)"}`, model.Gap, g.why))
+	raw, _ := wire.Encode(wire.Event{ID: "gap_unread", Type: model.Gap, Note: "(" + g.why + ")"}) // Strings always encode.
+	return standin.Decode(raw)
 }
 
-// object holds what the events alone may not tell.
-type object struct {
-	Type  string `json:"type"`
-	ID    string `json:"id"`
-	Title string `json:"title,omitempty"`
-	Agent struct {
-		ID   string `json:"id,omitempty"`
-		Name string `json:"name,omitempty"`
-	} `json:"agent,omitzero"`
-	Status model.SessionStatus `json:"status,omitempty"`
-	// Updated is later than every event, as the object speaks for the end of the log.
-	Updated time.Time `json:"updated_at,omitzero"`
-	Usage   struct {
-		Cost json.RawMessage `json:"list_cost"`
-	} `json:"usage,omitzero"`
-	Budget json.RawMessage `json:"budget,omitempty"`
-	Ours   struct {
-		Scripted bool `json:"scripted"`
-	} `json:"blaise,omitzero"`
-}
-
-func objectOf(sum model.Summary) object {
-	o := object{Type: "session", ID: sum.ID, Title: sum.Title, Status: sum.Status}
-	o.Agent.ID, o.Agent.Name, o.Ours.Scripted = sum.AgentID, sum.Agent, sum.Scripted
+func headerOf(sum model.Summary) wire.SessionHeader {
+	o := wire.SessionHeader{Type: "session", ID: sum.ID, Title: sum.Title, Status: sum.Status}
+	o.Agent.ID, o.Agent.Name, o.Blaise.Scripted = sum.AgentID, sum.Agent, sum.Scripted
 	if !sum.LastEvent.IsZero() {
-		o.Updated = sum.LastEvent.Add(time.Microsecond)
+		o.UpdatedAt = sum.LastEvent.Add(time.Microsecond)
 	}
 	if sum.Cost.Known {
-		o.Usage.Cost = sum.Cost.Cents.Money()
+		o.Usage = &wire.Usage{ListCost: wire.Dollars(sum.Cost.Cents)}
 	}
 	if sum.Cap.Known {
-		o.Budget = sum.Cap.Budget()
+		o.Budget = wire.Given(wire.BudgetOf(sum.Cap))
 	}
 	return o
 }

@@ -23,7 +23,7 @@ type file struct {
 	path   string
 	in     *jsonsplit.Reader
 	item   Item
-	order  order
+	order  reorderer
 	events int
 	// named is set once a session object has come, and object holds one whose events have not.
 	named  bool

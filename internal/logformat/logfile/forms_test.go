@@ -251,7 +251,12 @@ func TestUnknownEventWithADataFieldIsKept(t *testing.T) {
 }
 
 func TestRealCapturesGiveTheirStatedAnswers(t *testing.T) {
-	orNull := func(cents model.Cents, known bool) int { return map[bool]int{true: int(cents), false: -1}[known] }
+	orNull := func(cents model.Cents, known bool) int {
+		if !known {
+			return -1
+		}
+		return int(cents)
+	}
 	for _, want := range wiretest.Captures(t) {
 		for saving, save := range savings {
 			t.Run(filepath.Base(want.File)+"/"+saving, func(t *testing.T) {

@@ -23,7 +23,7 @@ var (
 func (f *file) readJSON() error {
 	// Lines are tried first, as that takes one pass over the bytes where matching brackets takes two.
 	const giveUpAfter = 8
-	// A fence that opens the file was skipped with its title, so the first one here leads into prose.
+	// A code fence at the top was skipped with the title, so the first fence met here closes the code.
 	for misses, inProse := 0, false; ; {
 		c, more := f.in.Peek()
 		if !more {
@@ -75,7 +75,7 @@ func isFence(line []byte) bool {
 	return bytes.HasPrefix(line, []byte("```")) || bytes.HasPrefix(line, []byte("~~~"))
 }
 
-// takePage reads the page that comes next, whose reader starts after so many lines of the file.
+// takePage reads the page that comes next. linesBefore is how many lines of the file come before in.
 func (f *file) takePage(in *jsonsplit.Reader, linesBefore int) error {
 	f.inPage = true
 	next, err := in.Page(func(raw []byte, line int, tooLarge bool) error {
@@ -122,7 +122,7 @@ func (f *file) takeValue(raw []byte, line int, tooLarge bool) error {
 		return f.takePage(jsonsplit.NewReader(bytes.NewReader(raw), len(raw)+1), line-1)
 	case untyped && recording.IsLine(raw):
 		return f.takeRearranged(raw, line)
-	case err != nil && (f.events > 0 || f.order.holds() || !untyped):
+	case err != nil && (f.events > 0 || f.order.hasEvents() || !untyped):
 		return &lineError{line, fmt.Errorf("not an event: %w", err)}
 	case err != nil:
 		return &lineError{line, fmt.Errorf("%w: this JSON has %w", ErrNoEvents, err)}

@@ -8,24 +8,24 @@ import (
 	"blaiseboard/model"
 )
 
-// convincing is how far rises must outnumber falls before a log is taken to be oldest first.
-const convincing = 8
+// risesNeeded is how far rises must outnumber falls before a log is taken to be oldest first.
+const risesNeeded = 8
 
-// order turns round a history that was saved newest first. It goes by the
-// trend of the times and never sorts by them, as they tie.
-type order struct {
-	store  eventlog.Store
-	held   []eventlog.Entry
-	last   time.Time
-	trend  int
-	rising bool
+// reorderer reverses a history that was saved newest first. It goes by the
+// trend of the times and never sorts by them, since several events can have the same time.
+type reorderer struct {
+	store       eventlog.Store
+	held        []eventlog.Entry
+	last        time.Time
+	trend       int
+	oldestFirst bool
 }
 
-func (o *order) add(e model.Event, emit func(model.Event)) {
+func (o *reorderer) add(e model.Event, emit func(model.Event)) {
 	if e.Type.IsPreview() {
 		return
 	}
-	if o.rising {
+	if o.oldestFirst {
 		emit(e)
 		return
 	}
@@ -36,23 +36,23 @@ func (o *order) add(e model.Event, emit func(model.Event)) {
 		}
 		o.last = e.At
 	}
-	if o.trend >= convincing {
+	if o.trend >= risesNeeded {
 		o.flush(emit)
-		o.rising = true
+		o.oldestFirst = true
 	}
 }
 
-func (o *order) holds() bool { return len(o.held) > 0 }
+func (o *reorderer) hasEvents() bool { return len(o.held) > 0 }
 
-// flush ends one session's events.
-func (o *order) flush(emit func(model.Event)) {
+// flush emits the events held back, oldest first, and starts again for the next session.
+func (o *reorderer) flush(emit func(model.Event)) {
 	if o.trend < 0 {
 		slices.Reverse(o.held)
 	}
 	for _, entry := range o.held {
 		emit(o.store.Event(entry))
 	}
-	o.held, o.last, o.trend, o.rising = nil, time.Time{}, 0, false
+	o.held, o.last, o.trend, o.oldestFirst = nil, time.Time{}, 0, false
 }
 
-func (o *order) close() { o.store.Close() }
+func (o *reorderer) close() { o.store.Close() }

@@ -10,7 +10,8 @@ const (
 	batches    = 32
 )
 
-// Relay runs read on another core, and gives each of its items to each, in order, on this one.
+// Relay runs read in a goroutine of its own, and calls each for its items, in order, in the
+// caller's. So parsing and using the items can run on two cores.
 func Relay(read func(each func(*Item)) error, each func(*Item)) (err error) {
 	full, free := make(chan *batch, batches), make(chan *batch, batches)
 	for range batches {
@@ -43,11 +44,12 @@ func Relay(read func(each func(*Item)) error, each func(*Item)) (err error) {
 type batch struct {
 	entries []entry
 	bytes   []byte
-	// returned is set where the last event is too large to copy, and so is only lent.
+	// returned is set where the last event is too large to copy. The reader then waits
+	// until it is closed before it uses that event's buffer again.
 	returned chan struct{}
 }
 
-// entry is an Item with its object, which few have, set apart.
+// entry is a smaller Item: few have an object, so that is behind a pointer.
 type entry struct {
 	key    model.SessionKey
 	line   *recording.Line

@@ -24,8 +24,8 @@ const (
 	flushEvery       = 200 * time.Millisecond
 	// backlogLimit is how much waits in memory for a disk that is full or slow.
 	backlogLimit = 128 << 20
-	// closePatience is how long Close waits for a pipe that nobody reads.
-	closePatience = 2 * time.Second
+	// closeTimeout is how long Close waits for a pipe that nobody reads.
+	closeTimeout = 2 * time.Second
 	// shortestKey keeps a key such as "test" from masking ordinary words.
 	shortestKey = 8
 )
@@ -60,7 +60,7 @@ func Append(path string) (*Writer, error) {
 	return w, nil
 }
 
-// claim makes sure that appending harms nothing.
+// claim locks the file, and refuses one that holds anything but a recording.
 func (w *Writer) claim(path string) error {
 	info, err := w.file.Stat()
 	if err != nil || !info.Mode().IsRegular() {
@@ -84,7 +84,7 @@ func (w *Writer) claim(path string) error {
 			return err
 		}
 		if last[0] != '\n' {
-			w.pending = []byte{'\n'} // The torn line keeps to itself.
+			w.pending = []byte{'\n'} // End the line that a crash left unfinished, so that it does not spoil the next.
 		}
 	}
 	return w.file.Chmod(0o600)
@@ -199,7 +199,7 @@ func (w *Writer) Err() error {
 
 // Close writes what is left.
 func (w *Writer) Close() error {
-	_ = w.file.SetWriteDeadline(time.Now().Add(closePatience)) // A regular file takes no deadline.
+	_ = w.file.SetWriteDeadline(time.Now().Add(closeTimeout)) // A regular file takes no deadline.
 	close(w.stop)
 	<-w.done
 	w.mu.Lock()

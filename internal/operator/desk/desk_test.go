@@ -204,7 +204,12 @@ func TestCallGoesToAPersonWhenItsRuleFails(t *testing.T) {
 
 func TestAddedRuleWorksOnlyOnceItIsSaved(t *testing.T) {
 	t.Parallel()
-	r := start(t, desk.Options{SaveRule: func(rule rules.Rule) error { return map[string]error{"keep": os.ErrPermission}[rule.Name] }})
+	r := start(t, desk.Options{SaveRule: func(rule rules.Rule) error {
+		if rule.Name == "keep" {
+			return os.ErrPermission
+		}
+		return nil
+	}})
 	r.show(asking("a", "ls"), asking("b", "rm x"))
 	if r.AddRule(denyRm) == nil || r.AddRule(rules.Rule{Verdict: model.Allow, Tool: "bash"}) == nil || r.AddRule(allowLs) != nil {
 		t.Error("the wrong rules were taken")

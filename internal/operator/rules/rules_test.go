@@ -199,7 +199,11 @@ func TestTrialFlagsWhatARuleWouldAllowAndAPersonDenied(t *testing.T) {
 	all := []rules.Rule{allow, noPush, onCommand(model.Deny, "rm *")}
 	try := func(row *model.Row) (got string) {
 		for _, trial := range rules.Try(all, row, log, now) {
-			got += fmt.Sprintf("%s:%s/%s%s ", trial.Call, trial.Would.Value, trial.Person.Value, map[bool]string{true: "!"}[trial.Risky()])
+			got += fmt.Sprintf("%s:%s/%s", trial.Call, trial.Would.Value, trial.Person.Value)
+			if trial.Risky() {
+				got += "!"
+			}
+			got += " "
 		}
 		return got
 	}

@@ -56,11 +56,16 @@ func (r *Reader) Page(each Item) (next string, err error) {
 			return "", r.expected(":")
 		}
 		if c, _ := r.Peek(); key == "data" && c == '[' {
-			sawData, err = true, r.Array(each)
-		} else if raw, err = r.Value(); key == "next_page" {
-			next = gjson.ParseBytes(raw).Str
-		} else if key == "data" {
-			sawData = string(bytes.TrimSpace(raw)) == "null"
+			sawData = true
+			err = r.Array(each)
+		} else {
+			raw, err = r.Value()
+			switch key {
+			case "next_page":
+				next = gjson.ParseBytes(raw).Str
+			case "data":
+				sawData = string(bytes.TrimSpace(raw)) == "null"
+			}
 		}
 		if err != nil {
 			return "", err

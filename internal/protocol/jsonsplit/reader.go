@@ -17,8 +17,8 @@ const Limit = model.MaxEventBytes + 64<<10
 
 const (
 	headBytes = 256
-	// mostRead keeps a read within the processor's cache, however far one large value has grown the buffer.
-	mostRead = 128 << 10
+	// maxRead keeps a read within the processor's cache, however far one large value has grown the buffer.
+	maxRead = 128 << 10
 )
 
 // Errors for one value or line.
@@ -65,9 +65,9 @@ func (r *Reader) fill() bool {
 	if r.err != nil {
 		return false
 	}
-	r.LineNumber()
+	r.LineNumber() // Count the lines in what is about to be dropped.
 	rest := r.buf[r.pos:]
-	if len(rest) > max(cap(r.buf)/2, cap(r.buf)-mostRead) && cap(r.buf) <= Limit {
+	if len(rest) > max(cap(r.buf)/2, cap(r.buf)-maxRead) && cap(r.buf) <= Limit {
 		r.buf = append(make([]byte, 0, min(4*cap(r.buf), Limit+1<<20)), rest...)
 	} else if r.pos > 0 {
 		r.buf = r.buf[:copy(r.buf, rest)]
@@ -75,7 +75,7 @@ func (r *Reader) fill() bool {
 	r.pos, r.counted = 0, 0
 	for r.err == nil {
 		var n int
-		n, r.err = r.source.Read(r.buf[len(r.buf):min(cap(r.buf), len(r.buf)+mostRead)])
+		n, r.err = r.source.Read(r.buf[len(r.buf):min(cap(r.buf), len(r.buf)+maxRead)])
 		r.buf = r.buf[:len(r.buf)+n]
 		if n > 0 {
 			return true

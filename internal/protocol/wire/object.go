@@ -2,6 +2,7 @@ package wire
 
 import (
 	"strconv"
+	"time"
 
 	"blaiseboard/model"
 )
@@ -25,6 +26,25 @@ type Session struct {
 	Resources     none                `json:"resources"`
 	VaultIDs      none                `json:"vault_ids"`
 	Blaise        Extension           `json:"blaise"`
+}
+
+// SessionHeader is the part of a session object that an export starts with: what the events alone may not tell.
+type SessionHeader struct {
+	Type  string `json:"type"`
+	ID    string `json:"id"`
+	Title string `json:"title,omitempty"`
+	Agent struct {
+		ID   string `json:"id,omitempty"`
+		Name string `json:"name,omitempty"`
+	} `json:"agent,omitzero"`
+	Status model.SessionStatus `json:"status,omitempty"`
+	// UpdatedAt is later than every event, since the header describes the end of the log.
+	UpdatedAt time.Time        `json:"updated_at,omitzero"`
+	Usage     *Usage           `json:"usage,omitempty"`
+	Budget    Optional[Budget] `json:"budget,omitzero"`
+	Blaise    struct {
+		Scripted bool `json:"scripted"`
+	} `json:"blaise,omitzero"`
 }
 
 // none is a list that the protocol requires and that the runner leaves empty.

@@ -113,8 +113,8 @@ func (s State) Step() Step {
 	return Step{Plug: s.Started - 1, Hook: Teardown, Reason: s.Reason}
 }
 
-// After takes in how the step went. A failed start or resume turns the move
-// round. A failed pause or teardown does not stop the others.
+// After returns the state after a step. A failed start or resume is undone, plug
+// by plug. A failed pause or teardown does not stop the others.
 func (s State) After(ok bool) State {
 	switch hook := s.Step().Hook; {
 	case hook == Start && ok:

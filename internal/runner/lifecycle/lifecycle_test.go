@@ -69,6 +69,8 @@ func TestTheContractsTable(t *testing.T) {
 // start, two messages at once. Each plug must still see only hooks that make sense for it.
 func TestRacesKeepEveryPlugConsistent(t *testing.T) {
 	const down, running, resting = "down", "running", "resting"
+	plugStateAfter := map[Hook]string{Start: running, Resume: running, Pause: resting, Teardown: down}
+	plugStateInPhase := map[model.EnvironmentState]string{"": down, "active": running, "paused": resting, "ended": down}
 	for seed := range uint64(3000) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		plugs := make([]string, random.IntN(4))
@@ -102,14 +104,14 @@ func TestRacesKeepEveryPlugConsistent(t *testing.T) {
 					t.Fatalf("seed %d: %+v with plugs %v", seed, step, plugs)
 				}
 				if ok || !rising {
-					plugs[step.Plug] = map[Hook]string{Start: running, Resume: running, Pause: resting, Teardown: down}[step.Hook]
+					plugs[step.Plug] = plugStateAfter[step.Hook]
 				}
 				s = s.After(ok)
 			}
 			if s.Moving() {
 				continue
 			}
-			want := map[model.EnvironmentState]string{"": down, "active": running, "paused": resting, "ended": down}[s.Phase]
+			want := plugStateInPhase[s.Phase]
 			if strings.Join(plugs, "") != strings.Repeat(want, len(plugs)) {
 				t.Fatalf("seed %d: %+v with plugs %v", seed, s, plugs)
 			}

@@ -21,33 +21,33 @@ type accepted struct {
 
 func (s *server) route() {
 	run := s.runner
-	answer(s, "GET /healthz", func(r *http.Request) (health, error) {
+	jsonRoute(s, "GET /healthz", func(r *http.Request) (health, error) {
 		return health{"ok", version.String()}, run.Ping(r.Context())
 	})
-	answer(s, "GET /v1/agents", func(*http.Request) (wire.Page[wire.ListedAgent], error) {
+	jsonRoute(s, "GET /v1/agents", func(*http.Request) (wire.Page[wire.ListedAgent], error) {
 		return wire.Page[wire.ListedAgent]{Data: run.Agents()}, nil
 	})
-	answer(s, "GET /v1/environments", func(*http.Request) (wire.Page[wire.ListedEnvironment], error) {
+	jsonRoute(s, "GET /v1/environments", func(*http.Request) (wire.Page[wire.ListedEnvironment], error) {
 		return wire.Page[wire.ListedEnvironment]{Data: run.Environments()}, nil
 	})
-	answer(s, "GET /v1/sessions", s.listSessions)
-	accept(s, "POST /v1/sessions", func(ctx context.Context, _ string, body wire.CreateRequest) (wire.Session, error) {
+	jsonRoute(s, "GET /v1/sessions", s.listSessions)
+	jsonBodyRoute(s, "POST /v1/sessions", func(ctx context.Context, _ string, body wire.CreateRequest) (wire.Session, error) {
 		return run.Create(ctx, body)
 	})
-	answer(s, "GET /v1/sessions/{id}", func(r *http.Request) (wire.Session, error) {
+	jsonRoute(s, "GET /v1/sessions/{id}", func(r *http.Request) (wire.Session, error) {
 		return run.Get(r.Context(), r.PathValue("id"))
 	})
-	accept(s, "POST /v1/sessions/{id}", run.Update)
-	answer(s, "DELETE /v1/sessions/{id}", func(r *http.Request) (wire.Deleted, error) {
+	jsonBodyRoute(s, "POST /v1/sessions/{id}", run.Update)
+	jsonRoute(s, "DELETE /v1/sessions/{id}", func(r *http.Request) (wire.Deleted, error) {
 		return wire.Deleted{ID: r.PathValue("id"), Type: "session_deleted"}, run.Delete(r.Context(), r.PathValue("id"))
 	})
-	accept(s, "POST /v1/sessions/{id}/archive", func(ctx context.Context, id string, _ struct{}) (wire.Session, error) {
+	jsonBodyRoute(s, "POST /v1/sessions/{id}/archive", func(ctx context.Context, id string, _ struct{}) (wire.Session, error) {
 		return run.Archive(ctx, id)
 	})
-	accept(s, "POST /v1/sessions/{id}/pause", func(ctx context.Context, id string, _ struct{}) (wire.Session, error) {
+	jsonBodyRoute(s, "POST /v1/sessions/{id}/pause", func(ctx context.Context, id string, _ struct{}) (wire.Session, error) {
 		return run.Pause(ctx, id)
 	})
-	accept(s, "POST /v1/sessions/{id}/events", func(ctx context.Context, id string, body wire.SendRequest) (accepted, error) {
+	jsonBodyRoute(s, "POST /v1/sessions/{id}/events", func(ctx context.Context, id string, body wire.SendRequest) (accepted, error) {
 		events, err := run.Send(ctx, id, body.Events...)
 		return accepted{events}, err
 	})

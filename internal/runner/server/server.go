@@ -25,8 +25,8 @@ import (
 const (
 	// MaxBodyBytes bounds a request's body.
 	MaxBodyBytes = 8 << 20
-	// patience bounds how long a client may take to send a body, or to accept a write.
-	patience         = time.Minute
+	// requestTimeout bounds how long a client may take to send a body, or to accept a write.
+	requestTimeout   = time.Minute
 	defaultHeartbeat = 15 * time.Second
 	beta             = "managed-agents-2026-04-01"
 )
@@ -69,7 +69,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Request-Id", ids.New("req"))
 	s.log.Debug("request", "method", r.Method, "path", r.URL.Path, "from", r.RemoteAddr)
 	if r.ContentLength != 0 {
-		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(patience))
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(requestTimeout))
 	}
 	if err := cmp.Or(s.authenticate(r), checkVersion(r)); err != nil {
 		s.fail(w, r, err)
@@ -117,8 +117,8 @@ func (s *server) handle(pattern string, handler func(http.ResponseWriter, *http.
 	})
 }
 
-// answer adds a route that answers with JSON.
-func answer[T any](s *server, pattern string, handler func(*http.Request) (T, error)) {
+// jsonRoute adds a route that answers with JSON.
+func jsonRoute[T any](s *server, pattern string, handler func(*http.Request) (T, error)) {
 	s.handle(pattern, func(w http.ResponseWriter, r *http.Request) error {
 		value, err := handler(r)
 		if err != nil {
@@ -128,8 +128,8 @@ func answer[T any](s *server, pattern string, handler func(*http.Request) (T, er
 	})
 }
 
-// accept adds a route that takes JSON and answers with JSON.
-func accept[In, Out any](s *server, pattern string, handler func(ctx context.Context, id string, body In) (Out, error)) {
+// jsonBodyRoute adds a route that takes JSON and answers with JSON.
+func jsonBodyRoute[In, Out any](s *server, pattern string, handler func(ctx context.Context, id string, body In) (Out, error)) {
 	s.handle(pattern, func(w http.ResponseWriter, r *http.Request) error {
 		var body In
 		if err := readJSON(w, r, &body); err != nil {
@@ -171,7 +171,7 @@ func writeJSON(w http.ResponseWriter, status int, value any) error {
 }
 
 func writeBody(w http.ResponseWriter, status int, body []byte) {
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(patience))
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(requestTimeout))
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_, _ = w.Write(body) // A client that left has nobody to tell.

@@ -55,13 +55,13 @@ type frames struct {
 }
 
 func (f frames) comment(text string) error {
-	_ = f.control.SetWriteDeadline(time.Now().Add(patience))
+	_ = f.control.SetWriteDeadline(time.Now().Add(requestTimeout))
 	_, err := io.WriteString(f.w, text)
 	return err
 }
 
 func (f frames) event(body []byte) error {
-	// A failed write sticks, so the last one speaks for all three.
+	// Once a write fails every later one does, so only the last is checked.
 	_ = f.comment("event: message\ndata: ")
 	_, _ = f.w.Write(body)
 	_, err := io.WriteString(f.w, "\n\n")

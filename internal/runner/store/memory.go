@@ -16,28 +16,30 @@ type Memory struct {
 	id string
 
 	mu   sync.RWMutex
-	byID map[string]*kept
+	byID map[string]*storedSession
 	// listed is in order of position.
-	listed []*kept
+	listed []*storedSession
 }
 
-type kept struct {
+type storedSession struct {
 	session    Session
 	events     []Event
 	superseded map[int64]bool
 }
 
-func (k *kept) compare(p Position) int { return Position{k.session.Created, k.session.ID}.compare(p) }
+func (k *storedSession) compare(p Position) int {
+	return Position{k.session.Created, k.session.ID}.compare(p)
+}
 
 // NewMemory returns an empty store.
-func NewMemory() *Memory { return &Memory{id: ids.New("store"), byID: map[string]*kept{}} }
+func NewMemory() *Memory { return &Memory{id: ids.New("store"), byID: map[string]*storedSession{}} }
 
 // Create implements Store.
 func (m *Memory) Create(_ context.Context, change *Change) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	k := &kept{session: change.Session.Clone(), events: slices.Clone(change.Events), superseded: map[int64]bool{}}
-	i, _ := slices.BinarySearchFunc(m.listed, Position{k.session.Created, k.session.ID}, (*kept).compare)
+	k := &storedSession{session: change.Session.Clone(), events: slices.Clone(change.Events), superseded: map[int64]bool{}}
+	i, _ := slices.BinarySearchFunc(m.listed, Position{k.session.Created, k.session.ID}, (*storedSession).compare)
 	m.byID[k.session.ID], m.listed = k, slices.Insert(m.listed, i, k)
 	return nil
 }
@@ -58,7 +60,7 @@ func (m *Memory) List(_ context.Context, q ListQuery) ([]Session, error) {
 	defer m.mu.RUnlock()
 	rest := m.listed
 	if q.After != nil {
-		switch i, found := slices.BinarySearchFunc(rest, *q.After, (*kept).compare); {
+		switch i, found := slices.BinarySearchFunc(rest, *q.After, (*storedSession).compare); {
 		case !q.Ascending:
 			rest = rest[:i]
 		case found:
@@ -104,7 +106,7 @@ func (m *Memory) Update(_ context.Context, id string, lease *Lease, edit func(*C
 	}
 	if change.Delete {
 		delete(m.byID, id)
-		m.listed = slices.DeleteFunc(m.listed, func(other *kept) bool { return other == k })
+		m.listed = slices.DeleteFunc(m.listed, func(other *storedSession) bool { return other == k })
 	}
 	if change.Release || change.Delete {
 		m.Abandon(lease)

@@ -34,7 +34,7 @@ type Store interface {
 
 	// Acquire takes the right to run a session, or fails with ErrHeld.
 	Acquire(ctx context.Context, id string) (*Lease, error)
-	// Abandon gives a lease up without a word to the store's other users.
+	// Abandon stops using a lease. Other instances are not told, and wait until it expires.
 	Abandon(lease *Lease)
 	// Unattended lists the sessions that are due, and that no lease covers.
 	Unattended(ctx context.Context, now time.Time) ([]string, error)
@@ -54,7 +54,7 @@ type Store interface {
 // Lease is the right to run a session.
 type Lease struct {
 	Session string
-	// Epoch rises with each lease, and so fences off earlier holders.
+	// Epoch rises with each lease, so a write from an earlier holder can be refused.
 	Epoch int64
 	// Lost is closed once the lease can no longer be relied on.
 	Lost <-chan struct{}

@@ -41,7 +41,7 @@ func readFields(node *yaml.Node, what string, known fields) error {
 var curlyQuoted = regexp.MustCompile(`(?s)^[“”‘’„].*[“”‘’]$`)
 
 // exactText refuses what an editor has retyped. YAML would keep the curly quotes,
-// or the odd space, and a rule would then match nothing without a word.
+// or the odd space, and a rule would then silently match nothing.
 func exactText(node *yaml.Node, what string) (string, error) {
 	text, err := yamlfile.Text(node, what)
 	if err != nil || yamlfile.Resolve(node).Style != 0 {
@@ -76,6 +76,7 @@ func optional(read reader) reader {
 	}
 }
 
+// checked runs a check after a value has been read, and puts the line on its error.
 func checked(read reader, check func() error) reader {
 	return func(node *yaml.Node, what string) error {
 		if err := read(node, what); err != nil {
@@ -107,9 +108,16 @@ func oneOf(target *string, choices ...string) reader {
 }
 
 func flagInto(target *bool) reader {
-	return parsed("true or false", func(text string) (known bool) {
-		*target, known = map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}[strings.ToLower(text)]
-		return known
+	return parsed("true or false", func(text string) bool {
+		switch strings.ToLower(text) {
+		case "true", "yes", "on":
+			*target = true
+		case "false", "no", "off":
+			*target = false
+		default:
+			return false
+		}
+		return true
 	})
 }
 

@@ -32,7 +32,8 @@ func readSource(node *yaml.Node, earlier []Source) (Source, error) {
 		{"key_env", checked(textInto(&s.KeyEnv), s.checkKeyEnv)}, {"key_command", textInto(&s.KeyCommand)},
 		{"workspace", textInto(&s.Workspace)}, {"oauth", flagInto(&s.OAuth)}, {"rate", countInto(&s.Rate)},
 	})
-	switch s.Runner = kind == "runner"; {
+	s.Runner = kind == "runner"
+	switch {
 	case err != nil:
 		return s, err
 	case s.Name == "":

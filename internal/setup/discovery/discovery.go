@@ -63,7 +63,7 @@ func Find() ([]Runner, error) {
 	stems, err := entriesIn(filepath.Join(state, "runners"))
 	var live []entry
 	for _, stem := range stems {
-		if e, ok := read(stem); ok && held(stem) {
+		if e, ok := read(stem); ok && isLocked(stem) {
 			live = append(live, e)
 		}
 	}
@@ -97,7 +97,7 @@ func Publish(runner Runner) (withdraw func(), err error) {
 	}
 	stems, _ := entriesIn(dir)
 	for _, stem := range stems {
-		if !held(stem) {
+		if !isLocked(stem) {
 			remove(stem)
 		}
 	}
@@ -148,7 +148,7 @@ func read(stem string) (entry, bool) {
 	return e, ok
 }
 
-func held(stem string) bool {
+func isLocked(stem string) bool {
 	lock := flock.New(stem+lockSuffix, flock.SetFlag(os.O_RDONLY))
 	free, err := lock.TryRLock()
 	_ = lock.Close()

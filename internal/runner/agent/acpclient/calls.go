@@ -28,7 +28,7 @@ type toolCall struct {
 	// event is the id that it was logged under, once it was.
 	event    string
 	finished bool
-	// asked is rawInput as it was when the operator was asked, which is set once that has happened.
+	// asked is the rawInput that the operator was shown. It is nil until the call has asked.
 	asked *json.RawMessage
 }
 
@@ -39,7 +39,7 @@ func (call *toolCall) changed() bool {
 	return call.asked != nil && canonical(*call.asked) != canonical(call.rawInput)
 }
 
-func announced(call *acp.SessionUpdateToolCall) acp.ToolCallUpdate {
+func updateOfNewCall(call *acp.SessionUpdateToolCall) acp.ToolCallUpdate {
 	return acp.ToolCallUpdate{
 		ToolCallId: call.ToolCallId, Name: acp.PatchFromPtr(call.Name), Title: acp.PatchSet(call.Title),
 		Kind: acp.PatchSet(call.Kind), Status: acp.PatchSet(call.Status), Content: acp.PatchSet(call.Content),
@@ -47,7 +47,7 @@ func announced(call *acp.SessionUpdateToolCall) acp.ToolCallUpdate {
 	}
 }
 
-func updated(u *acp.SessionToolCallUpdate) acp.ToolCallUpdate {
+func updateOfKnownCall(u *acp.SessionToolCallUpdate) acp.ToolCallUpdate {
 	return acp.ToolCallUpdate{
 		ToolCallId: u.ToolCallId, Name: u.Name, Title: u.Title, Kind: u.Kind, Status: u.Status,
 		Content: u.Content, RawInput: u.RawInput, RawOutput: u.RawOutput, Locations: u.Locations,
@@ -80,8 +80,8 @@ func (c *client) merge(u acp.ToolCallUpdate) *toolCall {
 	return call
 }
 
-// progress logs a call once it is known to run unasked. While it is pending, it may yet ask.
-func (c *client) progress(call *toolCall) {
+// logProgress logs a call once it is known to run unasked. While it is pending, it may yet ask.
+func (c *client) logProgress(call *toolCall) {
 	over := call.status == acp.ToolCallStatusCompleted || call.status == acp.ToolCallStatusFailed
 	if call.finished || !over && call.status != acp.ToolCallStatusInProgress {
 		return
@@ -97,9 +97,9 @@ func (c *client) progress(call *toolCall) {
 func (c *client) finish(call *toolCall, result string, failed bool) {
 	c.report.Log(wire.Result(call.event, result, failed))
 	*call = toolCall{id: call.id, event: call.event, finished: true}
-	i := slices.IndexFunc(c.calls, func(call *toolCall) bool { return call.finished })
 	if len(c.calls) > keptCalls {
-		c.calls = slices.Delete(c.calls, i, i+1)
+		oldest := slices.IndexFunc(c.calls, func(call *toolCall) bool { return call.finished })
+		c.calls = slices.Delete(c.calls, oldest, oldest+1)
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 	"blaiseboard/internal/sys/version"
 )
 
-func (c *client) greet(ctx context.Context, launch agent.Launch) error {
+func (c *client) initialize(ctx context.Context, launch agent.Launch) error {
 	hello, err := acp.SendRequest[acp.InitializeResponse](c.conn, ctx, acp.AgentMethodInitialize, acp.InitializeRequest{
 		ProtocolVersion: acp.ProtocolVersionNumber, ClientInfo: &acp.Implementation{Name: "blaise-agent", Version: version.String()},
 	})
@@ -29,7 +29,7 @@ func (c *client) greet(ctx context.Context, launch agent.Launch) error {
 
 	modes, err := c.reopen(ctx, launch, hello.AgentCapabilities)
 	if err != nil && c.Alive() && ctx.Err() == nil && !needsLogin(err) {
-		modes, err = c.openAfresh(ctx, launch, err)
+		modes, err = c.openNew(ctx, launch, err)
 	}
 	offered := modes != nil && slices.ContainsFunc(modes.AvailableModes, func(m acp.SessionMode) bool { return m.Id == askingMode })
 	if err == nil && offered && modes.CurrentModeId != askingMode {
@@ -61,7 +61,7 @@ func (c *client) reopen(ctx context.Context, launch agent.Launch, can acp.AgentC
 	return opened.Modes, err
 }
 
-func (c *client) openAfresh(ctx context.Context, launch agent.Launch, why error) (*acp.SessionModeState, error) {
+func (c *client) openNew(ctx context.Context, launch agent.Launch, why error) (*acp.SessionModeState, error) {
 	history, err := launch.History(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the session's history: %w", err)

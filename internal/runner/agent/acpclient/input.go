@@ -16,8 +16,8 @@ import (
 // fields is a call's input. Its keys are the agent's own.
 type fields map[string]json.RawMessage
 
-// offer sets a field that the agent left out.
-func (f fields) offer(key string, value any) {
+// setIfAbsent sets a field that the agent left out.
+func (f fields) setIfAbsent(key string, value any) {
 	if _, given := f[key]; !given {
 		f[key], _ = wire.Encode(value)
 	}
@@ -42,26 +42,26 @@ func (call *toolCall) describe(asking bool) agent.Call {
 	edits := call.edits()
 	switch {
 	case len(edits) > 0:
-		input.offer("file_path", edits[0].FilePath)
-		input.offer("old_string", edits[0].OldString)
-		input.offer("new_string", edits[0].NewString)
+		input.setIfAbsent("file_path", edits[0].FilePath)
+		input.setIfAbsent("old_string", edits[0].OldString)
+		input.setIfAbsent("new_string", edits[0].NewString)
 		if content := gjson.ParseBytes(input["content"]); content.Type == gjson.String && content.Str == gjson.ParseBytes(input["new_string"]).Str {
 			delete(input, "content")
 		}
 		if len(edits) > 1 {
-			input.offer("more_edits", edits[1:])
+			input.setIfAbsent("more_edits", edits[1:])
 		}
 	case call.kind == acp.ToolKindExecute && bare:
-		input.offer("command", call.title)
+		input.setIfAbsent("command", call.title)
 	case bare:
-		input.offer("title", call.title)
+		input.setIfAbsent("title", call.title)
 		if len(call.locations) > 0 {
-			input.offer("file_path", call.locations[0].Path)
+			input.setIfAbsent("file_path", call.locations[0].Path)
 		}
 	}
 	// Before a call runs, its content says what it is for. Afterwards it is the result.
 	if about := call.text(); asking && bare && about != "" {
-		input.offer("description", about)
+		input.setIfAbsent("description", about)
 	}
 	encoded, _ := wire.Encode(input)
 	return agent.Call{Tool: call.tool(), Input: encoded}

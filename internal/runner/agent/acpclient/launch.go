@@ -19,11 +19,11 @@ import (
 const (
 	// DefaultGrace is how long an agent has to obey a cancel before it is killed.
 	DefaultGrace = 5 * time.Second
-	// startPatience allows for a launcher that downloads the agent first.
-	startPatience = 5 * time.Minute
-	// exitPatience is how long an agent has to exit once its output or its input has closed.
-	exitPatience = 3 * time.Second
-	stderrLimit  = 1500
+	// startTimeout allows for a launcher that downloads the agent first.
+	startTimeout = 5 * time.Minute
+	// exitTimeout is how long an agent has to exit once its output or its input has closed.
+	exitTimeout = 3 * time.Second
+	stderrLimit = 1500
 	// askingMode is the mode in which an agent asks before it changes anything.
 	askingMode   = "default"
 	authRequired = -32000
@@ -71,7 +71,7 @@ type client struct {
 
 // Launch starts the agent and gives it its conversation, old or new.
 func (l Launcher) Launch(ctx context.Context, launch agent.Launch) (agent.Agent, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, startPatience, fmt.Errorf("the agent did not answer within %v of its start", startPatience))
+	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fmt.Errorf("the agent did not answer within %v of its start", startTimeout))
 	defer cancel()
 	args, err := l.Command(ctx, launch.Place)
 	if err != nil {
@@ -81,7 +81,7 @@ func (l Launcher) Launch(ctx context.Context, launch agent.Launch) (agent.Agent,
 	if err := c.spawn(ctx, launch, args); err != nil {
 		return nil, fmt.Errorf("cannot start the agent: %w", err)
 	}
-	if err := c.greet(ctx, launch); err != nil {
+	if err := c.initialize(ctx, launch); err != nil {
 		err = cmp.Or(context.Cause(ctx), c.explain(err))
 		c.kill()
 		return nil, err
@@ -121,17 +121,17 @@ func (c *client) supervise(abort <-chan struct{}, stdout *os.File) {
 	case <-c.process.Done():
 	case <-abort:
 	case <-c.conn.Done():
-		within(exitPatience, c.process.Done())
+		closedWithin(exitTimeout, c.process.Done())
 	}
 	c.process.Kill()
 	_ = c.stdin.Close()
-	within(exitPatience, c.conn.Done())
+	closedWithin(exitTimeout, c.conn.Done())
 	_ = stdout.Close()
-	c.lines.drain(exitPatience) // Its last words belong before the error in the log.
+	c.lines.drain(exitTimeout) // Log what it sent last before the error.
 	close(c.dead)
 }
 
-func within(limit time.Duration, done <-chan struct{}) bool {
+func closedWithin(limit time.Duration, done <-chan struct{}) bool {
 	select {
 	case <-done:
 		return true
@@ -168,7 +168,7 @@ func (c *client) Close(ctx context.Context) {
 			c.report.Remember(agent.Memory{Conversation: string(c.session), Reported: c.reported})
 			c.mu.Unlock()
 		}
-	case <-time.After(exitPatience):
+	case <-time.After(exitTimeout):
 	case <-ctx.Done():
 	}
 	c.kill()

@@ -105,7 +105,7 @@ func (r *lineReader) admit(line []byte) bool {
 	return message.ID != nil || message.Method == "$/cancel_request"
 }
 
-// handled makes room for one more update.
+// handled frees the slot of one update, so that another line can be read.
 func (r *lineReader) handled() {
 	select {
 	case <-r.unhandled:
@@ -113,7 +113,7 @@ func (r *lineReader) handled() {
 	}
 }
 
-// drain waits until every update has been handled, by taking all the room that there is for them.
+// drain waits until every update has been handled, by taking every slot.
 func (r *lineReader) drain(limit time.Duration) {
 	defer close(r.drained)
 	deadline := time.After(limit)

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	steerMethod   = "_session/steering"
-	steerPatience = 10 * time.Second
+	steerMethod  = "_session/steering"
+	steerTimeout = 10 * time.Second
 )
 
 type steerRequest struct {
@@ -32,8 +32,8 @@ type steerResponse struct {
 	Outcome string `json:"outcome"`
 }
 
-// permit puts a request to the operator, and waits without limit.
-func (c *client) permit(ctx context.Context, request acp.RequestPermissionRequest) acp.RequestPermissionOutcome {
+// askPermission puts a request to the operator, and waits without limit.
+func (c *client) askPermission(ctx context.Context, request acp.RequestPermissionRequest) acp.RequestPermissionOutcome {
 	call, question := c.ask(request)
 	if question == nil {
 		return choose(request.Options, acp.PermissionOptionKindRejectOnce)
@@ -48,7 +48,7 @@ func (c *client) permit(ctx context.Context, request acp.RequestPermissionReques
 			return choose(nil, "")
 		case answer.Result == model.Allow && c.changedSinceAsked(question.ID):
 			request.ToolCall = acp.ToolCallUpdate{ToolCallId: request.ToolCall.ToolCallId}
-			return c.permit(ctx, request)
+			return c.askPermission(ctx, request)
 		case answer.Result == model.Allow:
 			return choose(request.Options, acp.PermissionOptionKindAllowOnce)
 		case answer.DenyMessage != "":
@@ -138,7 +138,7 @@ func (c *client) giveReason(request context.Context, reason string) {
 }
 
 func (c *client) steer(text string) bool {
-	ctx, cancel := context.WithTimeout(context.Background(), steerPatience)
+	ctx, cancel := context.WithTimeout(context.Background(), steerTimeout)
 	defer cancel()
 	request := steerRequest{SessionID: c.session, Prompt: []acp.ContentBlock{acp.TextBlock(text)}}
 	request.Meta.Steering.IdleBehavior = "promptRequired" // An idle agent must not start a turn that nobody follows.
@@ -153,6 +153,6 @@ func (c *client) awaitSteering() {
 	c.steering = nil
 	c.mu.Unlock()
 	for _, delivered := range steering {
-		within(2*steerPatience, delivered)
+		closedWithin(2*steerTimeout, delivered)
 	}
 }

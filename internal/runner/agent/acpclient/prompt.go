@@ -28,7 +28,7 @@ func (c *client) Prompt(ctx context.Context, prompt []wire.Block) (agent.Outcome
 		if err != nil {
 			return agent.Outcome{Cancelled: ctx.Err() != nil}, err
 		}
-		// A conversation is worth reopening only once it holds the transcript.
+		// Save the conversation's id only once the agent has had the transcript, or reopening it would lose the history.
 		c.preamble = ""
 		c.remember()
 		c.awaitSteering()
@@ -91,7 +91,7 @@ func (c *client) cancel(answered <-chan struct{}) bool {
 		_ = c.conn.SendNotification(context.Background(), acp.AgentMethodSessionCancel, acp.CancelNotification{SessionId: c.session})
 	}()
 	// The cancel must be out before the next prompt is, or it would stop that one.
-	if within(c.grace, answered) && within(c.grace, sent) {
+	if closedWithin(c.grace, answered) && closedWithin(c.grace, sent) {
 		return true
 	}
 	c.kill()

@@ -17,7 +17,7 @@ func transcript(history []wire.Event) string {
 	var lines []string
 	size := 0
 	for _, event := range slices.Backward(history) {
-		line := retell(event)
+		line := transcriptLine(event)
 		size += len(line)
 		if size > transcriptLimit {
 			lines = append(lines, "[what came before is left out]")
@@ -29,7 +29,7 @@ func transcript(history []wire.Event) string {
 	return "You are taking over a conversation that you cannot load. This is its transcript, and the new message follows it.\n\n" + strings.Join(lines, "\n")
 }
 
-func retell(event wire.Event) string {
+func transcriptLine(event wire.Event) string {
 	switch event.Type {
 	case model.UserMessage:
 		return fmt.Sprintf("User: %.20000s", wire.Words(event.Content))

@@ -211,7 +211,12 @@ func story(r rig) string {
 		case e.Type == model.UserConfirmation:
 			told = append(told, string(e.Verdict))
 		case e.Type == model.AgentToolResult:
-			told = append(told, map[string]string{"true": "error", "false": "ok"}[e.Field("is_error")])
+			switch e.Field("is_error") {
+			case "true":
+				told = append(told, "error")
+			case "false":
+				told = append(told, "ok")
+			}
 		case stop == model.StopRetriesExhausted:
 			reason := reducer.Summary().Reason
 			told = append(told, "failed: "+reason[:min(58, len(reason))])

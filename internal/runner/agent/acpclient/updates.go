@@ -32,7 +32,7 @@ func (c *client) handle(ctx context.Context, method string, params json.RawMessa
 		if err := json.Unmarshal(params, &request); err != nil {
 			return nil, acp.NewInvalidParams(err.Error())
 		}
-		return acp.RequestPermissionResponse{Outcome: c.permit(ctx, request)}, nil
+		return acp.RequestPermissionResponse{Outcome: c.askPermission(ctx, request)}, nil
 	}
 	return nil, acp.NewMethodNotFound(method)
 }
@@ -55,18 +55,18 @@ func (c *client) update(u acp.SessionUpdate) {
 	case u.ToolCall != nil:
 		c.thinking = false
 		c.report.EndMessage()
-		c.progress(c.merge(announced(u.ToolCall)))
+		c.logProgress(c.merge(updateOfNewCall(u.ToolCall)))
 	case u.ToolCallUpdate != nil:
-		c.progress(c.merge(updated(u.ToolCallUpdate)))
+		c.logProgress(c.merge(updateOfKnownCall(u.ToolCallUpdate)))
 	case u.UsageUpdate != nil && u.UsageUpdate.Cost != nil:
-		c.charge(*u.UsageUpdate.Cost)
+		c.addCost(*u.UsageUpdate.Cost)
 	case u.CurrentModeUpdate != nil && u.CurrentModeUpdate.CurrentModeId != askingMode:
 		c.report.Log(wire.Notice("The agent changed to its mode " + string(u.CurrentModeUpdate.CurrentModeId) + ", in which it may not ask before it acts."))
 	}
 }
 
-// charge adds the rise in the agent's running total. A total that fell has started again from zero.
-func (c *client) charge(cost acp.Cost) {
+// addCost adds the rise in the agent's running total. A total that fell has started again from zero.
+func (c *client) addCost(cost acp.Cost) {
 	if !strings.EqualFold(cost.Currency, "USD") || cost.Amount < 0 {
 		return
 	}

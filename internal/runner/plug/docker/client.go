@@ -18,8 +18,8 @@ const (
 const (
 	containerPrefix = "blaise-"
 	snapshotRepo    = "blaise-snapshot"
-	// patience bounds a call that must not be cut short by an interrupt.
-	patience = time.Minute
+	// callTimeout bounds a call that must not be cut short by an interrupt.
+	callTimeout = time.Minute
 )
 
 // Client runs the docker command on the host, for one runner.
@@ -46,10 +46,10 @@ func (c Client) do(ctx context.Context, args ...string) error {
 	return err
 }
 
-// steady returns a context that an interrupt does not end. The daemon would
+// uninterruptible returns a context that an interrupt does not end. The daemon would
 // finish the call anyway, after whatever was meant to undo it.
-func steady(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.WithoutCancel(ctx), patience)
+func uninterruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
 }
 
 // state returns the state of a session's container, or "" if there is none. It

@@ -69,7 +69,7 @@ func (c *container) Start(ctx context.Context, command plug.Command) (plug.Proce
 	}
 	script.WriteString(`exec "$@"`)
 	command.Args = slices.Concat(args, []string{containerOf(c.session), "/bin/sh", "-c", groupScript, script.String()}, command.Args)
-	// The client has a mark of its own. A local daemon's processes show on the host, and must be left for the search inside.
+	// The client has a mark of its own. A local daemon's processes are visible on the host, and only the script inside the container may kill them.
 	mark := command.Mark
 	command.Dir, command.Env, command.Mark = "", numbered, plug.NewMark()
 	client, err := c.client.Host.Start(ctx, command)
@@ -97,7 +97,7 @@ type process struct {
 
 func (p *process) Kill() {
 	p.killed.Do(func() {
-		ctx, cancel := steady(context.Background())
+		ctx, cancel := uninterruptible(context.Background())
 		defer cancel()
 		// The client goes first, so that it cannot start the command after the search for it.
 		p.Process.Kill()

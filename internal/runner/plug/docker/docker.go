@@ -91,9 +91,9 @@ func (p Plug) start(ctx context.Context, c *container, call plug.Call) (plug.Eff
 			c.layout.Volume = filepath.Join(call.Place.Dir, p.Volume)
 		}
 	}
-	dir, err := c.first(ctx, p.Image)
+	dir, err := c.createAndProbe(ctx, p.Image)
 	if err != nil {
-		ctx, cancel := steady(ctx)
+		ctx, cancel := uninterruptible(ctx)
 		defer cancel()
 		return plug.Effect{}, errors.Join(err, p.Client.removeContainer(ctx, c.session))
 	}
@@ -101,8 +101,8 @@ func (p Plug) start(ctx context.Context, c *container, call plug.Call) (plug.Eff
 	return plug.Effect{Dir: dir, Detail: "container " + containerOf(c.session), State: state}, err
 }
 
-// first makes and starts the container, and returns its working directory.
-func (c *container) first(ctx context.Context, image string) (string, error) {
+// createAndProbe makes and starts the container, and returns its working directory.
+func (c *container) createAndProbe(ctx context.Context, image string) (string, error) {
 	if err := c.create(ctx, image); err != nil {
 		return "", err
 	}
@@ -130,7 +130,7 @@ func (c *container) create(ctx context.Context, image string) error {
 		_ = csv.NewWriter(&mount).WriteAll([][]string{{"type=bind", "source=" + c.layout.Volume, "target=" + c.layout.Workdir}})
 		args = append(args, "--mount", strings.TrimSuffix(mount.String(), "\n"))
 	}
-	ctx, cancel := steady(ctx)
+	ctx, cancel := uninterruptible(ctx)
 	defer cancel()
 	return c.client.do(ctx, append(args, "--", image, "-c", idleScript)...)
 }
@@ -153,7 +153,7 @@ func (c *container) wake(ctx context.Context) error {
 			return err
 		}
 	}
-	ctx, cancel := steady(ctx)
+	ctx, cancel := uninterruptible(ctx)
 	defer cancel()
 	return c.client.do(ctx, "start", containerOf(c.session))
 }

@@ -29,7 +29,7 @@ func (c *container) Import(ctx context.Context, path string) (string, error) {
 	if c.client.do(ctx, "exec", name, "/bin/sh", "-c", `test -x "$0"`, inside) == nil {
 		return inside, nil
 	}
-	ctx, cancel := steady(ctx) // Half a copy would pass for a whole one.
+	ctx, cancel := uninterruptible(ctx) // Half a copy would pass for a whole one.
 	defer cancel()
 	return inside, c.client.do(ctx, "cp", "--follow-link", path, name+":"+inside)
 }

@@ -15,8 +15,8 @@ import (
 	"blaiseboard/internal/runner/plug"
 )
 
-// reapPatience bounds the wait for killed processes to go.
-const reapPatience = 5 * time.Second
+// reapTimeout bounds the wait for killed processes to go.
+const reapTimeout = 5 * time.Second
 
 // Machine is the host. Every command inherits Env, as NAME=value pairs.
 type Machine struct{ Env []string }
@@ -28,7 +28,7 @@ func (Machine) Import(_ context.Context, path string) (string, error) { return p
 // command's own group. It needs /proc, and finds nothing on a system without it.
 func (Machine) Reap(ctx context.Context, mark string) error {
 	entry := []byte(plug.MarkVariable + "=" + mark + "\x00")
-	ctx, cancel := context.WithTimeout(ctx, reapPatience)
+	ctx, cancel := context.WithTimeout(ctx, reapTimeout)
 	defer cancel()
 	for killMarked(entry) {
 		select {
@@ -46,7 +46,9 @@ func killMarked(entry []byte) (found bool) {
 		environ, _ := os.ReadFile(path)
 		if pid, err := strconv.Atoi(filepath.Base(filepath.Dir(path))); err == nil && bytes.Contains(environ, entry) {
 			group, err := syscall.Getpgid(pid)
-			found = syscall.Kill(pid, syscall.SIGKILL) == nil || found
+			if syscall.Kill(pid, syscall.SIGKILL) == nil {
+				found = true
+			}
 			if err == nil && group > 1 && group != syscall.Getpgrp() {
 				_ = syscall.Kill(-group, syscall.SIGKILL)
 			}

@@ -16,23 +16,23 @@ import (
 	"blaiseboard/internal/runner/plug"
 )
 
-// outputPatience is how long output is awaited after a command exits. It runs
+// outputTimeout is how long output is awaited after a command exits. It runs
 // out only where something in the background has kept the pipe.
-const outputPatience = time.Second
+const outputTimeout = time.Second
 
 // guardScript reads a process group's id, and kills that group when its input
 // closes. The runner holds the other end, so not even kill -9 leaves a command behind.
 const guardScript = `read -r group || exit; read -r _; kill -s KILL -- "-$group"`
 
 type process struct {
-	machine Machine
-	mark    string
-	group   int
-	guard   *exec.Cmd
-	leash   io.WriteCloser
-	done    chan struct{}
-	err     error
-	finish  sync.Once
+	machine    Machine
+	mark       string
+	group      int
+	guard      *exec.Cmd
+	guardInput io.WriteCloser
+	done       chan struct{}
+	err        error
+	finish     sync.Once
 }
 
 // Start implements plug.Machine.
@@ -42,7 +42,7 @@ func (m Machine) Start(ctx context.Context, command plug.Command) (plug.Process,
 	}
 	// The shell looks the program up on the command's own PATH, not on the runner's.
 	cmd := detached(slices.Concat([]string{`exec "$@"`, "sh"}, command.Args)...)
-	cmd.Dir, cmd.Stdin, cmd.WaitDelay = command.Dir, command.Stdin, outputPatience
+	cmd.Dir, cmd.Stdin, cmd.WaitDelay = command.Dir, command.Stdin, outputTimeout
 	cmd.Env = slices.Clone(m.Env)
 	for name, value := range command.Env {
 		cmd.Env = append(cmd.Env, name+"="+value)
@@ -50,7 +50,7 @@ func (m Machine) Start(ctx context.Context, command plug.Command) (plug.Process,
 	cmd.Env = append(cmd.Env, plug.MarkVariable+"="+command.Mark)
 
 	var out outputs
-	defer out.handedOver()
+	defer out.closeWriteEnds()
 	cmd.Stdout, cmd.Stderr = out.to(command.Stdout), out.to(command.Stderr)
 	p := &process{machine: m, mark: command.Mark, guard: detached(guardScript), done: make(chan struct{})}
 	if err := cmp.Or(out.err, p.startGuard()); err != nil {
@@ -62,7 +62,7 @@ func (m Machine) Start(ctx context.Context, command plug.Command) (plug.Process,
 		return nil, err
 	}
 	p.group = cmd.Process.Pid
-	_, _ = fmt.Fprintln(p.leash, p.group)
+	_, _ = fmt.Fprintln(p.guardInput, p.group)
 	go func() {
 		defer close(p.done)
 		if err := cmd.Wait(); !errors.Is(err, exec.ErrWaitDelay) {
@@ -81,7 +81,7 @@ func detached(args ...string) *exec.Cmd {
 }
 
 func (p *process) startGuard() (err error) {
-	if p.leash, err = p.guard.StdinPipe(); err != nil {
+	if p.guardInput, err = p.guard.StdinPipe(); err != nil {
 		return err
 	}
 	return p.guard.Start()
@@ -98,7 +98,7 @@ func (p *process) Kill() {
 		p.dismissGuard()
 		select {
 		case <-p.done:
-		case <-time.After(reapPatience):
+		case <-time.After(reapTimeout):
 		}
 	})
 }
@@ -137,14 +137,14 @@ func (o *outputs) to(w io.Writer) io.Writer {
 	return end
 }
 
-func (o *outputs) handedOver() {
+func (o *outputs) closeWriteEnds() {
 	for _, end := range o.ends {
 		_ = end.Close()
 	}
 }
 
 func (o *outputs) wait() {
-	deadline := time.After(outputPatience)
+	deadline := time.After(outputTimeout)
 	for _, copied := range o.copied {
 		select {
 		case <-copied:

@@ -56,7 +56,7 @@ func (s *Store) Acquire(ctx context.Context, id string) (*store.Lease, error) {
 	return lease, nil
 }
 
-func fence(ctx context.Context, tx pgx.Tx, lease *store.Lease) error {
+func checkLease(ctx context.Context, tx pgx.Tx, lease *store.Lease) error {
 	if lease == nil {
 		return nil
 	}
@@ -82,7 +82,7 @@ func (s *Store) Unattended(ctx context.Context, now time.Time) ([]string, error)
 	return query(ctx, s.pool, sqltext.Statement{SQL: unattended, Args: []any{now.UnixMicro()}}, sqltext.Words)
 }
 
-func (s *Store) keepLeases(ctx context.Context) {
+func (s *Store) renewLeases(ctx context.Context) {
 	ticker := time.NewTicker(s.lease / 6)
 	defer ticker.Stop()
 	for {

@@ -4,25 +4,28 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"math/rand/v2"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/store"
+	"blaiseboard/internal/sys/backoff"
 )
 
 const (
 	notify = `SELECT pg_notify($1, $2)`
 	// quietLimit is how long the listener trusts a silent connection before it checks.
-	quietLimit     = 10 * time.Second
-	reconnectPause = 250 * time.Millisecond
+	quietLimit = 10 * time.Second
 )
+
+var reconnectBackoff = backoff.Policy{First: 250 * time.Millisecond, Limit: 2 * time.Second}
 
 // Watch implements store.Store. This instance's own signals come by way of the database too, so all see one order.
 func (s *Store) Watch(receive func(store.Signal)) { s.signals.Watch(receive) }
 
-// Preview implements store.Store. A preview that is lost is made good by its message.
+// Preview implements store.Store. A lost preview does no harm, since the whole message follows.
 func (s *Store) Preview(ctx context.Context, id string, preview *wire.Preview) {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
@@ -32,7 +35,7 @@ func (s *Store) Preview(ctx context.Context, id string, preview *wire.Preview) {
 }
 
 func (s *Store) subscribe(ctx context.Context) (*pgx.Conn, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	conn, err := pgx.ConnectConfig(ctx, s.pool.Config().ConnConfig)
 	if err != nil {
@@ -44,7 +47,8 @@ func (s *Store) subscribe(ctx context.Context) (*pgx.Conn, error) {
 	return conn, nil
 }
 
-// listen passes notifications on. Those sent while it was away are gone, so it then has everything looked at again.
+// listen passes notifications on. Those sent while it was disconnected are lost, so
+// after a reconnect it sends the signal that makes every session be read again.
 func (s *Store) listen(ctx context.Context, conn *pgx.Conn) {
 	for {
 		var err error
@@ -56,12 +60,13 @@ func (s *Store) listen(ctx context.Context, conn *pgx.Conn) {
 			return
 		}
 		s.log.Warn("lost the connection to PostgreSQL", "error", err)
-		for ; err != nil; conn, err = s.subscribe(ctx) {
+		for failures := 0; err != nil; failures++ {
 			select {
-			case <-time.After(reconnectPause):
+			case <-time.After(reconnectBackoff.Delay(failures, rand.Uint64())):
 			case <-ctx.Done():
 				return
 			}
+			conn, err = s.subscribe(ctx)
 		}
 		s.log.Info("connected to PostgreSQL again")
 		s.pool.Reset() // Its connections were most likely lost as well.

@@ -25,8 +25,8 @@ import (
 const (
 	// DefaultLease is how long a silent instance keeps its sessions.
 	DefaultLease = 30 * time.Second
-	// patience bounds any one call, since a connection that was cut off can stay silent for minutes.
-	patience = 30 * time.Second
+	// callTimeout bounds any one call, since a connection that was cut off can stay silent for minutes.
+	callTimeout = 30 * time.Second
 	// migrationLock is an arbitrary key for an advisory lock.
 	migrationLock = 0x626c61697365
 )
@@ -103,7 +103,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 		return nil, errors.Join(fmt.Errorf("cannot open the PostgreSQL store: %w", err), s.Close())
 	}
 	s.running.Go(func() { s.listen(background, listener) })
-	s.running.Go(func() { s.keepLeases(background) })
+	s.running.Go(func() { s.renewLeases(background) })
 	return s, nil
 }
 

@@ -16,7 +16,7 @@ type querier interface {
 }
 
 func query[T any](ctx context.Context, db querier, q sqltext.Statement, read func(sqltext.Rows) (T, error)) (T, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	rows, _ := db.Query(ctx, q.SQL, q.Args...) // The rows carry the error.
 	defer rows.Close()
@@ -24,7 +24,7 @@ func query[T any](ctx context.Context, db querier, q sqltext.Statement, read fun
 }
 
 func (s *Store) transact(ctx context.Context, run func(context.Context, pgx.Tx) error) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	// Each statement must see what was committed while the one before it waited for a lock.
 	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error { return run(ctx, tx) })
@@ -61,7 +61,7 @@ func (s *Store) Update(ctx context.Context, id string, lease *store.Lease, edit 
 		if change.Session, err = lock(ctx, tx, id); err != nil {
 			return err
 		}
-		if err := fence(ctx, tx, lease); err != nil {
+		if err := checkLease(ctx, tx, lease); err != nil {
 			return err
 		}
 		if err := edit(&change); err != nil {

@@ -76,7 +76,7 @@ func (w *writer) run() {
 			group, err := w.commit(first)
 			for _, done := range group {
 				if done.err = cmp.Or(err, done.err); done.err == nil {
-					w.announce(done)
+					w.signalWatchers(done)
 				}
 				close(done.done)
 			}
@@ -86,7 +86,7 @@ func (w *writer) run() {
 	}
 }
 
-func (w *writer) announce(done *write) {
+func (w *writer) signalWatchers(done *write) {
 	if done.change.Release || done.change.Delete {
 		w.store.Abandon(done.lease)
 	}
