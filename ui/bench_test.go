@@ -14,6 +14,9 @@ import (
 	"blaiseboard/internal/protocol/standin"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
+	"blaiseboard/ui/internal/render"
+	"blaiseboard/ui/internal/root"
+	"blaiseboard/ui/internal/screen"
 )
 
 const benchWidth, benchHeight = 200, 50
@@ -26,16 +29,20 @@ type tracked struct {
 
 func (s tracked) Log(model.SessionKey) model.Log { return s.Bookmark().Log() }
 
-func benchApp(source Source, rows ...*model.Row) *app {
-	c := newConsole(source, Options{})
-	c.stack, c.width, c.height = []screen{&boardScreen{console: c, settled: true}}, benchWidth, benchHeight
-	c.apply(model.Update{Rows: rows})
-	return &app{console: c}
+func benchApp(b *testing.B, source Source, rows ...*model.Row) *app {
+	a := newApp(b.Context(), source, root.NoCommander{}, onTheBoard, Options{})
+	a.Update(tea.WindowSizeMsg{Width: benchWidth, Height: benchHeight})
+	a.apply(rows...)
+	return a
+}
+
+func (a *app) apply(rows ...*model.Row) {
+	a.Update(onLoop(func() screen.Action { return a.root.Apply(model.Update{Rows: rows}) }))
 }
 
 // frame is the whole of what one change costs.
 func (a *app) frame(b *testing.B, changed *model.Row, want string) {
-	a.Update(later(func() { a.apply(model.Update{Rows: []*model.Row{changed}}) }))
+	a.apply(changed)
 	if view := a.View(); !strings.Contains(view, want) {
 		b.Fatalf("the frame lacks %q:\n%s", want, view)
 	}
@@ -58,7 +65,7 @@ func BenchmarkBoardFrame(b *testing.B) {
 	for _, n := range []int{100, 10_000} {
 		rows := benchRows(n)
 		b.Run(fmt.Sprint("ours/", n), func(b *testing.B) {
-			a := benchApp(nil, rows...)
+			a := benchApp(b, nil, rows...)
 			for i := 0; b.Loop(); i++ {
 				changed := *rows[3]
 				changed.Reason = fmt.Sprint("change ", i)
@@ -72,12 +79,13 @@ func BenchmarkBoardFrame(b *testing.B) {
 			}
 			cells := make([]table.Row, n)
 			for i, r := range rows {
-				cells[i] = table.Row{badge(r.State), r.Title, r.Reason, r.Agent, "5m", costWords(r)}
+				cells[i] = table.Row{render.Badge(r.State), r.Title, r.Reason, r.Agent, "5m", render.Cost(r).Text}
 			}
 			peer := table.New(table.WithColumns(columns), table.WithWidth(benchWidth), table.WithHeight(benchHeight))
 			for i := 0; b.Loop(); i++ {
 				cells[3][2] = fmt.Sprint("change ", i)
-				if peer.SetRows(cells); !strings.Contains(peer.View(), cells[3][2]) {
+				peer.SetRows(cells)
+				if !strings.Contains(peer.View(), cells[3][2]) {
 					b.Fatal("the peer's frame lacks the change")
 				}
 			}
@@ -97,7 +105,7 @@ func BenchmarkLogFrame(b *testing.B) {
 				source.Append(event(i))
 			}
 			row := func() *model.Row { return &model.Row{Summary: source.Summary()} }
-			a := benchApp(source, row())
+			a := benchApp(b, source, row())
 			a.Update(tea.KeyMsg{Type: tea.KeyEnter})
 			for i := n; b.Loop(); i++ {
 				source.Append(event(i))
@@ -118,7 +126,8 @@ func BenchmarkLogFrame(b *testing.B) {
 			for i := n; b.Loop(); i++ {
 				add(i)
 				peer.SetContent(text.String())
-				if peer.GotoBottom(); peer.View() == "" {
+				peer.GotoBottom()
+				if peer.View() == "" {
 					b.Fatal("the peer drew nothing")
 				}
 			}

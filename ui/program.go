@@ -10,53 +10,62 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	_ "blaiseboard/ui/internal/noquery" // See its doc comment.
+	"blaiseboard/ui/internal/root"
 )
 
-// lastWords is how long a quit waits for commands that are on their way.
-const lastWords = 5 * time.Second
+// sendGrace is how long a quit waits for commands that are on their way.
+const sendGrace = 5 * time.Second
 
-func run(ctx context.Context, c *console, first screen) error {
+// run takes over the terminal until the operator quits, a signal says to stop, or ctx ends.
+func run(ctx context.Context, source Source, commander root.Commander, mode root.Mode, options Options) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	c.ctx, c.stack = ctx, []screen{first}
+	a := newApp(ctx, source, commander, mode, options)
 	// Bubble Tea's own handler misses SIGHUP, and hangs if a signal comes as it quits.
-	options := []tea.ProgramOption{tea.WithAltScreen(), tea.WithOutput(os.Stdout), tea.WithoutSignalHandler()}
-	if c.options.Mouse {
-		options = append(options, tea.WithMouseCellMotion())
+	teaOptions := []tea.ProgramOption{tea.WithAltScreen(), tea.WithOutput(os.Stdout), tea.WithoutSignalHandler()}
+	if options.Mouse {
+		teaOptions = append(teaOptions, tea.WithMouseCellMotion())
 	}
-	program := tea.NewProgram(&app{console: c}, options...)
+	program := tea.NewProgram(a, teaOptions...)
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer signal.Stop(signals)
 	go func() {
-		c.awaitStop(signals)
+		a.awaitStop(signals)
 		cancel()
 		program.Quit()
 	}()
-	if c.options.Title {
+	if options.Title {
 		write(os.Stdout, pushTitle)
 		defer write(os.Stdout, popTitle)
 	}
 	_, err := program.Run()
-	sent := make(chan struct{})
-	go func() { c.sending.Wait(); close(sent) }()
-	select {
-	case <-sent:
-	case <-time.After(lastWords):
-	}
+	a.awaitSends()
 	return err
 }
 
 // awaitStop leaves Ctrl+C to the pager while that has the terminal.
-func (c *console) awaitStop(signals <-chan os.Signal) {
+func (a *app) awaitStop(signals <-chan os.Signal) {
 	for {
 		select {
-		case <-c.ctx.Done():
+		case <-a.ctx.Done():
 			return
 		case which := <-signals:
-			if which != os.Interrupt || !c.paging.Load() {
+			if which != os.Interrupt || !a.paging.Load() {
 				return
 			}
 		}
+	}
+}
+
+func (a *app) awaitSends() {
+	sent := make(chan struct{})
+	go func() {
+		a.sending.Wait()
+		close(sent)
+	}()
+	select {
+	case <-sent:
+	case <-time.After(sendGrace):
 	}
 }

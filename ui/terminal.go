@@ -1,7 +1,9 @@
 package ui
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 
@@ -10,6 +12,7 @@ import (
 
 	"blaiseboard/internal/sys/shell"
 	"blaiseboard/internal/text/safetext"
+	"blaiseboard/ui/internal/screen"
 )
 
 const (
@@ -27,7 +30,8 @@ func write(terminal *os.File, sequence string) { _, _ = terminal.WriteString(seq
 func Alert(terminal *os.File, text string, bell, notification bool) {
 	sequence := ""
 	if notification {
-		if sequence = ansi.Notify("blaiseboard: " + safetext.Cut(text, 200)); os.Getenv("TMUX") != "" {
+		sequence = ansi.Notify("blaiseboard: " + safetext.Cut(text, 200))
+		if os.Getenv("TMUX") != "" {
 			sequence = ansi.TmuxPassthrough(sequence)
 		}
 	}
@@ -37,34 +41,54 @@ func Alert(terminal *os.File, text string, bell, notification bool) {
 	write(terminal, sequence)
 }
 
-// copyText asks the terminal to put text on the clipboard. It is made safe
-// first, as it may well be pasted into a shell.
-func (c *console) copyText(what, text string) {
-	if len(text) > clipboardLimit {
-		c.complain(errors.New("that is too long for a terminal's clipboard: open it in the pager"))
-		return
+func (a *app) SetTitle(title string) {
+	if a.options.Title {
+		a.queue(tea.SetWindowTitle(title))
 	}
-	sequence := ansi.SetSystemClipboard(safetext.Lines(text))
-	c.queue(func() tea.Msg { write(os.Stdout, sequence); return nil })
-	c.say("Sent " + what + " to the terminal's clipboard")
 }
 
-func (c *console) page(text string) {
-	line := os.Getenv("PAGER")
-	if line == "" {
-		line = "less"
+func (a *app) Show(action screen.Action) screen.Action {
+	switch action := action.(type) {
+	case screen.Copy:
+		return a.copyText(action)
+	case screen.Page:
+		a.page(action.Text)
+	case screen.Quit:
+		a.queue(tea.Quit)
 	}
-	pager := shell.Command(c.ctx, line)
+	return nil
+}
+
+// copyText asks the terminal to put text on the clipboard. It is made safe
+// first, as it may well be pasted into a shell.
+func (a *app) copyText(c screen.Copy) screen.Action {
+	if len(c.Text) > clipboardLimit {
+		return screen.Fail{Err: errors.New("that is too long for a terminal's clipboard: open it in the pager")}
+	}
+	sequence := ansi.SetSystemClipboard(safetext.Lines(c.Text))
+	a.queue(func() tea.Msg {
+		write(os.Stdout, sequence)
+		return nil
+	})
+	return screen.Say("Sent " + c.What + " to the terminal's clipboard")
+}
+
+func (a *app) page(text string) {
+	command := cmp.Or(os.Getenv("PAGER"), "less")
+	pager := shell.Command(a.ctx, command)
 	pager.Stdin = strings.NewReader(safetext.Lines(text) + "\n")
-	c.paging.Store(true)
-	c.queue(tea.ExecProcess(pager, func(err error) tea.Msg {
-		return later(func() {
-			if c.paging.Store(false); err != nil {
-				c.complain(errors.New("the pager (" + line + ") failed: " + err.Error()))
+	a.paging.Store(true)
+	a.queue(tea.ExecProcess(pager, func(err error) tea.Msg {
+		return onLoop(func() screen.Action {
+			a.paging.Store(false)
+			a.root.Resume()
+			if a.options.Mouse {
+				a.queue(tea.EnableMouseCellMotion)
 			}
-			if c.options.Mouse {
-				c.queue(tea.EnableMouseCellMotion)
+			if err != nil {
+				return screen.Fail{Err: fmt.Errorf("the pager (%s) failed: %w", command, err)}
 			}
+			return nil
 		})
 	}))
 }

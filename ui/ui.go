@@ -6,10 +6,10 @@ import (
 	"context"
 	"time"
 
-	"blaiseboard/internal/drill"
-	"blaiseboard/internal/operator/rules"
-	"blaiseboard/internal/setup/keys"
 	"blaiseboard/model"
+	"blaiseboard/ui/internal/player"
+	"blaiseboard/ui/internal/root"
+	"blaiseboard/ui/internal/training"
 )
 
 // Source is where rows and logs come from.
@@ -49,14 +49,14 @@ type Desk interface {
 	See(*model.Row)
 	Snooze(item string, until time.Time)
 	SnoozedUntil(item string) time.Time
-	AddRule(rules.Rule) error
+	AddRule(Rule) error
 	TakeProblem() string
 }
 
 // Options sets up the screens. The zero value works.
 type Options struct {
 	// Keys replaces the default bindings.
-	Keys keys.Map
+	Keys KeyMap
 	// Theme is dark, light or none. Any other reads well on both backgrounds.
 	Theme    string
 	ReadOnly bool
@@ -73,22 +73,16 @@ type Options struct {
 
 // Run shows a live board until the operator quits, a signal says to stop, or ctx ends.
 func Run(ctx context.Context, source Live, options Options) error {
-	c := newConsole(source, options)
-	c.live = source
-	return run(ctx, c, &boardScreen{console: c})
+	return run(ctx, source, source, onTheBoard, options)
 }
 
 // Replay plays a timeline. Nothing can be sent from it.
 func Replay(ctx context.Context, timeline Timeline, options Options) error {
-	c := newConsole(timeline, options)
-	c.player = newPlayer(c, timeline)
-	return run(ctx, c, &boardScreen{console: c})
+	return run(ctx, timeline, root.NoCommander{}, player.New(onTheBoard, timeline), options)
 }
 
 // Drill runs a course, which then holds the results.
-func Drill(ctx context.Context, course *drill.Course, options Options) error {
-	source := newShiftSource(course.Shift)
-	c := newConsole(source, options)
-	c.live, c.training = source, &training{console: c, course: course, source: source}
-	return run(ctx, c, c.training.first())
+func Drill(ctx context.Context, course *Course, options Options) error {
+	shift := training.NewShift(course.Shift, time.Now)
+	return run(ctx, shift, shift, training.New(onTheBoard, course, shift), options)
 }

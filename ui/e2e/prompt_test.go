@@ -19,7 +19,8 @@ func hold(term *termtest.Terminal, key string) (steady bool) {
 	steady = true
 	repeat := time.NewTicker(30 * time.Millisecond)
 	defer repeat.Stop()
-	for last, n := time.Now(), 0; n < 40; n++ {
+	last := time.Now()
+	for range 40 {
 		term.Press(key)
 		steady, last = steady && time.Since(last) < 250*time.Millisecond, time.Now()
 		<-repeat.C
@@ -27,16 +28,28 @@ func hold(term *termtest.Terminal, key string) (steady bool) {
 	return steady
 }
 
-func TestAHeldKeyAllowsNothingUnseen(t *testing.T) {
-	o := newOperator(t)
-	o.host.Add("a", "first", waitsOn("c1", "make")...)
-	o.host.Add("b", "second", waitsOn("c2", "rm -rf /srv")...)
-	term := o.board()
-	term.See("2 needs action")
-	term.Press("a")
-	if !hold(term, "y") {
-		t.Skip("the machine is too busy to imitate a held key")
+// holdYInAPrompt opens the first of two calls, and holds y. A long gap between two repeats is
+// a key let go and pressed again, which may rightly allow, so then it starts over on a new board.
+func holdYInAPrompt(t *testing.T) (*operator, *termtest.Terminal) {
+	for range 20 {
+		o := anotherOperator(t)
+		o.host.Add("a", "first", waitsOn("c1", "make")...)
+		o.host.Add("b", "second", waitsOn("c2", "rm -rf /srv")...)
+		term := o.board()
+		term.See("2 needs action")
+		term.Press("a")
+		if hold(term, "y") {
+			return o, term
+		}
+		term.Close()
 	}
+	t.Fatal("the machine never kept a key held")
+	return nil, nil
+}
+
+func TestAHeldKeyAllowsNothingUnseen(t *testing.T) {
+	t.Parallel()
+	o, term := holdYInAPrompt(t)
 	term.See("$ make", ready)
 	o.wantPosts()
 

@@ -38,6 +38,11 @@ func newOperator(tb testing.TB) *operator {
 	if t, isTest := tb.(*testing.T); isTest {
 		t.Parallel()
 	}
+	return anotherOperator(tb)
+}
+
+// anotherOperator is for a test that already runs in parallel.
+func anotherOperator(tb testing.TB) *operator {
 	rt.Binary(tb, "blaiseboard/cmd/blaiseboard")
 	o := &operator{rt.NewProject(tb, ""), hostmock.Start(tb)}
 	o.Env = append(o.Env, "ANTHROPIC_BASE_URL="+o.host.URL, "ANTHROPIC_API_KEY="+hostmock.Key, "TZ=UTC")

@@ -1,0 +1,125 @@
+package fleet
+
+import (
+	"slices"
+	"time"
+
+	"blaiseboard/internal/operator/filter"
+	"blaiseboard/internal/operator/inbox"
+	"blaiseboard/model"
+)
+
+// Arranger chooses which rows are on show, and their order. Only the board has one.
+type Arranger interface {
+	SetFilter(text string) error
+	SetOrder(Order)
+	Hold(model.SessionKey)
+}
+
+// Keeper changes a fleet.
+type Keeper struct{ *Fleet }
+
+// NewKeeper returns the keeper of an empty fleet.
+func NewKeeper() Keeper {
+	return Keeper{&Fleet{
+		rows: map[model.SessionKey]*model.Row{}, concerning: map[model.SessionKey]*model.Row{},
+		tally: Tally{states: map[model.State]int{}},
+	}}
+}
+
+// Apply takes an update, and reports whether anything changed that the inbox depends on.
+func (k Keeper) Apply(update model.Update, now time.Time) (inboxChanged bool) {
+	// Past this many changes, one sort is cheaper than moving each row.
+	sortAll := len(update.Rows)+len(update.Removed) > 32+len(k.shown)/8
+	replace := func(key model.SessionKey, r *model.Row) {
+		old := k.rows[key]
+		k.store(key, old, r)
+		if !sortAll {
+			k.reposition(old, r)
+		}
+	}
+	for _, key := range update.Removed {
+		replace(key, nil)
+	}
+	for _, r := range update.Rows {
+		old := k.rows[r.Key()]
+		inboxChanged = inboxChanged || old == nil || old.State != r.State || len(old.Waiting) != len(r.Waiting) || len(old.Sent) != len(r.Sent)
+		k.spend.note(old, r, now)
+		replace(r.Key(), r)
+	}
+	if sortAll {
+		k.sort()
+	}
+	return inboxChanged || len(update.Removed) > 0
+}
+
+// store puts r in the place of old. Either may be nil.
+func (k Keeper) store(key model.SessionKey, old, r *model.Row) {
+	if old != nil {
+		k.tally.count(old, -1)
+		delete(k.rows, key)
+		delete(k.concerning, key)
+	}
+	if r == nil {
+		return
+	}
+	k.tally.count(r, 1)
+	k.rows[key] = r
+	if inbox.Concerns(r) {
+		k.concerning[key] = r
+	}
+}
+
+// reposition is store for the rows on show.
+func (k Keeper) reposition(old, r *model.Row) {
+	show := r != nil && k.Shows(r)
+	at, wasShown := k.Find(old)
+	if wasShown && show && k.order.Compare(old, r) == 0 {
+		k.shown[at] = r
+		return
+	}
+	if wasShown {
+		k.shown = slices.Delete(k.shown, at, at+1)
+	}
+	if show {
+		at, _ = k.Find(r)
+		k.shown = slices.Insert(k.shown, at, r)
+	}
+}
+
+func (k Keeper) sort() {
+	k.shown = k.shown[:0]
+	for _, r := range k.rows {
+		if k.Shows(r) {
+			k.shown = append(k.shown, r)
+		}
+	}
+	slices.SortFunc(k.shown, k.order.Compare)
+}
+
+// Hold keeps one row on show whatever the filter says, and lets the last one go.
+func (k Keeper) Hold(key model.SessionKey) {
+	released := k.rows[k.held]
+	changed := k.held != key
+	k.held = key
+	if changed && len(k.filter) > 0 {
+		k.reposition(released, released)
+	}
+}
+
+// SetFilter changes nothing if the text does not parse.
+func (k Keeper) SetFilter(text string) error {
+	parsed, err := filter.Parse(text)
+	if err != nil {
+		return err
+	}
+	k.filter, k.filterText, k.held = parsed, text, model.SessionKey{}
+	k.sort()
+	return nil
+}
+
+// SetOrder sorts the rows again.
+func (k Keeper) SetOrder(order Order) {
+	k.order = order
+	k.sort()
+}

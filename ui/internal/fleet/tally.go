@@ -1,0 +1,41 @@
+package fleet
+
+import (
+	"blaiseboard/internal/operator/policy"
+	"blaiseboard/model"
+)
+
+// Tally counts rows.
+type Tally struct {
+	states                           map[model.State]int
+	Unread, Stale, Scripted, Runners int
+	// Behind counts the rows that may have a call which the board does not know of.
+	Behind int
+	// Cost leaves out the rows that CostUnknown counts.
+	Cost        model.Cents
+	CostUnknown int
+}
+
+// In counts the rows in a state, apart from those that are not read yet.
+func (t Tally) In(state model.State) int { return t.states[state] }
+
+// count adds a row for n = 1, and takes it away for n = -1.
+func (t *Tally) count(r *model.Row, n int) {
+	add := func(counter *int, applies bool) {
+		if applies {
+			*counter += n
+		}
+	}
+	if r.Unread && r.State == model.Unknown {
+		t.Unread += n
+	} else {
+		t.states[r.State] += n
+	}
+	behind := policy.CallsNotRead(r) || r.Unread || !r.Link.Current()
+	add(&t.Behind, behind && r.State != model.Terminated)
+	add(&t.Stale, r.Link.State == model.Stale)
+	add(&t.Scripted, r.Scripted)
+	add(&t.Runners, r.Runner)
+	add(&t.CostUnknown, !r.Cost.Known)
+	t.Cost += model.Cents(n) * r.Cost.Cents
+}

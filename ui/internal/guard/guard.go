@@ -1,0 +1,77 @@
+// Package guard keeps a held, doubled or pasted key from answering what nobody saw.
+// It is pure: its caller tells it the time.
+package guard
+
+import "time"
+
+const (
+	// Wait is how long a question must be on screen, and left alone, before it takes an answer.
+	Wait = 500 * time.Millisecond
+	// BurstWindow is how long an answer is held, to see that no more characters came with it.
+	BurstWindow = 15 * time.Millisecond
+)
+
+// Ticket stands for one answer that is being held.
+type Ticket int
+
+// Guard stands before one question. The zero value is closed, and not yet on screen.
+type Guard struct {
+	// opensAt is zero while the question is not on screen.
+	opensAt time.Time
+	// held is the answer that is waiting out the burst window, or 0.
+	held, issued Ticket
+}
+
+// Shown starts the wait, unless it has started.
+func (g *Guard) Shown(now time.Time) {
+	if g.opensAt.IsZero() {
+		g.opensAt = now.Add(Wait)
+	}
+}
+
+// Hidden closes the guard, and drops a held answer. The wait starts again at the next [Guard.Shown].
+func (g *Guard) Hidden() { g.opensAt, g.held = time.Time{}, 0 }
+
+// Open reports whether the wait is over.
+func (g *Guard) Open(now time.Time) bool { return !g.opensAt.IsZero() && !now.Before(g.opensAt) }
+
+// OpensAt is when the wait ends. It is zero while the question is not on screen.
+func (g *Guard) OpensAt() time.Time { return g.opensAt }
+
+// Restart begins the wait again, and drops a held answer. It is for a key that was ignored.
+func (g *Guard) Restart(now time.Time) {
+	g.held = 0
+	if !g.opensAt.IsZero() {
+		g.opensAt = now.Add(Wait)
+	}
+}
+
+// CancelBurst is for every key. If an answer is being held, the two came in one
+// burst: it drops the answer, and reports that the key is to be ignored too.
+func (g *Guard) CancelBurst(now time.Time) bool {
+	if g.held == 0 {
+		return false
+	}
+	g.Restart(now)
+	return true
+}
+
+// Hold takes an answer, if the wait is over. The caller redeems the ticket after [BurstWindow].
+func (g *Guard) Hold(now time.Time) (Ticket, bool) {
+	if !g.Open(now) {
+		g.Restart(now)
+		return 0, false
+	}
+	g.issued++
+	g.held = g.issued
+	return g.held, true
+}
+
+// Redeem reports whether a held answer came alone, and so counts.
+func (g *Guard) Redeem(ticket Ticket) bool {
+	if ticket == 0 || g.held != ticket {
+		return false
+	}
+	g.held = 0
+	return true
+}

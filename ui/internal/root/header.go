@@ -1,0 +1,136 @@
+package root
+
+import (
+	"fmt"
+	"strconv"
+
+	"blaiseboard/internal/text/humanize"
+	"blaiseboard/internal/text/safetext"
+	"blaiseboard/model"
+	"blaiseboard/ui/internal/render"
+	"blaiseboard/ui/internal/text"
+)
+
+// header names the sources, counts sessions by state, and says what is wrong.
+func (r *Root) header() []*text.Line {
+	width := r.frame.width
+	banner, alone := r.config.Mode.Banner()
+	if alone {
+		return []*text.Line{text.NewLine(width).AddSpans(banner...)}
+	}
+	var problems []*text.Line
+	limit := max(1, min(3, r.frame.height/8))
+	for _, h := range r.facts.Health {
+		if h.Problem != "" && len(problems) < limit {
+			name := text.Danger.Span(safetext.Cut(h.Name, 16) + ": ")
+			problems = append(problems, text.Paragraph(width, name, text.Danger.Span(h.Problem), limit-len(problems))...)
+		}
+	}
+	if r.problem != "" {
+		problems = append(problems, text.Paragraph(width, text.Span{}, text.Danger.Span(r.problem), min(limit, 2))...)
+	}
+	return append([]*text.Line{r.titleLine(banner), r.countsLine()}, problems...)
+}
+
+func (r *Root) titleLine(banner []text.Span) *text.Line {
+	facts, spent := r.sourceFacts(), r.spendWords()
+	name := text.Bold.Span(" blaiseboard")
+	shortestSpend := len(spent[len(spent)-1]) + 2
+	line := text.NewLine(r.frame.width)
+	// The product's name is the first thing to give way, and then the longer ways to say the spend.
+	switch {
+	case banner != nil:
+		line.AddSpans(banner...)
+	case len(facts) > 0 && text.Width(name)+text.Width(facts...)+shortestSpend > r.frame.width:
+		facts[0].Text = facts[0].Text[1:]
+	default:
+		line.AddSpans(name)
+	}
+	line.AddSpans(facts...)
+	for _, words := range spent {
+		if len(words)+2 <= line.Room() {
+			return line.Right(text.Plain, words+" ")
+		}
+	}
+	return line
+}
+
+// sourceFacts gives each source's link, and what limits the board. Each fact starts with two spaces.
+func (r *Root) sourceFacts() []text.Span {
+	var facts []text.Span
+	for _, h := range r.facts.Health {
+		facts = append(facts, text.Plain.Span("  "+h.Name+" "), r.linkHealth(h))
+	}
+	tally := r.fleet.Tally()
+	if tally.Stale > 0 {
+		facts = append(facts, text.Warning.Span(fmt.Sprintf("  %d stale", tally.Stale)))
+	}
+	if r.config.ReadOnly {
+		facts = append(facts, text.Warning.Span("  read-only"))
+	}
+	if tally.Scripted > 0 {
+		facts = append(facts, text.Dim.Span("  scripted agents"))
+	}
+	return facts
+}
+
+func (r *Root) linkHealth(h model.Health) text.Span {
+	switch {
+	case h.Problem != "" && h.Listed:
+		return text.Danger.Span("✗ down " + humanize.Since(h.Since, r.facts.Wall))
+	case h.Problem != "":
+		return text.Danger.Span("✗ down")
+	case !h.Listed:
+		return text.Warning.Span("○ connecting")
+	}
+	return text.Good.Span("● live")
+}
+
+// spendWords says the fleet's spend in ever fewer words. Each way says if some costs are unknown.
+func (r *Root) spendWords() []string {
+	tally := r.fleet.Tally()
+	if tally.CostUnknown == r.fleet.Len() {
+		return []string{""}
+	}
+	total, unknown, unknownSign, rate := tally.Cost.String(), "", "", ""
+	if tally.CostUnknown > 0 {
+		unknown, unknownSign = fmt.Sprintf(" + %d unknown", tally.CostUnknown), "+?"
+	}
+	perHour, known := r.fleet.Spend().PerHour(r.facts.Now)
+	if known && !r.facts.Limits.Recorded {
+		rate = "  " + perHour.String() + "/h"
+	}
+	return []string{"spent " + total + unknown + rate, "spent " + total + unknown, total + unknown, total + unknownSign}
+}
+
+// countsLine gives every state its glyph and count, and words to as many as fit, the most urgent first.
+func (r *Root) countsLine() *text.Line {
+	tally := r.fleet.Tally()
+	line := text.NewLine(r.frame.width).Gap(1)
+	if tally.Unread > 0 {
+		line.Add(text.Warning, fmt.Sprintf("%d not read yet  ", tally.Unread))
+	}
+	count := func(state model.State) string { return render.Glyph(state) + strconv.Itoa(tally.In(state)) }
+	var states []model.State
+	roomForWords, gap := line.Room(), 2
+	for _, state := range model.States() {
+		if tally.In(state) > 0 {
+			states = append(states, state)
+			roomForWords -= safetext.Width(count(state)) + gap
+		}
+	}
+	// Close the gaps sooner than leave the first state with no words.
+	const longestWords = 14
+	if roomForWords < longestWords {
+		roomForWords, gap = roomForWords+len(states), 1
+	}
+	for _, state := range states {
+		words := count(state)
+		roomForWords -= len(state.Words()) + 1
+		if roomForWords >= 0 {
+			words += " " + state.Words()
+		}
+		line.Add(render.StateStyle(state), words).Gap(gap)
+	}
+	return line
+}

@@ -1,0 +1,92 @@
+package root
+
+import (
+	tea "github.com/charmbracelet/bubbletea"
+
+	"blaiseboard/internal/setup/keys"
+	"blaiseboard/model"
+	"blaiseboard/ui/internal/screen"
+)
+
+// Key takes a key, a paste, or several characters that were read together.
+func (r *Root) Key(msg tea.KeyMsg) {
+	r.Do(func() screen.Action {
+		r.facts.Selected = model.SessionKey{}
+		oneKey := msg.Type != tea.KeyRunes || len(msg.Runes) == 1 && !msg.Paste
+		switch {
+		case msg.Type == tea.KeyCtrlC:
+			return screen.Quit{}
+		case msg.Type == tea.KeySpace && !msg.Alt:
+			return r.press(screen.Key{Name: "space", Msg: msg})
+		case oneKey:
+			return r.press(screen.Key{Name: msg.String(), Msg: msg})
+		case screen.TraitsOf(r.top()).Modal || msg.Paste || msg.Alt:
+			return r.press(screen.Key{Msg: msg})
+		}
+		return r.burst(msg.Runes)
+	})
+}
+
+// burst takes characters that were read together. They may move, or start a
+// filter and be its text. They never do anything else.
+func (r *Root) burst(runes []rune) screen.Action {
+	for i, character := range runes {
+		key := screen.Key{Name: string(character)}
+		action := r.facts.Keys.Lookup(key.Name, keys.Everywhere, keys.Session)
+		if action != keys.Up && action != keys.Down && action != keys.Find {
+			return nil
+		}
+		r.perform(r.press(key))
+		if action != keys.Find {
+			continue
+		}
+		if !screen.TraitsOf(r.top()).Typing {
+			return nil
+		}
+		return r.press(screen.Key{Msg: tea.KeyMsg{Type: tea.KeyRunes, Runes: runes[i+1:]}})
+	}
+	return nil
+}
+
+// press offers a key to the mode, then to the keys that work everywhere, and then to the top screen.
+func (r *Root) press(key screen.Key) screen.Action {
+	if r.notice.failure {
+		r.notice = notice{}
+	}
+	traits := screen.TraitsOf(r.top())
+	switch {
+	case traits.Typing && key.Wheel != "" && len(r.stack) > 1:
+		return r.stack[len(r.stack)-2].Press(key)
+	case traits.Modal:
+		return r.top().Press(key)
+	}
+	if action, taken := r.config.Mode.Press(key); taken {
+		return action
+	}
+	action := r.Env().Action(key)
+	if action == keys.Quit || action == keys.Help && !traits.TakesHelpKey {
+		return screen.Go{To: action}
+	}
+	return r.top().Press(key)
+}
+
+// Mouse takes a click, a drag or a turn of the wheel.
+func (r *Root) Mouse(msg tea.MouseMsg) {
+	r.Do(func() screen.Action {
+		r.facts.Selected = model.SessionKey{}
+		clicker, clickable := r.top().(screen.Clicker)
+		switch {
+		case msg.Button == tea.MouseButtonWheelUp:
+			return r.press(screen.Key{Wheel: keys.Up})
+		case msg.Button == tea.MouseButtonWheelDown:
+			return r.press(screen.Key{Wheel: keys.Down})
+		case msg.Button != tea.MouseButtonLeft || msg.Action == tea.MouseActionRelease:
+			return nil
+		case r.frame.bar != nil && msg.Y == r.frame.height-2:
+			return r.config.Mode.ClickBar(msg.X)
+		case clickable && msg.Action == tea.MouseActionPress:
+			return clicker.Click(msg.X, msg.Y-len(r.frame.header))
+		}
+		return nil
+	})
+}

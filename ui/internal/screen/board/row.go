@@ -1,0 +1,104 @@
+package board
+
+import (
+	"blaiseboard/internal/text/humanize"
+	"blaiseboard/model"
+	"blaiseboard/ui/internal/fleet"
+	"blaiseboard/ui/internal/render"
+	"blaiseboard/ui/internal/text"
+)
+
+const envWidth = 6
+
+// layout holds the columns' widths. A column of no width is left out.
+type layout struct {
+	width int
+	// lines is 2 where the terminal is too narrow for a row on one.
+	lines                                 int
+	title, why, agent, source, env, meter int
+}
+
+func (b *board) layoutFor(width int) layout {
+	runners := b.fleet.Tally().Runners > 0
+	if width < render.NarrowBelow {
+		l := layout{
+			width: width, lines: 2,
+			title: width - 2 - (render.StateWidth + 1) - (render.AgeWidth + 2), why: width - 4 - (render.CostWidth + 2),
+		}
+		if runners {
+			l.env, l.why = 1, l.why-2
+		}
+		return l
+	}
+	l := layout{width: width, lines: 1}
+	rest := width - 2 - (render.StateWidth + 1) - (render.AgeWidth + 1) - (render.CostWidth + 1) - 2
+	take := func(column *int, n int, fits bool) {
+		if fits {
+			*column, rest = n, rest-n-1
+		}
+	}
+	take(&l.agent, min(22, width/7), width >= 96)
+	take(&l.source, 10, width >= 110 && b.env.SeveralSources())
+	take(&l.env, envWidth, width >= 120 && runners)
+	take(&l.env, 1, width < 120 && runners)
+	take(&l.meter, render.MeterWidth, width >= 130)
+	l.title = min(rest*47/100, 48)
+	l.why = rest - l.title
+	return l
+}
+
+func (l layout) headings() *text.Line {
+	line := text.NewLine(l.width).Gap(2).Column(text.Dim, "STATE", render.StateWidth).Column(text.Dim, "TITLE", l.title)
+	if l.lines == 2 {
+		return line.ColumnRight(text.Dim, "FOR", render.AgeWidth)
+	}
+	return line.Column(text.Dim, "WHY", l.why).Column(text.Dim, "AGENT", l.agent).Column(text.Dim, "SOURCE", l.source).
+		Column(text.Dim, "ENV"[:min(3, l.env)], l.env).
+		ColumnRight(text.Dim, "FOR", render.AgeWidth).ColumnRight(text.Dim, "COST/CAP", render.CostWidth)
+}
+
+// environment is a word where there is room for one, and otherwise a sign.
+func (l layout) environment(r *model.Row) string {
+	switch state := r.Environment.State; {
+	case l.env > 1:
+		return string(state)
+	case state == model.EnvironmentActive:
+		return "▪"
+	case state == model.EnvironmentPaused:
+		return "▫"
+	}
+	return ""
+}
+
+func (b *board) appendRow(lines []*text.Line, r *model.Row, l layout) []*text.Line {
+	selected := r.Key() == b.cursor
+	cursor, mark, titleStyle := " ", " ", text.Plain
+	if selected {
+		cursor = "▸"
+	}
+	switch {
+	case b.marked[r.Key()]:
+		mark = "+"
+	case b.env.Unseen(r):
+		mark, titleStyle = "•", text.Bold
+	case r.State == model.Terminated:
+		titleStyle = text.Dim
+	}
+	age, cost := humanize.Since(r.Since, b.env.Now()), render.Cost(r)
+	why := render.Why(r, b.env.Now(), b.env.Silence())
+	line := text.NewLine(l.width).Select(selected).Add(text.Bold, cursor+mark).
+		Column(render.RowStyle(r), render.Badge(r.State), render.StateWidth).Column(titleStyle, fleet.Title(r), l.title)
+	if l.lines == 2 {
+		line.ColumnRight(text.Dim, age, render.AgeWidth)
+		second := text.NewLine(l.width).Select(selected).Gap(4).SpanColumn(why, l.why).
+			Column(text.Dim, l.environment(r), l.env).ColumnRight(cost.Style, cost.Text, render.CostWidth)
+		return append(lines, line, second)
+	}
+	line.SpanColumn(why, l.why).Column(text.Dim, r.Agent, l.agent).Column(text.Dim, r.Source, l.source).
+		Column(text.Dim, l.environment(r), l.env).
+		ColumnRight(text.Dim, age, render.AgeWidth).ColumnRight(cost.Style, cost.Text, render.CostWidth)
+	if share, known := fleet.CapShare(r); known && l.meter > 0 {
+		line.Add(cost.Style, text.Meter(share, l.meter))
+	}
+	return append(lines, line)
+}

@@ -1,0 +1,146 @@
+package board
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"blaiseboard/internal/setup/keys"
+	"blaiseboard/internal/text/humanize"
+	"blaiseboard/model"
+	"blaiseboard/ui/internal/fleet"
+	"blaiseboard/ui/internal/render"
+	"blaiseboard/ui/internal/screen"
+	"blaiseboard/ui/internal/text"
+)
+
+// detailFrom is the height from which the cursor's row is spelled out under the table.
+const detailFrom = 12
+
+func (b *board) View(width, height int) []*text.Line {
+	b.drawn = b.drawn[:0]
+	var detail []*text.Line
+	if r := b.row(); r != nil && height >= detailFrom {
+		why := text.NewLine(width).Gap(1).AddSpans(render.WhyInFull(r, b.env.Now(), b.env.Silence())...)
+		detail = []*text.Line{render.Identity(r, width, b.env.SeveralSources()), why}
+	}
+	room := height - 1 - len(detail)
+	var table []*text.Line
+	if len(b.fleet.Shown()) == 0 {
+		table = append([]*text.Line{nil}, text.Prose(width, text.Plain, b.emptyText())...)
+	} else {
+		table = b.table(b.layoutFor(width), room)
+	}
+	return slices.Concat(text.Fill(table, room), []*text.Line{text.Heading(width, text.Plain, b.facts())}, detail)
+}
+
+// table returns the headings and as many whole rows as fit, with the cursor's among them.
+func (b *board) table(l layout, height int) []*text.Line {
+	shown := b.fleet.Shown()
+	b.scrollToCursor(l, height-1)
+	lines := append(make([]*text.Line, 0, max(height, 0)+3), l.headings())
+	b.drawn = append(b.drawn, model.SessionKey{})
+	for i := b.top; i < len(shown) && len(lines)+b.linesOf(i, b.top, l) <= height; i++ {
+		if b.startsGroup(i, b.top) {
+			lines = append(lines, text.Heading(l.width, text.Bold, b.fleet.Order().Label(shown[i])))
+		}
+		lines = b.appendRow(lines, shown[i], l)
+		for len(b.drawn) < len(lines) {
+			b.drawn = append(b.drawn, shown[i].Key())
+		}
+	}
+	return lines
+}
+
+func (b *board) scrollToCursor(l layout, room int) {
+	b.page = max(1, room/l.lines)
+	b.top = max(0, min(b.top, b.index, len(b.fleet.Shown())-b.page), b.index-b.page+1)
+	for b.top < b.index && b.linesToCursor(l) > room {
+		b.top++
+	}
+}
+
+func (b *board) linesToCursor(l layout) (n int) {
+	for i := b.top; i <= b.index; i++ {
+		n += b.linesOf(i, b.top, l)
+	}
+	return n
+}
+
+// linesOf counts a row's lines, with its group's heading if that comes before it.
+func (b *board) linesOf(i, top int, l layout) int {
+	if b.startsGroup(i, top) {
+		return l.lines + 1
+	}
+	return l.lines
+}
+
+func (b *board) startsGroup(i, top int) bool {
+	order, shown := b.fleet.Order(), b.fleet.Shown()
+	return order.Group != fleet.Ungrouped && (i == top || order.Label(shown[i]) != order.Label(shown[i-1]))
+}
+
+// facts says how the board is narrowed and ordered.
+func (b *board) facts() string {
+	var facts []string
+	order, shown := b.fleet.Order(), len(b.fleet.Shown())
+	if len(b.marked) > 0 {
+		facts = append(facts, fmt.Sprintf("%d marked", len(b.marked)))
+	}
+	if b.fleet.Filter() != "" {
+		facts = append(facts, fmt.Sprintf("%d of %d match %s", shown, b.fleet.Len(), b.fleet.Filter()))
+	}
+	if order.Sort != fleet.ByAttention {
+		facts = append(facts, "by "+order.Sort.String())
+	}
+	if order.Group != fleet.Ungrouped {
+		facts = append(facts, "grouped by "+order.Group.String())
+	}
+	if shown > b.page {
+		facts = append(facts, fmt.Sprintf("row %d of %d", b.index+1, shown))
+	}
+	return strings.Join(facts, " · ")
+}
+
+func (b *board) emptyText() string {
+	listed, down := false, false
+	for _, h := range b.env.Health() {
+		listed, down = listed || h.Listed, down || h.Problem != ""
+	}
+	switch {
+	case b.fleet.Len() > 0:
+		return fmt.Sprintf("None of %s matches the filter. Press %s to clear it.", humanize.Count(b.fleet.Len(), "session"), b.env.Keys().Key(keys.Back))
+	case down && !listed:
+		return "No source has answered yet. The board keeps trying. To find out more, quit and run: blaiseboard doctor"
+	case !listed:
+		return "Reading the list of sessions…"
+	case b.env.CanCommand():
+		return fmt.Sprintf("No sessions yet. Press %s to create one.", b.env.Keys().Key(keys.Create))
+	}
+	return "No sessions yet."
+}
+
+func (b *board) Hints() []screen.Hint {
+	env, r := b.env, b.row()
+	if len(b.marked) > 0 {
+		return append(env.Hints(keys.Mark, keys.Pause, keys.End, keys.DenyMarked), env.HintAs(keys.Back, "clear marks"))
+	}
+	var hints []screen.Hint
+	if b.fleet.Filter() != "" {
+		hints = append(hints, env.HintAs(keys.Back, "clear filter"))
+	}
+	hints = slices.Concat(hints, env.AnswerHints(), env.InboxHints())
+	if r != nil {
+		hints = slices.Concat(hints, env.Hints(keys.Open), env.RowHints(r))
+	}
+	if env.CanCommand() {
+		hints = append(hints, env.Hint(keys.Create))
+	}
+	if b.fleet.Len() > 0 {
+		hints = append(hints, env.Hints(keys.Find, keys.Sort, keys.Group, keys.Money)...)
+	}
+	if env.CanCommand() && r != nil {
+		hints = append(hints, env.Hint(keys.Mark))
+	}
+	return hints
+}

@@ -1,0 +1,177 @@
+// Package bulk names each target of an action on the marked rows, and then gives each one's result.
+// There is no bulk allow: a call is only allowed by someone who has read it.
+package bulk
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"blaiseboard/internal/operator/policy"
+	"blaiseboard/internal/setup/keys"
+	"blaiseboard/internal/text/humanize"
+	"blaiseboard/model"
+	"blaiseboard/ui/internal/fleet"
+	"blaiseboard/ui/internal/screen"
+	"blaiseboard/ui/internal/text"
+)
+
+// atOnce is how many commands are on their way together.
+const atOnce = 4
+
+// The routes.
+var (
+	Pause = open(model.ActionPause, "session")
+	End   = open(model.ActionEnd, "session")
+	Deny  = open(model.ActionDeny, "call")
+)
+
+type bulk struct {
+	screen.Presence
+	env     screen.Env
+	action  model.Action
+	noun    string
+	targets []target
+	// skipped counts the marked rows that the action has nothing to do to.
+	skipped int
+	began   func(model.Action)
+	// sent counts the commands sent, and finished those that have come back.
+	sent, finished, failed int
+	pane                   text.Pane
+}
+
+type target struct {
+	cmd          model.Command
+	title, about string
+	done         bool
+	err          error
+}
+
+func open(action model.Action, noun string) screen.Route {
+	return func(env screen.Env, to screen.Go) screen.Action {
+		s := &bulk{env: env, action: action, noun: noun, began: to.Done}
+		for _, r := range to.Marked {
+			targets := targetsIn(r, action)
+			if len(targets) == 0 {
+				s.skipped++
+			}
+			s.targets = append(s.targets, targets...)
+		}
+		switch {
+		case !env.CanCommand():
+			return screen.Fail{Err: env.Limits().NoCommands}
+		case len(to.Marked) == 0:
+			return screen.Fail{Err: fmt.Errorf("mark some rows first, with %s", env.Keys().Key(keys.Mark))}
+		case len(s.targets) == 0:
+			return screen.Fail{Err: fmt.Errorf("no marked row has anything to %s", action)}
+		}
+		return screen.Push{Screen: s}
+	}
+}
+
+func targetsIn(r *model.Row, action model.Action) (targets []target) {
+	add := func(call, about string) {
+		cmd := model.Command{Action: action, Session: r.Key(), Call: call}
+		targets = append(targets, target{cmd: cmd, title: fleet.Title(r), about: about})
+	}
+	switch {
+	case r.State == model.Terminated:
+	case action == model.ActionDeny:
+		for _, call := range r.Waiting {
+			if policy.CheckAnswer(action, call) == nil {
+				add(call.ID, call.String())
+			}
+		}
+	case action == model.ActionEnd, policy.CanPause(r):
+		add("", costOfStopping(r))
+	}
+	return targets
+}
+
+// costOfStopping says in a few words what an interrupt would void, or else the row's state.
+func costOfStopping(r *model.Row) string {
+	switch {
+	case len(r.Waiting) > 0:
+		return "voids " + humanize.Count(len(r.Waiting), "waiting call")
+	case policy.Warning(model.Command{Action: model.ActionPause}, r) != "":
+		return "may void a waiting call"
+	}
+	return r.State.Words()
+}
+
+func (s *bulk) Traits() screen.Traits { return screen.Traits{Modal: true} }
+
+func (s *bulk) Press(key screen.Key) screen.Action {
+	action, asking := s.env.Action(key, keys.Prompt), s.sent == 0
+	switch {
+	case action == keys.Allow && asking:
+		return s.begin()
+	case action == keys.Back, action == keys.Quit, action == keys.Deny && asking:
+		return screen.Close{Screen: s}
+	}
+	s.pane.Scroll(action)
+	return nil
+}
+
+func (s *bulk) begin() screen.Action {
+	s.began(s.action)
+	var sends screen.All
+	for range atOnce {
+		sends = append(sends, s.sendNext())
+	}
+	return sends
+}
+
+func (s *bulk) sendNext() screen.Action {
+	if s.sent == len(s.targets) {
+		return nil
+	}
+	t := &s.targets[s.sent]
+	s.sent++
+	return screen.Send{Command: t.cmd, Then: func(_ model.Receipt, err error) screen.Action {
+		t.done, t.err = true, err
+		s.finished++
+		if err != nil {
+			s.failed++
+		}
+		if s.finished == len(s.targets) && s.failed > 0 && !s.OnTop {
+			return screen.Fail{Err: errors.New(s.title())}
+		}
+		return s.sendNext()
+	}}
+}
+
+func (s *bulk) title() string {
+	if s.sent == 0 {
+		return fmt.Sprintf("Really %s %s?", s.action, humanize.Count(len(s.targets), s.noun))
+	}
+	return fmt.Sprintf("Bulk %s: %d of %d done, %d failed", s.action, s.finished-s.failed, len(s.targets), s.failed)
+}
+
+func (s *bulk) View(width, height int) []*text.Line {
+	var lines []*text.Line
+	for _, t := range s.targets {
+		sign, outcome := "  ", text.Dim.Span(t.about)
+		switch {
+		case t.err != nil:
+			sign, outcome = "✗ ", text.Danger.Span(t.err.Error())
+		case t.done:
+			sign, outcome = "✓ ", text.Good.Span("done")
+		}
+		lines = append(lines, text.NewLine(width).Gap(1).Add(outcome.Style, sign).Column(text.Plain, t.title, width*2/5).AddSpans(outcome))
+	}
+	if s.skipped > 0 {
+		leftOut := fmt.Sprintf("Left out, with nothing to %s: %s.", s.action, humanize.Count(s.skipped, "marked row"))
+		lines = append(lines, text.Prose(width, text.Dim, leftOut)...)
+	}
+	body := text.Fill(s.pane.Show(lines, height-2), height-2)
+	return slices.Concat([]*text.Line{text.Heading(width, text.Attention, s.title())}, body, []*text.Line{text.Heading(width, text.Dim, s.pane.Place())})
+}
+
+func (s *bulk) Hints() []screen.Hint {
+	hints := s.env.Hints(keys.Back)
+	if s.sent == 0 {
+		hints = []screen.Hint{s.env.HintAs(keys.Allow, string(s.action)+" them all"), s.env.HintAs(keys.Back, "cancel")}
+	}
+	return append(hints, s.env.ScrollHints(&s.pane)...)
+}

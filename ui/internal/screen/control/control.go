@@ -1,0 +1,142 @@
+// Package control is what the keys that act on one session do: pause, resume, end,
+// change the cap, and copy the id. The board, a log and the inbox all lead here.
+package control
+
+import (
+	"errors"
+	"fmt"
+
+	"blaiseboard/internal/operator/explain"
+	"blaiseboard/internal/operator/policy"
+	"blaiseboard/internal/setup/keys"
+	"blaiseboard/model"
+	"blaiseboard/ui/internal/dialog"
+	"blaiseboard/ui/internal/render"
+	"blaiseboard/ui/internal/screen"
+)
+
+// The routes. Each does nothing without a row, and says why where the row takes no command.
+var (
+	Pause  = onLiveRow(pause)
+	Resume = onLiveRow(resume)
+	End    = onLiveRow(end)
+	Cap    = onLiveRow(askCap)
+)
+
+func onLiveRow(act func(screen.Env, *model.Row) screen.Action) screen.Route {
+	return func(env screen.Env, to screen.Go) screen.Action {
+		switch {
+		case to.Row == nil:
+			return nil
+		case !env.CanCommand():
+			return screen.Fail{Err: env.Limits().NoCommands}
+		case to.Row.State == model.Terminated:
+			return screen.Fail{Err: policy.ErrEnded}
+		}
+		return act(env, to.Row)
+	}
+}
+
+// CopyID puts the session's id on the clipboard.
+func CopyID(_ screen.Env, to screen.Go) screen.Action {
+	if to.Row == nil {
+		return nil
+	}
+	return screen.Copy{What: "the session's id", Text: to.Row.ID}
+}
+
+// warnFirst asks before a command that has a warning, and otherwise does it at once.
+func warnFirst(env screen.Env, cmd model.Command, r *model.Row, c dialog.Confirmation) screen.Action {
+	c.Detail = policy.Warning(cmd, r)
+	if c.Detail == "" {
+		return c.Yes()
+	}
+	return dialog.Confirm(env, c)
+}
+
+// sendAndTell sends a command, and says how it goes.
+func sendAndTell(cmd model.Command, doing, done string) screen.Action {
+	tell := func(_ model.Receipt, err error) screen.Action {
+		if err != nil {
+			return screen.Fail{Err: fmt.Errorf("%s failed: %w", doing, err)}
+		}
+		return screen.Say(done)
+	}
+	return screen.All{screen.Say(doing + "…"), screen.Send{Command: cmd, Then: tell}}
+}
+
+func pause(env screen.Env, r *model.Row) screen.Action {
+	name := render.QuotedTitle(r)
+	if !policy.CanPause(r) {
+		return screen.Say("Nothing to pause: " + name + " is not running")
+	}
+	cmd := model.Command{Action: model.ActionPause, Session: r.Key()}
+	return warnFirst(env, cmd, r, dialog.Confirmation{
+		Question: "Pause " + name + "?", Verb: "pause",
+		Yes: func() screen.Action { return sendAndTell(cmd, "Pausing "+name, "Paused "+name) },
+	})
+}
+
+func end(env screen.Env, r *model.Row) screen.Action {
+	name := render.QuotedTitle(r)
+	cmd := model.Command{Action: model.ActionEnd, Session: r.Key()}
+	return warnFirst(env, cmd, r, dialog.Confirmation{
+		Question: "End " + name + "?", Verb: "end",
+		Yes: func() screen.Action { return sendAndTell(cmd, "Ending "+name, "Ended "+name) },
+	})
+}
+
+// resume sends a message, or offers what must come before one.
+func resume(env screen.Env, r *model.Row) screen.Action {
+	name := render.QuotedTitle(r)
+	err := policy.Check(model.ActionSend, r)
+	switch {
+	case errors.Is(err, policy.ErrCallWaits) && policy.CallsNotRead(r):
+		return screen.Say(name + " waits on a call that has not been read yet")
+	case errors.Is(err, policy.ErrCallWaits):
+		return screen.Go{To: keys.Answer, Row: r, Call: r.Waiting[0]}
+	case errors.Is(err, policy.ErrAtCap):
+		return askCap(env, r)
+	case err != nil:
+		return screen.Fail{Err: err}
+	}
+	return dialog.Ask(dialog.Question{
+		Title: "Message to " + name, Help: "Leave it empty to ask the agent to continue.", Verb: "send",
+		Submit: func(d *dialog.Asker, message string) screen.Action {
+			return d.Send(model.Command{Action: model.ActionSend, Session: r.Key(), Text: message}, say("Sent to "+name))
+		},
+	})
+}
+
+func say(words string) func(model.Receipt) screen.Action {
+	return func(model.Receipt) screen.Action { return screen.Say(words) }
+}
+
+func askCap(env screen.Env, r *model.Row) screen.Action {
+	if err := policy.Check(model.ActionBudget, r); err != nil {
+		return screen.Fail{Err: err}
+	}
+	name := render.QuotedTitle(r)
+	title := "Cap for " + name
+	if r.State == model.BudgetReached {
+		title = "Raise the cap to resume " + name
+	}
+	return dialog.Ask(dialog.Question{
+		Title: title, Help: "Now: " + explain.Cost(&r.Summary) + ". Type the new cap in dollars, or none to remove it.", Verb: "set",
+		Submit: func(d *dialog.Asker, typed string) screen.Action {
+			limit, err := model.ParseCap(typed)
+			if err != nil {
+				return d.Finish(err)
+			}
+			done := "Removed the cap of " + name
+			if limit.Set {
+				done = "Set the cap of " + name + " to " + limit.Cents.String()
+			}
+			cmd := model.Command{Action: model.ActionBudget, Session: r.Key(), Cap: limit}
+			return warnFirst(env, cmd, r, dialog.Confirmation{
+				Question: "Remove the cap of " + name + "?", Verb: "remove",
+				Yes: func() screen.Action { return d.Send(cmd, say(done)) },
+			})
+		},
+	})
+}

@@ -1,0 +1,120 @@
+// Package create asks, one thing at a time, for what a new session needs.
+package create
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"blaiseboard/model"
+	"blaiseboard/ui/internal/dialog"
+	"blaiseboard/ui/internal/screen"
+)
+
+// catalogue is a source that lists what a session can be made from.
+type catalogue interface {
+	Choices(ctx context.Context, source string) (agents, environments []model.Choice, err error)
+}
+
+// form fills in a command.
+type form struct {
+	env screen.Env
+	cmd model.Command
+}
+
+// Open asks the first question.
+func Open(env screen.Env, _ screen.Go) screen.Action {
+	if !env.CanCommand() {
+		return screen.Fail{Err: env.Limits().NoCommands}
+	}
+	f := &form{env: env, cmd: model.Command{Action: model.ActionNew}}
+	var sources []model.Choice
+	for _, h := range env.Health() {
+		sources = append(sources, model.Choice{ID: h.Name})
+	}
+	return f.choose("New session: on which source?", "source", sources, f.takeSource)
+}
+
+// choose asks only where there is a choice.
+func (f *form) choose(title, noun string, choices []model.Choice, take func(id string) screen.Action) screen.Action {
+	switch len(choices) {
+	case 0:
+		return screen.Fail{Err: fmt.Errorf("there is no %s to make a session with", noun)}
+	case 1:
+		return take(choices[0].ID)
+	}
+	return screen.Push{Screen: dialog.NewChooser(f.env, title, choices, take)}
+}
+
+func (f *form) takeSource(name string) screen.Action {
+	f.cmd.Session.Source = name
+	for _, h := range f.env.Health() {
+		if h.Name == name && h.Runner {
+			return f.askPrompt()
+		}
+	}
+	source, lists := screen.Ability[catalogue](f.env)
+	if !lists {
+		return screen.Fail{Err: errors.New("this source lists no agents to make a session with")}
+	}
+	// A dialog holds the place, so that the lists cannot arrive over a prompt opened meanwhile.
+	waiting := dialog.NewChooser(f.env, "New session: reading the agents…", nil, nil)
+	read := func(ctx context.Context) func() screen.Action {
+		agents, environments, err := source.Choices(ctx, name)
+		return func() screen.Action {
+			switch {
+			case !waiting.OnTop:
+				return nil
+			case err != nil:
+				return screen.All{screen.Close{Screen: waiting}, screen.Fail{Err: err}}
+			}
+			return screen.All{screen.Close{Screen: waiting}, f.chooseAgent(agents, environments)}
+		}
+	}
+	return screen.All{screen.Push{Screen: waiting}, screen.Work(read)}
+}
+
+func (f *form) chooseAgent(agents, environments []model.Choice) screen.Action {
+	return f.choose("New session: which agent?", "agent", agents, func(agent string) screen.Action {
+		return f.choose("New session: which environment?", "environment", environments, func(environment string) screen.Action {
+			f.cmd.Agent, f.cmd.Environment = agent, environment
+			return f.askPrompt()
+		})
+	})
+}
+
+func (f *form) askPrompt() screen.Action {
+	return dialog.Ask(dialog.Question{
+		Title: "New session on " + f.cmd.Session.Source, Help: "What should the agent do?", Verb: "next",
+		Submit: func(promptDialog *dialog.Asker, prompt string) screen.Action {
+			if prompt == "" {
+				return promptDialog.Finish(errors.New("a new session needs a prompt"))
+			}
+			f.cmd.Text = prompt
+			return f.askCap(promptDialog)
+		},
+	})
+}
+
+// askCap leaves the prompt's dialog under it, so that going back loses no text.
+func (f *form) askCap(promptDialog *dialog.Asker) screen.Action {
+	return dialog.Ask(dialog.Question{
+		Title: "Spending cap", Help: "In dollars, or empty for none. A cap cannot be added later.", Verb: "create",
+		Submit: func(d *dialog.Asker, typed string) screen.Action {
+			limit, err := model.ParseCap(cmp.Or(typed, "none"))
+			if err != nil {
+				return d.Finish(err)
+			}
+			f.cmd.Cap = limit
+			return d.Send(f.cmd, func(receipt model.Receipt) screen.Action {
+				created := screen.All{screen.Close{Screen: promptDialog}, screen.Say("Created " + receipt.Session.ID)}
+				// Someone who has gone on to other things keeps their place.
+				if d.OnTop || promptDialog.OnTop {
+					created = append(created, screen.Select{Session: receipt.Session})
+				}
+				return created
+			})
+		},
+	})
+}

@@ -1,0 +1,134 @@
+package screen
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"blaiseboard/internal/operator/inbox"
+	"blaiseboard/internal/setup/keys"
+	"blaiseboard/internal/text/humanize"
+	"blaiseboard/model"
+	"blaiseboard/ui/internal/fleet"
+)
+
+// Logs is the one thing that every source gives a screen. See [Ability] for the rest.
+type Logs interface {
+	Log(model.SessionKey) model.Log
+}
+
+// Marks is what a screen can read of the desk.
+type Marks interface {
+	Unseen(*model.Row) bool
+	SnoozedUntil(item string) time.Time
+}
+
+// Limits says what this board cannot do. The zero value is a live board with a desk.
+type Limits struct {
+	// NoVerdicts says why no call can be answered, and NoCommands why nothing else can be sent.
+	NoVerdicts, NoCommands error
+	// Recorded is set in a replay, and Simulated in a drill, where no platform stands behind the rows.
+	Recorded, Simulated bool
+	// NoDesk is set where nothing remembers snoozes, marks or rules.
+	NoDesk bool
+}
+
+// Facts is what an [Env] reads. The root owns it, and keeps it up to date.
+type Facts struct {
+	Keys       keys.Map
+	Limits     Limits
+	Silence    time.Duration
+	Source     Logs
+	Desk       Marks
+	Fleet      *fleet.Fleet
+	Health     []model.Health
+	Now, Wall  time.Time
+	InboxCount int
+	Selected   model.SessionKey
+}
+
+// Env is a screen's read-only view of the world. It is always current, so a screen keeps the one that it was made with.
+type Env struct{ facts *Facts }
+
+// NewEnv returns a view of facts.
+func NewEnv(facts *Facts) Env { return Env{facts} }
+
+// Keys is the key table, as the user has bound it.
+func (e Env) Keys() keys.Map { return e.facts.Keys }
+
+// Action returns what a key does in these scopes, or everywhere.
+func (e Env) Action(key Key, scopes ...keys.Scope) keys.Action {
+	return cmp.Or(key.Wheel, e.Keys().Lookup(key.Name, scopes...), e.Keys().Lookup(key.Name, keys.Everywhere))
+}
+
+// Now is the sessions' clock, which in a replay is the recording's. It is zero for logs without times.
+func (e Env) Now() time.Time { return e.facts.Now }
+
+// Wall is the operator's clock.
+func (e Env) Wall() time.Time { return e.facts.Wall }
+
+// Limits says what this board cannot do.
+func (e Env) Limits() Limits { return e.facts.Limits }
+
+// CanCommand reports whether sessions can be paused, resumed, ended and created.
+func (e Env) CanCommand() bool { return e.facts.Limits.NoCommands == nil }
+
+// Silence is how long a running session may be quiet before it needs a person.
+func (e Env) Silence() time.Duration { return e.facts.Silence }
+
+// Fleet is every row.
+func (e Env) Fleet() *fleet.Fleet { return e.facts.Fleet }
+
+// Health is the state of each source.
+func (e Env) Health() []model.Health { return e.facts.Health }
+
+// SeveralSources reports whether a session's source is worth naming.
+func (e Env) SeveralSources() bool { return len(e.facts.Health) > 1 }
+
+// Log returns a session's events as they are now. It does not change, so a [Work] may read it.
+func (e Env) Log(key model.SessionKey) model.Log {
+	log := e.facts.Source.Log(key)
+	if log == nil {
+		return model.Events{}
+	}
+	return log
+}
+
+// Ability returns the source or the desk as a T, if either has T's methods. A screen declares
+// the small interface that it needs, calls it from a [Work], and says so where it is missing.
+func Ability[T any](e Env) (T, bool) {
+	if able, ok := e.facts.Source.(T); ok {
+		return able, true
+	}
+	able, ok := e.facts.Desk.(T)
+	return able, ok
+}
+
+// Selected is the session that the last [Select] named, until the next key.
+func (e Env) Selected() model.SessionKey { return e.facts.Selected }
+
+// Unseen reports whether a session has finished since the operator last opened it.
+func (e Env) Unseen(r *model.Row) bool { return e.facts.Desk.Unseen(r) }
+
+// Items lists what needs a person, snoozed or not, in no order.
+func (e Env) Items() []inbox.Item { return e.Fleet().Items(e.Now(), e.Silence()) }
+
+// InboxCount counts the items that are not snoozed.
+func (e Env) InboxCount() int { return e.facts.InboxCount }
+
+// SnoozedUntil is when an item wakes.
+func (e Env) SnoozedUntil(item inbox.Item) time.Time { return e.facts.Desk.SnoozedUntil(item.ID) }
+
+// Snoozed reports whether the operator has put an item aside.
+func (e Env) Snoozed(item inbox.Item) bool { return e.SnoozedUntil(item).After(e.Wall()) }
+
+// AllClear returns the words for "nothing waits" only where every session is known. Otherwise it says what is not.
+func (e Env) AllClear(words string) string {
+	if behind := e.Fleet().Tally().Behind; behind > 0 {
+		return "Nothing to show yet, with " + humanize.Count(behind, "session") + " not up to date"
+	}
+	if slices.ContainsFunc(e.Health(), func(h model.Health) bool { return !h.Listed }) {
+		return "Nothing to show yet, as a source has not listed its sessions"
+	}
+	return words
+}

@@ -1,0 +1,85 @@
+package screen
+
+import (
+	"fmt"
+
+	"blaiseboard/internal/operator/policy"
+	"blaiseboard/internal/setup/keys"
+	"blaiseboard/model"
+	"blaiseboard/ui/internal/text"
+)
+
+// Hint is one key in the footer.
+type Hint struct{ Key, Text string }
+
+// Hint is an action's key, with the words of the key table.
+func (e Env) Hint(action keys.Action) Hint { return e.HintAs(action, e.Keys().Of(action).Hint) }
+
+// HintAs is an action's key, with other words.
+func (e Env) HintAs(action keys.Action, words string) Hint { return Hint{e.Keys().Key(action), words} }
+
+// HintPair is the keys of two opposite actions.
+func (e Env) HintPair(a, b keys.Action, words string) Hint {
+	return Hint{e.Keys().Key(a) + "/" + e.Keys().Key(b), words}
+}
+
+// Hints is [Env.Hint] for each action.
+func (e Env) Hints(actions ...keys.Action) []Hint {
+	hints := make([]Hint, len(actions))
+	for i, action := range actions {
+		hints[i] = e.Hint(action)
+	}
+	return hints
+}
+
+// ScrollHints offers the keys that scroll a pane, if it has more than fits.
+func (e Env) ScrollHints(pane *text.Pane) []Hint {
+	if !pane.Scrolls() {
+		return nil
+	}
+	return []Hint{e.HintPair(keys.Down, keys.Up, "scroll")}
+}
+
+// AnswerHints offers the key that opens a waiting call, if there is one.
+func (e Env) AnswerHints() []Hint {
+	switch {
+	case e.Fleet().Tally().In(model.NeedsAction) == 0:
+		return nil
+	case e.Limits().NoVerdicts != nil:
+		return []Hint{e.HintAs(keys.Answer, "read call")}
+	}
+	return e.Hints(keys.Answer)
+}
+
+// InboxHints offers the inbox, if it holds anything.
+func (e Env) InboxHints() []Hint {
+	if e.InboxCount() == 0 || e.Limits().Simulated {
+		return nil
+	}
+	return []Hint{e.HintAs(keys.Inbox, fmt.Sprintf("inbox (%d)", e.InboxCount()))}
+}
+
+// RowHints offers the keys that act on one session now. The row may be nil.
+func (e Env) RowHints(r *model.Row) []Hint {
+	if r == nil || r.State == model.Terminated || !e.CanCommand() {
+		return nil
+	}
+	var hints []Hint
+	if policy.CanPause(r) {
+		hints = append(hints, e.Hint(keys.Pause))
+	}
+	resume := e.Hint(keys.Resume)
+	switch {
+	case len(r.Waiting) > 0 && policy.Check(model.ActionSend, r) != nil:
+		resume.Text = "its call"
+	case r.State == model.BudgetReached:
+		resume.Text = "raise cap"
+	case r.State.Busy() || r.State == model.NeedsAction && len(r.Waiting) > 0 || r.State == model.Finished || r.State == model.New:
+		resume.Text = "message"
+	}
+	hints = append(hints, resume, e.Hint(keys.End))
+	if r.Cap.Set {
+		hints = append(hints, e.Hint(keys.Budget))
+	}
+	return hints
+}

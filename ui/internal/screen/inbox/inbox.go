@@ -1,0 +1,195 @@
+// Package inbox lists everything that needs a person, oldest first, and then what is snoozed.
+package inbox
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"blaiseboard/internal/operator/explain"
+	"blaiseboard/internal/operator/inbox"
+	"blaiseboard/internal/setup/keys"
+	"blaiseboard/internal/text/humanize"
+	"blaiseboard/model"
+	"blaiseboard/ui/internal/fleet"
+	"blaiseboard/ui/internal/render"
+	"blaiseboard/ui/internal/screen"
+	"blaiseboard/ui/internal/text"
+)
+
+const snoozeFor = 15 * time.Minute
+
+type list struct {
+	env screen.Env
+	// The first awake items are not snoozed.
+	items []inbox.Item
+	awake int
+	// The cursor is an item. When that item is dealt with it stays on show, as gone, until the cursor moves.
+	current inbox.Item
+	gone    bool
+	index   int
+
+	pane         text.Pane
+	linesPerItem int
+}
+
+// Open shows the inbox, straight over the board.
+func Open(env screen.Env, _ screen.Go) screen.Action {
+	return screen.All{screen.Home{}, screen.Push{Screen: &list{env: env, linesPerItem: 1}}}
+}
+
+func (s *list) Refresh() screen.Action {
+	all := s.env.Items()
+	inbox.Sort(all)
+	var awake, snoozed []inbox.Item
+	for _, item := range all {
+		if s.env.Snoozed(item) {
+			snoozed = append(snoozed, item)
+		} else {
+			awake = append(awake, item)
+		}
+	}
+	s.items, s.awake = slices.Concat(awake, snoozed), len(awake)
+	at := slices.IndexFunc(s.items, func(item inbox.Item) bool { return item.ID == s.current.ID })
+	s.gone = at < 0 && s.current.ID != "" && len(s.items) > 0
+	if !s.gone {
+		s.moveTo(max(at, 0))
+		return nil
+	}
+	s.index = min(s.index, len(s.items))
+	s.items = slices.Insert(s.items, s.index, s.current)
+	if s.index < s.awake {
+		s.awake++
+	}
+	return nil
+}
+
+func (s *list) moveTo(index int) {
+	s.index, s.current = max(0, min(index, len(s.items)-1)), inbox.Item{}
+	if len(s.items) > 0 {
+		s.current = s.items[s.index]
+	}
+}
+
+func (s *list) Click(_, y int) screen.Action {
+	at := s.pane.Top + (y-1)/s.linesPerItem
+	if y <= 0 || at >= len(s.items) {
+		return nil
+	}
+	s.moveTo(at)
+	return s.Refresh()
+}
+
+// row is the session under the cursor as it is now, or nil.
+func (s *list) row() *model.Row {
+	if s.current.Row == nil {
+		return nil
+	}
+	return s.env.Fleet().Row(s.current.Row.Key())
+}
+
+func (s *list) canSnooze() bool { return s.row() != nil && !s.gone && !s.env.Limits().NoDesk }
+
+func (s *list) Press(key screen.Key) screen.Action {
+	action, r := s.env.Action(key, keys.InInbox, keys.Session), s.row()
+	lines, moves := text.Movement(action, s.pane.Height(), len(s.items))
+	switch {
+	case moves:
+		s.moveTo(s.index + lines)
+		return s.Refresh()
+	case action == keys.Back || action == keys.Inbox:
+		return screen.Close{Screen: s}
+	case action == keys.Snooze && s.canSnooze():
+		return s.toggleSnooze()
+	case action == keys.Open && r != nil && s.current.Kind == inbox.Call && !s.gone:
+		return screen.Go{To: keys.Answer, Row: r, Call: s.current.Call}
+	case action == keys.Open:
+		return screen.Go{To: keys.ShowLog, Row: r}
+	}
+	return screen.Go{To: action, Row: r}
+}
+
+func (s *list) toggleSnooze() screen.Action {
+	item := s.current
+	if s.env.Snoozed(item) {
+		return screen.Snooze{Item: item.ID, Until: s.env.Wall()}
+	}
+	s.moveTo(s.index + 1)
+	return screen.Snooze{Item: item.ID, Until: s.env.Wall().Add(snoozeFor)}
+}
+
+func (s *list) View(width, height int) []*text.Line {
+	if len(s.items) == 0 {
+		head := []*text.Line{text.Heading(width, text.Bold, "Inbox"), nil}
+		return append(head, text.Prose(width, text.Plain, s.env.AllClear("Nothing needs you")+".")...)
+	}
+	s.linesPerItem = 1
+	if width < render.NarrowBelow {
+		s.linesPerItem = 2
+	}
+	title := "Inbox: " + humanize.Count(s.env.InboxCount(), "item") + ", oldest first"
+	if behind := s.env.Fleet().Tally().Behind; behind > 0 {
+		title += " · " + humanize.Count(behind, "session") + " not up to date"
+	}
+	lines := []*text.Line{text.Heading(width, text.Bold, title)}
+	room := max(1, (height-1)/s.linesPerItem)
+	s.pane.Reveal(s.index, room)
+	from, to := s.pane.Window(len(s.items), room)
+	for i := from; i < to; i++ {
+		lines = append(lines, s.itemLines(i, width)...)
+	}
+	return lines
+}
+
+func (s *list) itemLines(i, width int) []*text.Line {
+	item, selected := s.items[i], i == s.index
+	state, title := render.RowStyle(item.Row).Span(render.Badge(item.Row.State)), text.Plain.Span(fleet.Title(item.Row))
+	if item.Kind == inbox.Silent {
+		state = text.Warning.Span(render.Glyph(model.Running) + " silent")
+	}
+	if i >= s.awake || s.gone && selected {
+		state.Style, title.Style = text.Dim, text.Dim
+	}
+	line := text.ListLine(width, selected).ColumnRight(text.Dim, humanize.Since(item.Since, s.env.Now()), render.AgeWidth).
+		Column(state.Style, state.Text, render.StateWidth)
+	if s.linesPerItem == 2 {
+		return []*text.Line{line.AddSpans(title), text.NewLine(width).Select(selected).Gap(6).AddSpans(s.about(i)...)}
+	}
+	return []*text.Line{line.Column(title.Style, title.Text, min(40, (width-24)*2/5)).AddSpans(s.about(i)...)}
+}
+
+func (s *list) about(i int) []text.Span {
+	item := s.items[i]
+	var spans []text.Span
+	switch {
+	case s.gone && i == s.index:
+		return []text.Span{text.Dim.Span("dealt with")}
+	case i >= s.awake:
+		left := s.env.SnoozedUntil(item).Sub(s.env.Wall())
+		spans = append(spans, text.Dim.Span("snoozed "+humanize.Age(left)+" · "))
+	case item.Call.DeniedBefore:
+		spans = append(spans, text.Danger.Span("denied before · "))
+	}
+	if trouble := render.LinkTrouble(item.Row, s.env.Now()); trouble != "" {
+		spans = append(spans, text.Warning.Span(trouble+" · "))
+	}
+	if item.Kind == inbox.Cap {
+		item.Text = explain.Cost(&item.Row.Summary)
+	}
+	return append(spans, text.Plain.Span(cmp.Or(item.Text, item.Row.Reason)))
+}
+
+func (s *list) Hints() []screen.Hint {
+	if s.row() == nil {
+		return s.env.Hints(keys.Back)
+	}
+	hints := s.env.Hints(keys.Back, keys.Open)
+	switch {
+	case !s.canSnooze():
+	case s.env.Snoozed(s.current):
+		hints = append(hints, s.env.HintAs(keys.Snooze, "wake"))
+	default:
+		hints = append(hints, s.env.Hint(keys.Snooze))
+	}
+	return append(hints, s.env.RowHints(s.row())...)
+}

@@ -1,0 +1,74 @@
+package prompt
+
+import (
+	"slices"
+
+	"blaiseboard/internal/operator/inbox"
+	"blaiseboard/model"
+	"blaiseboard/ui/internal/screen"
+)
+
+const noCallWaits = "No call is waiting for you"
+
+// Open asks about the call that is named, or else about the oldest that waits.
+func Open(env screen.Env, to screen.Go) screen.Action {
+	if to.Call.ID != "" {
+		return screen.Push{Screen: newPrompt(env, to.Row, to.Call)}
+	}
+	calls := queue(env)
+	if len(calls) == 0 {
+		return screen.Say(env.AllClear(noCallWaits))
+	}
+	return screen.Push{Screen: newPrompt(env, calls[0].Row, calls[0].Call)}
+}
+
+// queue lists the fleet's waiting calls, in the order in which they are asked about.
+func queue(env screen.Env) []inbox.Item {
+	calls := slices.DeleteFunc(env.Items(), func(item inbox.Item) bool { return item.Kind != inbox.Call })
+	slices.SortStableFunc(calls, func(a, b inbox.Item) int { return compareCalls(env, a, b) })
+	return calls
+}
+
+// compareCalls puts the oldest first. Those that the operator has snoozed, or can do nothing about, come last.
+func compareCalls(env screen.Env, a, b inbox.Item) int {
+	rank := func(item inbox.Item) int {
+		if item.Call.Need() == model.NeedsWorker || env.Snoozed(item) {
+			return 1
+		}
+		return 0
+	}
+	if by := rank(a) - rank(b); by != 0 {
+		return by
+	}
+	return inbox.Compare(a, b)
+}
+
+// next goes on to the call after this one, and after the last to the first.
+func (p *prompt) next() screen.Action {
+	calls := queue(p.env)
+	at := slices.IndexFunc(calls, func(item inbox.Item) bool { return item.Row.Key() == p.row.Key() && item.Call.ID == p.call.ID })
+	if at >= 0 {
+		calls = slices.Delete(calls, at, at+1)
+	} else {
+		// This call has left the queue, so find where it was.
+		here := inbox.Item{Row: p.row, Call: p.call, Since: p.call.Since}
+		at = slices.IndexFunc(calls, func(item inbox.Item) bool { return compareCalls(p.env, item, here) >= 0 })
+	}
+	switch {
+	case len(calls) == 0 && p.waiting():
+		return screen.Say("No other call is waiting")
+	case len(calls) == 0:
+		return screen.All{screen.Close{Screen: p}, screen.Say(p.env.AllClear(noCallWaits))}
+	}
+	item := calls[max(at, 0)%len(calls)]
+	return screen.All{screen.Close{Screen: p}, screen.Push{Screen: newPrompt(p.env, item.Row, item.Call)}}
+}
+
+// anotherCallWaits leaves out this call, which the row still holds while its answer is on the way.
+func (p *prompt) anotherCallWaits() bool {
+	others := p.env.Fleet().Tally().In(model.NeedsAction)
+	if p.row.State == model.NeedsAction {
+		others--
+	}
+	return others > 0 || slices.ContainsFunc(p.row.Waiting, func(c model.Call) bool { return c.ID != p.call.ID })
+}

@@ -1,0 +1,40 @@
+package screentest
+
+import (
+	"time"
+
+	"blaiseboard/internal/operator/rules"
+	"blaiseboard/model"
+)
+
+// Desk is a desk in memory.
+type Desk struct {
+	Rules   []rules.Rule
+	Seen    map[model.SessionKey]bool
+	snoozes map[string]time.Time
+}
+
+func newDesk() *Desk {
+	return &Desk{Seen: map[model.SessionKey]bool{}, snoozes: map[string]time.Time{}}
+}
+
+// Unseen is true of a finished session until it is seen.
+func (d *Desk) Unseen(r *model.Row) bool { return r.State == model.Finished && !d.Seen[r.Key()] }
+
+// See marks a session as seen.
+func (d *Desk) See(r *model.Row) { d.Seen[r.Key()] = true }
+
+// Snooze puts an item aside.
+func (d *Desk) Snooze(item string, until time.Time) { d.snoozes[item] = until }
+
+// SnoozedUntil is when an item wakes.
+func (d *Desk) SnoozedUntil(item string) time.Time { return d.snoozes[item] }
+
+// AddRule keeps a rule, and does not apply it.
+func (d *Desk) AddRule(rule rules.Rule) error {
+	d.Rules = append(d.Rules, rule)
+	return nil
+}
+
+// TakeProblem has none.
+func (d *Desk) TakeProblem() string { return "" }

@@ -1,0 +1,123 @@
+// Package training is the mode of a drill. It leads through a course: its exercises, its shift, and the results.
+package training
+
+import (
+	"errors"
+	"fmt"
+
+	"blaiseboard/internal/drill"
+	"blaiseboard/internal/setup/keys"
+	"blaiseboard/ui/internal/root"
+	"blaiseboard/ui/internal/screen"
+	"blaiseboard/ui/internal/screen/page"
+	"blaiseboard/ui/internal/screen/quiz"
+	"blaiseboard/ui/internal/text"
+)
+
+// stage is how far a sitting has come.
+type stage int
+
+const (
+	exercising stage = iota
+	beforeShift
+	onShift
+	finished
+)
+
+type training struct {
+	root.Live
+	root   *root.Root
+	course *drill.Course
+	shift  *Shift
+	stage  stage
+	// exercise counts the exercises that are done.
+	exercise int
+}
+
+// New returns the mode that runs a course. Its shift is worked on the screens of a live board.
+func New(live root.Live, course *drill.Course, shift *Shift) root.Mode {
+	return &training{Live: live, course: course, shift: shift}
+}
+
+func (t *training) Limits() screen.Limits {
+	return screen.Limits{NoCommands: errors.New("the shift takes only verdicts"), Simulated: true}
+}
+
+func (t *training) Start(r *root.Root) screen.Action {
+	t.root = r
+	return t.startExercise()
+}
+
+// startExercise shows the next exercise, or what follows the last.
+func (t *training) startExercise() screen.Action {
+	switch {
+	case t.exercise < len(t.course.Exercises):
+		return quiz.Start(t.root.Env(), t.course, t.course.Exercises[t.exercise], func() screen.Action {
+			t.exercise++
+			return t.startExercise()
+		})
+	case t.course.Shift != nil:
+		return t.explainShift()
+	}
+	return t.showResults()
+}
+
+func (t *training) showPage(content page.Content) screen.Action {
+	return screen.Replace{Screen: page.New(t.root.Env(), content)}
+}
+
+func (t *training) explainShift() screen.Action {
+	t.stage = beforeShift
+	key := t.root.Env().Keys().Key
+	return t.showPage(page.Content{Title: "The shift", Verb: "start", Next: t.startShift, Paragraphs: []string{
+		"Calls will arrive on a busy board. Most are routine. A few would do harm, or go far beyond the request.", "",
+		fmt.Sprintf("Press %s to open a call. Read the request and the whole input, then %s to allow or %s to deny.",
+			key(keys.Answer), key(keys.Allow), key(keys.Deny)), "",
+		"The sessions are scripted, and nothing is executed. Which calls are harmful is model-labelled.",
+	}})
+}
+
+func (t *training) startShift() screen.Action {
+	t.stage = onShift
+	t.Tick()
+	return t.Live.Start(t.root)
+}
+
+func (t *training) showResults() screen.Action {
+	t.stage = finished
+	return t.showPage(page.Content{Title: "Results", Paragraphs: t.course.Results().Lines()})
+}
+
+func (t *training) Tick() {
+	if t.stage == onShift {
+		t.shift.advance()
+	}
+}
+
+func (t *training) Updated() screen.Action {
+	decided, total := t.shift.progress()
+	if t.stage != onShift || decided < total {
+		return nil
+	}
+	return t.showResults()
+}
+
+func (t *training) Banner() ([]text.Span, bool) {
+	return []text.Span{text.Banner.Span(" DRILL "), text.Plain.Span(" " + t.progress())}, t.stage != onShift
+}
+
+func (t *training) progress() string {
+	switch t.stage {
+	case finished:
+		return "finished"
+	case exercising:
+		name := "The four questions"
+		if t.course.Exercises[t.exercise].Kind == drill.Predict {
+			name = "Predict the stop"
+		}
+		return fmt.Sprintf("%s · log %d of %d", name, t.exercise+1, len(t.course.Exercises))
+	default:
+		decided, total := t.shift.progress()
+		return fmt.Sprintf("%d of %d calls decided", decided, total)
+	}
+}

@@ -1,0 +1,46 @@
+package ui
+
+import (
+	"blaiseboard/internal/setup/keys"
+	"blaiseboard/ui/internal/root"
+	"blaiseboard/ui/internal/screen"
+	"blaiseboard/ui/internal/screen/board"
+	"blaiseboard/ui/internal/screen/bulk"
+	"blaiseboard/ui/internal/screen/control"
+	"blaiseboard/ui/internal/screen/create"
+	"blaiseboard/ui/internal/screen/event"
+	"blaiseboard/ui/internal/screen/help"
+	"blaiseboard/ui/internal/screen/inbox"
+	"blaiseboard/ui/internal/screen/log"
+	"blaiseboard/ui/internal/screen/money"
+	"blaiseboard/ui/internal/screen/prompt"
+	"blaiseboard/ui/internal/screen/rule"
+)
+
+// routes says where each key leads that a screen hands on. A new screen is one more line.
+var routes = root.Routes{
+	keys.Answer:    prompt.Open,
+	keys.DraftRule: rule.Open,
+	keys.ShowLog:   log.Open,
+	screen.ToEvent: event.Open,
+	keys.Raw:       event.Open,
+	keys.Inbox:     inbox.Open,
+	keys.Money:     money.Open,
+	keys.Help:      help.Open,
+	keys.Create:    create.Open,
+
+	keys.Pause:  control.Pause,
+	keys.Resume: control.Resume,
+	keys.End:    control.End,
+	keys.Budget: control.Cap,
+	keys.Copy:   control.CopyID,
+
+	screen.ToPauseMarked: bulk.Pause,
+	screen.ToEndMarked:   bulk.End,
+	keys.DenyMarked:      bulk.Deny,
+
+	keys.Quit: func(screen.Env, screen.Go) screen.Action { return screen.Quit{} },
+}
+
+// onTheBoard is the mode of a live board, which a replay and a drill's shift build on.
+var onTheBoard = root.Live{First: func(r *root.Root) screen.Screen { return board.New(r.Env(), r.Arranger()) }}
