@@ -41,7 +41,7 @@ func TestAnswersAreExactlyWhatTheProtocolAsksFor(t *testing.T) {
 
 func TestOnlyACallThatAsksTakesAVerdict(t *testing.T) {
 	host := hostmock.Start(t)
-	host.Add("s", "", "call worker bash allow make", "custom custom lookup", "call early bash ask ls", "idle requires_action worker custom")
+	host.Add("s", "", "call worker bash allow make", "custom custom lookup", "call early bash allow ls", "idle requires_action worker custom")
 	board := watch(t, host.URL)
 	board.is("s", model.NeedsAction)
 	for call, want := range map[string]string{"worker": "waits for a worker", "custom": "waits for a result", "early": "not waiting on"} {

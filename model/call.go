@@ -13,7 +13,7 @@ type Need string
 // Only a call that needs a verdict can be allowed or denied.
 const (
 	NeedsVerdict Need = "verdict"
-	// NeedsResult is a custom tool call, which a program answers.
+	// NeedsResult is a custom tool call, which a program answers. One that asks needs a verdict first.
 	NeedsResult Need = "result"
 	// NeedsWorker is a call that is allowed already, and that a worker runs.
 	NeedsWorker Need = "worker"
@@ -28,6 +28,10 @@ type Call struct {
 	Thread     string     `json:"thread,omitempty"`
 	Permission Permission `json:"permission,omitempty"`
 	Custom     bool       `json:"custom,omitempty"`
+	// Asker is the name of the sub-agent whose thread made the call, where the log gives it.
+	Asker string `json:"asker,omitempty"`
+	// Evaluation says which policy gave the permission.
+	Evaluation Evaluation `json:"evaluation,omitzero"`
 	// Input is the whole input as JSON. It is empty if it was never seen, and
 	// once the call is no longer awaited.
 	Input string `json:"input,omitempty"`
@@ -43,9 +47,40 @@ type Call struct {
 	DeniedBefore bool `json:"denied_before,omitempty"`
 }
 
+// Evaluation says which policy decided a call's permission. It is empty where the log does not say.
+type Evaluation struct {
+	// Policy is always_allow, always_ask or auto.
+	Policy string `json:"policy"`
+	// Reason is why auto did not allow, such as indeterminate or high_risk. More codes may come.
+	Reason string `json:"reason,omitempty"`
+}
+
+// String says in plain words what the policy made of the call, or "" where that is not known.
+func (v Evaluation) String() string {
+	switch {
+	case v.Policy == "always_allow":
+		return "the policy always allows this tool"
+	case v.Policy == "always_ask":
+		return "the policy always asks for this tool"
+	case v.Reason == "indeterminate":
+		return "the policy could not decide"
+	case v.Reason == "high_risk":
+		return "the policy judged it high risk"
+	case v.Reason != "":
+		return "the policy gave the reason " + v.Reason
+	case v.Policy == "auto":
+		return "the policy judged this call by itself"
+	case v.Policy != "":
+		return "the policy is " + v.Policy
+	}
+	return ""
+}
+
 // Need says what the call waits for.
 func (c Call) Need() Need {
 	switch {
+	case c.Custom && c.Permission == PermissionAsk && c.Verdict == "":
+		return NeedsVerdict
 	case c.Custom:
 		return NeedsResult
 	case c.Permission == PermissionAllow:
@@ -81,6 +116,11 @@ func (e Event) AsCall() Call {
 	c := e.callHead()
 	c.Input = e.Input()
 	c.Brief = brief(c.Input)
+	evaluation := e.get("evaluation")
+	c.Evaluation = Evaluation{
+		Policy: clip(evaluation.Get("type").Str, nameLimit),
+		Reason: clip(evaluation.Get("evaluated_permission.reason_code").Str, nameLimit),
+	}
 	return c
 }
 

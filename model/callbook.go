@@ -6,148 +6,156 @@ import (
 	"time"
 )
 
-// Bounds on what a session remembers of calls. None limits what it awaits.
+// Bounds on what a session remembers of calls. Neither limits how many may wait.
 const (
-	openLimit    = 4096
-	settledLimit = 16
-	toolLimit    = 64
+	unfinishedLimit = 4096
+	settledLimit    = 16
 )
 
-// callBook tracks calls from their making to their answer.
+// callBook follows calls from their making to their answer.
+//
+// A call that asks waits from the moment it arrives, and so does a custom call
+// that is allowed. Any other call waits only while an idle event names it.
 type callBook struct {
-	// made holds the calls with no answer or result, oldest first.
-	made    []Event
-	awaited []awaitedCall
-	// settled holds the last awaited calls that no longer wait.
+	// unfinished holds the calls that do not wait, and have no result yet.
+	unfinished ordered[Event]
+	waiting    ordered[waitingCall]
+	// namedOnly counts the waiting calls that an idle may close by leaving them out.
+	namedOnly int
+	// settled holds the last calls that stopped waiting. It is replaced and
+	// never changed, so that summaries may share it. So is tentative.
 	settled []Call
 	// tentative holds the settled calls whose answer is only queued, so that another may yet count.
 	tentative []string
-	tools     []ToolCount
-	// shared is set while a summary holds tools. The settled and tentative
-	// slices are always replaced and never changed.
-	shared bool
+	tools     toolCounts
+	// unseen counts the calls that waited, and were made before the log begins.
+	unseen int
 }
 
-type awaitedCall struct {
+type waitingCall struct {
 	Call
+	// onArrival is set for a call that waits whether or not an idle names it.
+	onArrival bool
 	// namedBy is the thread whose idle named it, or "" for the session's.
 	namedBy string
-}
-
-// ToolCount counts a session's calls of one tool by what policy decided.
-type ToolCount struct {
-	Tool    string `json:"tool"`
-	Unasked int    `json:"unasked,omitempty"`
-	Asked   int    `json:"asked,omitempty"`
-	Blocked int    `json:"blocked,omitempty"`
-	// Other counts custom calls, and those whose permission the log does not give.
-	Other int `json:"other,omitempty"`
+	// event is the call itself, where it was seen.
+	event Event
 }
 
 func (b *callBook) clone() callBook {
+	b.tools.share()
 	c := *b
-	c.made, c.awaited, c.tools = slices.Clone(b.made), slices.Clone(b.awaited), slices.Clone(b.tools)
+	c.unfinished, c.waiting = b.unfinished.clone(), b.waiting.clone()
 	return c
 }
 
-func (b *callBook) count(e Event) {
-	if b.shared {
-		b.tools, b.shared = slices.Clone(b.tools), false
-	}
-	find := func(name string) int {
-		return slices.IndexFunc(b.tools, func(n ToolCount) bool { return n.Tool == name })
-	}
-	name := e.callHead().Name()
-	if len(b.tools) >= toolLimit && find(name) < 0 {
-		name = "other tools"
-	}
-	i := find(name)
-	if i < 0 {
-		i, b.tools = len(b.tools), append(b.tools, ToolCount{Tool: name})
-	}
-	n := &b.tools[i]
-	switch e.Permission {
-	case PermissionAllow:
-		n.Unasked++
-	case PermissionAsk:
-		n.Asked++
-	case PermissionDeny:
-		n.Blocked++
-	default:
-		n.Other++
-	}
-}
-
+// open takes in a call.
 func (b *callBook) open(e Event, keys *keySet) {
-	b.count(e)
-	if e.ID == "" || e.Permission == PermissionDeny || keys.has(hash(saltAnswered, e.ID)) {
+	b.tools.add(e)
+	if e.ID == "" || e.Permission == PermissionDeny || keys.has(hash(saltOver, e.ID)) {
 		return
-	}
-	if len(b.made) >= openLimit {
-		b.made = slices.Delete(b.made, 0, openLimit/2)
 	}
 	e.Raw = bytes.Clone(e.Raw)
-	b.made = append(b.made, e)
-	if i := b.findAwaited(e.ID); i >= 0 {
-		b.awaited[i].Call = b.describe(e.ID, b.awaited[i].Since, keys)
+	allowed := keys.has(hash(saltAllowed, e.ID))
+	custom := e.Type == AgentCustomUse
+	onArrival := e.Permission == PermissionAsk && !allowed || custom && e.Permission != ""
+	named := b.waiting.find(e.ID)
+	switch {
+	case named != nil:
+		// An idle named it before it came.
+		call := describe(e, named.Since, keys)
+		namedBy := named.namedBy
+		b.unseen--
+		b.namedOnly--
+		b.wait(waitingCall{Call: call, onArrival: onArrival, namedBy: namedBy, event: e})
+	case onArrival:
+		b.wait(waitingCall{Call: describe(e, e.At, keys), onArrival: true, event: e})
+	default:
+		b.keepUnfinished(e)
 	}
 }
 
-func (b *callBook) findMade(id string) int {
-	for i := len(b.made) - 1; i >= 0; i-- {
-		if b.made[i].ID == id {
-			return i
-		}
+func describe(e Event, since time.Time, keys *keySet) Call {
+	call := e.AsCall()
+	call.Since = since
+	call.DeniedBefore = keys.has(call.likeness())
+	if keys.has(hash(saltAllowed, e.ID)) {
+		call.Verdict = Allow
 	}
-	return -1
+	return call
 }
 
-func (b *callBook) findAwaited(id string) int {
-	return slices.IndexFunc(b.awaited, func(a awaitedCall) bool { return a.ID == id })
+func (b *callBook) wait(call waitingCall) {
+	if !call.onArrival {
+		b.namedOnly++
+	}
+	b.waiting.put(call.ID, call)
 }
 
-func (b *callBook) describe(id string, since time.Time, keys *keySet) Call {
-	c := Call{ID: id}
-	if i := b.findMade(id); i >= 0 {
-		c = b.made[i].AsCall()
-		c.DeniedBefore = keys.has(c.likeness())
+func (b *callBook) keepUnfinished(e Event) {
+	if b.unfinished.len() >= unfinishedLimit {
+		surplus := unfinishedLimit / 2
+		b.unfinished.removeIf(func(*Event) bool {
+			surplus--
+			return surplus >= 0
+		})
 	}
-	c.Since = since
-	return c
+	b.unfinished.put(e.ID, e)
 }
 
-// await takes in the ids that an idle names. The session's idle speaks for
-// everything; a thread's only for what that thread alone had named.
-func (b *callBook) await(ids []string, thread string, at time.Time, keys *keySet) {
-	if len(ids)+len(b.awaited) == 0 {
-		return
-	}
-	fresh := make(map[string]bool, len(ids))
+// name takes in the ids that an idle names. The session's idle, for which
+// thread is "", speaks for every call. A thread's speaks only for those that it alone had named.
+func (b *callBook) name(ids []string, thread string, at time.Time, keys *keySet) {
+	b.forgetUnnamed(ids, thread)
 	for _, id := range ids {
-		fresh[id] = !keys.has(hash(saltAnswered, id)) && !keys.has(hash(saltVoided, id))
-	}
-	kept := b.awaited[:0]
-	for _, a := range b.awaited {
-		if _, named := fresh[a.ID]; !named && (thread == "" || a.namedBy == thread) {
+		if known := b.waiting.find(id); known != nil {
+			if thread == "" {
+				known.namedBy = ""
+			}
 			continue
 		}
-		if thread == "" {
-			a.namedBy = ""
+		if answered(id, keys) || keys.has(hash(saltVoided, id)) {
+			continue
 		}
-		fresh[a.ID] = false
-		kept = append(kept, a)
+		call := waitingCall{Call: Call{ID: id, Since: at}, namedBy: thread}
+		if made := b.unfinished.find(id); made != nil {
+			call.Call, call.event = describe(*made, at, keys), *made
+			b.unfinished.remove(id)
+		} else {
+			b.unseen++
+		}
+		b.wait(call)
 	}
+}
+
+func (b *callBook) forgetUnnamed(ids []string, thread string) {
+	if b.namedOnly == 0 {
+		return
+	}
+	named := make(map[string]bool, len(ids))
 	for _, id := range ids {
-		if fresh[id] {
-			fresh[id] = false
-			c := b.describe(id, at, keys)
-			if c.Thread == "" {
-				c.Thread = thread
-			}
-			kept = append(kept, awaitedCall{c, thread})
-		}
+		named[id] = true
 	}
-	b.awaited = kept
+	b.waiting.removeIf(func(call *waitingCall) bool {
+		if call.onArrival || named[call.ID] || thread != "" && call.namedBy != thread {
+			return false
+		}
+		b.namedOnly--
+		if call.event.ID != "" {
+			b.keepUnfinished(call.event) // A later idle may name it again.
+		}
+		return true
+	})
+}
+
+func answered(id string, keys *keySet) bool {
+	return keys.has(hash(saltOver, id)) || keys.has(hash(saltAllowed, id))
+}
+
+// awaits reports whether a confirmation or a result is what its call is waiting for.
+func (b *callBook) awaits(answer Event) bool {
+	call := b.waiting.find(answer.Call)
+	return call != nil && (answer.Verdict == "" || call.Verdict == "")
 }
 
 // answer takes in a confirmation or a result. Of two verdicts, the first processed counts.
@@ -155,35 +163,85 @@ func (b *callBook) answer(e Event, keys *keySet) {
 	if e.Call == "" || e.Verdict == "" && !e.Type.IsResult() {
 		return
 	}
-	keys.add(hash(saltAnswered, e.Call))
-	made := b.findMade(e.Call)
-	if made >= 0 && e.Verdict == Deny {
-		keys.add(b.made[made].AsCall().likeness())
+	switch {
+	case e.Verdict != "" && !e.Queued && slices.Contains(b.tentative, e.Call):
+		b.replaceVerdict(e)
+	case b.awaits(e):
+		b.endWait(e, keys)
+	case e.Verdict != "" && answered(e.Call, keys):
+		return
+	case e.Verdict != "" && b.unfinished.find(e.Call) == nil && !keys.has(KeyOf(e.Call)):
+		b.unseen++
+		b.settle(Call{ID: e.Call, Thread: e.Thread, Verdict: e.Verdict, Answer: e.ID}, false)
 	}
-	if i := b.findAwaited(e.Call); i >= 0 {
-		c := b.awaited[i].Call
-		c.Verdict, c.Answer = e.Verdict, e.ID
-		b.awaited = slices.Delete(b.awaited, i, i+1)
-		b.settle(c, e.Queued)
-	} else if i := slices.Index(b.tentative, e.Call); i >= 0 && e.Verdict != "" && !e.Queued {
-		b.tentative = slices.Delete(slices.Clone(b.tentative), i, i+1)
-		b.settled = slices.Clone(b.settled)
-		for j := range b.settled {
-			if c := &b.settled[j]; c.ID == e.Call {
-				c.Verdict, c.Answer = e.Verdict, e.ID
-			}
+	if e.Verdict == Allow {
+		keys.add(hash(saltAllowed, e.Call))
+		return
+	}
+	keys.add(hash(saltOver, e.Call))
+	if made := b.unfinished.find(e.Call); made != nil && e.Verdict == Deny {
+		keys.add(made.AsCall().likeness())
+	}
+	b.unfinished.remove(e.Call)
+}
+
+func (b *callBook) endWait(answer Event, keys *keySet) {
+	waiting := b.waiting.find(answer.Call)
+	if answer.Verdict != "" {
+		waiting.Verdict = answer.Verdict
+	}
+	call := *waiting
+	call.Answer = answer.ID
+	b.settle(call.Call, answer.Queued && answer.Verdict != "")
+	if answer.Verdict == Allow && call.Custom {
+		// The same id now waits for its result.
+		if !answer.At.IsZero() {
+			waiting.Since = answer.At
 		}
+		return
 	}
-	if made >= 0 && e.Verdict != Allow {
-		b.made = slices.Delete(b.made, made, made+1)
+	b.stopWaiting(call)
+	switch {
+	case answer.Verdict == Deny && call.Tool != "":
+		keys.add(call.likeness())
+	case answer.Verdict == Allow && call.Tool != "":
+		b.keepUnfinished(call.event)
 	}
 }
 
-func (b *callBook) settle(c Call, tentative bool) {
-	c.Input = ""
-	b.settled = appendRecent(b.settled, c)
+func (b *callBook) stopWaiting(call waitingCall) {
+	if !call.onArrival {
+		b.namedOnly--
+	}
+	b.waiting.remove(call.ID)
+}
+
+// replaceVerdict puts the first verdict to be processed in the place of one that was only queued.
+func (b *callBook) replaceVerdict(e Event) {
+	b.tentative = slices.DeleteFunc(slices.Clone(b.tentative), func(id string) bool { return id == e.Call })
+	b.settled = slices.Clone(b.settled)
+	for i := range b.settled {
+		if call := &b.settled[i]; call.ID == e.Call {
+			call.Verdict, call.Answer = e.Verdict, e.ID
+		}
+	}
+	waiting := b.waiting.find(e.Call)
+	switch {
+	case waiting == nil:
+	case e.Verdict == Deny:
+		b.stopWaiting(*waiting)
+	case !e.At.IsZero():
+		waiting.Since = e.At
+	}
+}
+
+func (b *callBook) settle(call Call, tentative bool) {
+	call.Input = ""
+	// A custom call that asks is settled twice: by its verdict, and by its result.
+	others := slices.DeleteFunc(slices.Clone(b.settled), func(earlier Call) bool { return earlier.ID == call.ID })
+	b.settled = appendRecent(others, call)
 	if tentative {
-		b.tentative = appendRecent(b.tentative, c.ID)
+		b.tentative = appendRecent(b.tentative, call.ID)
 	}
 }
 
@@ -191,27 +249,34 @@ func appendRecent[T any](list []T, item T) []T {
 	return slices.Concat(list[max(0, len(list)-settledLimit+1):], []T{item})
 }
 
-// void ends the wait of one thread's calls, or of all for "", and reports whether any waited.
-func (b *callBook) void(thread string, keys *keySet) bool {
-	before := len(b.awaited)
-	b.awaited = slices.DeleteFunc(b.awaited, func(a awaitedCall) bool {
-		if thread != "" && a.Thread != thread {
+// void ends the wait of the calls that which picks, and counts them.
+func (b *callBook) void(keys *keySet, which func(*waitingCall) bool) int {
+	before := b.waiting.len()
+	b.waiting.removeIf(func(call *waitingCall) bool {
+		if !which(call) {
 			return false
 		}
-		keys.add(hash(saltVoided, a.ID))
-		b.made = slices.DeleteFunc(b.made, func(e Event) bool { return e.ID == a.ID })
-		a.Voided = true
-		b.settle(a.Call, false)
+		if !call.onArrival {
+			b.namedOnly--
+		}
+		keys.add(hash(saltVoided, call.ID))
+		call.Voided = true
+		b.settle(call.Call, false)
 		return true
 	})
-	return len(b.awaited) < before
+	return before - b.waiting.len()
 }
 
-// dropUnasked forgets the main thread's calls that a turn left with no result.
-func (b *callBook) dropUnasked() {
-	b.made = slices.DeleteFunc(b.made, func(e Event) bool { return e.Permission == PermissionAllow && e.Thread == "" })
+// thread is the thread that the call belongs to, as far as is known.
+func (c *waitingCall) thread() string {
+	if c.Thread != "" {
+		return c.Thread
+	}
+	return c.namedBy
 }
 
-func (b *callBook) anyAnswered(ids []string, keys *keySet) bool {
-	return slices.ContainsFunc(ids, func(id string) bool { return keys.has(hash(saltAnswered, id)) })
+// forgetUnfinished drops the calls that are over though no result was seen. A
+// custom call stays, since an idle may name it much later.
+func (b *callBook) forgetUnfinished(over func(*Event) bool) {
+	b.unfinished.removeIf(func(e *Event) bool { return e.Type != AgentCustomUse && over(e) })
 }

@@ -41,6 +41,9 @@ type Receipt struct {
 	Session SessionKey
 	// Event is the id that the platform gave to a message or an answer.
 	Event string
+	// Caveat says where the command did less than its name suggests, such as a
+	// pause after which the session went on running.
+	Caveat string
 }
 
 // Choice is an agent or an environment that a new session can be made from.

@@ -8,7 +8,9 @@ import (
 // Salts keep apart the kinds of fact that share one keySet.
 const (
 	saltEvent = iota + 1
-	saltAnswered
+	// saltOver marks a call that was denied or has its result.
+	saltOver
+	saltAllowed
 	saltVoided
 	saltDenied
 )
@@ -43,7 +45,8 @@ func (s *keySet) slot(key uint64) int {
 	hi, _ := bits.Mul64(key, uint64(len(s.slots)))
 	i := int(hi)
 	for s.slots[i] != 0 && s.slots[i] != key {
-		if i++; i == len(s.slots) {
+		i++
+		if i == len(s.slots) {
 			i = 0
 		}
 	}
@@ -70,7 +73,8 @@ func (s *keySet) add(key uint64) {
 			}
 		}
 	}
-	if i := s.slot(key); s.slots[i] == 0 {
+	i := s.slot(key)
+	if s.slots[i] == 0 {
 		s.slots[i] = key
 		s.count++
 	}

@@ -23,6 +23,13 @@ type Object struct {
 	Cap       Cap
 	// AsyncTools is set where the session takes a message while its calls wait.
 	AsyncTools bool
+	// EnvironmentID names the environment that the session runs in.
+	EnvironmentID string
+	// NeverAsks is set where the agent's tools show that no call of it can wait
+	// for a person or a program. In a self-hosted environment one may still wait for a worker.
+	NeverAsks bool
+	// OutputTokens is how many the session has written, or 0 where the object does not say.
+	OutputTokens int64
 	// Runner is set where our runner serves the session, and Scripted where
 	// its agent is a script and no model.
 	Runner      bool
@@ -71,6 +78,10 @@ func DecodeObject(raw []byte) (Object, error) {
 		case "agent":
 			agent := field()
 			o.AgentID, o.AgentName = agent.Get("id").Str, agent.Get("name").Str
+			o.NeverAsks = neverAsks(agent)
+			return
+		case "environment_id":
+			o.EnvironmentID = field().Str
 			return
 		case "status":
 			o.Status = SessionStatus(field().Str)
@@ -81,7 +92,8 @@ func DecodeObject(raw []byte) (Object, error) {
 		case "updated_at":
 			o.Updated = field().Time()
 		case "usage":
-			o.Cost = readMoney(field().Get("list_cost"))
+			usage := field()
+			o.Cost, o.OutputTokens = readMoney(usage.Get("list_cost")), usage.Get("output_tokens").Int()
 		case "budget":
 			o.Cap = readCap(field())
 		case "async_tools":
@@ -105,6 +117,26 @@ func DecodeObject(raw []byte) (Object, error) {
 	}
 	o.Version = hash(saltEvent, signs.String())
 	return o, err
+}
+
+// neverAsks needs proof: an agent whose tools are not listed, or are of a kind that is new, may ask.
+func neverAsks(agent gjson.Result) bool {
+	tools := agent.Get("tools")
+	if !tools.IsArray() || agent.Get("mcp_servers.#").Int() > 0 || agent.Get("multiagent").IsObject() {
+		return false
+	}
+	for _, toolset := range tools.Array() {
+		if !strings.HasPrefix(toolset.Get("type").Str, "agent_toolset_") {
+			return false
+		}
+		for _, config := range append(toolset.Get("configs").Array(), toolset.Get("default_config")) {
+			policy := config.Get("permission_policy.type").Str
+			if policy != "" && policy != "always_allow" {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func readEnvironment(v gjson.Result) Environment {

@@ -37,7 +37,33 @@ func (p Problem) String() string {
 	if p.Server != "" {
 		return "tool server " + p.Server + ": " + text
 	}
+	if missing := p.wentOnWithout(); missing != "" {
+		return "went on without " + missing + ": " + text
+	}
 	return text
+}
+
+// wentOnWithout names what the agent had to do without. These errors say retrying, and nothing is retried.
+func (p Problem) wentOnWithout() string {
+	switch {
+	case p.Retry != "retrying":
+		return ""
+	case strings.HasPrefix(p.Type, "repository_"):
+		return "a repository"
+	case p.Type == "file_not_found_error":
+		return "a file"
+	case p.Type == "image_dimensions_too_large_error", strings.HasPrefix(p.Type, "media_"):
+		return "an image or a document"
+	}
+	return ""
+}
+
+// passed reports whether it was a model request that was retried, which leaves nothing undone.
+func (p Problem) passed() bool { return p.Retry == "retrying" && strings.HasPrefix(p.Type, "model_") }
+
+// repeats reports whether it says again what an earlier error said.
+func (p Problem) repeats(earlier Problem) bool {
+	return p.Type == earlier.Type && p.Server == earlier.Server && (p.wentOnWithout() == "" || p.Message == earlier.Message)
 }
 
 const problemLimit = 8
@@ -55,7 +81,7 @@ func (b *problemBook) add(p Problem) {
 	if b.over {
 		b.list = nil
 	}
-	rest := slices.DeleteFunc(slices.Clone(b.list), func(q Problem) bool { return q.Type == p.Type && q.Server == p.Server })
+	rest := slices.DeleteFunc(slices.Clone(b.list), p.repeats)
 	*b = problemBook{list: append(rest[max(0, len(rest)-problemLimit+1):], p)}
 }
 
@@ -74,13 +100,13 @@ func (b *problemBook) split(state State) (cause *Problem, warnings []string) {
 	if n := len(rest); n > 0 {
 		last := rest[n-1]
 		fatal := last.Retry == "terminal" && !b.survived || !b.over && !b.survived && last.Retry != "retrying"
-		if state == Failed || state == Retrying || state == Terminated && fatal {
+		explains := state == Failed || state == Retrying || state == Terminated && fatal
+		if explains && last.wentOnWithout() == "" {
 			cause, rest = &last, rest[:n-1]
 		}
 	}
 	for _, p := range rest {
-		// A model request that was retried left nothing undone.
-		if p.Retry != "retrying" || p.Server != "" {
+		if !p.passed() {
 			warnings = append(warnings, p.String())
 		}
 	}

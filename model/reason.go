@@ -20,6 +20,9 @@ func (s *Session) reason(sum *Summary) string {
 	case Refused:
 		return cmp.Or(s.refusal, "the model declined")
 	case Interrupted:
+		if run, found := s.runs.first(paused); found {
+			return run.title() + " is paused: a message resumes it"
+		}
 		return "cut short by an interrupt"
 	case Retrying:
 		return "the platform will try again"
@@ -56,12 +59,16 @@ func waitingReason(waiting []Call) string {
 }
 
 func (s *Session) runningReason() string {
-	switch n := len(s.calls.made); {
-	case n == 1:
-		return s.calls.made[0].AsCall().String()
-	case n > 1:
-		return fmt.Sprintf("%d calls open: %s", n, s.calls.made[n-1].AsCall())
-	case s.status == StatusIdle && len(s.threads) > 0:
+	open := s.calls.unfinished.len()
+	run, runWorks := s.runs.first(working)
+	switch {
+	case open == 1:
+		return s.calls.unfinished.newest().AsCall().String()
+	case open > 1:
+		return fmt.Sprintf("%d calls open: %s", open, s.calls.unfinished.newest().AsCall())
+	case runWorks:
+		return run.title() + " is working"
+	case s.status == StatusIdle && len(s.threads.running) > 0:
 		return "a sub-agent is working"
 	}
 	return "working"
@@ -85,6 +92,8 @@ func (s *Session) unknownReason() string {
 		return "no session status in its events"
 	case s.stop == "":
 		return "idle, with no stop reason"
+	case s.stop == StopEndTurn:
+		return "its goal was graded " + s.goal.result
 	case s.stop == StopRequiresAction:
 		return "requires_action, but nothing that it names is open"
 	}

@@ -20,6 +20,8 @@ func (s *Session) reduce(e Event) {
 	case AgentToolResult, AgentMCPResult:
 		s.calls.answer(e, &s.keys)
 	case AgentToolUse, AgentMCPUse, AgentCustomUse:
+		// Only a child's call carries its thread on the session's stream.
+		s.threads.addChild(e.Thread, child{})
 		s.calls.open(e, &s.keys)
 		s.problems.wentOn()
 	case AgentMessage:
@@ -33,8 +35,12 @@ func (s *Session) reduce(e Event) {
 	case SessionTerminated, SessionDeleted:
 		s.deleted = s.deleted || e.Type == SessionDeleted
 		s.setStatus(StatusTerminated, e.At)
-	case ThreadRunning, ThreadIdle, ThreadTerminated:
+	case ThreadCreated, ThreadRunning, ThreadRescheduled, ThreadIdle, ThreadTerminated:
 		s.reduceThread(e)
+	case RunCreated, RunRunning, RunIdle, RunError, RunEnded:
+		s.reduceRun(e)
+	case GoalGraded:
+		s.goal.grade(e)
 	case SessionError:
 		s.problems.add(e.Problem())
 	case SessionUsage:
@@ -43,12 +49,7 @@ func (s *Session) reduce(e Event) {
 		}
 		s.takeCap(e)
 	case SessionUpdated:
-		if title := e.get("title").Str; title != "" {
-			s.title, s.titleAt = title, e.At
-		}
-		if s.takeCap(e) {
-			s.capChanged, s.nudgedAt = true, e.At
-		}
+		s.takeUpdate(e)
 	case RunnerEnvironment:
 		s.env, s.envAt = readEnvironment(e.get("environment")), e.At
 	case Unreadable:
@@ -56,13 +57,33 @@ func (s *Session) reduce(e Event) {
 	}
 }
 
+func (s *Session) reduceThread(e Event) {
+	switch {
+	case e.Thread == "":
+	case e.Type == ThreadCreated:
+		s.threadCreated(e)
+	case e.Type == ThreadIdle:
+		s.threadIdles(e)
+	case e.Type == ThreadTerminated:
+		s.threadEnds(e)
+	default:
+		s.threadRuns(e)
+	}
+}
+
 func (s *Session) takeMessage(e Event) {
 	text := e.Text()
-	if e.Type == UserOutcome {
+	switch {
+	case e.Type == UserOutcome:
 		text = e.Field("description")
+		s.goal = goal{set: true}
+	case s.goal.over:
+		s.goal = goal{}
 	}
 	s.request = clip(text, requestLimit)
 	s.interrupted = false
+	s.held.forgetInterrupt()
+	s.setbacks.newRequest()
 	// The running status comes before the message that caused it.
 	s.messaged = s.status == StatusIdle || s.status == ""
 	s.nudgedAt = e.At
@@ -76,6 +97,16 @@ func clip(s string, limit int) string {
 	return strings.ToValidUTF8(s[:limit], "") + "…"
 }
 
+func (s *Session) takeUpdate(e Event) {
+	if title := e.get("title").Str; title != "" {
+		s.title, s.titleAt = title, e.At
+	}
+	if s.takeCap(e) {
+		s.capChanged, s.nudgedAt = true, e.At
+	}
+}
+
+// takeCap reports whether the event said anything of the cap.
 func (s *Session) takeCap(e Event) bool {
 	limit := readCap(e.get("budget"))
 	if limit.Known {
@@ -97,6 +128,9 @@ func (s *Session) setStatus(status SessionStatus, at time.Time) {
 func (s *Session) run(e Event) {
 	s.setStatus(StatusRunning, e.At)
 	s.interrupted = s.interrupted && !s.interruptOver
+	if s.held.cut {
+		s.held.forgetInterrupt()
+	}
 	s.problems.turnStarted()
 }
 
@@ -108,11 +142,12 @@ func (s *Session) idle(e Event) {
 	s.stop, s.named = e.Stop()
 	if s.stop != StopRequiresAction {
 		s.named = nil
-		s.problems.turnEnded()
-		s.calls.dropUnasked()
 	}
-	s.calls.await(s.named, "", e.At, &s.keys)
-	clear(s.threads)
+	s.calls.name(s.named, "", e.At, &s.keys)
+	if s.stop != StopRequiresAction {
+		s.endTurn()
+	}
+	clear(s.threads.running)
 	s.interruptOver = true
 	s.capAtStop, s.capChanged = s.cap, false
 	s.refusal = ""
@@ -121,42 +156,63 @@ func (s *Session) idle(e Event) {
 	}
 }
 
+// endTurn is for an idle that does not wait for an answer.
+func (s *Session) endTurn() {
+	s.held.cut = s.held.interrupt != ""
+	switch s.stop {
+	case StopEndTurn:
+		s.closeCallsLeftWaiting()
+		s.runs.unreported = false
+	case StopRetriesExhausted:
+		s.held.retriesRanOut()
+	default:
+	}
+	s.calls.forgetUnfinished(func(call *Event) bool { return !s.belongsToOpenRun(call.Thread) })
+	s.problems.turnEnded()
+	s.setbacks.turnEnded()
+	s.goal.over = s.stop != StopBudgetReached
+}
+
+// closeCallsLeftWaiting takes the platform's word that nothing is awaited, which only end_turn gives.
+func (s *Session) closeCallsLeftWaiting() {
+	left := s.calls.void(&s.keys, func(call *waitingCall) bool { return !s.belongsToOpenRun(call.thread()) })
+	if left > 0 && !s.abridged && !s.held.cut {
+		s.setbacks.add("the turn ended with a call that never got its answer")
+	}
+}
+
+func (s *Session) midTurn() bool {
+	if s.status != StatusIdle {
+		return s.status == StatusRunning || s.status == StatusRescheduling
+	}
+	return s.stop == StopRequiresAction || len(s.threads.running) > 0 || s.messaged
+}
+
 func (s *Session) interrupt(e Event) {
-	if e.Thread != "" {
-		// One thread stops. The rest of the session may well go on to finish.
-		if s.calls.void(e.Thread, &s.keys) {
-			s.interrupted, s.interruptOver = true, true
-		}
+	if !s.threads.isPrimary(e.Thread) {
+		s.interruptChild(e.Thread)
 		return
 	}
-	voided := s.calls.void("", &s.keys)
-	midTurn := s.status == StatusRunning || s.status == StatusRescheduling ||
-		s.status == StatusIdle && (s.stop == StopRequiresAction || len(s.threads) > 0 || s.messaged)
-	if voided || midTurn {
+	// With no thread it stops every one. A workflow run's calls outlast it.
+	voided := s.calls.void(&s.keys, func(call *waitingCall) bool {
+		stopped := e.Thread == "" || s.threads.isPrimary(call.thread())
+		return stopped && !s.belongsToOpenRun(call.thread())
+	})
+	if voided > 0 || s.midTurn() {
 		s.interrupted, s.interruptOver = true, false
 		s.messaged, s.nudgedAt = false, e.At
 	}
 }
 
-func (s *Session) reduceThread(e Event) {
-	if e.Thread == "" {
-		return
+// interruptChild stops one sub-agent. The rest of the session may well go on to finish.
+func (s *Session) interruptChild(thread string) {
+	voided := s.calls.void(&s.keys, func(call *waitingCall) bool {
+		return call.thread() == thread && !s.belongsToOpenRun(thread)
+	})
+	if voided > 0 {
+		s.interrupted, s.interruptOver = true, true
 	}
-	if e.Type == ThreadRunning {
-		if s.threads == nil {
-			s.threads = map[string]time.Time{}
-		}
-		s.threads[e.Thread] = e.At
-		return
+	if voided > 0 || s.midTurn() {
+		s.setbacks.add(s.threads.title(thread) + " was interrupted")
 	}
-	delete(s.threads, e.Thread)
-	if e.Type == ThreadTerminated {
-		s.calls.void(e.Thread, &s.keys)
-		return
-	}
-	reason, ids := e.Stop()
-	if reason != StopRequiresAction {
-		ids = nil
-	}
-	s.calls.await(ids, e.Thread, e.At, &s.keys)
 }

@@ -15,7 +15,7 @@ type LedgerCall struct {
 	Tool       Nullable[string]     `json:"tool"`
 	Permission Nullable[Permission] `json:"permission"`
 	Verdict    Nullable[Verdict]    `json:"verdict"`
-	// Awaited is set once an idle named the call, or a confirmation answered it.
+	// Awaited is set once the call asked, an idle named it, or a confirmation answered it.
 	Awaited bool `json:"-"`
 }
 
@@ -25,8 +25,10 @@ func (l *Ledger) Add(e Event) {
 	case e.Type.IsCall():
 		c := l.entry(e.ID)
 		c.Tool.Value, c.Permission.Value = e.Tool, e.Permission
+		c.Awaited = c.Awaited || e.Permission == PermissionAsk
 	case e.Verdict != "" && e.Call != "":
-		if c := l.entry(e.Call); c.Verdict.Value == "" {
+		c := l.entry(e.Call)
+		if c.Verdict.Value == "" {
 			c.Verdict.Value, c.Awaited = e.Verdict, true
 		}
 	case e.Type == SessionIdle || e.Type == ThreadIdle:

@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -51,6 +52,28 @@ type Row struct {
 	// Sent holds the ids of calls that this board has answered, or is
 	// answering, and whose answer has not come back as an event.
 	Sent []string
+	// Workers is known only for a session in a self-hosted environment that may be waiting for one.
+	Workers Workers
+}
+
+// Workers is what a self-hosted environment last said of the workers that run its calls.
+type Workers struct {
+	Known bool
+	// Polling counts the workers that asked for work in the last 30 s.
+	Polling int
+}
+
+// String says whether a worker is there, or "" where that is not known.
+func (w Workers) String() string {
+	switch {
+	case !w.Known:
+		return ""
+	case w.Polling == 0:
+		return "no worker is polling its environment"
+	case w.Polling == 1:
+		return "1 worker is polling its environment"
+	}
+	return strconv.Itoa(w.Polling) + " workers are polling its environment"
 }
 
 // Key names the row's session.
@@ -68,6 +91,9 @@ type Health struct {
 	Since   time.Time
 	// Used counts the requests of the last minute. Rate is the limit, or 0.
 	Used, Rate int
+	// QuietAsOf is the oldest moment at which the list last showed a session. A
+	// row with no stream may have changed since then.
+	QuietAsOf time.Time
 }
 
 // Update is what changed on a board since the last one.

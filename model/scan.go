@@ -21,7 +21,8 @@ func scanObject(data []byte, member func(key, value []byte)) error {
 		return fmt.Errorf("not a JSON object")
 	}
 	if s.object(1, member) {
-		if s.peek(); s.pos == len(data) {
+		s.peek()
+		if s.pos == len(data) {
 			return nil
 		}
 	}
@@ -67,7 +68,8 @@ func (s *scanner) value(depth int) bool {
 	case '"':
 		return s.text()
 	case '{', '[':
-		if s.tooDeep = depth >= MaxDepth; s.tooDeep {
+		s.tooDeep = depth >= MaxDepth
+		if s.tooDeep {
 			return false
 		}
 		if c == '{' {
@@ -138,7 +140,8 @@ func (s *scanner) text() bool {
 		for i < len(data) && data[i] >= ' ' && data[i] != '"' && data[i] != '\\' {
 			i++
 		}
-		if s.pos = i; i == len(data) || data[i] < ' ' {
+		s.pos = i
+		if i == len(data) || data[i] < ' ' {
 			return false
 		}
 		if data[i] == '"' {

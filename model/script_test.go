@@ -11,7 +11,7 @@ import (
 )
 
 func TestScripts(t *testing.T) {
-	for _, file := range []string{"states.txt", "protocol.txt"} {
+	for _, file := range []string{"states.txt", "protocol.txt", "background.txt"} {
 		for _, script := range strings.Split(wiretest.Read(t, filepath.Join("testdata", file)), "\n== ")[1:] {
 			lines := strings.Split(strings.TrimSpace(script), "\n")
 			t.Run(lines[0], func(t *testing.T) { runScript(t, lines[1:]) })
@@ -46,13 +46,14 @@ func runScript(t *testing.T, lines []string) {
 func facts(s model.Summary) map[string]string {
 	f := map[string]string{
 		"state": string(s.State), "status": string(s.Status), "stop": string(s.StopReason), "reason": s.Reason, "title": s.Title,
-		"events": fmt.Sprint(s.Events), "warnings": fmt.Sprint(len(s.Warnings)), "cost": "?", "cap": "?", "error": "",
+		"events": fmt.Sprint(s.Events), "warnings": fmt.Sprint(len(s.Warnings)), "cost": "?", "cap": "?", "error": "", "unseen": fmt.Sprint(s.UnseenCalls),
 		"attention": string(model.States()[s.Attention()/2]),
 	}
 	var ids []string
 	for _, c := range s.Waiting {
 		ids = append(ids, c.ID)
 		f["need"], f["allowable"], f["repeat"] = string(c.Need()), fmt.Sprint(c.Allowable()), fmt.Sprint(c.DeniedBefore)
+		f["asker"], f["policy"] = c.Asker, c.Evaluation.Policy+"/"+c.Evaluation.Reason
 	}
 	f["waiting"] = strings.Join(ids, ",")
 	for _, c := range s.Settled {

@@ -1,17 +1,12 @@
 package model
 
-import (
-	"bytes"
-	"maps"
-	"slices"
-	"time"
-)
+import "time"
 
 // Session is the reducer for one session. The zero value has an empty history.
 // Apply events in the server's order; copies may come at any time.
 type Session struct {
 	keys   keySet
-	held   []Event
+	held   heldInputs
 	placed []Event
 	// timeless is set in a log without times, where no input is ever queued.
 	timeless bool
@@ -33,12 +28,18 @@ type Session struct {
 	refusal  string
 	// named holds the ids that the session's last idle named.
 	named []string
-	// threads holds those that started since the session's last idle, and still run.
-	threads   map[string]time.Time
-	messaged  bool
-	nudgedAt  time.Time
-	calls     callBook
-	problems  problemBook
+	// messaged is set by a message that came while the session was idle, until it runs.
+	messaged bool
+	// nudgedAt is when something last changed what an idle session is about to do.
+	nudgedAt time.Time
+
+	calls    callBook
+	threads  threadBook
+	runs     runBook
+	goal     goal
+	problems problemBook
+	setbacks setbackBook
+
 	env       Environment
 	envAt     time.Time
 	cost      Amount
@@ -65,16 +66,21 @@ func (s *Session) SetDeleted(deleted bool) { s.deleted = deleted }
 func (s *Session) Has(key uint64) bool { return s.keys.has(key) }
 
 // Held returns the inputs that are still queued, and so have no place in the history yet.
-func (s *Session) Held() []Event { return s.held }
+func (s *Session) Held() []Event { return s.held.events() }
+
+// HeldCount is the length of [Session.Held], at no cost.
+func (s *Session) HeldCount() int { return s.held.inputs.len() }
 
 // Fork returns a session that goes on from this one, at a cost that does not
 // grow with the log. Apply nothing more to the original while the fork is in use.
 func (s *Session) Fork() *Session {
 	fork := *s
 	fork.keys = keySet{under: &s.keys}
-	fork.held, fork.placed = slices.Clone(s.held), nil
-	fork.threads = maps.Clone(s.threads)
+	fork.placed = nil
+	fork.held = s.held.clone()
 	fork.calls = s.calls.clone()
+	fork.threads = s.threads.clone()
+	fork.runs.open = s.runs.open.clone()
 	return &fork
 }
 
@@ -92,7 +98,7 @@ func (s *Session) Apply(e Event) []Event {
 		return nil
 	case e.At.IsZero() && !s.timeless && (e.Type.within("session.status_") || e.Type.within("agent.")):
 		s.timeless = true
-		for _, held := range slices.Clone(s.held) {
+		for _, held := range s.held.events() {
 			s.place(held, held.Key())
 		}
 	}
@@ -100,35 +106,10 @@ func (s *Session) Apply(e Event) []Event {
 	return s.placed
 }
 
-func sameInput(a, b Event) bool { return a.ID == b.ID && (a.ID != "" || a.Type == b.Type) }
-
-func (s *Session) hold(e Event) {
-	// With no id, a late copy of a queued interrupt would look like a new one.
-	if e.ID == "" && e.Type == UserInterrupt || slices.ContainsFunc(s.held, func(h Event) bool { return sameInput(h, e) }) {
-		return
-	}
-	e.Raw = bytes.Clone(e.Raw)
-	s.held = append(s.held, e)
-	s.countHeldAnswers()
-}
-
-// countHeldAnswers lets an accepted answer count at once, so that it is never asked for again.
-func (s *Session) countHeldAnswers() {
-	for _, e := range s.held {
-		if s.calls.findAwaited(e.Call) >= 0 {
-			s.calls.answer(e, &s.keys)
-		}
-	}
-}
-
-func (s *Session) holdsMessage() bool {
-	return slices.ContainsFunc(s.held, func(e Event) bool { return e.Type == UserMessage || e.Type == UserOutcome })
-}
-
 func (s *Session) place(e Event, key uint64) {
 	e.Queued = false
-	if len(s.held) > 0 {
-		s.held = slices.DeleteFunc(s.held, func(h Event) bool { return sameInput(h, e) })
+	if s.held.inputs.len() > 0 {
+		s.held.release(e)
 	}
 	s.keys.add(key)
 	s.placed = append(s.placed, e)
@@ -141,5 +122,5 @@ func (s *Session) place(e Event, key uint64) {
 		s.lastAt = e.At
 	}
 	s.reduce(e)
-	s.countHeldAnswers()
+	s.matchHeldAnswers()
 }

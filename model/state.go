@@ -1,6 +1,9 @@
 package model
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // State is what the events prove about a session.
 type State string
@@ -42,17 +45,17 @@ func (s *Session) state() State {
 	switch {
 	case status == StatusTerminated:
 		return Terminated
-	case s.unread:
+	case s.unread, s.hidesStopReason():
 		return Unknown
-	case len(s.calls.awaited) > 0:
+	case s.calls.waiting.len() > 0:
 		return NeedsAction
 	case status == StatusRescheduling:
 		return Retrying
-	case status == StatusRunning, idle && len(s.threads) > 0:
+	case status == StatusRunning, idle && len(s.threads.running) > 0, s.onlyRunsWork():
 		return Running
 	case s.whyQueued() != "":
 		return Queued
-	case idle && s.interrupted && (s.stop == StopEndTurn || s.stop == StopRequiresAction):
+	case idle && (s.stop == StopEndTurn || s.stop == StopRequiresAction) && (s.interrupted || s.held.cut || s.runs.has(paused)):
 		return Interrupted
 	case idle && s.stop == StopBudgetReached:
 		return BudgetReached
@@ -61,11 +64,19 @@ func (s *Session) state() State {
 	case idle && s.stop == StopRefusal:
 		return Refused
 	case idle && s.stop == StopEndTurn:
-		return Finished
-	case s.events+len(s.held) == 0:
+		return s.goal.state()
+	case s.events+s.held.inputs.len() == 0:
 		return New
 	}
 	return Unknown
+}
+
+// hidesStopReason is true where a lesson ends on "stop reason: ?", and leaves the answer to its reader.
+func (s *Session) hidesStopReason() bool { return s.timeless && s.status == StatusIdle && s.stop == "" }
+
+// onlyRunsWork reports whether the agent has ended its turn while a workflow run goes on.
+func (s *Session) onlyRunsWork() bool {
+	return s.status == StatusIdle && (s.stop == StopEndTurn || s.stop == StopRequiresAction) && s.runs.has(working)
 }
 
 // latestStatus lets the session object overrule the events only where it is
@@ -92,11 +103,18 @@ func (s *Session) whyQueued() string {
 		}
 		return "" // No message is taken up at the cap.
 	}
-	if s.messaged || s.holdsMessage() {
+	if s.messaged || s.held.fresh > 0 {
 		return "a message has not been taken up yet"
 	}
-	if s.status == StatusIdle && s.stop == StopRequiresAction && !s.interrupted && s.calls.anyAnswered(s.named, &s.keys) {
+	if s.status != StatusIdle {
+		return ""
+	}
+	hasAnswer := func(id string) bool { return answered(id, &s.keys) }
+	if s.stop == StopRequiresAction && !s.interrupted && slices.ContainsFunc(s.named, hasAnswer) {
 		return "every awaited call has its answer"
+	}
+	if s.stop == StopEndTurn && s.runs.unreported {
+		return "a workflow run has ended, and the agent has not taken that up yet"
 	}
 	return ""
 }

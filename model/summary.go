@@ -38,6 +38,10 @@ type Summary struct {
 	// Settled holds the last few that no longer wait.
 	Settled []Call      `json:"settled,omitempty"`
 	Tools   []ToolCount `json:"tools,omitempty"`
+	// UnseenCalls counts the calls that waited, and were made before the log begins.
+	UnseenCalls int `json:"unseen_calls,omitempty"`
+	// OpenRuns counts the workflow runs that have not ended. While there is one, the session cannot be ended.
+	OpenRuns int `json:"open_runs,omitempty"`
 
 	Cost Amount `json:"cost"`
 	Cap  Cap    `json:"cap"`
@@ -59,7 +63,7 @@ func (s *Session) Summary() Summary {
 		Runner: o.Runner, Scripted: o.Scripted, Created: o.Created, AsyncTools: o.AsyncTools,
 		State: s.state(), Unread: s.unread, LastEvent: s.lastAt, Request: s.request,
 		Cost: s.latestCost(), Cap: s.latestCap(), Environment: o.Environment,
-		Events: s.events + len(s.held), Abridged: s.abridged,
+		Events: s.events + s.held.inputs.len(), Abridged: s.abridged, OpenRuns: s.runs.open.len(),
 	}
 	if s.title != "" && (o.Title == "" || !o.Updated.After(s.titleAt)) {
 		sum.Title = s.title
@@ -68,29 +72,51 @@ func (s *Session) Summary() Summary {
 		sum.Environment = s.env
 	}
 	var fromObject bool
-	if sum.Status, fromObject = s.latestStatus(); !fromObject {
+	sum.Status, fromObject = s.latestStatus()
+	if !fromObject {
 		sum.StopReason = s.stop
 	}
 	if sum.Status == "" && sum.State == New {
 		sum.Status = o.Status
 	}
 	s.summariseCalls(&sum)
-	sum.Error, sum.Warnings = s.problems.split(sum.State)
-	if s.unreadable > 0 {
-		sum.Warnings = append(sum.Warnings, fmt.Sprintf("%d of its events could not be read", s.unreadable))
-	}
+	s.summariseTrouble(&sum)
 	sum.Since, sum.Reason = s.since(&sum, fromObject), s.reason(&sum)
 	return sum
 }
 
 func (s *Session) summariseCalls(sum *Summary) {
-	for _, a := range s.calls.awaited {
-		// With the history unread, only a call that was itself seen cannot have an earlier answer.
-		if sum.State != Terminated && (!s.unread || a.Tool != "") {
-			sum.Waiting = append(sum.Waiting, a.Call)
-		}
+	sum.Settled, sum.Tools, sum.UnseenCalls = s.calls.settled, s.calls.tools.share(), s.calls.unseen
+	if sum.State == Terminated || s.hidesStopReason() {
+		return
 	}
-	sum.Settled, sum.Tools, s.calls.shared = s.calls.settled, s.calls.tools, true
+	for waiting := range s.calls.waiting.all() {
+		// With the history unread, only a call that was itself seen cannot have an earlier answer.
+		if s.unread && waiting.Tool == "" {
+			continue
+		}
+		call := waiting.Call
+		if thread := waiting.thread(); thread != s.threads.primary {
+			call.Thread, call.Asker = thread, s.threads.children[thread].agent
+		}
+		sum.Waiting = append(sum.Waiting, call)
+	}
+}
+
+func (s *Session) summariseTrouble(sum *Summary) {
+	if sum.State == Failed && s.stop == StopEndTurn {
+		sum.Error = s.goal.problem()
+		_, sum.Warnings = s.problems.split(Finished)
+	} else {
+		sum.Error, sum.Warnings = s.problems.split(sum.State)
+	}
+	sum.Warnings = append(sum.Warnings, s.setbacks.list...)
+	if sum.State == Finished && s.goal.set && s.goal.result == "" {
+		sum.Warnings = append(sum.Warnings, "its goal was never graded")
+	}
+	if s.unreadable > 0 {
+		sum.Warnings = append(sum.Warnings, fmt.Sprintf("%d of its events could not be read", s.unreadable))
+	}
 }
 
 func (s *Session) since(sum *Summary, fromObject bool) time.Time {
@@ -103,8 +129,11 @@ func (s *Session) since(sum *Summary, fromObject bool) time.Time {
 	case fromObject || s.unread:
 		return s.object.Updated
 	case sum.State == Running && s.status == StatusIdle:
+		if len(s.threads.running) == 0 {
+			break // Only a workflow run is at work.
+		}
 		at = s.lastAt
-		for _, started := range s.threads {
+		for _, started := range s.threads.running {
 			if started.Before(at) {
 				at = started
 			}

@@ -32,9 +32,20 @@ const (
 	SessionUpdated     Type = "session.updated"
 	SessionDeleted     Type = "session.deleted"
 
-	ThreadRunning    Type = "session.thread_status_running"
-	ThreadIdle       Type = "session.thread_status_idle"
-	ThreadTerminated Type = "session.thread_status_terminated"
+	ThreadCreated     Type = "session.thread_created"
+	ThreadRescheduled Type = "session.thread_status_rescheduled"
+	ThreadRunning     Type = "session.thread_status_running"
+	ThreadIdle        Type = "session.thread_status_idle"
+	ThreadTerminated  Type = "session.thread_status_terminated"
+
+	// GoalGraded carries the grader's word on the goal that a [UserOutcome] set.
+	GoalGraded Type = "span.outcome_evaluation_end"
+
+	RunCreated Type = "workflow_run.created"
+	RunRunning Type = "workflow_run.status_running"
+	RunIdle    Type = "workflow_run.status_idle"
+	RunError   Type = "workflow_run.error"
+	RunEnded   Type = "workflow_run.status_ended"
 
 	ModelRequestStart Type = "span.model_request_start"
 	ModelRequestEnd   Type = "span.model_request_end"
@@ -91,7 +102,7 @@ func (t Type) IsPreview() bool { return t == PreviewStart || t == PreviewDelta }
 // IsBookkeeping reports whether a log reads better without this type.
 func (t Type) IsBookkeeping() bool {
 	return t == AgentThinking || t == ThreadRunning || t == ThreadIdle ||
-		t.within("span.") || t.within("workflow_run.") && t != "workflow_run.error"
+		t.within("span.") && t != GoalGraded || t.within("workflow_run.phase_")
 }
 
 func (t Type) within(group string) bool { return strings.HasPrefix(string(t), group) }

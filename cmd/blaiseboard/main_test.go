@@ -121,7 +121,7 @@ func TestNewNamesWhatItNeeds(t *testing.T) {
 func TestWaitExitsWithWhyItStopped(t *testing.T) {
 	s := newScript(t)
 	for stop, code := range map[string]int{"end_turn": 0, "requires_action c1": 3, "budget_reached": 4, "retries_exhausted": 5, "refusal": 5, "novel": 5} {
-		session := s.host.Add(strings.Fields(stop)[0], "", "running", "call c1 bash ask make")
+		session := s.host.Add(strings.Fields(stop)[0], "", "running", "custom c1 lookup")
 		cmd := s.Command(t.Context(), "blaiseboard", "wait", session.ID)
 		wiretest.Must(t, cmd.Start())
 		wiretest.Eventually(t, func() string { return wiretest.Unless(session.Streams() > 0, "it does not follow the session") })

@@ -75,7 +75,7 @@ func (s *stage) converse(reply scripted.Reply) {
 	s.say(reply.Text)
 	if reply.Command != "" {
 		answer := s.ask(bash(reply.Command).gives(scripted.NotRun))[0]
-		s.say(scripted.AfterVerdict(answer.Result == model.Allow, answer.DenyMessage))
+		s.say(scripted.AfterVerdict(answer.Verdict() == model.Allow, answer.DenyMessage))
 	}
 	s.spend(scripted.TurnCost)
 }

@@ -136,7 +136,7 @@ func (s *stage) ask(actions ...action) []wire.Event {
 			case answers[i] = <-question.Answer:
 			case <-s.ctx.Done():
 			}
-			switch answers[i].Result {
+			switch answers[i].Verdict() {
 			case model.Allow:
 				s.log(wire.Result(question.ID, actions[i].result, false))
 			case model.Deny:
@@ -151,7 +151,7 @@ func (s *stage) ask(actions ...action) []wire.Event {
 // propose asks for calls, and says done if all are allowed.
 func (s *stage) propose(done string, actions ...action) {
 	for _, answer := range s.ask(actions...) {
-		if answer.Result == model.Deny {
+		if answer.Verdict() == model.Deny {
 			done = scripted.AfterVerdict(false, answer.DenyMessage)
 		}
 	}

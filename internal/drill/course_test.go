@@ -63,9 +63,9 @@ func onScreen(x drill.Exercise) string {
 // Logs that differ only in their last stop must look the same until the answer is given.
 func TestPredictGivesNothingAway(t *testing.T) {
 	for _, shape := range []string{
-		"running; call c bash ask x; idle REASON",
-		"running; call c bash ask x; thread-idle thread=t REASON; usage 5; idle REASON",
-		"running; call c bash ask x; idle REASON; usage 5; idle REASON; confirm c allow; terminated",
+		"running; custom c lookup; idle REASON",
+		"running; custom c lookup; thread-idle thread=t REASON; usage 5; idle REASON",
+		"running; custom c lookup; idle REASON; usage 5; idle REASON; confirm c allow; terminated",
 	} {
 		var screens, answers []string
 		for _, reason := range []string{"end_turn", "requires_action c", "budget_reached", "retries_exhausted", `refusal {"stop_details":{"explanation":"no"}}`} {

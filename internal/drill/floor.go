@@ -129,7 +129,7 @@ func (f *Floor) Answer(cmd model.Command, now time.Time) (model.Receipt, error) 
 	f.Look(cmd.Session, now)
 	f.decided = append(f.decided, decision{*w.asked, model.Verdict(cmd.Action), now.Sub(w.opened)})
 	w.asked = nil
-	id := w.emit(now, wire.Event{Type: model.UserConfirmation, ToolUseID: w.callID, Result: model.Verdict(cmd.Action)})
+	id := w.emit(now, wire.Event{Type: model.UserConfirmation, ToolUseID: w.callID, Result: wire.Outcome{Value: string(cmd.Action)}})
 	w.emit(now, wire.Event{Type: model.SessionRunning})
 	w.emit(now, wire.Result(w.callID, "(a drill: nothing was run)", false))
 	f.Advance(now)

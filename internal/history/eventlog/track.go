@@ -73,9 +73,9 @@ func (t *Track) Append(e model.Event) bool { return t.apply(e, nil) }
 // apply feeds the reducer. Where the event is in the store already, kept says where.
 func (t *Track) apply(e model.Event, kept *Entry) bool {
 	s := t.session()
-	held := len(s.Held())
+	held := s.HeldCount()
 	placed := s.Apply(e)
-	if len(placed) == 0 && len(s.Held()) == held {
+	if len(placed) == 0 && s.HeldCount() == held {
 		return false
 	}
 	var entry Entry

@@ -1,10 +1,6 @@
 package eventlog
 
-import (
-	"slices"
-
-	"blaiseboard/model"
-)
+import "blaiseboard/model"
 
 // Bookmark is a track's log at one moment. It stays good as the track goes on.
 type Bookmark struct {
@@ -16,11 +12,7 @@ type Bookmark struct {
 
 // Bookmark marks the log as it is now.
 func (t *Track) Bookmark() Bookmark {
-	b := Bookmark{settled: t.index, length: t.index.len(), shown: t.shown}
-	if held := t.session().Held(); len(held) > 0 {
-		b.held = slices.Clone(held)
-	}
-	return b
+	return Bookmark{settled: t.index, length: t.index.len(), shown: t.shown, held: t.session().Held()}
 }
 
 // Log opens the bookmark. Call it under the track's lock; the log then needs

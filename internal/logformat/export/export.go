@@ -22,6 +22,7 @@ type Options struct{ Words, Redact bool }
 
 // Write writes the session. JSON Lines start with a session object, which keeps its id and title.
 func Write(out io.Writer, sum model.Summary, log model.Log, options Options) error {
+	log = inArrivalOrder(sum, log)
 	if options.Redact {
 		for _, text := range []*string{&sum.ID, &sum.Title, &sum.Agent, &sum.AgentID} {
 			*text = redact.Text(*text)

@@ -88,6 +88,25 @@ func (f *file) takePage(in *jsonsplit.Reader, linesBefore int) error {
 	return err
 }
 
+// takeBundle reads {"session": …, "events": […]}, in which the session may be missing.
+func (f *file) takeBundle(raw []byte, line int) error {
+	lineOf := func(part gjson.Result) int { return line + bytes.Count(raw[:part.Index], []byte{'\n'}) }
+	if session := gjson.GetBytes(raw, "session"); session.IsObject() {
+		o, err := model.DecodeObject([]byte(session.Raw))
+		if err != nil {
+			return &lineError{lineOf(session), err}
+		}
+		f.takeObject(o)
+	}
+	events := gjson.GetBytes(raw, "events")
+	linesBefore := lineOf(events) - 1
+	f.inPage = true
+	defer func() { f.inPage = false }()
+	return jsonsplit.NewReader(strings.NewReader(events.Raw), len(events.Raw)+1).Array(func(event []byte, line int, tooLarge bool) error {
+		return f.takeValue(event, linesBefore+line, tooLarge)
+	})
+}
+
 // takeLine takes the next line if it is one whole event.
 func (f *file) takeLine() bool {
 	reach := sampleBytes
@@ -120,6 +139,8 @@ func (f *file) takeValue(raw []byte, line int, tooLarge bool) error {
 		return &lineError{line + bytes.Count(raw[:syntax.Offset], []byte{'\n'}), err}
 	case (untyped || err == nil && !isEvent(e)) && !f.inPage && gjson.GetBytes(raw, "data").IsArray():
 		return f.takePage(jsonsplit.NewReader(bytes.NewReader(raw), len(raw)+1), line-1)
+	case untyped && !f.inPage && gjson.GetBytes(raw, "events").IsArray():
+		return f.takeBundle(raw, line)
 	case untyped && recording.IsLine(raw):
 		return f.takeRearranged(raw, line)
 	case err != nil && (f.events > 0 || f.order.hasEvents() || !untyped):

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"blaiseboard/internal/text/humanize"
 	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
 )
@@ -40,6 +41,9 @@ var kinds = map[model.Type]string{
 	model.SessionTerminated: "terminated", model.SessionDeleted: "deleted", model.SessionError: "error",
 	model.SessionUsage: "usage", model.SessionUpdated: "updated",
 	model.ThreadRunning: "thread running", model.ThreadIdle: "thread idle", model.ThreadTerminated: "thread ended",
+	model.ThreadCreated: "thread created", model.ThreadRescheduled: "thread retrying", model.GoalGraded: "goal graded",
+	model.RunCreated: "run created", model.RunRunning: "run running", model.RunIdle: "run paused",
+	model.RunError: "run error", model.RunEnded: "run ended",
 	model.RunnerEnvironment: "environment", model.RunnerHook: "hook", model.RunnerNotice: "notice",
 	model.Unreadable: "unreadable",
 }
@@ -60,7 +64,8 @@ func (s Speaker) Say(e model.Event) Words {
 	case e.Type.IsCall():
 		s.sayCall(e, &w)
 	case e.Type.IsResult():
-		if w.Text = s.quote(e.Text()); e.Call != "" {
+		w.Text = s.quote(e.Text())
+		if e.Call != "" {
 			w.Text = "event " + s.Number(e.Call) + ": " + w.Text
 		}
 		s.note(&w, "error", e.Field("is_error") == "true", "yes")
@@ -100,10 +105,14 @@ func (s Speaker) sayFixed(e model.Event, w *Words) {
 	case model.Unreadable:
 		w.Text = s.quote(e.Field("reason"))
 	default:
+		w.Text = s.sayBackground(e)
 	}
-	if name := e.Field("agent_name"); name != "" && !s.Exact {
+	name, run := e.Field("agent_name"), e.Field("workflow_run_id")
+	if name != "" && !s.Exact {
 		w.Text = strings.TrimSuffix(name+": "+w.Text, ": ")
 	}
+	s.note(w, "agent", name != "" && s.Exact && isThreadEvent(e.Type), name)
+	s.note(w, "run", run != "" && s.Exact && (isRunEvent(e.Type) || isThreadEvent(e.Type)), run)
 }
 
 func (s Speaker) sayCall(e model.Event, w *Words) {
@@ -116,6 +125,8 @@ func (s Speaker) sayCall(e model.Event, w *Words) {
 	}
 	// The reader refuses a permission that it does not know, which counts as none anyway.
 	s.note(w, "permission", isPermission(c.Permission) || c.Permission != "" && !s.Exact, string(c.Permission))
+	// The other policies say no more than the permission does.
+	s.note(w, "policy", c.Evaluation.Policy == "auto", policyNote(c.Evaluation))
 }
 
 func (s Speaker) sayStop(e model.Event) string {
@@ -182,11 +193,24 @@ func (s Speaker) sayOther(e model.Event) Words {
 	case model.ModelRequestStart:
 		return Words{Kind: "model request", Text: "started"}
 	case model.ModelRequestEnd:
-		tokens := func(field string) string { return cmp.Or(e.Field("model_usage."+field), "?") }
-		return Words{Kind: "model request", Text: "ended: " + tokens("input_tokens") + " tokens in, " + tokens("output_tokens") + " out"}
+		in := countTokens(e, "input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+		return Words{Kind: "model request", Text: "ended: " + in + " tokens in, " + countTokens(e, "output_tokens") + " out"}
 	default:
 		return Words{Kind: "other", Text: strings.TrimSpace(string(e.Type) + " " + cmp.Or(text, e.Field("error.message"), e.Field("agent_name"), e.Tool))}
 	}
+}
+
+// countTokens adds up a model request's counts. Most of its input is often read from the cache.
+func countTokens(e model.Event, fields ...string) string {
+	usage := gjson.GetBytes(e.Raw, "model_usage")
+	if !usage.Get(fields[0]).Exists() {
+		return "?"
+	}
+	var total int64
+	for _, field := range fields {
+		total += usage.Get(field).Int()
+	}
+	return humanize.Number(total)
 }
 
 func (s Speaker) note(w *Words, name string, applies bool, value string) {

@@ -36,7 +36,9 @@ func (d *draft) parseCall(w *wire.Event, text string, notes map[string]string) e
 	if w.Server != "" && w.Type == model.AgentToolUse {
 		w.Type = model.AgentMCPUse
 	}
-	if w.Permission = model.Permission(strings.ToLower(notes["permission"])); w.Permission != "" && !isPermission(w.Permission) {
+	w.Permission = model.Permission(strings.ToLower(notes["permission"]))
+	w.Evaluation = parsePolicy(notes["policy"], w.Permission)
+	if w.Permission != "" && !isPermission(w.Permission) {
 		return fmt.Errorf("%q is not a permission: write allow, ask or deny", notes["permission"])
 	}
 	input := text[len(m[0]):]
@@ -67,7 +69,8 @@ func (d *draft) parseResult(w *wire.Event, text string) (err error) {
 		text = text[len(m[0]):]
 		id, err = d.reference(m[1])
 	}
-	if d.settle(id, false); custom {
+	d.settle(id, false)
+	if custom {
 		w.CustomToolUseID = id
 	} else {
 		w.ToolUseID = id
@@ -83,12 +86,13 @@ func (d *draft) parseConfirmation(w *wire.Event, text string) (err error) {
 	}
 	switch strings.ToLower(m[2]) {
 	case "allow":
-		w.Result = model.Allow
+		w.Result.Value = string(model.Allow)
 	case "deny", "denied":
-		w.Result, w.DenyMessage = model.Deny, unquote(m[3])
+		w.Result.Value, w.DenyMessage = string(model.Deny), unquote(m[3])
 	}
-	if w.ToolUseID, err = d.reference(m[1]); w.Result != "" {
-		d.settle(w.ToolUseID, w.Result == model.Allow)
+	w.ToolUseID, err = d.reference(m[1])
+	if w.Verdict() != "" {
+		d.settle(w.ToolUseID, w.Verdict() == model.Allow)
 	}
 	return err
 }

@@ -28,7 +28,7 @@ var typeOfKind = func() map[kindName]model.Type {
 		{model.In, "custom tool result"}: model.UserCustomResult, {model.Out, "custom tool call"}: model.AgentCustomUse,
 		{model.Out, "tool use"}: model.AgentToolUse, {model.Out, "error"}: model.SessionError,
 		{model.Status, "usage"}: model.SessionUsage, {model.Status, "rescheduled"}: model.SessionRescheduled,
-		{model.Status, "rescheduling"}: model.SessionRescheduled,
+		{model.Status, "rescheduling"}: model.SessionRescheduled, {model.In, "goal"}: model.UserOutcome,
 	}
 	for t, words := range kinds {
 		if t != model.AgentMCPUse && t != model.AgentMCPResult {
@@ -73,7 +73,7 @@ func unknownKind(l line) error {
 	return fmt.Errorf("%.40q is not a kind of %q line: the kinds are %s", found, l.direction, strings.Join(names, ", "))
 }
 
-var lastNote = regexp.MustCompile(`(?i)(?:^|[\s,])(permission|server|thread|retry|type|error)\s*:\s*([\w./:-]+|"(?:[^"\\]|\\.)*")$`)
+var lastNote = regexp.MustCompile(`(?i)(?:^|[\s,])(permission|policy|server|thread|agent|run|retry|type|error)\s*:\s*([\w./:-]+|"(?:[^"\\]|\\.)*")$`)
 
 // takeNotes removes the trailing facts that a kind of line may have.
 func takeNotes(text string, allowed ...string) (string, map[string]string) {
@@ -107,19 +107,31 @@ func unquote(text string) string {
 	return straight[1 : len(straight)-1]
 }
 
+// notesOf lists the notes that a kind of line may have, beside its thread.
+func notesOf(kind model.Type) []string {
+	switch {
+	case kind.IsCall():
+		return []string{"permission", "policy", "server"}
+	case kind == model.SessionError:
+		return []string{"type", "server", "retry"}
+	case isThreadEvent(kind):
+		return []string{"agent", "run", "error"}
+	case isRunEvent(kind):
+		return []string{"run"}
+	}
+	return []string{"error"}
+}
+
 func (d *draft) parse(l line) (wire.Event, error) {
 	kind, text, known := splitKind(l)
 	if !known {
 		return wire.Event{}, unknownKind(l)
 	}
-	allowed := []string{"error"}
-	if kind.IsCall() {
-		allowed = []string{"permission", "server"}
-	} else if kind == model.SessionError {
-		allowed = []string{"type", "server", "retry"}
+	text, notes := takeNotes(text, notesOf(kind)...)
+	w := wire.Event{ID: strconv.Itoa(l.number), Type: kind, Thread: notes["thread"], AgentName: notes["agent"]}
+	if notes["run"] != "" {
+		w.Run = wire.Given(new(notes["run"]))
 	}
-	text, notes := takeNotes(text, allowed...)
-	w := wire.Event{ID: strconv.Itoa(l.number), Type: kind, Thread: notes["thread"]}
 	if notes["error"] != "" {
 		w.IsError = new(true)
 	}
@@ -142,12 +154,17 @@ func (d *draft) parse(l line) (wire.Event, error) {
 		w.Error.RetryStatus.Type = strings.ToLower(notes["retry"])
 	case model.UserOutcome:
 		w.Description = unquote(text)
+	case model.GoalGraded:
+		err = parseGrade(&w, text)
+	case model.RunCreated, model.RunRunning, model.RunIdle, model.RunError, model.RunEnded:
+		err = parseRun(&w, text, notes)
 	case model.RunnerEnvironment:
 		w.Environment = &model.Environment{State: model.EnvironmentState(strings.ToLower(unquote(text)))}
 	case model.Unreadable:
 		w.Reason = unquote(text)
 	case other:
-		if w.Type = model.Type(unquote(text)); kinds[w.Type] != "" {
+		w.Type = model.Type(unquote(text))
+		if !mayBeOther(w.Type) {
 			err = fmt.Errorf("write %s as a %q line", w.Type, kinds[w.Type])
 		}
 	default:

@@ -29,7 +29,7 @@ func Write(sum model.Summary, log model.Log) iter.Seq[string] {
 		for e := range written(log) {
 			said.Apply(e)
 			w := speaker.Say(e)
-			if e.Queued && e.Type == model.UserInterrupt {
+			if e.Queued && e.Type == model.UserInterrupt && sum.State != model.Interrupted {
 				w = Words{Kind: "other", Text: "user.interrupt_still_queued"}
 			}
 			if e.Type == model.Gap {
@@ -79,7 +79,8 @@ func written(log model.Log) iter.Seq[model.Event] {
 			if e.Type.IsBookkeeping() && e.Type != model.ThreadRunning && e.Type != model.ThreadIdle && (!empty || i < log.Len()-1) {
 				continue
 			}
-			if empty = false; !yield(e) {
+			empty = false
+			if !yield(e) {
 				return
 			}
 		}
@@ -89,7 +90,8 @@ func written(log model.Log) iter.Seq[model.Event] {
 func numberCalls(log model.Log) func(string) string {
 	numbers, n := map[string]int{}, 0
 	for e := range written(log) {
-		if n++; e.Type.IsCall() {
+		n++
+		if e.Type.IsCall() {
 			numbers[e.ID] = n
 		}
 	}
@@ -98,7 +100,8 @@ func numberCalls(log model.Log) func(string) string {
 			return strconv.Itoa(n)
 		}
 		// A call from before the log began keeps its id, which must not look like a line's number.
-		if id = notInID.ReplaceAllString(id, "_"); !strings.Contains(id, "_") {
+		id = notInID.ReplaceAllString(id, "_")
+		if !strings.Contains(id, "_") {
 			return "id_" + id
 		}
 		return id

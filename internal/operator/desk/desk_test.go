@@ -148,7 +148,7 @@ func TestCommandGetsEachItemAsJSONOnStdin(t *testing.T) {
 	r.show(asking("a", "$(echo x)"), asking("b", "ls"))
 	r.show(asking("a", "$(echo x)"))
 	const want = `{"version":1,"id":"test/a/call/c","kind":"call","source":"test","session":"a","title":"title of a","state":"needs_action",` +
-		`"text":"bash: $(echo x)","call":"c","since":"2026-11-02T09:00:00.002Z"}` + "\n"
+		`"text":"bash: $(echo x)","call":"c","since":"2026-11-02T09:00:00.001Z"}` + "\n"
 	if got := lines(t, out, 2); len(got) != 2 || got[0] != want {
 		t.Errorf("got %q", got)
 	}

@@ -51,6 +51,10 @@ func Status(sum *model.Summary) string {
 		return string(sum.Status)
 	case sum.StopReason == "":
 		return "idle, with no stop reason"
+	case sum.State == model.Failed && sum.StopReason == model.StopEndTurn:
+		return "idle, stop reason end_turn, but its goal was not met"
+	case sum.OpenRuns > 0:
+		return "idle, stop reason " + string(sum.StopReason) + ", but a workflow run has not ended"
 	case sum.State == model.Interrupted:
 		return "idle, stop reason " + string(sum.StopReason) + ", but an interrupt cut the work short"
 	}
@@ -98,8 +102,8 @@ func calls(sum *model.Summary) string {
 	group("waited for a verdict", func(t model.ToolCount) int { return t.Asked })
 	group("blocked by policy", func(t model.ToolCount) int { return t.Blocked })
 	group("custom or with no stated permission", func(t model.ToolCount) int { return t.Other })
-	if unseen := slices.DeleteFunc(slices.Concat(sum.Settled, sum.Waiting), func(c model.Call) bool { return c.Tool != "" }); len(unseen) > 0 {
-		parts = append(parts, fmt.Sprintf("%d that waited, made before the log begins", len(unseen)))
+	if sum.UnseenCalls > 0 {
+		parts = append(parts, fmt.Sprintf("%d that waited, made before the log begins", sum.UnseenCalls))
 	}
 	return cmp.Or(strings.Join(parts, "; "), "none")
 }

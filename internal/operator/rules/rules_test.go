@@ -125,7 +125,7 @@ func TestRuleKeepsToItsScopeAndExpires(t *testing.T) {
 		"another source":       {func(r *rules.Rule, _ *model.Call) { r.Source = "pro" }, ""},
 		"another agent":        {func(r *rules.Rule, _ *model.Call) { r.Agent = "build" }, ""},
 		"a server's tool":      {func(_ *rules.Rule, c *model.Call) { c.Server = "remote" }, ""},
-		"a custom call":        {func(_ *rules.Rule, c *model.Call) { c.Custom = true }, ""},
+		"a custom call":        {func(_ *rules.Rule, c *model.Call) { c.Custom, c.Permission = true, "" }, ""},
 		"a worker's call":      {func(_ *rules.Rule, c *model.Call) { c.Permission = model.PermissionAllow }, ""},
 		"denied before":        {func(_ *rules.Rule, c *model.Call) { c.DeniedBefore = true }, ""},
 	} {

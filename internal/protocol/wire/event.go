@@ -26,11 +26,12 @@ type Event struct {
 	Name       string           `json:"name,omitempty"`
 	Input      json.RawMessage  `json:"input,omitempty"`
 	Permission model.Permission `json:"evaluated_permission,omitempty"`
+	Evaluation *Evaluation      `json:"evaluation,omitempty"`
 
-	ToolUseID       string        `json:"tool_use_id,omitempty"`
-	CustomToolUseID string        `json:"custom_tool_use_id,omitempty"`
-	Result          model.Verdict `json:"result,omitempty"`
-	DenyMessage     string        `json:"deny_message,omitempty"`
+	ToolUseID       string  `json:"tool_use_id,omitempty"`
+	CustomToolUseID string  `json:"custom_tool_use_id,omitempty"`
+	Result          Outcome `json:"result,omitzero"`
+	DenyMessage     string  `json:"deny_message,omitempty"`
 
 	StopReason  *StopReason       `json:"stop_reason,omitempty"`
 	StopDetails Optional[Refusal] `json:"stop_details,omitzero"`
@@ -48,8 +49,19 @@ type Event struct {
 	Plug        string             `json:"plug,omitempty"`
 	Hook        string             `json:"hook,omitempty"`
 
-	// Description is the goal of a user.define_outcome event.
-	Description string `json:"description,omitempty"`
+	// Description is what a goal or a workflow run is for.
+	Description    string  `json:"description,omitempty"`
+	Goal           string  `json:"outcome_id,omitempty"`
+	Rubric         *Rubric `json:"rubric,omitempty"`
+	MaxIterations  int     `json:"max_iterations,omitempty"`
+	Iteration      *int    `json:"iteration,omitempty"`
+	GradingStartID string  `json:"outcome_evaluation_start_id,omitempty"`
+	Explanation    string  `json:"explanation,omitempty"`
+
+	// Run is null on the creation of a thread that no workflow run made.
+	Run    Optional[string] `json:"workflow_run_id,omitzero"`
+	Phases []Phase          `json:"phases,omitzero"`
+
 	// Reason says why an event was unreadable, and Starts holds its first bytes.
 	Reason string `json:"reason,omitempty"`
 	Starts string `json:"starts,omitempty"`

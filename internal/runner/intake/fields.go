@@ -51,7 +51,7 @@ func eventOf(in wire.Input) (wire.Event, error) {
 	case model.UserInterrupt:
 		return wire.Event{}, nil
 	case model.UserConfirmation:
-		return wire.Event{ToolUseID: in.ToolUseID, Result: in.Result, DenyMessage: in.DenyMessage}, checkVerdict(in)
+		return wire.Event{ToolUseID: in.ToolUseID, Result: wire.Outcome{Value: string(in.Result)}, DenyMessage: in.DenyMessage}, checkVerdict(in)
 	case model.UserCustomResult:
 		if in.CustomToolUseID == "" {
 			return wire.Event{}, errors.New("custom_tool_use_id: required")

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strconv"
 	"time"
+
+	library "github.com/dustin/go-humanize"
 )
 
 const day, week, year = 24 * time.Hour, 7 * day, 365 * day
@@ -41,3 +43,6 @@ func Count(n int, noun string) string {
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }
+
+// Number writes a count with commas, as in 25,898.
+func Number(n int64) string { return library.Comma(n) }

@@ -46,10 +46,10 @@ func (c *client) askPermission(ctx context.Context, request acp.RequestPermissio
 			defer c.mu.Unlock()
 			c.voided = true
 			return choose(nil, "")
-		case answer.Result == model.Allow && c.changedSinceAsked(question.ID):
+		case answer.Verdict() == model.Allow && c.changedSinceAsked(question.ID):
 			request.ToolCall = acp.ToolCallUpdate{ToolCallId: request.ToolCall.ToolCallId}
 			return c.askPermission(ctx, request)
-		case answer.Result == model.Allow:
+		case answer.Verdict() == model.Allow:
 			return choose(request.Options, acp.PermissionOptionKindAllowOnce)
 		case answer.DenyMessage != "":
 			c.giveReason(ctx, fmt.Sprintf("The operator denied your %s call, and said: %s", call.Tool, answer.DenyMessage))

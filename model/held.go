@@ -1,0 +1,109 @@
+package model
+
+import (
+	"bytes"
+	"slices"
+)
+
+// heldInputs are the inputs that the platform has accepted and not taken up.
+// They have no place in the history yet, and some servers never give them one.
+type heldInputs struct {
+	inputs ordered[heldInput]
+	// fresh counts the messages that will start a turn. A message that was queued when
+	// the retries ran out will not: it stays queued until someone resumes the session.
+	fresh int
+	// failures counts the times that the retries ran out.
+	failures int
+	// unmatched holds the answers whose calls were not waiting when they came.
+	unmatched []Event
+	// interrupt is the id of one that came in the middle of this turn, or of the last.
+	interrupt string
+	// cut is set once that turn has ended with the interrupt still queued.
+	cut bool
+}
+
+type heldInput struct {
+	Event
+	// failures is the count of failures at its arrival.
+	failures int
+}
+
+func (h *heldInputs) clone() heldInputs {
+	c := *h
+	c.inputs, c.unmatched = h.inputs.clone(), slices.Clone(h.unmatched)
+	return c
+}
+
+// inputID is the same for both copies of an input, even where they have no id.
+func inputID(e Event) string {
+	if e.ID != "" {
+		return e.ID
+	}
+	return "\x00" + string(e.Type)
+}
+
+func isMessage(e Event) bool { return e.Type == UserMessage || e.Type == UserOutcome }
+
+func (h *heldInputs) events() []Event {
+	if h.inputs.len() == 0 {
+		return nil
+	}
+	events := make([]Event, 0, h.inputs.len())
+	for input := range h.inputs.all() {
+		events = append(events, input.Event)
+	}
+	return events
+}
+
+// release forgets an input whose processed copy has come.
+func (h *heldInputs) release(e Event) {
+	id := inputID(e)
+	input := h.inputs.find(id)
+	if input == nil {
+		return
+	}
+	if isMessage(input.Event) && input.failures == h.failures {
+		h.fresh--
+	}
+	if id == h.interrupt {
+		h.forgetInterrupt()
+	}
+	h.unmatched = slices.DeleteFunc(h.unmatched, func(answer Event) bool { return inputID(answer) == id })
+	h.inputs.remove(id)
+}
+
+func (h *heldInputs) forgetInterrupt() { h.interrupt, h.cut = "", false }
+
+func (h *heldInputs) retriesRanOut() {
+	h.failures++
+	h.fresh = 0
+}
+
+func (s *Session) hold(e Event) {
+	// With no id, a late copy of a queued interrupt would look like a new one.
+	if e.ID == "" && e.Type == UserInterrupt || s.held.inputs.find(inputID(e)) != nil {
+		return
+	}
+	e.Raw = bytes.Clone(e.Raw)
+	s.held.inputs.put(inputID(e), heldInput{Event: e, failures: s.held.failures})
+	switch {
+	case isMessage(e):
+		s.held.fresh++
+	case e.Type == UserInterrupt && s.threads.isPrimary(e.Thread) && s.midTurn():
+		s.held.interrupt, s.held.cut = e.ID, false
+	case s.calls.awaits(e):
+		// An accepted answer counts at once, so that it is never asked for again.
+		s.calls.answer(e, &s.keys)
+	case e.Call != "" && !s.keys.has(hash(saltOver, e.Call)):
+		s.held.unmatched = appendRecent(s.held.unmatched, e)
+	}
+}
+
+// matchHeldAnswers counts the queued answers whose calls have since begun to wait.
+func (s *Session) matchHeldAnswers() {
+	for _, answer := range s.held.unmatched {
+		if s.calls.awaits(answer) {
+			s.calls.answer(answer, &s.keys)
+		}
+	}
+}
