@@ -4,10 +4,8 @@ package desk
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"runtime/debug"
-	"slices"
 	"sync"
 	"time"
 
@@ -28,6 +26,8 @@ type Options struct {
 	Rules []rules.Rule
 	// SaveRule, if set, keeps a drafted rule for later runs.
 	SaveRule func(rules.Rule) error
+	// CheckLog, if set, says why the decision log cannot be written. No rule acts while it does.
+	CheckLog func() error
 	Silence  time.Duration
 	// MarksPath, if set, keeps marks between runs.
 	MarksPath string
@@ -48,14 +48,19 @@ type Desk struct {
 	options Options
 	working sync.WaitGroup
 	queued  chan struct{}
-	// saved is the marks as they were last written. Only Run touches it.
+
+	// Only Run touches these. saved is the marks as they were last written.
 	saved marks
+	judge judge
+	// logFailing is set from when the rules were turned off for want of a decision log until it works again.
+	logFailing bool
 
 	mu      sync.Mutex
 	marks   marks
 	unsaved bool
-	// ruled holds the calls that a rule has tried: true until the try has failed.
-	ruled   map[string]bool
+	rules   *rules.Set
+	// tried holds the calls that a rule has sent an answer for: true unless that failed.
+	tried   map[string]bool
 	queue   []inbox.Item
 	problem string
 }
@@ -63,7 +68,10 @@ type Desk struct {
 // New opens a desk.
 func New(options Options) (*Desk, error) {
 	m, err := loadMarks(options.MarksPath)
-	return &Desk{options: options, queued: make(chan struct{}, 1), saved: m.clone(), marks: m, unsaved: true, ruled: map[string]bool{}}, err
+	return &Desk{
+		options: options, queued: make(chan struct{}, 1), saved: m.clone(), marks: m, unsaved: true,
+		rules: rules.Compile(options.Rules...), tried: map[string]bool{},
+	}, err
 }
 
 // Run works until ctx ends.
@@ -108,6 +116,7 @@ func (d *Desk) Run(ctx context.Context, board Board) (err error) {
 	return d.saveMarks()
 }
 
+// look lets the rules answer what they can, and announces what is new among the rest.
 func (d *Desk) look(ctx context.Context, board Board, rows map[model.SessionKey]*model.Row) {
 	now := time.Now()
 	var items []inbox.Item
@@ -117,19 +126,17 @@ func (d *Desk) look(ctx context.Context, board Board, rows map[model.SessionKey]
 		}
 	}
 	inbox.Sort(items)
-	if fresh := d.take(ctx, board, items, now); len(fresh) > 0 && d.options.Alert != nil {
+	left := d.applyRules(ctx, board, items, now)
+	if fresh := d.markAnnounced(left, now); len(fresh) > 0 && d.options.Alert != nil {
 		d.options.Alert(alertText(fresh))
 	}
 }
 
-// take puts the items to the rules, and returns those that are left and were never announced.
-func (d *Desk) take(ctx context.Context, board Board, items []inbox.Item, now time.Time) (fresh []inbox.Item) {
+// markAnnounced returns the items that were never announced, and queues them for the notify command.
+func (d *Desk) markAnnounced(items []inbox.Item, now time.Time) (fresh []inbox.Item) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, item := range items {
-		if item.Kind == inbox.Call && d.answerByRule(ctx, board, item, now) {
-			continue
-		}
 		last, known := d.marks.Announced[item.ID]
 		if now.Sub(last) > keepMarks/2 {
 			d.marks.Announced[item.ID], d.unsaved = now, true
@@ -148,56 +155,7 @@ func (d *Desk) take(ctx context.Context, board Board, items []inbox.Item, now ti
 	return fresh
 }
 
-// answerByRule reports whether a rule has the call in hand. A rule tries once:
-// if that fails, the call goes to a person. The lock is held.
-func (d *Desk) answerByRule(ctx context.Context, board Board, item inbox.Item, now time.Time) bool {
-	if inHand, tried := d.ruled[item.ID]; tried {
-		return inHand
-	}
-	rule, decided := rules.Decide(d.options.Rules, item.Row, item.Call, now)
-	if !decided {
-		return false
-	}
-	cmd := model.Command{Action: model.Action(rule.Verdict), Session: item.Row.Key(), Call: item.Call.ID, Rule: rule.Name}
-	if rule.Verdict == model.Deny {
-		cmd.Text = rule.Reason
-	}
-	d.ruled[item.ID] = true
-	d.working.Go(func() {
-		if _, err := board.Do(ctx, cmd); err != nil && !errors.Is(err, model.ErrAnsweredElsewhere) {
-			d.Complain(fmt.Sprintf("the rule %q could not answer, so the call is yours", rule.Name), err)
-			d.mu.Lock()
-			defer d.mu.Unlock()
-			d.ruled[item.ID] = false
-			return
-		}
-		// The next update no longer offers the call, but the one in hand may.
-		time.AfterFunc(time.Minute, func() {
-			d.mu.Lock()
-			defer d.mu.Unlock()
-			delete(d.ruled, item.ID)
-		})
-	})
-	return true
-}
-
-// AddRule saves a rule and puts it to work.
-func (d *Desk) AddRule(rule rules.Rule) error {
-	if err := rule.Check(); err != nil {
-		return err
-	}
-	if d.options.SaveRule != nil {
-		if err := d.options.SaveRule(rule); err != nil {
-			return err
-		}
-	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.options.Rules = append(slices.Clone(d.options.Rules), rule)
-	return nil
-}
-
-// Complain puts an error on the screen. A nil error is no news.
+// Complain puts an error on the screen. It does nothing for a nil error.
 func (d *Desk) Complain(what string, err error) {
 	if err != nil {
 		d.mu.Lock()

@@ -29,6 +29,9 @@ func Draft(row *model.Row, call model.Call, verdict model.Verdict, now time.Time
 	if !call.Allowable() || !input.IsObject() {
 		return r, errors.New("only a call that waits for a verdict, with its input known, can become a rule")
 	}
+	if onlyATitle(call) {
+		return r, errors.New("the agent sent only a title for this call, so a rule could not tell it from any other")
+	}
 	if command := input.Get("command"); command.Type == gjson.String {
 		if _, simple := simpleCommand(command.Str); !simple {
 			return r, errors.New("a rule covers one plain command, with no chain, pipe, redirection, variable or glob")
@@ -41,16 +44,16 @@ func Draft(row *model.Row, call model.Call, verdict model.Verdict, now time.Time
 		}
 	}
 	wildcard := false
-	input.ForEach(func(key, value gjson.Result) bool {
-		if condition, holds := r.judge(key.Str, value); condition == "" && !holds {
-			r.Input[key.Str], wildcard = fieldText(value), wildcard || value.Str == "*"
+	for key, value := range input.ForEach {
+		if !r.covers(key.Str) {
+			r.Input[key.Str] = fieldText(value)
+			wildcard = wildcard || value.Str == "*"
 		}
-		return true
-	})
+	}
 	if len(r.Input) == 0 && r.Command+r.Path != "" {
 		r.Input = nil
 	}
-	if _, works := Decide([]Rule{r}, row, call, now); !works || wildcard || r.Check() != nil {
+	if _, works := Compile(r).Decide(row, call, now); !works || wildcard || r.Check() != nil {
 		return r, errors.New("no rule can be sure of this call, so it will always come to a person")
 	}
 	return r, nil

@@ -7,9 +7,21 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/pattern"
+
+	"blaiseboard/internal/text/safetext"
+	"blaiseboard/model"
 )
 
-func pathPattern(glob string, mode pattern.Mode) (*regexp.Regexp, error) {
+// pathPattern is a rule's glob.
+type pathPattern struct {
+	absolute bool
+	whole    *regexp.Regexp
+	// tails holds what is left of a deny's absolute glob below each of its directories.
+	// A relative name that fits one may be a denied file, as the working directory is not known.
+	tails []*regexp.Regexp
+}
+
+func compileGlob(glob string, mode pattern.Mode) (*regexp.Regexp, error) {
 	expr, err := pattern.Regexp(glob, mode|pattern.Filenames|pattern.EntireString)
 	if err != nil {
 		return nil, err
@@ -17,28 +29,63 @@ func pathPattern(glob string, mode pattern.Mode) (*regexp.Regexp, error) {
 	return regexp.Compile(expr)
 }
 
+func parsePathPattern(glob string, verdict model.Verdict) (p pathPattern, err error) {
+	const broad = pattern.GlobLeadingDot | pattern.NoGlobCase
+	glob = path.Clean(glob)
+	p.absolute = path.IsAbs(glob)
+	switch {
+	case verdict == model.Allow:
+		p.whole, err = compileGlob(glob, 0)
+	case !p.absolute:
+		p.whole, err = compileGlob("**/"+glob, broad)
+	default:
+		p.whole, err = compileGlob(glob, broad)
+		parts := strings.Split(glob, "/")
+		for i, part := range parts {
+			// A tail that starts with a bare star would fit every name.
+			if strings.Trim(part, "*") == "" {
+				continue
+			}
+			if tail, err := compileGlob(strings.Join(parts[i:], "/"), broad); err == nil {
+				p.tails = append(p.tails, tail)
+			}
+		}
+	}
+	return p, err
+}
+
 // reinterpreted finds a name that a tool may take for another: a home directory,
 // a variable, a drive, a URL, a Windows path, or one with space to trim.
 var reinterpreted = regexp.MustCompile(`^[~ ]|^[^/]*:|[\\$]| $`)
 
-// allowsPath is strict. A star covers no hidden file, and no name that could lead elsewhere.
-func allowsPath(glob, name string) bool {
-	name = path.Clean(name)
-	if slices.Contains(strings.Split(name, "/"), "..") || reinterpreted.MatchString(name) || path.IsAbs(name) != path.IsAbs(glob) {
-		return false
-	}
-	expr, err := pathPattern(path.Clean(glob), 0)
-	return err == nil && expr.MatchString(name)
+// mayLeadElsewhere reports whether the text of a cleaned name does not tell which file it is.
+func mayLeadElsewhere(name string) bool {
+	return slices.Contains(strings.Split(name, "/"), "..") || reinterpreted.MatchString(name)
 }
 
-// deniesPath is broad, so that another spelling of a name does not get past it to
-// an allow. It ignores letter case, and a relative glob holds in any directory.
-func deniesPath(glob, name string) bool {
-	glob, name = path.Clean(glob), path.Clean(name)
-	if !path.IsAbs(glob) {
-		glob = "**/" + glob
+// allows is strict. A star covers no hidden file, and no name that could lead elsewhere.
+func (p *pathPattern) allows(name string) bool {
+	if len(name) > maxText || safetext.Line(name) != name {
+		return false
 	}
-	expr, err := pathPattern(glob, pattern.GlobLeadingDot|pattern.NoGlobCase)
+	name = path.Clean(name)
+	return path.IsAbs(name) == p.absolute && p.whole.MatchString(name) && !mayLeadElsewhere(name)
+}
+
+// denies is broad, so that another spelling of a name does not get past it to
+// an allow. It ignores letter case, and a relative glob holds in any directory.
+func (p *pathPattern) denies(name string) certainty {
+	if len(name) > maxText {
+		return mightApply
+	}
+	name = path.Clean(name)
 	// With the slash, secrets/** covers the directory itself.
-	return err == nil && (expr.MatchString(name) || expr.MatchString(name+"/"))
+	fits := func(glob *regexp.Regexp) bool { return glob.MatchString(name) || glob.MatchString(name+"/") }
+	switch {
+	case fits(p.whole):
+		return applies
+	case mayLeadElsewhere(name), !path.IsAbs(name) && slices.ContainsFunc(p.tails, fits):
+		return mightApply
+	}
+	return doesNotApply
 }

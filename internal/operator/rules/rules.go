@@ -7,12 +7,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
-	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
 )
 
@@ -60,100 +56,6 @@ func (r Rule) Check() error {
 			return fmt.Errorf("the rule speaks of %s twice: take it out of input", field)
 		}
 	}
-	if r.Command != "" {
-		if _, err := commandPattern(r.Command); err != nil {
-			return err
-		}
-	}
-	if _, err := pathPattern(r.Path, 0); err != nil {
-		return fmt.Errorf("the path %q is not a glob: %w", r.Path, err)
-	}
-	return nil
-}
-
-// Decide returns the rule that answers a call. A deny wins over any allow.
-func Decide(all []Rule, row *model.Row, call model.Call, now time.Time) (Rule, bool) {
-	if call.Need() != model.NeedsVerdict {
-		return Rule{}, false
-	}
-	for _, verdict := range []model.Verdict{model.Deny, model.Allow} {
-		for _, r := range all {
-			if r.Verdict == verdict && r.inScope(row, call, now) && r.matches(call) {
-				return r, true
-			}
-		}
-	}
-	return Rule{}, false
-}
-
-func (r Rule) inScope(row *model.Row, call model.Call, now time.Time) bool {
-	return (r.Expires.IsZero() || now.Before(r.Expires)) && strings.EqualFold(r.Tool, call.Name()) &&
-		(r.Source == "" || strings.EqualFold(r.Source, row.Source)) &&
-		(r.Agent == "" || strings.EqualFold(r.Agent, row.Agent) || r.Agent == row.AgentID)
-}
-
-var (
-	pathFields = []string{"file_path", "path", "notebook_path"}
-	// These say nothing of what a command does, or of which file is touched.
-	besideCommand = []string{"description", "timeout", "timeout_ms"}
-	besidePath    = []string{"content", "old_string", "new_string", "replace_all", "offset", "limit", "view_range"}
-)
-
-func (r Rule) matches(call model.Call) bool {
-	input, allow := gjson.Parse(call.Input), r.Verdict == model.Allow
-	if allow && (!input.IsObject() || call.DeniedBefore) {
-		return false
-	}
-	if r.Input != nil && len(r.Input) == 0 && r.Command+r.Path == "" {
-		return input.IsObject() && len(input.Map()) == 0
-	}
-	var met, seen []string
-	unexplained := false
-	input.ForEach(func(key, value gjson.Result) bool {
-		condition, holds := r.judge(key.Str, value)
-		if holds {
-			met = append(met, condition)
-		}
-		// A field that the rule does not speak of, or one given twice, could change what the call does.
-		if allow {
-			unexplained, seen = !holds || slices.Contains(seen, key.Str), append(seen, key.Str)
-		}
-		return !unexplained
-	})
-	for field := range r.Input {
-		if !slices.Contains(met, "input."+field) {
-			return false
-		}
-	}
-	return !unexplained && (r.Command == "" || slices.Contains(met, "command")) && (r.Path == "" || slices.Contains(met, "path"))
-}
-
-// judge names the condition that speaks of a field, and says whether the field meets it.
-func (r Rule) judge(field string, value gjson.Result) (condition string, holds bool) {
-	meets := func(pattern string, allows, denies func(pattern, text string) bool) bool {
-		if value.Type != gjson.String || len(value.Str) > maxText {
-			return false
-		}
-		if r.Verdict == model.Allow {
-			return safetext.Line(value.Str) == value.Str && allows(pattern, value.Str)
-		}
-		return denies(pattern, value.Str)
-	}
-	want, named := r.Input[field]
-	switch {
-	case field == "command" && r.Command != "":
-		return "command", meets(r.Command, allowsCommand, deniesCommand)
-	case slices.Contains(pathFields, field) && r.Path != "":
-		return "path", meets(r.Path, allowsPath, deniesPath)
-	case named:
-		return "input." + field, want == "*" || want == fieldText(value)
-	}
-	return "", r.Command != "" && slices.Contains(besideCommand, field) || r.Path != "" && slices.Contains(besidePath, field)
-}
-
-func fieldText(value gjson.Result) string {
-	if value.Type == gjson.String {
-		return value.Str
-	}
-	return value.Get("@ugly").Raw
+	_, err := compile(r)
+	return err
 }

@@ -37,7 +37,7 @@ func onPath(verdict model.Verdict, glob string) rules.Rule {
 }
 
 func verdict(c model.Call, all ...rules.Rule) model.Verdict {
-	r, _ := rules.Decide(all, row, c, now)
+	r, _ := rules.Compile(all...).Decide(row, c, now)
 	return r.Verdict
 }
 
@@ -155,7 +155,7 @@ func TestDraftsAreNarrow(t *testing.T) {
 		from   model.Call
 		others []model.Call
 	}{
-		{bash("go test ./a"), []model.Call{bash("go test ./b"), bash("go test ./a -exec x")}},
+		{bash("go test ./a"), []model.Call{bash("go test ./b"), bash("go test ./a ./b")}},
 		{bash("echo '*'"), []model.Call{bash("echo x")}},
 		{edit("/a/*.go"), []model.Call{edit("/a/b.go")}},
 		{call("fetch", `{"url":"https://example.com/"}`), []model.Call{call("fetch", `{"url":"https://example.com/x"}`), call("post", `{"url":"https://example.com/"}`)}},

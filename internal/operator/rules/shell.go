@@ -1,10 +1,12 @@
 package rules
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
+	"unicode"
+
+	"blaiseboard/internal/text/safetext"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -66,79 +68,86 @@ func literal(word *syntax.Word) (string, bool) {
 	return text.String(), exact
 }
 
-func commandPattern(pattern string) (commandRule, error) {
-	fixed, more := strings.CutSuffix(strings.TrimSpace(pattern), " *")
-	words, ok := simpleCommand(fixed)
-	if !ok {
-		return commandRule{}, fmt.Errorf("the command %q is not one plain command: it may end in *, but has no chain, pipe, redirection, variable or glob", pattern)
-	}
-	return commandRule{words, more}, nil
-}
-
-// commandRule is a rule's command: its words, and whether more may follow them.
-type commandRule struct {
-	words []string
-	more  bool
-}
-
-func (c commandRule) fits(words []string) bool {
-	return len(words) >= len(c.words) && slices.Equal(words[:len(c.words)], c.words) && (c.more || len(words) == len(c.words))
-}
-
-// allowsCommand is strict: the whole command is the pattern.
-func allowsCommand(pattern, command string) bool {
-	want, err := commandPattern(pattern)
-	words, simple := simpleCommand(command)
-	return err == nil && simple && want.fits(words)
-}
-
-// deniesCommand looks for its pattern anywhere, since hiding in a chain must not get round it.
-func deniesCommand(pattern, command string) bool {
-	want, err := commandPattern(pattern)
-	if err != nil {
-		return false
-	}
-	want.words[0] = path.Base(want.words[0])
-	return want.foundIn(command, maxWrapping)
-}
-
-// maxWrapping bounds how many commands within commands a deny looks through.
+// maxWrapping bounds how many commands within commands are looked through.
 const maxWrapping = 3
 
-// wrappers run a command that is given among their arguments, as words or as one text.
-var wrappers = strings.Fields("sudo doas env command exec eval nohup nice time timeout xargs watch find busybox sh bash dash zsh")
+var (
+	// interpreters run the text that they are given as shell code.
+	interpreters = strings.Fields("sh bash dash zsh eval")
+	// wrappers run a command that is given among their arguments, as words or as one text.
+	wrappers = append(strings.Fields("sudo doas env command exec nohup nice time timeout xargs watch find busybox"), interpreters...)
+)
 
-func (c commandRule) foundIn(command string, depth int) (found bool) {
-	file, ok := parseShell(command)
-	if !ok {
-		return false
-	}
-	syntax.Walk(file, func(node syntax.Node) bool {
-		if call, ok := node.(*syntax.CallExpr); ok && !found && len(call.Args) > 0 {
-			words := make([]string, len(call.Args))
-			for i, arg := range call.Args {
-				words[i], _ = literal(arg)
-			}
-			found = c.runBy(words, depth)
-		}
-		return !found
-	})
-	return found
+// commandLine is a call's command, parsed once for all the rules.
+type commandLine struct {
+	// plain holds the words if the line is one plain command, and is otherwise nil.
+	plain []string
+	// runs holds the words of each command that the line is seen to run.
+	runs [][]string
+	// tokens holds every word of the text, even those in quotes or given to another program.
+	tokens []string
+	// uncertain is set where the text does not tell all that will run, as with a variable.
+	uncertain bool
 }
 
-func (c commandRule) runBy(words []string, depth int) bool {
-	wrapped := depth > 0 && slices.Contains(wrappers, path.Base(words[0]))
-	for i, word := range words {
-		words[i] = path.Base(word)
-		if c.fits(words[i:]) {
-			return true
-		}
-		if !wrapped {
-			return false
-		}
-		if strings.ContainsAny(word, " \t\n;|&") && c.foundIn(word, depth-1) {
-			return true
-		}
+func readCommandLine(text string) commandLine {
+	if len(text) > maxText {
+		return commandLine{uncertain: true}
 	}
-	return false
+	line := commandLine{tokens: tokensOf(text)}
+	if safetext.Line(text) == text {
+		line.plain, _ = simpleCommand(text)
+	}
+	line.addScript(text, maxWrapping)
+	return line
+}
+
+func (l *commandLine) addScript(script string, depth int) {
+	file, parsed := parseShell(script)
+	if !parsed || depth < 0 {
+		l.uncertain = true
+		return
+	}
+	for node := range syntax.Preorder(file) {
+		call, isCall := node.(*syntax.CallExpr)
+		if !isCall || len(call.Args) == 0 {
+			continue
+		}
+		words := make([]string, len(call.Args))
+		for i, arg := range call.Args {
+			var exact bool
+			words[i], exact = literal(arg)
+			l.uncertain = l.uncertain || !exact
+		}
+		l.addCommand(words, depth)
+	}
+}
+
+func (l *commandLine) addCommand(words []string, depth int) {
+	l.runs = append(l.runs, words)
+	if !slices.Contains(wrappers, path.Base(words[0])) {
+		return
+	}
+	// Which argument starts the inner command depends on the wrapper's flags, so each is tried.
+	interpreted := false
+	for i, word := range words {
+		if i > 0 {
+			l.runs = append(l.runs, words[i:])
+		}
+		if interpreted || strings.ContainsAny(word, " \t\n;|&") {
+			l.addScript(word, depth-1)
+		}
+		interpreted = interpreted || slices.Contains(interpreters, path.Base(word))
+		// xargs adds arguments that are not in the text.
+		l.uncertain = l.uncertain || path.Base(word) == "xargs"
+	}
+}
+
+var withoutQuoting = strings.NewReplacer(`'`, "", `"`, "", `\`, "")
+
+// tokensOf splits text at everything that could part two words, however they are quoted.
+func tokensOf(text string) []string {
+	return strings.FieldsFunc(withoutQuoting.Replace(text), func(r rune) bool {
+		return unicode.IsSpace(r) || strings.ContainsRune(";|&()<>`=!,[]", r)
+	})
 }

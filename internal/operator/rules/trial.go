@@ -27,7 +27,10 @@ func Try(all []Rule, row *model.Row, log model.Log, now time.Time) []Trial {
 		outcomes[c.ID] = c
 	}
 	// The worst case comes first: a deny that may not apply must not hide an allow that may.
-	worst, widest := widened(all, row, model.Allow), widened(all, row, model.Allow, model.Deny)
+	certain := slices.DeleteFunc(slices.Clone(all), func(r Rule) bool {
+		return r.Verdict == model.Deny && (r.Source != "" && row.Source == "" || r.Agent != "" && row.Agent == "")
+	})
+	worst, widest := Compile(widened(certain, row)...), Compile(widened(all, row)...)
 	var trials []Trial
 	for i := range log.Len() {
 		e := log.Event(i)
@@ -38,9 +41,9 @@ func Try(all []Rule, row *model.Row, log model.Log, now time.Time) []Trial {
 			continue
 		}
 		call := e.AsCall()
-		r, decided := Decide(worst, row, call, now)
+		r, decided := worst.Decide(row, call, now)
 		if !decided || r.Verdict == model.Allow && outcome.Verdict.Value != model.Deny {
-			r, _ = Decide(widest, row, call, now)
+			r, _ = widest.Decide(row, call, now)
 		}
 		t := Trial{Session: row.ID, Call: call.ID, What: call.String(), Person: outcome.Verdict}
 		t.Rule.Value, t.Would.Value = r.Name, r.Verdict
@@ -49,13 +52,10 @@ func Try(all []Rule, row *model.Row, log model.Log, now time.Time) []Trial {
 	return trials
 }
 
-// widened lets the rules with these verdicts hold for the source and agent that a saved log does not name.
-func widened(all []Rule, row *model.Row, verdicts ...model.Verdict) []Rule {
+// widened lets rules hold for the source and agent that a saved log does not name.
+func widened(all []Rule, row *model.Row) []Rule {
 	all = slices.Clone(all)
 	for i := range all {
-		if !slices.Contains(verdicts, all[i].Verdict) {
-			continue
-		}
 		if row.Source == "" {
 			all[i].Source = ""
 		}

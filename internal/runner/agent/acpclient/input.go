@@ -51,9 +51,8 @@ func (call *toolCall) describe(asking bool) agent.Call {
 		if len(edits) > 1 {
 			input.setIfAbsent("more_edits", edits[1:])
 		}
-	case call.kind == acp.ToolKindExecute && bare:
-		input.setIfAbsent("command", call.title)
 	case bare:
+		// A title may be as vague as "Bash", so it is never given as the command.
 		input.setIfAbsent("title", call.title)
 		if len(call.locations) > 0 {
 			input.setIfAbsent("file_path", call.locations[0].Path)

@@ -13,6 +13,7 @@ import (
 	acp "github.com/coder/acp-go-sdk"
 
 	"blaiseboard/internal/protocol/ids"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/agent"
 	"blaiseboard/internal/runner/agent/scripted"
 )
@@ -118,9 +119,15 @@ func recalled(text string) []string {
 
 func (s *server) propose(ctx context.Context, command string) (answered bool, err error) {
 	id := acp.ToolCallId(ids.New("call"))
+	input, err := wire.Encode(map[string]string{"command": command})
+	if err != nil {
+		return false, err
+	}
 	response, err := acp.SendRequest[acp.RequestPermissionResponse](s.conn, ctx, acp.ClientMethodSessionRequestPermission, acp.RequestPermissionRequest{
 		SessionId: acp.SessionId(s.memory.id),
-		ToolCall:  acp.ToolCallUpdate{ToolCallId: id, Title: acp.PatchSet(command), Kind: acp.PatchSet(acp.ToolKindExecute)},
+		ToolCall: acp.ToolCallUpdate{
+			ToolCallId: id, Title: acp.PatchSet(command), Kind: acp.PatchSet(acp.ToolKindExecute), RawInput: acp.PatchSet(json.RawMessage(input)),
+		},
 		Options: []acp.PermissionOption{
 			{OptionId: "allow", Name: "Allow", Kind: acp.PermissionOptionKindAllowOnce},
 			{OptionId: "deny", Name: "Deny", Kind: acp.PermissionOptionKindRejectOnce},

@@ -1,0 +1,92 @@
+package desk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"sync"
+	"time"
+
+	"blaiseboard/internal/operator/inbox"
+	"blaiseboard/internal/operator/rules"
+	"blaiseboard/model"
+)
+
+// applyRules sends the answers of the rules, and returns the items that are left for a person.
+// A rule tries a call once: if its answer fails, the call goes to a person.
+func (d *Desk) applyRules(ctx context.Context, board Board, items []inbox.Item, now time.Time) (left []inbox.Item) {
+	d.mu.Lock()
+	set, tried := d.rules, maps.Clone(d.tried)
+	d.mu.Unlock()
+
+	answers := d.judge.answers(set, items, now)
+	logWorks := sync.OnceValue(d.logWorks)
+	for _, item := range items {
+		rule := answers[item.ID]
+		switch sent, wasTried := tried[item.ID]; {
+		case sent:
+		case rule != nil && !wasTried && logWorks():
+			d.answer(ctx, board, item, rule)
+		default:
+			left = append(left, item)
+		}
+	}
+	return left
+}
+
+// logWorks checks the decision log, and complains when it has stopped working.
+func (d *Desk) logWorks() bool {
+	if d.options.CheckLog == nil {
+		return true
+	}
+	err := d.options.CheckLog()
+	if !d.logFailing {
+		d.Complain("rules are off until the decision log can be written", err)
+	}
+	d.logFailing = err != nil
+	return err == nil
+}
+
+func (d *Desk) answer(ctx context.Context, board Board, item inbox.Item, rule *rules.Rule) {
+	cmd := model.Command{Action: model.Action(rule.Verdict), Session: item.Row.Key(), Call: item.Call.ID, Rule: rule.Name}
+	if rule.Verdict == model.Deny {
+		cmd.Text = rule.Reason
+	}
+	d.setTried(item.ID, true)
+	d.working.Go(func() {
+		if _, err := board.Do(ctx, cmd); err != nil && !errors.Is(err, model.ErrAnsweredElsewhere) {
+			d.Complain(fmt.Sprintf("the rule %q could not answer, so the call is yours", rule.Name), err)
+			d.setTried(item.ID, false)
+			return
+		}
+		// Rows from before the answer may still list the call, so it is forgotten only later.
+		time.AfterFunc(time.Minute, func() {
+			d.mu.Lock()
+			defer d.mu.Unlock()
+			delete(d.tried, item.ID)
+		})
+	})
+}
+
+func (d *Desk) setTried(item string, sent bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.tried[item] = sent
+}
+
+// AddRule saves a rule and puts it to work.
+func (d *Desk) AddRule(rule rules.Rule) error {
+	if err := rule.Check(); err != nil {
+		return err
+	}
+	if d.options.SaveRule != nil {
+		if err := d.options.SaveRule(rule); err != nil {
+			return err
+		}
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.rules = d.rules.With(rule)
+	return nil
+}
