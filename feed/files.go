@@ -7,6 +7,7 @@ import (
 	"blaiseboard/internal/history/eventlog"
 	"blaiseboard/internal/logformat/logfile"
 	"blaiseboard/internal/logformat/recording"
+	"blaiseboard/internal/operator/decisions"
 	"blaiseboard/model"
 )
 
@@ -48,6 +49,10 @@ func (f Files) parse(each func(*logfile.Item)) error {
 type Explained struct {
 	Row    *model.Row
 	Ledger *model.Ledger
+	// Authors, if set, names the rule or person that gave the verdict on a call, as [Replay.GivenBy] does.
+	Authors interface {
+		GivenBy(session model.SessionKey, call string) string
+	}
 }
 
 // Explain reads the files to their end. It keeps no event of a saved log, so it needs little memory.
@@ -59,10 +64,11 @@ func (f Files) Explain() ([]Explained, error) {
 		recorded *playback
 	}
 	var (
-		store eventlog.Store
-		folds []*fold
-		last  = &fold{}
-		byKey = map[model.SessionKey]*fold{}
+		store   eventlog.Store
+		authors decisions.Authors
+		folds   []*fold
+		last    = &fold{}
+		byKey   = map[model.SessionKey]*fold{}
 	)
 	defer store.Close()
 	err := f.read(func(item *logfile.Item) {
@@ -79,6 +85,7 @@ func (f Files) Explain() ([]Explained, error) {
 				last.recorded = newPlayback(&store, item)
 			}
 			last.recorded.take(item)
+			noteAuthor(&authors, item)
 		case item.Line.Kind == recording.Object:
 			last.reducer.Observe(item.Object)
 		default:
@@ -96,12 +103,19 @@ func (f Files) Explain() ([]Explained, error) {
 		for _, e := range s.reducer.Held() {
 			s.ledger.Add(e)
 		}
-		if explained[i] = (Explained{row, &s.ledger}); s.recorded != nil {
+		if explained[i] = (Explained{row, &s.ledger, &authors}); s.recorded != nil {
 			row.Summary = s.recorded.track.Summary()
 			explained[i].Ledger = model.LedgerOf(s.recorded.track.Bookmark().Log())
 		}
 	}
 	return explained, nil
+}
+
+// noteAuthor takes in a recording's word on who gave a verdict.
+func noteAuthor(authors *decisions.Authors, item *logfile.Item) {
+	if done := item.Line.Command; done != nil && done.Error == "" {
+		authors.Add(decisions.Decision{Action: done.Action, Session: item.Key.ID, Call: done.Call, Rule: done.Rule, Outcome: decisions.Confirmed})
+	}
 }
 
 // playback puts a file's items through a track, just as the live board did.

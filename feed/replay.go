@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"blaiseboard/internal/history/eventlog"
+	"blaiseboard/internal/operator/decisions"
 	"blaiseboard/model"
 )
 
@@ -15,6 +16,7 @@ import (
 type Replay struct {
 	store    eventlog.Store
 	sessions []*tape
+	authors  decisions.Authors
 	// times holds the time of each moment, in nanoseconds.
 	times    []int64
 	stops    []int
@@ -118,4 +120,9 @@ func (r *Replay) Log(key model.SessionKey) model.Log {
 		}
 	}
 	return nil
+}
+
+// GivenBy names the rule or person that gave the verdict on a call, where a recording says: `rule "name"`, "a person" or "".
+func (r *Replay) GivenBy(session model.SessionKey, call string) string {
+	return r.authors.GivenBy(session, call)
 }

@@ -30,6 +30,7 @@ func (f Files) Replay() (*Replay, error) {
 			s = loading{&tape{key: item.Key}, newPlayback(&r.store, item)}
 			byKey[item.Key], r.sessions = s, append(r.sessions, s.tape)
 		}
+		noteAuthor(&r.authors, item)
 		saved := item.Line.At.IsZero()
 		// A saved log's object describes its end, and only its names hold from the start.
 		if saved && item.Line.Kind == recording.Object && len(s.frames) == 0 {

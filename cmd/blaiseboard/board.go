@@ -10,6 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"blaiseboard/feed"
+	"blaiseboard/internal/operator/decisions"
 	"blaiseboard/internal/operator/desk"
 	"blaiseboard/internal/operator/filter"
 	"blaiseboard/internal/operator/rules"
@@ -52,13 +53,20 @@ func (c *cli) showBoard(cfg config.Config, sources []feed.Source, keep bool) err
 	if _, err := filter.Parse(c.filter); err != nil {
 		return usageError{err}
 	}
-	attendant, err := desk.New(c.deskOptions(cfg, keep))
+	var log *decisions.Writer
+	if keep {
+		log, options.CacheDir = &decisions.Writer{Path: c.paths.Decisions}, c.paths.Cache
+	}
+	attendant, err := desk.New(c.deskOptions(cfg, log))
 	if err != nil {
 		return err
 	}
-	if keep {
-		options.CacheDir, options.OnCommand = c.paths.Cache, c.logDecisions(attendant.Complain)
-	}
+	options.OnCommand = asDecisions(func(d decisions.Decision) {
+		attendant.Decided(d)
+		if keep {
+			attendant.Complain(logFailure, log.Write(d))
+		}
+	})
 	board, err := feed.New(options)
 	if err != nil {
 		return err
@@ -79,7 +87,8 @@ func (c *cli) showBoard(cfg config.Config, sources []feed.Source, keep bool) err
 	return errors.Join(err, <-attended, board.Close())
 }
 
-func (c *cli) deskOptions(cfg config.Config, keep bool) desk.Options {
+// deskOptions sets up a desk. With no decision log, it keeps nothing else either.
+func (c *cli) deskOptions(cfg config.Config, log *decisions.Writer) desk.Options {
 	options := desk.Options{Silence: cfg.Silence}
 	if notify := cfg.Notify; notify.Bell || notify.Terminal {
 		options.Alert = func(text string) { ui.Alert(os.Stdout, text, notify.Bell, notify.Terminal) }
@@ -87,7 +96,8 @@ func (c *cli) deskOptions(cfg config.Config, keep bool) desk.Options {
 	if !c.readOnly {
 		options.Rules = cfg.Rules
 	}
-	if keep {
+	if log != nil {
+		options.LogPath, options.CheckLog = log.Path, log.Check
 		options.MarksPath, options.Command = c.paths.Marks, cfg.Notify.Command
 		options.SaveRule = func(rule rules.Rule) error { return config.SaveDraft(c.paths.Drafts, rule, time.Now()) }
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"blaiseboard/feed"
+	"blaiseboard/internal/operator/decisions"
 	"blaiseboard/internal/operator/explain"
 	"blaiseboard/model"
 )
@@ -87,7 +88,13 @@ func (c *cli) explained(args []string) ([]feed.Explained, error) {
 		return nil, err
 	}
 	defer board.Close()
-	return []feed.Explained{board.explained(row)}, nil
+	var authors decisions.Authors
+	if err := authors.Follow(c.paths.Decisions); err != nil {
+		warn("the decision log cannot be read: " + err.Error())
+	}
+	session := board.explained(row)
+	session.Authors = &authors
+	return []feed.Explained{session}, nil
 }
 
 func writeAnswers(out io.Writer, s feed.Explained, after bool) {
@@ -129,6 +136,9 @@ func writeCalls(out io.Writer, s feed.Explained) {
 			how = "still waits"
 		} else if outcome.Verdict = call.Verdict.Value; settled || outcome.Verdict != "" {
 			how += ", then " + explain.Outcome(outcome)
+		}
+		if author := s.Authors.GivenBy(s.Row.Key(), call.ID); author != "" && call.Verdict.Value != "" {
+			how += " by " + author
 		}
 		say(out, "%12sevent %s, %s: %s", "", call.ID, cmp.Or(call.Tool.Value, "made before the log begins"), cmp.Or(how, "no permission stated"))
 	}

@@ -201,19 +201,24 @@ func (c *cli) connect() (*connection, error) {
 		return nil, err
 	}
 	options.Warn = warn
-	options.OnCommand = c.logDecisions(func(what string, err error) { warn(what + ": " + err.Error()) })
+	options.OnCommand = asDecisions(func(d decisions.Decision) {
+		if err := decisions.Append(c.paths.Decisions, d); err != nil {
+			warn(logFailure + ": " + err.Error())
+		}
+	})
 	board, err := feed.New(options)
 	return &connection{board, sources, cfg}, err
 }
 
-func (c *cli) logDecisions(complain func(string, error)) func(model.Command, *model.Row, error) {
+const logFailure = "the decision log cannot be written"
+
+// asDecisions hands on each command that a board has carried out as a decision of this user.
+func asDecisions(take func(decisions.Decision)) func(model.Command, *model.Row, error) {
 	return func(cmd model.Command, before *model.Row, outcome error) {
 		who := os.Getenv("USER")
 		if current, err := user.Current(); err == nil {
 			who = current.Username
 		}
-		if err := decisions.Append(c.paths.Decisions, decisions.Of(cmd, before, outcome, who, time.Now())); err != nil {
-			complain("the decision log cannot be written", err)
-		}
+		take(decisions.Of(cmd, before, outcome, who, time.Now()))
 	}
 }

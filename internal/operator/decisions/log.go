@@ -79,10 +79,7 @@ func Append(path string, d Decision) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
+	file, err := openToAppend(path)
 	if err != nil {
 		return err
 	}
@@ -95,6 +92,13 @@ func Append(path string, d Decision) error {
 	}
 	_, err = file.WriteString(line + "\n")
 	return errors.Join(err, file.Close())
+}
+
+func openToAppend(path string) (*os.File, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	return os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
 }
 
 // Read returns the decisions since a time, and warns of lines that it cannot read.

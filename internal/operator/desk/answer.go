@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
+	"blaiseboard/internal/operator/decisions"
 	"blaiseboard/internal/operator/inbox"
 	"blaiseboard/internal/operator/rules"
 	"blaiseboard/model"
@@ -25,7 +27,8 @@ func (d *Desk) applyRules(ctx context.Context, board Board, items []inbox.Item, 
 	for _, item := range items {
 		rule := answers[item.ID]
 		switch sent, wasTried := tried[item.ID]; {
-		case sent:
+		// A custom call goes on to wait for its result under the same id, and no rule gives that.
+		case sent && item.Call.Need() == model.NeedsVerdict:
 		case rule != nil && !wasTried && logWorks():
 			d.answer(ctx, board, item, rule)
 		default:
@@ -89,4 +92,31 @@ func (d *Desk) AddRule(rule rules.Rule) error {
 	defer d.mu.Unlock()
 	d.rules = d.rules.With(rule)
 	return nil
+}
+
+// Decided takes in a decision of this board, which then has its author even if no log is kept.
+func (d *Desk) Decided(decision decisions.Decision) { d.authors.Add(decision) }
+
+// GivenBy names the rule or person that gave the verdict on a call. See [decisions.Authors.GivenBy].
+func (d *Desk) GivenBy(session model.SessionKey, call string) string {
+	return d.authors.GivenBy(session, call)
+}
+
+// WouldAnswer returns the waiting calls among the items that a draft would answer once it is added.
+// The rules in force count too, so a call that one of them denies, or might, is left out. It does no I/O.
+func (d *Desk) WouldAnswer(draft rules.Rule, items []inbox.Item, now time.Time) []inbox.Item {
+	d.mu.Lock()
+	together := d.rules.With(draft)
+	d.mu.Unlock()
+	alone := rules.Compile(draft)
+	return slices.DeleteFunc(slices.Clone(items), func(item inbox.Item) bool {
+		if item.Kind != inbox.Call {
+			return true
+		}
+		if _, matches := alone.Decide(item.Row, item.Call, now); !matches {
+			return true
+		}
+		rule, decided := together.Decide(item.Row, item.Call, now)
+		return !decided || rule.Verdict != draft.Verdict
+	})
 }

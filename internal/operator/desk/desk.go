@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"blaiseboard/internal/operator/decisions"
 	"blaiseboard/internal/operator/inbox"
 	"blaiseboard/internal/operator/rules"
 	"blaiseboard/model"
@@ -28,7 +29,9 @@ type Options struct {
 	SaveRule func(rules.Rule) error
 	// CheckLog, if set, says why the decision log cannot be written. No rule acts while it does.
 	CheckLog func() error
-	Silence  time.Duration
+	// LogPath, if set, is the decision log, from which the desk learns who gave each verdict.
+	LogPath string
+	Silence time.Duration
 	// MarksPath, if set, keeps marks between runs.
 	MarksPath string
 	// Alert, if set, tells the person at the terminal. Items that come together share one alert.
@@ -48,6 +51,7 @@ type Desk struct {
 	options Options
 	working sync.WaitGroup
 	queued  chan struct{}
+	authors decisions.Authors
 
 	// Only Run touches these. saved is the marks as they were last written.
 	saved marks
@@ -97,6 +101,9 @@ func (d *Desk) Run(ctx context.Context, board Board) (err error) {
 			delete(rows, key)
 		}
 		d.look(ctx, board, rows)
+		if d.options.LogPath != "" {
+			_ = d.authors.Follow(d.options.LogPath) // With no log to read, verdicts only go without a name.
+		}
 		if time.Since(saved) > saveEvery {
 			saved = time.Now()
 			d.Complain("snoozes and marks cannot be saved", d.saveMarks())

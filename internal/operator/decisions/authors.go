@@ -1,0 +1,93 @@
+package decisions
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"strconv"
+	"sync"
+
+	"blaiseboard/internal/sys/textfile"
+	"blaiseboard/model"
+)
+
+// Authors knows which rule or person gave each verdict. The protocol does not say, so it
+// learns that from the decision log or a recording. The zero value is ready, and safe for concurrent use.
+type Authors struct {
+	mu     sync.Mutex
+	byCall map[callKey]string
+
+	following sync.Mutex
+	// followed is how many bytes of the decision log have been read.
+	followed int64
+}
+
+// callKey leaves out the source, since two boards may know one source by different names.
+type callKey struct{ session, call string }
+
+// Add takes in a decision. Only a verdict that the platform took counts, and of two the first.
+func (a *Authors) Add(d Decision) {
+	if d.Outcome != Confirmed || d.Action != model.ActionAllow && d.Action != model.ActionDeny {
+		return
+	}
+	author := cmp.Or(d.Who, "a person")
+	if d.Rule != "" {
+		author = "rule " + strconv.Quote(d.Rule)
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.byCall == nil {
+		a.byCall = map[callKey]string{}
+	}
+	key := callKey{d.Session, d.Call}
+	a.byCall[key] = cmp.Or(a.byCall[key], author)
+}
+
+// GivenBy returns the words that follow "allowed by" or "denied by": `rule "cart edits"`, a user's
+// name, or "a person". It is "" for a verdict that was given elsewhere. It does no I/O.
+func (a *Authors) GivenBy(session model.SessionKey, call string) string {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.byCall[callKey{session.ID, call}]
+}
+
+// Follow takes in what the decision log has gained since the last call, from this board or any other.
+func (a *Authors) Follow(path string) error {
+	a.following.Lock()
+	defer a.following.Unlock()
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		a.followed = 0
+		return nil
+	case err != nil || info.Size() == a.followed:
+		return err
+	case info.Size() < a.followed:
+		a.followed = 0 // The log was rotated.
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	lines := bufio.NewReader(io.NewSectionReader(file, a.followed, info.Size()-a.followed))
+	for {
+		line, err := lines.ReadBytes('\n')
+		if errors.Is(err, io.EOF) {
+			return nil // A line with no end is still being written.
+		}
+		if err != nil {
+			return err
+		}
+		a.followed += int64(len(line))
+		var d Decision
+		if json.Unmarshal(bytes.TrimPrefix(line, []byte(textfile.ByteOrderMark)), &d) == nil && d.Version <= version {
+			a.Add(d)
+		}
+	}
+}
