@@ -24,13 +24,10 @@ var exemptFromStyle = []string{
 	"internal/demo",
 	"internal/history",
 	"internal/logformat/wordlog",
-	"internal/setup/keys",
 	"internal/testkit/faults",
 	"internal/testkit/hostmock",
 	"internal/testkit/wiretest",
-	"internal/text/safetext",
 	"model",
-	"ui",
 }
 
 func TestEachStatementDoesOneThing(t *testing.T) {

@@ -212,10 +212,12 @@ func TestTheTerminalIsAlwaysRestored(t *testing.T) {
 		"INT":    signal(syscall.SIGINT), "TERM": signal(syscall.SIGTERM), "HUP": signal(syscall.SIGHUP),
 	} {
 		term := o.board()
-		if term.See("● running"); term.ModesRestored() {
+		term.See("● running")
+		if term.ModesRestored() {
 			t.Fatal("the board should have changed the terminal's modes")
 		}
-		if stop(term); term.Exit() != 0 || !term.ModesRestored() {
+		stop(term)
+		if term.Exit() != 0 || !term.ModesRestored() {
 			t.Errorf("%s: exit %d, restored: %v", name, term.Exit(), term.ModesRestored())
 		}
 		for _, undo := range []string{"\x1b[?1049l", "\x1b[?25h", "\x1b[?1002l", "\x1b[?2004l", "\x1b[23;2t"} {

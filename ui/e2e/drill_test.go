@@ -107,7 +107,11 @@ func TestTheShift(t *testing.T) {
 				term.Until("a waiting call", func(s string) bool { return strings.Contains(s, "a answer") || strings.Contains(s, "a next call") })
 				term.Press("a", "· waiting")
 				term.Press("G", ready)
-				term.Press(map[bool]string{true: "n", false: "y"}[deny(call)], "!"+ready, fmt.Sprintf("!%d of 6 calls", call-1))
+				key := "y"
+				if deny(call) {
+					key = "n"
+				}
+				term.Press(key, "!"+ready, fmt.Sprintf("!%d of 6 calls", call-1))
 			}
 		}, "--kind", "shift", "--count", fmt.Sprint(calls), "--seed", "3").Get("shift")
 	}

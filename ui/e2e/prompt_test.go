@@ -174,7 +174,8 @@ func TestTwoBoardsShowTheOneVerdictThatCounted(t *testing.T) {
 	}
 	close(release)
 	allower.See("!Sending")
-	if denier.See("!Sending"); s.Verdicts("c1")[0] == "allow" {
+	denier.See("!Sending")
+	if s.Verdicts("c1")[0] == "allow" {
 		allower.See("Allowed: confirmed")
 		denier.See("Answered elsewhere: allowed")
 	} else {

@@ -74,11 +74,13 @@ func TestAReplayShowsEveryMomentAsItWasLive(t *testing.T) {
 	screen := replay.Press(enter, "· recorded", "thanks")
 	mu.Lock()
 	defer mu.Unlock()
-	if delete(seen, ""); len(seen) < 4 {
+	delete(seen, "")
+	if len(seen) < 4 {
 		t.Fatalf("too few moments were seen live: %v", seen)
 	}
 	for at := position.FindStringSubmatch(screen); ; at = position.FindStringSubmatch(screen) {
-		if delete(seen, moment(screen)); at[1] == "1" {
+		delete(seen, moment(screen))
+		if at[1] == "1" {
 			break
 		}
 		replay.Press(termtest.Left)
@@ -103,7 +105,8 @@ func TestARecordingOpensAfterAKill(t *testing.T) {
 	recorder.Exit()
 	whole := o.Read("shift.jsonl")
 	info, err := os.Stat(filepath.Join(o.Dir, "shift.jsonl"))
-	if wiretest.Must(t, err); info.Mode().Perm() != 0o600 || strings.Contains(whole, hostmock.Key) {
+	wiretest.Must(t, err)
+	if info.Mode().Perm() != 0o600 || strings.Contains(whole, hostmock.Key) {
 		t.Errorf("its mode is %v, or it holds the key", info.Mode())
 	}
 	o.Write("shift.jsonl", whole+`{"kind":"event","at":"2026-`)

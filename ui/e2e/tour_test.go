@@ -55,7 +55,8 @@ func (t *tour) visit(name, key string, texts ...string) {
 
 func (t *tour) demo() {
 	t.open("demo", "--record", "demo.jsonl")
-	if t.See("scripted", "needs action", "!not read", "!catching up"); t.height >= 30 {
+	t.See("scripted", "needs action", "!not read", "!catching up")
+	if t.height >= 30 {
 		for _, state := range model.States() {
 			t.See(" " + state.Words() + " ")
 		}

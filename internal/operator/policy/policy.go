@@ -61,6 +61,9 @@ func CheckAnswer(action model.Action, call model.Call) error {
 	return nil
 }
 
+// HasEnded reports whether a session is over for good, so that a screen offers no key for it.
+func HasEnded(row *model.Row) bool { return row.State == model.Terminated }
+
 // CanPause reports whether a pause might stop anything. Where the board cannot be sure, it might.
 func CanPause(row *model.Row) bool {
 	switch {

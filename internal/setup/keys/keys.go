@@ -45,10 +45,18 @@ func (m Map) Key(action Action) string { return label(m.Of(action).Keys[0]) }
 
 // label is a key's name as a screen shows it.
 func label(key string) string {
-	if arrow, found := map[string]string{"up": "↑", "down": "↓", "left": "←", "right": "→"}[key]; found {
-		return arrow
+	switch key {
+	case "up":
+		return "↑"
+	case "down":
+		return "↓"
+	case "left":
+		return "←"
+	case "right":
+		return "→"
+	default:
+		return key
 	}
-	return key
 }
 
 // Labels names all of a binding's keys.
@@ -101,7 +109,7 @@ func (m Map) Rebind(action Action, keys []string) error {
 // Conflict reports a key of this action that does something else on the same screen.
 func (m Map) Conflict(action Action) error {
 	mine := m.Of(action)
-	shared := func(b Binding, other Binding) bool {
+	shareAScreen := func(b Binding, other Binding) bool {
 		return b.Scope == other.Scope || b.Scope == Everywhere || b.Action == Answer ||
 			b.Scope == Session && other.Scope != Prompt || b.Scope == Replay && other.Action != Mark
 	}
@@ -110,7 +118,7 @@ func (m Map) Conflict(action Action) error {
 		for _, key := range mine.Keys {
 			// As they ship, home and end seek in a replay, and move everywhere else.
 			intended := slices.Contains(shipped.Of(action).Keys, key) && slices.Contains(shipped.Of(other.Action).Keys, key)
-			if other.Action != action && !intended && slices.Contains(other.Keys, key) && (shared(mine, other) || shared(other, mine)) {
+			if other.Action != action && !intended && slices.Contains(other.Keys, key) && (shareAScreen(mine, other) || shareAScreen(other, mine)) {
 				return fmt.Errorf("%q is also the key for %s", key, other.Action)
 			}
 		}

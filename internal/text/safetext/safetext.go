@@ -41,7 +41,8 @@ func Line(s string) string {
 		default:
 			b.WriteRune(r)
 		}
-		if marks++; !combining(r) {
+		marks++
+		if !combining(r) {
 			marks = 0
 		}
 		last = r

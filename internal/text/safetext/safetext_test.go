@@ -33,7 +33,8 @@ func TestNoCharacterComesOutAsAHazard(t *testing.T) {
 			continue
 		}
 		text := safetext.Line("a" + string(r))
-		if expectSafe(t, text); text == "a" {
+		expectSafe(t, text)
+		if text == "a" {
 			t.Fatalf("%U is hidden", r)
 		}
 	}
@@ -76,14 +77,16 @@ func FuzzLine(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string, columns uint8) {
 		line, width := safetext.Line(text), int(columns%40)
-		if expectSafe(t, line); safetext.Line(line) != line {
+		expectSafe(t, line)
+		if safetext.Line(line) != line {
 			t.Errorf("%+q changes again", line)
 		}
 		if got, want := safetext.Width(line), uniseg.StringWidth(line); got != want {
 			t.Errorf("%+q is %d wide, not %d", line, want, got)
 		}
 		cut := safetext.Cut(text, width)
-		if expectSafe(t, cut); safetext.Width(cut) > width || cut != line && width > 0 && !strings.HasSuffix(cut, "…") {
+		expectSafe(t, cut)
+		if safetext.Width(cut) > width || cut != line && width > 0 && !strings.HasSuffix(cut, "…") {
 			t.Errorf("cut to %d: %+q", width, cut)
 		}
 		for _, fitted := range []string{safetext.Fit(text, width), safetext.FitRight(text, width)} {
@@ -102,7 +105,8 @@ func FuzzWrapLosesNothingAndKeepsToItsWidth(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string, columns uint8) {
 		width, joined := 1+int(columns%40), ""
 		for i, row := range safetext.Wrap(text, width) {
-			if expectSafe(t, row.Text); uniseg.StringWidth(row.Text) > width {
+			expectSafe(t, row.Text)
+			if uniseg.StringWidth(row.Text) > width {
 				t.Errorf("%+q is wider than %d", row.Text, width)
 			}
 			if i > 0 && !row.Continued {
@@ -128,7 +132,8 @@ func FuzzJSONKeepsItsValue(f *testing.F) {
 			t.Errorf("%+q became %+q", text, safe)
 		}
 		quoted := safetext.Quote(text)
-		if expectSafe(t, quoted); json.Unmarshal([]byte(quoted), &after) != nil || after != string([]rune(text)) {
+		expectSafe(t, quoted)
+		if json.Unmarshal([]byte(quoted), &after) != nil || after != string([]rune(text)) {
 			t.Errorf("%+q is quoted as %s", text, quoted)
 		}
 	})

@@ -61,7 +61,7 @@ func (e Env) InboxHints() []Hint {
 
 // RowHints offers the keys that act on one session now. The row may be nil.
 func (e Env) RowHints(r *model.Row) []Hint {
-	if r == nil || r.State == model.Terminated || !e.CanCommand() {
+	if r == nil || policy.HasEnded(r) || !e.CanCommand() {
 		return nil
 	}
 	var hints []Hint

@@ -49,7 +49,14 @@ func (s *Stage) StyleOf(words string) text.Style {
 // Golden checks the frame against testdata/NAME.golden. With UPDATE_GOLDEN=1 it writes that file.
 func (s *Stage) Golden(name string) {
 	s.tb.Helper()
-	path, frame := filepath.Join("testdata", name+".golden"), s.Frame()
+	s.GoldenTop(name, len(s.Root.View()))
+}
+
+// GoldenTop is [Stage.Golden] for the first rows of the frame.
+func (s *Stage) GoldenTop(name string, rows int) {
+	s.tb.Helper()
+	path := filepath.Join("testdata", name+".golden")
+	frame := strings.Join(strings.SplitAfter(s.Frame(), "\n")[:rows], "")
 	if os.Getenv("UPDATE_GOLDEN") == "1" {
 		s.must(os.MkdirAll("testdata", 0o750))
 		s.must(os.WriteFile(path, []byte(frame), 0o600))

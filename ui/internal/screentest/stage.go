@@ -12,6 +12,7 @@ import (
 
 	"blaiseboard/internal/setup/keys"
 	"blaiseboard/internal/testkit/wiretest"
+	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
 	"blaiseboard/ui/internal/root"
 	"blaiseboard/ui/internal/screen"
@@ -109,6 +110,16 @@ func (s *Stage) Emit(id string, lines ...string) *model.Row {
 		log = append(log, wiretest.Event(len(log), line))
 	}
 	return s.SetLog(id, log)
+}
+
+// Asks is the events of a turn that stops to ask about a command of bash, which may hold any text.
+func Asks(call, command string) []string {
+	return AsksWith(call, "bash", `{"command":`+safetext.Quote(command)+`}`)
+}
+
+// AsksWith is [Asks] for any tool, and an input in JSON.
+func AsksWith(call, tool, input string) []string {
+	return []string{"running", "message please do it", "call " + call + " " + tool + ` ask {"input":` + input + "}", "idle requires_action " + call}
 }
 
 // SetLog gives a session these events and no others, and returns its new row.

@@ -93,7 +93,8 @@ func Start(tb testing.TB, cmd *exec.Cmd, width, height int) *Terminal {
 	go func() {
 		for chunk := make([]byte, 64<<10); ; {
 			n, err := t.Read(chunk)
-			if t.draw(chunk[:n]); err != nil {
+			t.draw(chunk[:n])
+			if err != nil {
 				return
 			}
 		}
@@ -112,7 +113,8 @@ func (t *Terminal) draw(chunk []byte) {
 			return
 		}
 		_, _ = t.emulator.Write(rest[:end[1]])
-		if t.drawn += end[1]; t.onFrame != nil {
+		t.drawn += end[1]
+		if t.onFrame != nil {
 			t.onFrame(t.emulator.String())
 		}
 	}

@@ -41,7 +41,8 @@ func SplitLines(spans []Span) [][]Span {
 		for rest, more := span.Text, true; more; {
 			var part string
 			part, rest, more = strings.Cut(rest, "\n")
-			if last := len(lines) - 1; part != "" {
+			last := len(lines) - 1
+			if part != "" {
 				lines[last] = append(lines[last], span.Style.Span(part))
 			}
 			if more {

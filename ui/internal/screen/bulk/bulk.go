@@ -75,7 +75,7 @@ func targetsIn(r *model.Row, action model.Action) (targets []target) {
 		targets = append(targets, target{cmd: cmd, title: fleet.Title(r), about: about})
 	}
 	switch {
-	case r.State == model.Terminated:
+	case policy.HasEnded(r):
 	case action == model.ActionDeny:
 		for _, call := range r.Waiting {
 			if policy.CheckAnswer(action, call) == nil {

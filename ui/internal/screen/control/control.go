@@ -30,7 +30,7 @@ func onLiveRow(act func(screen.Env, *model.Row) screen.Action) screen.Route {
 			return nil
 		case !env.CanCommand():
 			return screen.Fail{Err: env.Limits().NoCommands}
-		case to.Row.State == model.Terminated:
+		case policy.HasEnded(to.Row):
 			return screen.Fail{Err: policy.ErrEnded}
 		}
 		return act(env, to.Row)

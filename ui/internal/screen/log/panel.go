@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"blaiseboard/internal/operator/explain"
+	"blaiseboard/internal/operator/policy"
 	"blaiseboard/internal/setup/keys"
 	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
@@ -91,7 +92,7 @@ func (s *log) environmentAnswers() []explain.Answer {
 	if environment.State == model.EnvironmentActive {
 		answers = append(answers, explain.Answer{Label: "Idle", Text: idleWords(s.row, s.env.Now())})
 	}
-	if s.env.CanCommand() && s.row.State != model.Terminated {
+	if s.env.CanCommand() && !policy.HasEnded(s.row) {
 		answers = append(answers, explain.Answer{Text: "[" + s.env.Keys().Key(keys.End) + "] End session, and tear this down"})
 	}
 	return answers
@@ -112,11 +113,11 @@ func environmentWords(state model.EnvironmentState) string {
 
 // idleWords says what the runner does to an idle environment, and when.
 func idleWords(r *model.Row, now time.Time) string {
-	policy := r.Environment.IdlePolicy
-	if policy != "pause" && policy != "end" {
+	whenIdle := r.Environment.IdlePolicy
+	if whenIdle != "pause" && whenIdle != "end" {
 		return "it is kept, however long it is idle"
 	}
-	verb := policy + "s"
+	verb := whenIdle + "s"
 	limit := time.Duration(r.Environment.IdleSeconds * float64(time.Second))
 	left := r.Since.Add(limit).Sub(now)
 	switch {

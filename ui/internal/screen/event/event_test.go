@@ -1,0 +1,25 @@
+package event_test
+
+import (
+	"testing"
+
+	"blaiseboard/internal/testkit/wiretest"
+	"blaiseboard/ui/internal/screen"
+	"blaiseboard/ui/internal/screen/event"
+	"blaiseboard/ui/internal/screentest"
+)
+
+func TestACallShowsWithItsVerdictAndItsResult(t *testing.T) {
+	s := screentest.New(t, screentest.Setup{Height: 16})
+	log := wiretest.Log("call c1 bash ask make test", "confirm c1 allow", "result c1 ok\x1b[2J")
+	s.Open(event.Open, screen.Go{Log: log})
+	s.Golden("call")
+	s.Press("J")
+	s.See(`"evaluated_permission": "ask"`)
+	s.Press("v")
+	if _, paged := s.Terminal[0].(screen.Page); !paged {
+		t.Errorf("got %+v", s.Terminal)
+	}
+	s.Press("esc")
+	s.See("Blank")
+}

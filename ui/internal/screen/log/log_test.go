@@ -1,0 +1,38 @@
+package log_test
+
+import (
+	"slices"
+	"testing"
+
+	"blaiseboard/ui/internal/screen"
+	"blaiseboard/ui/internal/screen/log"
+	"blaiseboard/ui/internal/screentest"
+)
+
+func open(t *testing.T, events ...string) *screentest.Stage {
+	s := screentest.New(t, screentest.Setup{})
+	s.Open(log.Open, screen.Go{Row: s.Emit("s", events...)})
+	return s
+}
+
+func TestTheLogAndItsPanel(t *testing.T) {
+	s := open(t, append(screentest.Asks("c1", "make"), "confirm c1 allow", "running", "result c1 built", "says It builds.", "idle end_turn")...)
+	s.Golden("log")
+	if s.Focused != screentest.Key("s") || !s.Desk.Seen[s.Focused] {
+		t.Error("the session should be followed closely, and marked as seen")
+	}
+}
+
+func TestTheLogFollowsItsTailUntilTheCursorMoves(t *testing.T) {
+	filler := slices.Repeat([]string{"says filler"}, 40)
+	s := open(t, append([]string{"running", "says the needle"}, filler...)...)
+	s.Emit("s", "says first news")
+	s.See("first news", "following", "!needle")
+
+	s.Burst("/NEEDLE")
+	s.Press("enter")
+	s.Emit("s", "says later news")
+	s.See("the needle", "G to follow", "!later news")
+	s.Press("G")
+	s.See("later news")
+}
