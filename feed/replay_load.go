@@ -131,7 +131,13 @@ func (r *Replay) order(count int) {
 			if f.base.Unread || state == model.Unknown && f.base.Status == "" {
 				state = model.New
 			}
-			moments, before = append(moments, moment{f, state != before && state != model.New && !state.Busy()}), state
+			stop := state != before && state != model.New && !state.Busy()
+			// A call that asks and the idle that follows at once are one stop, which is at the idle.
+			if i > 0 && state == before && moments[len(moments)-1].stop && f.base.Status != t.frames[i-1].base.Status {
+				moments[len(moments)-1].stop = false
+				stop = true
+			}
+			moments, before = append(moments, moment{f, stop}), state
 		}
 	}
 	slices.SortFunc(moments, func(a, b moment) int { return cmp.Or(cmp.Compare(a.at, b.at), a.moment-b.moment) })

@@ -184,11 +184,10 @@ func TestEscapesShowAsText(t *testing.T) {
 	o := newOperator(t)
 	const attack = `\u001b]0;owned\u0007\u001b[2J\u009b31m\u202e`
 	s := o.host.Add("s", "title \x1b]0;owned\a\u202e", "running",
-		`message {"content":"asked `+attack+`"}`, `result c0 {"content":"result `+attack+`"}`,
-		`call c1 bash ask {"name":"tool`+attack+`","input":{"command":"echo `+attack+`"}}`)
+		`message {"content":"asked `+attack+`"}`, `result c0 {"content":"result `+attack+`"}`)
 	term := o.board()
 	term.See("running")
-	s.Emit("idle requires_action c1")
+	s.Emit(`call c1 bash ask {"name":"tool`+attack+`","input":{"command":"echo `+attack+`"}}`, "idle requires_action c1")
 	term.See("needs action", "owned")
 	term.Press(enter, "asked ", "result ")
 	term.Press("a", "$ echo ", "[2J", "202E", ready)
