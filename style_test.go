@@ -18,10 +18,8 @@ import (
 // exemptFromStyle lists the directories, with all below them, that the style check passes over.
 var exemptFromStyle = []string{
 	"cmd/blaiseboard",
-	"conformance",
 	"feed",
 	"internal/client",
-	"internal/demo",
 	"internal/history",
 	"internal/logformat/wordlog",
 	"internal/testkit/faults",

@@ -25,12 +25,12 @@ func message(text string) *sdk.BetaManagedAgentsUserMessageEventParams {
 	}
 }
 
-func limit(cents string) sdk.BetaManagedAgentsBudgetLimitParam {
+func budgetOf(cents string) sdk.BetaManagedAgentsBudgetLimitParam {
 	return sdk.BetaManagedAgentsBudgetLimitParam{MaxListCost: sdk.BetaMonetaryAmountParam{Amount: cents, Currency: "USD"}}
 }
 
-// create makes a session from the first agent and environment that the server lists.
-func create(t *testing.T, api *sdk.BetaService, params sdk.BetaSessionNewParams) *sdk.BetaManagedAgentsSession {
+// createSession makes a session from the first agent and environment that the server lists.
+func createSession(t *testing.T, api *sdk.BetaService, params sdk.BetaSessionNewParams) *sdk.BetaManagedAgentsSession {
 	t.Helper()
 	agents, err := api.Agents.List(t.Context(), sdk.BetaAgentListParams{})
 	rt.Check(t, err)
@@ -51,19 +51,20 @@ func send(t *testing.T, api *sdk.BetaService, id string, event sdk.BetaManagedAg
 	return err
 }
 
-func stream(t *testing.T, api *sdk.BetaService, id string) *ssestream.Stream[streamed] {
+func openStream(t *testing.T, api *sdk.BetaService, id string) *ssestream.Stream[streamed] {
 	s := api.Sessions.Events.StreamEvents(t.Context(), id, sdk.BetaSessionEventStreamParams{EventDeltas: []sdk.BetaManagedAgentsDeltaType{"agent.message"}})
 	t.Cleanup(func() { _ = s.Close() })
 	return s
 }
 
-// until returns the next event of a type, and the text that was previewed on the way.
-func until(t *testing.T, s *ssestream.Stream[streamed], last string) (event streamed, previewed string) {
+// readUntil returns the next event of a type, and the text that was previewed on the way.
+func readUntil(t *testing.T, s *ssestream.Stream[streamed], last string) (event streamed, previewed string) {
 	t.Helper()
 	for s.Next() {
 		event = s.Current()
 		requireFields(t, event.AsAny())
-		if previewed += event.Delta.Content.Text; event.Type == last {
+		previewed += event.Delta.Content.Text
+		if event.Type == last {
 			return event, previewed
 		}
 	}
@@ -82,7 +83,17 @@ func requireStatus(t *testing.T, err error, want int) {
 func requireFields(t *testing.T, value any) {
 	t.Helper()
 	v := reflect.ValueOf(value)
+	if v.Kind() == reflect.Slice {
+		for i := range v.Len() {
+			requireFields(t, v.Index(i).Interface())
+		}
+	}
 	if v.Kind() != reflect.Struct || !v.FieldByName("JSON").IsValid() {
+		return
+	}
+	// A union has the fields of all its variants, and only the variant says which are required.
+	if asVariant := v.MethodByName("AsAny"); asVariant.IsValid() {
+		requireFields(t, asVariant.Call(nil)[0].Interface())
 		return
 	}
 	for field := range v.Type().Fields() {
@@ -105,23 +116,23 @@ func requireFields(t *testing.T, value any) {
 func TestCreateStreamConfirmAndArchive(t *testing.T) {
 	eachServer(t, func(t *testing.T, api *sdk.BetaService) {
 		ctx := t.Context()
-		session := create(t, api, sdk.BetaSessionNewParams{Title: sdk.String("From the SDK")})
-		events := stream(t, api, session.ID)
+		session := createSession(t, api, sdk.BetaSessionNewParams{Title: sdk.String("From the SDK")})
+		events := openStream(t, api, session.ID)
 		rt.Check(t, send(t, api, session.ID, sdk.BetaManagedAgentsEventParamsUnion{OfUserMessage: message("run make test")}))
-		said, previewed := until(t, events, "agent.message")
+		said, previewed := readUntil(t, events, "agent.message")
 		rt.Equal(t, previewed, said.AsAgentMessage().Content[0].Text)
-		call, _ := until(t, events, "agent.tool_use")
+		call, _ := readUntil(t, events, "agent.tool_use")
 		rt.Equal(t, call.AsAgentToolUse().Input["command"], any("make test"))
-		idle, _ := until(t, events, "session.status_idle")
+		idle, _ := readUntil(t, events, "session.status_idle")
 		rt.Equal(t, idle.AsSessionStatusIdle().StopReason.AsRequiresAction().EventIDs, []string{call.ID})
 
 		requireStatus(t, send(t, api, session.ID, sdk.BetaManagedAgentsEventParamsUnion{OfUserMessage: message("hurry")}), http.StatusBadRequest)
 		rt.Check(t, send(t, api, session.ID, sdk.BetaManagedAgentsEventParamsUnion{
 			OfUserToolConfirmation: &sdk.BetaManagedAgentsUserToolConfirmationEventParams{ToolUseID: call.ID, Result: "allow"},
 		}))
-		result, _ := until(t, events, "agent.tool_result")
+		result, _ := readUntil(t, events, "agent.tool_result")
 		rt.Equal(t, result.ToolUseID, call.ID)
-		idle, _ = until(t, events, "session.status_idle")
+		idle, _ = readUntil(t, events, "session.status_idle")
 		rt.Equal(t, idle.StopReason.Type, "end_turn")
 
 		var archived *sdk.BetaManagedAgentsSession
@@ -130,11 +141,11 @@ func TestCreateStreamConfirmAndArchive(t *testing.T) {
 			return archived != nil
 		})
 		rt.Equal(t, archived.ArchivedAt.IsZero(), false)
-		until(t, events, "session.status_terminated")
+		readUntil(t, events, "session.status_terminated")
 
 		_, err := api.Sessions.Delete(ctx, session.ID, sdk.BetaSessionDeleteParams{})
 		rt.Check(t, err)
-		until(t, events, "session.deleted")
+		readUntil(t, events, "session.deleted")
 		_, err = api.Sessions.Get(ctx, session.ID, sdk.BetaSessionGetParams{})
 		requireStatus(t, err, http.StatusNotFound)
 	})
@@ -142,19 +153,19 @@ func TestCreateStreamConfirmAndArchive(t *testing.T) {
 
 func TestUpdateRaisesAndRemovesTheBudget(t *testing.T) {
 	eachServer(t, func(t *testing.T, api *sdk.BetaService) {
-		session := create(t, api, sdk.BetaSessionNewParams{Budget: limit("1"), Metadata: map[string]string{"team": "web"}})
-		events := stream(t, api, session.ID)
+		session := createSession(t, api, sdk.BetaSessionNewParams{Budget: budgetOf("1"), Metadata: map[string]string{"team": "web"}})
+		events := openStream(t, api, session.ID)
 		rt.Check(t, send(t, api, session.ID, sdk.BetaManagedAgentsEventParamsUnion{OfUserMessage: message("hello")}))
-		idle, _ := until(t, events, "session.status_idle")
+		idle, _ := readUntil(t, events, "session.status_idle")
 		rt.Equal(t, idle.StopReason.Type, "budget_reached")
 
 		updated, err := api.Sessions.Update(t.Context(), session.ID, sdk.BetaSessionUpdateParams{
-			Title: sdk.String("Renamed"), Budget: limit("500"), Metadata: map[string]string{"ticket": "7"},
+			Title: sdk.String("Renamed"), Budget: budgetOf("500"), Metadata: map[string]string{"ticket": "7"},
 		})
 		rt.Check(t, err)
 		rt.Equal(t, []string{updated.Title, updated.Budget.MaxListCost.Amount, updated.Usage.ListCost.Amount}, []string{"Renamed", "500", "1"})
 		rt.Equal(t, updated.Metadata, map[string]string{"team": "web", "ticket": "7"})
-		idle, _ = until(t, events, "session.status_idle")
+		idle, _ = readUntil(t, events, "session.status_idle")
 		rt.Equal(t, idle.StopReason.Type, "end_turn")
 
 		updated, err = api.Sessions.Update(t.Context(), session.ID, sdk.BetaSessionUpdateParams{Budget: param.NullStruct[sdk.BetaManagedAgentsBudgetLimitParam]()})
@@ -167,7 +178,7 @@ func TestListsPageThrough(t *testing.T) {
 	eachServer(t, func(t *testing.T, api *sdk.BetaService) {
 		var made []string
 		for range 5 {
-			made = append(made, create(t, api, sdk.BetaSessionNewParams{}).ID)
+			made = append(made, createSession(t, api, sdk.BetaSessionNewParams{}).ID)
 		}
 		slices.Reverse(made)
 		var listed []string
@@ -178,7 +189,7 @@ func TestListsPageThrough(t *testing.T) {
 		rt.Check(t, sessions.Err())
 		rt.Equal(t, listed[:5], made)
 
-		session := create(t, api, sdk.BetaSessionNewParams{InitialEvents: []sdk.BetaSessionNewParamsInitialEventUnion{{OfUserMessage: message("hello")}}})
+		session := createSession(t, api, sdk.BetaSessionNewParams{InitialEvents: []sdk.BetaSessionNewParamsInitialEventUnion{{OfUserMessage: message("hello")}}})
 		rt.Eventually(t, "the history holds the whole turn", func() bool {
 			var types []string
 			history := api.Sessions.Events.ListAutoPaging(t.Context(), session.ID, sdk.BetaSessionEventListParams{

@@ -20,7 +20,8 @@ var (
 
 func profile(job string) agent.Profile {
 	p := scripted.Profile
-	p.ID, p.Name = p.ID+"_"+job, p.Name+" "+job
+	p.ID += "_" + job
+	p.Name += " " + job
 	return p
 }
 
@@ -31,9 +32,9 @@ type actor struct {
 	asked  []string
 }
 
-func (t *theatre) kind(p agent.Profile) agent.Kind {
+func (d *director) kind(p agent.Profile) agent.Kind {
 	return agent.Kind{Profile: p, Launch: func(ctx context.Context, launch agent.Launch) (agent.Agent, error) {
-		a := &actor{role: t.role(launch.Session), report: launch.Report}
+		a := &actor{role: d.role(launch.Session), report: launch.Report}
 		history, err := launch.History(ctx)
 		if err != nil {
 			return nil, err
@@ -61,12 +62,12 @@ func (a *actor) Prompt(ctx context.Context, prompt []wire.Block) (agent.Outcome,
 	switch {
 	case a.role.play != nil && !a.role.played.Swap(true):
 		a.role.play(s)
-	case a.role.replay != nil && reply.Command == "" && strings.Contains(strings.ToLower(message), "continue"):
-		a.role.replay(s)
+	case a.role.resume != nil && reply.Command == "" && strings.Contains(strings.ToLower(message), "continue"):
+		a.role.resume(s)
 	default:
 		s.converse(reply)
 	}
-	s.outcome.Cancelled = s.over()
+	s.outcome.Cancelled = s.turnIsOver()
 	return s.outcome, s.err
 }
 
@@ -74,7 +75,7 @@ func (s *stage) converse(reply scripted.Reply) {
 	s.pace = 10 * time.Millisecond
 	s.say(reply.Text)
 	if reply.Command != "" {
-		answer := s.ask(bash(reply.Command).gives(scripted.NotRun))[0]
+		answer := s.ask(bash(reply.Command).returning(scripted.NotRun))[0]
 		s.say(scripted.AfterVerdict(answer.Verdict() == model.Allow, answer.DenyMessage))
 	}
 	s.spend(scripted.TurnCost)

@@ -53,20 +53,20 @@ func Start(ctx context.Context, options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &theatre{}
-	t.runner = runner.Start(runner.Config{
-		Store: store.NewMemory(), Name: "scripted sandbox", Clock: t.now,
-		Agents: []agent.Kind{t.kind(scripted.Profile), t.kind(coder), t.kind(operator), t.kind(researcher)},
+	d := &director{}
+	d.runner = runner.Start(runner.Config{
+		Store: store.NewMemory(), Name: "scripted sandbox", Clock: d.now,
+		Agents: []agent.Kind{d.kind(scripted.Profile), d.kind(coder), d.kind(operator), d.kind(researcher)},
 		Setup:  []plug.Spec{{Use: "scripted:sandbox"}},
-		Build:  func(plug.Spec) (plug.Plug, error) { return sandbox{t}, nil },
+		Build:  func(plug.Spec) (plug.Plug, error) { return sandbox{d}, nil },
 
 		IdleCheck: time.Second, TakeoverCheck: time.Hour, MaxRuns: 2 * MaxSessions, ArchiveDelay: 200 * time.Millisecond,
 	})
 	s := &Server{URL: "http://" + listener.Addr().String(), Token: cmp.Or(options.Token, rand.Text())}
-	httpServer := server.New(server.Config{Runner: t.runner, Token: s.Token})
+	httpServer := server.New(server.Config{Runner: d.runner, Token: s.Token})
 	ctx, cancel := context.WithCancel(ctx)
-	s.close = sync.OnceValue(func() error { return stop(ctx, cancel, httpServer, t.runner) })
-	if err := t.open(ctx, options); err != nil {
+	s.close = sync.OnceValue(func() error { return stop(ctx, cancel, httpServer, d.runner) })
+	if err := d.createSessions(ctx, options); err != nil {
 		_ = listener.Close()
 		_ = s.Close()
 		return nil, fmt.Errorf("cannot set the demo's sessions up: %w", err)

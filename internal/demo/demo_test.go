@@ -33,6 +33,7 @@ func TestDemoReachesEveryStateAndLeavesNoFile(t *testing.T) {
 	t.Setenv("XDG_STATE_HOME", home)
 	_, sessions := start(t, demo.Options{})
 	sessions["Profile the search endpoint"].Reaches(model.Retrying)
+	sessions["Review the login rewrite"].Reaches(model.NeedsAction)
 	seen := map[model.State]bool{}
 	for title, s := range sessions {
 		sum := s.Summary()
@@ -53,6 +54,12 @@ func TestDemoReachesEveryStateAndLeavesNoFile(t *testing.T) {
 	}
 	rt.Contains(t, sessions["Triage new bug reports"].Summary().Reason, "tool server tracker")
 	rt.Contains(t, sessions["Summarise the support inbox"].Pauses().Reason, "no credit")
+	rt.Equal(t, waiting.Waiting[0].Evaluation, model.Evaluation{Policy: "auto", Reason: "indeterminate"})
+	rt.Contains(t, sessions["Write the quarterly report"].Reaches(model.Failed).Reason, "goal not met: 2 totals")
+	rt.Contains(t, sessions["Review the on-call pages"].Reaches(model.Finished).Reason, "went on without a repository")
+	run := sessions["Check last month's invoices"].Reaches(model.Running)
+	rt.Equal(t, run.StopReason, model.StopEndTurn)
+	rt.Contains(t, run.Reason, "Check invoices")
 	if files, _ := os.ReadDir(home); len(files) > 0 {
 		t.Errorf("the demo wrote %v", files)
 	}
@@ -76,14 +83,22 @@ func TestEveryActionHasItsEffect(t *testing.T) {
 		s.Stops(model.Finished)
 		rt.Contains(t, s.Last(model.AgentMessage), "not in office hours")
 	})
-	act("Review the login rewrite", func(t *testing.T, s rt.Session, sum model.Summary) {
+	act("Review the login rewrite", func(t *testing.T, s rt.Session, _ model.Summary) {
+		sum := s.Reaches(model.NeedsAction)
 		rt.Contains(t, sum.Waiting[0].Thread, "sthr_")
+		rt.Equal(t, sum.Waiting[0].Asker, "scripted tester")
+		rt.Equal(t, sum.Status, model.StatusRunning)
 		s.Send(rt.Verdict(sum.Waiting[0].ID, model.Allow, ""))
 		s.Stops(model.Finished)
 		rt.Equal(t, s.Events(model.UserConfirmation)[0].Thread, sum.Waiting[0].Thread)
 	})
 	act("Answer a refund question", func(t *testing.T, s rt.Session, sum model.Summary) {
-		s.Refused(http.MethodPost, s.Path+"/events", rt.Inputs(rt.Verdict(sum.Waiting[0].ID, model.Allow, "")), 400, "custom tool call")
+		call := sum.Waiting[0]
+		rt.Equal(t, call.Need(), model.NeedsVerdict)
+		s.Refused(http.MethodPost, s.Path+"/events", rt.Inputs(wire.CustomResult(call.ID, "too soon", false)), 400, "asks for permission")
+		s.Send(wire.Allow(call.ID))
+		rt.Equal(t, s.Stops(model.NeedsAction).Waiting[0].Need(), model.NeedsResult)
+		s.Refused(http.MethodPost, s.Path+"/events", rt.Inputs(wire.Allow(call.ID)), 400, "custom tool call")
 		s.Send(wire.Input{Type: model.UserCustomResult, CustomToolUseID: sum.Waiting[0].ID, Content: wire.Text("paid on Monday")})
 		s.Stops(model.Finished)
 		rt.Contains(t, s.Last(model.AgentMessage), "paid on Monday")

@@ -53,15 +53,21 @@ func bash(command string) action { return tool("bash", input{Command: command}) 
 func read(path string) action    { return tool("read", input{FilePath: path}) }
 func grep(pattern string) action { return tool("grep", input{Pattern: pattern}) }
 
-func (a action) gives(result string) action {
+func (a action) returning(result string) action {
 	a.result = result
 	return a
 }
 
-func (s *stage) over() bool { return s.ctx.Err() != nil }
+// judged gives a call the word of the auto policy: a permission, and the reason where it did not allow.
+func (a action) judged(permission model.Permission, reason string) action {
+	a.Evaluation = &wire.Evaluation{Type: "auto", Judgement: &wire.Judgement{Type: permission, Reason: reason}}
+	return a
+}
+
+func (s *stage) turnIsOver() bool { return s.ctx.Err() != nil }
 
 func (s *stage) wait(d time.Duration) {
-	if s.over() || s.role.skip(d) {
+	if s.turnIsOver() || s.role.skipAhead(d) {
 		return
 	}
 	select {
@@ -70,36 +76,36 @@ func (s *stage) wait(d time.Duration) {
 	}
 }
 
-// present ends the session's past: from here on, waits take real time.
-func (s *stage) present() {
+// enterPresent ends the session's past: from here on, waits take real time.
+func (s *stage) enterPresent() {
 	if s.role.past.Swap(0) != 0 {
-		close(s.role.caughtUp)
+		close(s.role.reachedPresent)
 	}
 }
 
 func (s *stage) log(event wire.Event) {
-	if !s.over() {
+	if !s.turnIsOver() {
 		s.report.Log(event)
 	}
 }
 
 func (s *stage) spend(cost agent.Micros) {
-	if !s.over() {
+	if !s.turnIsOver() {
 		s.report.Spend(cost)
 	}
 }
 
 // say writes a message as a model request would: inside a span, a word at a time.
 func (s *stage) say(text string) {
-	if s.over() {
+	if s.turnIsOver() {
 		return
 	}
 	span := ids.New("sevt")
 	s.report.Log(wire.Event{ID: span, Type: model.ModelRequestStart})
-	if words := strings.SplitAfter(text, " "); s.role.skip(time.Duration(len(words)) * s.pace) {
+	if words := strings.SplitAfter(text, " "); s.role.skipAhead(time.Duration(len(words)) * s.pace) {
 		s.report.Say(text)
 	} else {
-		for i := 0; i < len(words) && !s.over(); i++ {
+		for i := 0; i < len(words) && !s.turnIsOver(); i++ {
 			s.report.Say(words[i])
 			s.wait(s.pace)
 		}
@@ -111,9 +117,10 @@ func (s *stage) say(text string) {
 
 // use makes a call that runs unasked.
 func (s *stage) use(a action) {
-	if s.over() {
+	if s.turnIsOver() {
 		return
 	}
+	a.Evaluation = cmp.Or(a.Evaluation, &wire.Evaluation{Type: "always_allow"})
 	id := s.report.Use(a.Call)
 	s.wait(time.Duration(1000+s.random.IntN(3000)) * time.Millisecond)
 	s.log(wire.Result(id, a.result, false))
@@ -122,30 +129,39 @@ func (s *stage) use(a action) {
 // ask makes calls that wait, and returns their answers. A void call has an empty one.
 func (s *stage) ask(actions ...action) []wire.Event {
 	answers := make([]wire.Event, len(actions))
-	if s.over() {
+	if s.turnIsOver() {
 		return answers
 	}
 	calls := make([]agent.Call, len(actions))
 	for i, a := range actions {
 		calls[i] = a.Call
+		if a.Evaluation == nil && (!a.Custom || a.VerdictFirst) {
+			calls[i].Evaluation = &wire.Evaluation{Type: "always_ask"}
+		}
 	}
 	var answered sync.WaitGroup
 	for i, question := range s.report.Ask(calls...) {
-		answered.Go(func() {
-			select {
-			case answers[i] = <-question.Answer:
-			case <-s.ctx.Done():
-			}
-			switch answers[i].Verdict() {
-			case model.Allow:
-				s.log(wire.Result(question.ID, actions[i].result, false))
-			case model.Deny:
-				s.log(wire.Result(question.ID, cmp.Or(answers[i].DenyMessage, "The operator denied this call."), true))
-			}
-		})
+		answered.Go(func() { answers[i] = s.awaitAnswer(question, actions[i]) })
 	}
 	answered.Wait()
 	return answers
+}
+
+// awaitAnswer waits for a call's answer, and logs the result that follows from a verdict.
+func (s *stage) awaitAnswer(question agent.Question, a action) wire.Event {
+	var answer wire.Event
+	select {
+	case answer = <-question.Answer:
+	case <-s.ctx.Done():
+	}
+	switch {
+	case a.Custom: // Its result comes from the client.
+	case answer.Verdict() == model.Allow:
+		s.log(wire.Result(question.ID, a.result, false))
+	case answer.Verdict() == model.Deny:
+		s.log(wire.Result(question.ID, cmp.Or(answer.DenyMessage, "The operator denied this call."), true))
+	}
+	return answer
 }
 
 // propose asks for calls, and says done if all are allowed.

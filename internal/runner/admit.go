@@ -2,9 +2,11 @@ package runner
 
 import (
 	"cmp"
+	"slices"
 
 	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/intake"
+	"blaiseboard/internal/runner/store"
 	"blaiseboard/model"
 )
 
@@ -58,15 +60,23 @@ func refuseMessage(e *edit) error {
 // admitAnswer returns the thread of the call that is answered.
 func admitAnswer(e *edit, event wire.Event) (string, error) {
 	id := answeredCall(event)
-	call, waits := e.stopWaitingFor(id)
-	switch {
-	case !waits:
+	i := slices.IndexFunc(e.Waiting, func(call store.Awaited) bool { return call.ID == id })
+	if i < 0 {
 		return "", intake.Invalid("%.64q is not a pending call of this session", id)
-	case call.Custom && event.Type == model.UserConfirmation:
+	}
+	call := e.Waiting[i]
+	switch {
+	case call.VerdictFirst && event.Type == model.UserCustomResult:
+		return "", intake.Invalid("%s asks for permission: it takes a %s before its result", id, model.UserConfirmation)
+	case call.VerdictFirst && event.Verdict() == model.Allow:
+		e.Waiting[i].VerdictFirst = false
+		return call.Thread, nil
+	case call.Custom && !call.VerdictFirst && event.Type == model.UserConfirmation:
 		return "", intake.Invalid("%s is a custom tool call: it takes a %s, not a verdict", id, model.UserCustomResult)
 	case !call.Custom && event.Type == model.UserCustomResult:
 		return "", intake.Invalid("%s is not a custom tool call: it takes a %s", id, model.UserConfirmation)
 	}
+	e.stopWaitingFor(id)
 	return call.Thread, nil
 }
 

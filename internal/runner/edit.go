@@ -124,9 +124,9 @@ func (e *edit) goIdle(idle wire.Event) {
 	e.add(idle)
 }
 
-// idleOrRun goes idle on the calls that still wait, or runs on if none does.
+// idleOrRun goes idle on the calls that still wait, or runs on if none of them holds the agent up.
 func (e *edit) idleOrRun() {
-	if len(e.Waiting) == 0 {
+	if !slices.ContainsFunc(e.Waiting, func(call store.Awaited) bool { return !call.RunsOn }) {
 		e.markRunning()
 		return
 	}
@@ -137,15 +137,9 @@ func (e *edit) idleOrRun() {
 	e.goIdle(wire.Idle(model.StopRequiresAction, ids...))
 }
 
-// stopWaitingFor removes a call from those that wait, and returns it.
-func (e *edit) stopWaitingFor(id string) (store.Awaited, bool) {
-	i := slices.IndexFunc(e.Waiting, func(call store.Awaited) bool { return call.ID == id })
-	if i < 0 {
-		return store.Awaited{}, false
-	}
-	call := e.Waiting[i]
-	e.Waiting = slices.Delete(e.Waiting, i, i+1)
-	return call, true
+// stopWaitingFor removes a call from those that wait.
+func (e *edit) stopWaitingFor(id string) {
+	e.Waiting = slices.DeleteFunc(e.Waiting, func(call store.Awaited) bool { return call.ID == id })
 }
 
 // nextDue says when a session next needs a worker.

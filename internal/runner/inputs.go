@@ -60,23 +60,26 @@ func (w *worker) interrupt(inputs []input) {
 }
 
 func (w *worker) answer(in input) {
-	var waiting chan wire.Event
+	var asked question
+	var waits bool
 	if w.turn != nil {
-		waiting = w.turn.questions[answeredCall(in.Event)]
-		delete(w.turn.questions, answeredCall(in.Event))
+		asked, waits = w.turn.questions[answeredCall(in.Event)]
 	}
 	w.queueEdit(func(e *edit) {
-		if waiting != nil {
+		if waits {
 			e.markRunning()
 		}
 		e.take(in)
-		if waiting != nil {
+		if waits {
 			e.idleOrRun()
 		}
 	})
 	// The agent acts on an answer only once the log shows that it was taken up.
-	if w.save() && waiting != nil {
-		waiting <- in.Event
+	saved := w.save()
+	resultToCome := asked.Custom && in.Verdict() == model.Allow
+	if saved && waits && !resultToCome {
+		delete(w.turn.questions, asked.id)
+		asked.answer <- in.Event
 	}
 }
 

@@ -57,7 +57,8 @@ func (r *Runner) object(s *store.Session) wire.Session {
 		EnvironmentID: environmentID, Metadata: metadata, Budget: wire.Limit(s.Cap), Usage: usage,
 		Stats:     wire.Stats{ActiveSeconds: *usage.ActiveSeconds, DurationSeconds: seconds(end.Sub(s.Created))},
 		CreatedAt: wire.Time{Time: s.Created}, UpdatedAt: wire.Time{Time: s.Updated}, ArchivedAt: wire.Time{Time: s.Archived},
-		Blaise: wire.Extension{Scripted: s.Agent.Scripted, Environment: r.environmentOf(s)},
+		AsyncTools: wire.Tag{Type: "disabled"},
+		Blaise:     wire.Extension{Scripted: s.Agent.Scripted, Environment: r.environmentOf(s)},
 	}
 }
 

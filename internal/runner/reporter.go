@@ -42,20 +42,20 @@ func (r reporter) Say(text string) { r.w.post(func() { r.w.say(text) }) }
 func (r reporter) EndMessage() { r.withEventTime(func() {}) }
 
 func (r reporter) Use(call agent.Call) string {
-	event := callEvent(call, model.PermissionAllow)
-	r.Log(event)
-	return event.ID
+	id := ids.New("sevt")
+	r.Log(callEvent(id, call, model.PermissionAllow))
+	return id
 }
 
 func (r reporter) Ask(calls ...agent.Call) []agent.Question {
-	questions := make([]agent.Question, len(calls))
-	events, answers := make([]wire.Event, len(calls)), make([]chan wire.Event, len(calls))
+	questions := make([]question, len(calls))
+	handles := make([]agent.Question, len(calls))
 	for i, call := range calls {
-		events[i], answers[i] = callEvent(call, model.PermissionAsk), make(chan wire.Event, 1)
-		questions[i] = agent.Question{ID: events[i].ID, Answer: answers[i]}
+		questions[i] = question{Call: call, id: ids.New("sevt"), answer: make(chan wire.Event, 1)}
+		handles[i] = agent.Question{ID: questions[i].id, Answer: questions[i].answer}
 	}
-	r.withEventTime(func() { r.w.ask(events, answers) })
-	return questions
+	r.withEventTime(func() { r.w.ask(questions) })
+	return handles
 }
 
 func (r reporter) Log(event wire.Event) {
@@ -88,36 +88,39 @@ func (r reporter) Remember(memory agent.Memory) { r.edit(func(e *edit) { e.Memor
 
 func (r reporter) edit(fill func(*edit)) { r.w.post(func() { r.w.queueEdit(fill) }) }
 
-func callEvent(call agent.Call, permission model.Permission) wire.Event {
-	event := wire.Event{ID: ids.New("sevt"), Type: model.AgentToolUse, Name: call.Tool, Input: call.Input, Thread: call.Thread, Permission: permission}
+func callEvent(id string, call agent.Call, permission model.Permission) wire.Event {
+	event := wire.Event{
+		ID: id, Type: model.AgentToolUse, Name: call.Tool, Input: call.Input, Thread: call.Thread,
+		Permission: permission, Evaluation: call.Evaluation,
+	}
 	if call.Custom {
-		event.Type, event.Permission = model.AgentCustomUse, ""
+		event.Type = model.AgentCustomUse
+	}
+	if call.Custom && !call.VerdictFirst && permission == model.PermissionAsk {
+		event.Permission = ""
 	}
 	return event
 }
 
-func (w *worker) ask(calls []wire.Event, answers []chan wire.Event) {
+func (w *worker) ask(questions []question) {
 	t := w.turn
-	// With no turn to wait in, nobody could answer, so the call is refused.
-	open := t != nil && t.cutCause == nil
-	for i := range calls {
-		if !open {
-			calls[i].Permission = model.PermissionDeny
-			close(answers[i])
-			continue
+	// With no turn to wait in, nobody could answer, so the calls are refused.
+	if t == nil || t.cutCause != nil {
+		for _, q := range questions {
+			close(q.answer)
+			w.queueEdit(func(e *edit) { e.add(callEvent(q.id, q.Call, model.PermissionDeny)) })
 		}
-		t.questions[calls[i].ID] = answers[i]
+		return
+	}
+	for _, q := range questions {
+		t.questions[q.id] = q
 	}
 	w.queueEdit(func(e *edit) {
-		for _, call := range calls {
-			e.add(call)
-			if open {
-				e.Waiting = append(e.Waiting, store.Awaited{ID: call.ID, Thread: call.Thread, Custom: call.Type == model.AgentCustomUse})
-			}
+		for _, q := range questions {
+			e.add(callEvent(q.id, q.Call, model.PermissionAsk))
+			e.Waiting = append(e.Waiting, store.Awaited{ID: q.id, Thread: q.Thread, Custom: q.Custom, VerdictFirst: q.VerdictFirst, RunsOn: q.RunsOn})
 		}
-		if open {
-			e.idleOrRun()
-		}
+		e.idleOrRun()
 	})
 }
 
@@ -127,9 +130,9 @@ func (w *worker) withdraw(id string) bool {
 	if t == nil {
 		return false
 	}
-	answer, waiting := t.questions[id]
+	asked, waiting := t.questions[id]
 	if waiting {
-		close(answer)
+		close(asked.answer)
 		delete(t.questions, id)
 	}
 	return waiting

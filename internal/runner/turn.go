@@ -25,8 +25,15 @@ type turn struct {
 	// cutCause says why the turn must end early, if it must.
 	cutCause error
 	prompted bool
-	// questions holds where to send the answer to each call that waits.
-	questions map[string]chan wire.Event
+	// questions holds the calls that wait, by id.
+	questions map[string]question
+}
+
+// question is a call that waits, and where to send its answer.
+type question struct {
+	agent.Call
+	id     string
+	answer chan wire.Event
 }
 
 func (w *worker) readyForTurn() bool {
@@ -57,7 +64,7 @@ func (w *worker) openTurn() bool {
 		return true
 	}
 	w.endMessage()
-	w.turn = &turn{questions: map[string]chan wire.Event{}}
+	w.turn = &turn{questions: map[string]question{}}
 	w.turn.ctx, w.turn.cancel = context.WithCancelCause(w.ctx)
 	// The runner may have been restarted with another agent. The session must name the one
 	// that runs now, so that a scripted agent is never shown as a model.
@@ -95,8 +102,8 @@ func (w *worker) cutShort(cause error) {
 		t.cutCause = cause
 	}
 	t.cancel(cause)
-	for _, answer := range t.questions {
-		close(answer)
+	for _, asked := range t.questions {
+		close(asked.answer)
 	}
 	clear(t.questions)
 	w.queueEdit(func(e *edit) { e.Waiting = nil })

@@ -76,7 +76,7 @@ func (t *tour) demo() {
 	t.Press(esc, "STATE")
 	t.visit("help", "?", "Help")
 	t.Press(esc, "STATE")
-	t.visit("filter", "/upgrade", "1 of 20 match")
+	t.visit("filter", "/upgrade", "1 of 23 match")
 	t.Press(enter, "clear filter")
 	t.visit("log", enter, "following", "The four answers")
 	t.visit("environment", termtest.Tab, "Plugs", "!The four answers")

@@ -101,6 +101,7 @@ type Problem struct {
 	Type        string `json:"type,omitempty"`
 	Message     string `json:"message"`
 	Server      string `json:"mcp_server_name,omitempty"`
+	Repository  string `json:"repository_url,omitempty"`
 	RetryStatus Tag    `json:"retry_status,omitzero"`
 }
 

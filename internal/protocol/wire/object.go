@@ -22,6 +22,7 @@ type Session struct {
 	CreatedAt     Time                `json:"created_at"`
 	UpdatedAt     Time                `json:"updated_at"`
 	ArchivedAt    Time                `json:"archived_at"`
+	AsyncTools    Tag                 `json:"async_tools"`
 	Outcomes      none                `json:"outcome_evaluations"`
 	Resources     none                `json:"resources"`
 	VaultIDs      none                `json:"vault_ids"`

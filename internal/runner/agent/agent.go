@@ -104,6 +104,12 @@ type Call struct {
 	Thread string
 	// Custom is set for a call that waits for a program's result, not for a verdict.
 	Custom bool
+	// VerdictFirst is set for a custom call that must be allowed before it takes a result.
+	VerdictFirst bool
+	// RunsOn is set where the agent goes on working while the call waits.
+	RunsOn bool
+	// Evaluation says which policy gave the call its permission, where that is known.
+	Evaluation *wire.Evaluation
 }
 
 // Question is a call that waits.

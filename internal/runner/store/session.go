@@ -72,6 +72,10 @@ type Awaited struct {
 	ID     string `json:"id"`
 	Thread string `json:"thread,omitempty"`
 	Custom bool   `json:"custom,omitempty"`
+	// VerdictFirst is set while a custom call waits for the verdict that comes before its result.
+	VerdictFirst bool `json:"verdict_first,omitempty"`
+	// RunsOn is set where the session does not go idle for this call.
+	RunsOn bool `json:"runs_on,omitempty"`
 }
 
 // Queued points to the queued copy of an input.

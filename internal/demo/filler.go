@@ -14,8 +14,8 @@ var (
 	chores   = []string{"Update the linter in", "Add tests to", "Remove dead code from", "Document the API of", "Speed up the build of", "Fix the warnings in"}
 )
 
-// extra is a session beyond the cast. One in twenty runs, and nearly all the rest are done.
-func extra(n int, random *rand.Rand) story {
+// fillerStory is a session beyond the cast. One in twenty runs, and nearly all the rest are done.
+func fillerStory(n int, random *rand.Rand) story {
 	service := services[random.IntN(len(services))]
 	chore := chores[random.IntN(len(chores))] + " " + service
 	st := story{
@@ -29,7 +29,7 @@ func extra(n int, random *rand.Rand) story {
 	case n%100 == 33:
 		st.play = func(s *stage) {
 			s.say("The change is ready.")
-			s.propose("It is pushed.", bash("git push origin tidy-"+service).gives("1 commit pushed"))
+			s.propose("It is pushed.", bash("git push origin tidy-"+service).returning("1 commit pushed"))
 		}
 		return st
 	case n%100 == 67:
@@ -37,7 +37,7 @@ func extra(n int, random *rand.Rand) story {
 	default:
 		st.cap = model.Cents(100 * random.IntN(6))
 		st.play = func(s *stage) {
-			s.use(bash("go test ./services/" + service + "/...").gives("ok  \tshop/services/" + service + "\t2.104s"))
+			s.use(bash("go test ./services/" + service + "/...").returning("ok  \tshop/services/" + service + "\t2.104s"))
 			s.say("That is done, and the tests of " + service + " pass.")
 			s.spend(agent.Micros(3+s.random.IntN(80)) * agent.Cent)
 		}

@@ -19,9 +19,9 @@ import (
 	"blaiseboard/model"
 )
 
-// theatre gives sessions their past. Each is really run, through the requests
+// director gives sessions their past. Each is really run, through the requests
 // that a client would make, under a clock that starts in the past and skips every wait.
-type theatre struct {
+type director struct {
 	runner *runner.Runner
 	// roles maps a session's id to its *role.
 	roles sync.Map
@@ -34,12 +34,12 @@ type story struct {
 	// age is how long ago the session was made.
 	age time.Duration
 	cap model.Cents
-	// play is the first turn, and replay any later one that only asks to go on.
-	play, replay func(*stage)
+	// play is the first turn, and resume any later one whose message says "continue".
+	play, resume func(*stage)
 	// ongoing is set where the first turn runs into the present.
 	ongoing bool
-	// then is what an operator did after the first turn stopped.
-	then func(context.Context, *role) error
+	// afterwards is what an operator did after the first turn stopped.
+	afterwards func(context.Context, *role) error
 }
 
 // role is a story being played by a session.
@@ -49,22 +49,22 @@ type role struct {
 	seed   uint64
 	runner *runner.Runner
 	// past is the session's clock in Unix nanoseconds, and zero in the present.
-	past     atomic.Int64
-	caughtUp chan struct{}
-	played   atomic.Bool
+	past           atomic.Int64
+	reachedPresent chan struct{}
+	played         atomic.Bool
 	// slowPause makes the next pause take a while.
 	slowPause atomic.Bool
 }
 
-func (t *theatre) role(session string) *role {
-	if r, ok := t.roles.Load(session); ok {
+func (d *director) role(session string) *role {
+	if r, ok := d.roles.Load(session); ok {
 		return r.(*role)
 	}
 	return &role{} // A session that the operator made has no story.
 }
 
-func (t *theatre) now(session string) time.Time {
-	if r, ok := t.roles.Load(session); ok {
+func (d *director) now(session string) time.Time {
+	if r, ok := d.roles.Load(session); ok {
 		if past := r.(*role).past.Load(); past != 0 {
 			return time.Unix(0, past)
 		}
@@ -72,27 +72,27 @@ func (t *theatre) now(session string) time.Time {
 	return time.Now()
 }
 
-func (t *theatre) open(ctx context.Context, options Options) error {
+func (d *director) createSessions(ctx context.Context, options Options) error {
 	random := rand.New(rand.NewPCG(uint64(options.Seed), 0))
 	stories := cast()
 	group, _ := errgroup.WithContext(ctx)
 	group.SetLimit(2 * runtime.GOMAXPROCS(0))
 	for i := range cmp.Or(options.Sessions, len(stories)) {
-		r := &role{id: ids.From("sesn", random.IntN), seed: random.Uint64(), runner: t.runner, caughtUp: make(chan struct{})}
+		r := &role{id: ids.From("sesn", random.IntN), seed: random.Uint64(), runner: d.runner, reachedPresent: make(chan struct{})}
 		if i < len(stories) {
 			r.story = stories[i]
 		} else {
-			r.story = extra(i, random)
+			r.story = fillerStory(i, random)
 		}
 		r.past.Store(time.Now().Add(-r.age).UnixNano())
-		t.roles.Store(r.id, r)
-		group.Go(func() error { return r.rehearse(ctx) })
+		d.roles.Store(r.id, r)
+		group.Go(func() error { return r.playPast(ctx) })
 	}
 	return group.Wait()
 }
 
-// rehearse plays a session's past.
-func (r *role) rehearse(ctx context.Context) error {
+// playPast plays a session's past.
+func (r *role) playPast(ctx context.Context) error {
 	defer r.past.Store(0)
 	request := wire.CreateRequest{ID: r.id, Agent: wire.AgentRef(r.agent.ID), Title: r.title, Budget: wire.Limit(r.cap)}
 	if r.request != "" {
@@ -103,7 +103,7 @@ func (r *role) rehearse(ctx context.Context) error {
 	}
 	if r.ongoing {
 		select {
-		case <-r.caughtUp:
+		case <-r.reachedPresent:
 			return nil
 		case <-ctx.Done():
 			return ctx.Err()
@@ -113,23 +113,23 @@ func (r *role) rehearse(ctx context.Context) error {
 	switch {
 	case err != nil:
 		return err
-	case r.then != nil:
-		return r.then(ctx, r)
+	case r.afterwards != nil:
+		return r.afterwards(ctx, r)
 	case !s.TurnOpen && time.Since(s.LastEvent) > runner.DefaultIdle:
-		r.skip(runner.DefaultIdle)
+		r.skipAhead(runner.DefaultIdle)
 		_, err = r.runner.Pause(ctx, r.id)
 	}
 	return err
 }
 
-// skip moves the clock on, and reports false if the session is in the present.
-func (r *role) skip(d time.Duration) bool {
+// skipAhead moves the clock on, and reports false if the session is in the present.
+func (r *role) skipAhead(d time.Duration) bool {
 	past := r.past.Load()
 	return past != 0 && r.past.CompareAndSwap(past, min(past+int64(d), time.Now().UnixNano()))
 }
 
 func interruptIt(ctx context.Context, r *role) error {
-	r.skip(25 * time.Second)
+	r.skipAhead(25 * time.Second)
 	if _, err := r.runner.Send(ctx, r.id, wire.Input{Type: model.UserInterrupt}); err != nil {
 		return err
 	}
@@ -138,7 +138,7 @@ func interruptIt(ctx context.Context, r *role) error {
 }
 
 func archiveIt(ctx context.Context, r *role) error {
-	r.skip(3 * time.Minute)
+	r.skipAhead(3 * time.Minute)
 	_, err := r.runner.Archive(ctx, r.id)
 	return err
 }
