@@ -115,7 +115,7 @@ func TestAnEditShowsAsADiff(t *testing.T) {
 	o.host.Add("s", "edits", "running", `call c1 edit ask {"input":{"file_path":"a.go","old_string":"keep\nold\n","new_string":"keep\nnew\n","replace_all":true}}`, "idle requires_action c1")
 	term := o.board()
 	term.See("needs action")
-	term.Press("a", "edit a.go", "- old", "+ new", "  keep", `"replace_all": true`)
+	term.Press("a", "edit a.go", "- old", "+ new", "  keep", "replace_all: true")
 }
 
 func TestAnAnswerShowsAsSendingAndThenFailed(t *testing.T) {

@@ -2,12 +2,13 @@ package safetext
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
 )
 
-// Width is how many columns a safe line takes.
+// Width is the most columns that a safe line takes, in any terminal.
 func Width(s string) int {
 	_, width := prefix(s, len(s)*2)
 	return width
@@ -28,14 +29,44 @@ func prefix(s string, limit int) (n, width int) {
 	return n, width
 }
 
+// cluster measures a letter and what joins it. Some terminals draw those in one glyph, and
+// others give each character its cells. It takes the larger, so that no row runs past the edge.
 func cluster(s string) (size, width int) {
-	r, size := utf8.DecodeRuneInString(s)
-	next, _ := utf8.DecodeRuneInString(s[size:])
-	if narrow(r) && (size == len(s) || narrow(next)) {
-		return size, 1
+	first, size := utf8.DecodeRuneInString(s)
+	width = runeWidth(first)
+	for size < len(s) {
+		next, n := utf8.DecodeRuneInString(s[size:])
+		switch {
+		case size == n && flagLetter(first) && flagLetter(next):
+			// Two make one flag, of two cells.
+		case joinsAnything(next):
+			width += runeWidth(next)
+		default:
+			return size, width
+		}
+		size += n
 	}
-	text, _, width, _ := uniseg.FirstGraphemeClusterInString(s, -1)
-	return len(text), width
+	return size, width
+}
+
+func flagLetter(r rune) bool { return r >= 0x1F1E6 && r <= 0x1F1FF }
+
+// wideAfterAll holds the tone marks, Japanese signs and skin tones that take two cells, where the library counts fewer.
+var wideAfterAll = &unicode.RangeTable{
+	R16: []unicode.Range16{{Lo: 0x302E, Hi: 0x303D, Stride: 1}, {Lo: 0x3297, Hi: 0x3299, Stride: 1}},
+	R32: []unicode.Range32{{Lo: 0x16FF0, Hi: 0x16FF1, Stride: 1}, {Lo: 0x1F200, Hi: 0x1F265, Stride: 1}, {Lo: 0x1F3FB, Hi: 0x1F3FF, Stride: 1}},
+}
+
+func runeWidth(r rune) int {
+	switch {
+	case narrow(r):
+		return 1
+	case unicode.In(r, unicode.Mn, unicode.Me):
+		return 0
+	case unicode.Is(wideAfterAll, r):
+		return 2
+	}
+	return max(1, uniseg.StringWidth(string(r)))
 }
 
 // narrow covers Latin letters, punctuation and box drawing, which are most of any screen.
@@ -90,7 +121,7 @@ func Wrap(s string, width int) []Segment {
 	for line := range strings.SplitSeq(s, "\n") {
 		line = Line(line)
 		for continued := false; !continued || line != ""; continued = true {
-			n, _ := prefix(line, width)
+			n := Break(line, width)
 			if n == 0 {
 				var r rune
 				if r, n = utf8.DecodeRuneInString(line); Width(line[:n]) > width {
@@ -98,13 +129,21 @@ func Wrap(s string, width int) []Segment {
 					continue
 				}
 			}
-			if space := strings.LastIndexByte(line[:n], ' '); n < len(line) && space > n/2 {
-				n = space + 1
-			}
 			rows, line = append(rows, Segment{line[:n], continued}), line[n:]
 		}
 	}
 	return rows
+}
+
+// Break returns how many bytes of a safe line go on a row of width columns. It prefers to end at a space.
+func Break(safe string, width int) int {
+	n, _ := prefix(safe, width)
+	space := strings.LastIndexByte(safe[:n], ' ')
+	if n == len(safe) || space <= n/2 {
+		return n
+	}
+	size, _ := cluster(safe[space:])
+	return space + size
 }
 
 func spelledRows(r rune, width int, continued bool) []Segment {

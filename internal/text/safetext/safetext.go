@@ -11,9 +11,6 @@ import (
 	"unicode/utf8"
 )
 
-// maxMarks is how many combining marks may pile on one letter before they are spelled out.
-const maxMarks = 3
-
 // Line returns s as one line. Control, bidirectional and invisible characters become visible marks.
 func Line(s string) string {
 	if printableASCII(s) {
@@ -21,44 +18,32 @@ func Line(s string) string {
 	}
 	var b strings.Builder
 	var last rune
-	marks := maxMarks
-	for i, r := range s {
-		switch {
-		case r == '\n':
-			b.WriteRune('⏎')
-		case r == '\t':
-			b.WriteString("⇥ ")
-		case r < ' ':
-			b.WriteRune('␀' + r)
-		case r == 0x7f:
-			b.WriteRune('␡')
-		case r == utf8.RuneError && !strings.HasPrefix(s[i:], "\uFFFD"):
-			fmt.Fprintf(&b, "<0x%02X>", s[i])
-		case r == 0xFE0F && unicode.Is(unicode.So, last):
-			// It only asks for the symbol in colour, at a width that terminals disagree on.
-		case invisible(r), marks >= maxMarks && combining(r):
-			b.WriteString(spelled(r))
-		default:
-			b.WriteRune(r)
+	for part, isMark := range Parts(s) {
+		// This one only asks for a symbol in colour, at a width that terminals disagree on.
+		asksForColour := isMark && part == "<U+FE0F>" && unicode.Is(unicode.So, last)
+		if !asksForColour {
+			b.WriteString(part)
 		}
-		marks++
-		if !combining(r) {
-			marks = 0
+		last = 0
+		if !isMark {
+			last, _ = utf8.DecodeLastRuneInString(part)
 		}
-		last = r
 	}
 	return b.String()
 }
 
-func spelled(r rune) string { return fmt.Sprintf("<U+%04X>", r) }
-
 // Lines is [Line] for each line of s.
 func Lines(s string) string {
-	lines := strings.Split(s, "\n")
-	for i, line := range lines {
-		lines[i] = Line(line)
+	var b strings.Builder
+	b.Grow(len(s))
+	for line := range strings.Lines(s) {
+		line, ended := strings.CutSuffix(line, "\n")
+		b.WriteString(Line(line))
+		if ended {
+			b.WriteByte('\n')
+		}
 	}
-	return strings.Join(lines, "\n")
+	return b.String()
 }
 
 // JSON escapes the control, bidirectional and invisible characters in JSON text,
@@ -105,11 +90,6 @@ func AppendQuote(text []byte, s string) []byte {
 		return append(text, Quote(s)...)
 	}
 	return append(append(append(text, '"'), s...), '"')
-}
-
-// combining covers skin tones too: they measure nothing, yet a pile of them fills the screen.
-func combining(r rune) bool {
-	return r >= 0x300 && (unicode.In(r, unicode.Mn, unicode.Me) || r >= 0x1F3FB && r <= 0x1F3FF)
 }
 
 func printableASCII(s string) bool {

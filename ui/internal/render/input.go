@@ -1,95 +1,133 @@
 package render
 
 import (
+	"regexp"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
 	"github.com/tidwall/gjson"
 
-	"blaiseboard/internal/text/safetext"
+	"blaiseboard/internal/text/humanize"
+	"blaiseboard/internal/text/toolinput"
 	"blaiseboard/ui/internal/text"
 )
 
-// maxDiffBytes bounds the texts that are compared. Larger ones show as all removed and all added.
-const maxDiffBytes = 256 << 10
+// InputView is a call's whole input, laid out to be read.
+type InputView struct {
+	// Title says what it is, as in "4 commands". Problem says why a command is shown plain.
+	Title, Problem string
+	Passages       []Passage
+}
 
-// Input lays out a call's whole input: a command as a command, an edit
-// as a diff, and every other field as JSON.
-func Input(input string) []Passage {
-	parsed := gjson.Parse(input)
-	fields := map[string]gjson.Result{}
-	var names []string
-	parsed.ForEach(func(key, value gjson.Result) bool {
-		names, fields[key.Str] = append(names, key.Str), value
-		return true
-	})
-	// Of a field given twice, nobody knows which the tool takes, so both must show.
-	if !parsed.IsObject() || len(names) != len(fields) {
-		return []Passage{PassageOf(text.Plain, PrettyJSON(input))}
-	}
-	has := func(name string) bool { return fields[name].Type == gjson.String }
-	take := func(candidates ...string) (string, bool) {
-		for _, name := range candidates {
-			if has(name) {
-				value := fields[name].Str
-				delete(fields, name)
-				return value, true
-			}
+// Input lays out a call's whole input. See [NewInputView].
+func Input(input string) []Passage { return NewInputView(toolinput.ShapeOf(input)).Passages }
+
+// NewInputView lays out a command as commands, an edit as a diff, a write as source, and the rest as fields.
+func NewInputView(shape toolinput.Shape) InputView {
+	view := InputView{Title: "input"}
+	switch shape.Form {
+	case toolinput.Command:
+		passages, commands, err := Shell(shape.Command)
+		view.Title, view.Passages = humanize.Count(commands, "command"), passages
+		if err != nil {
+			view.Title, view.Problem = "not parsed, so shown plain", err.Error()
 		}
-		return "", false
+	case toolinput.Edit:
+		diff := NewDiff(shape.Path, shape.Before, shape.After)
+		view.Passages = append([]Passage{fileHeading("edit", shape.Path, diff.Counts()...)}, diff.Passages...)
+	case toolinput.Write:
+		size := text.Dim.Span(humanize.Count(countLines(shape.After), "line"))
+		view.Passages = []Passage{fileHeading("write", shape.Path, size), Source(shape.Path, shape.After)}
+	case toolinput.Other:
 	}
-	var passages []Passage
-	edits := has("new_string") || has("new_str") || has("file_text") || has("content")
+	others := Fields(shape.Others)
 	switch {
-	case edits && (has("file_path") || has("path")):
-		path, _ := take("file_path", "path")
-		before, replaces := take("old_string", "old_str")
-		after, _ := take("new_string", "new_str", "file_text", "content")
-		verb := "write "
-		if replaces {
-			verb = "edit "
-		}
-		passages = append([]Passage{PassageOf(text.Bold, verb+safetext.Line(path))}, diff(before, after)...)
-	case has("command"):
-		command, _ := take("command")
-		passages = []Passage{{Sign: text.Dim.Span("$"), Spans: []text.Span{text.Bold.Span(command)}}}
-	default:
-		return []Passage{PassageOf(text.Plain, PrettyJSON(input))}
+	case len(view.Passages) == 0 && len(others) == 0:
+		others = []Passage{PassageOf(text.Plain, "{}")}
+	case len(view.Passages) > 0 && len(others) > 0:
+		view.Passages = append(view.Passages, Passage{})
 	}
-	var rest []string
-	for _, name := range names {
-		if fields[name].Exists() {
-			rest = append(rest, string(gjson.AppendJSONString(nil, name))+":"+fields[name].Raw)
-		}
+	view.Passages = append(view.Passages, others...)
+	return view
+}
+
+func fileHeading(verb, path string, facts ...text.Span) Passage {
+	return Passage{Margin: blockMargin, Spans: append([]text.Span{text.Bold.Span(verb + " " + path), text.Plain.Span("  ")}, facts...)}
+}
+
+// Source is a file's text, highlighted as [Highlight] does, with its lines numbered.
+func Source(language, source string) Passage {
+	lines, endsWithBreak := strings.CutSuffix(source, "\n")
+	p := Passage{Numbered: true, Spans: Highlight(language, lines)}
+	if endsWithBreak {
+		p.Spans = append(p.Spans, lastBreak)
 	}
-	if len(rest) > 0 {
-		passages = append(passages, Passage{}, PassageOf(text.Plain, PrettyJSON("{"+strings.Join(rest, ",")+"}")))
+	return p
+}
+
+// Fields lays out each field after its name, with members indented under their group.
+func Fields(input toolinput.Input) []Passage {
+	var passages []Passage
+	for _, field := range input.Fields {
+		name := text.Name.Span(field.Name)
+		if field.InList {
+			name.Style = text.Dim
+		}
+		p := Passage{Margin: blockMargin, Indent: 2 * field.Depth, Spans: []text.Span{name, text.Dim.Span(": ")}}
+		value, quote := text.Plain.Span(field.Value), text.Dim.Span(`"`)
+		switch {
+		case field.Kind != toolinput.Text:
+			p.Spans = append(p.Spans, text.Literal.Span(field.Value))
+		case strings.Contains(field.Value, "\n"):
+			// The margin keeps a line of the text from passing for another field.
+			passages = append(passages, p)
+			p.Sign, p.Spans = blockMargin, []text.Span{value}
+		case needsQuotes(field.Value):
+			p.Spans = append(p.Spans, quote, value, quote)
+		default:
+			p.Spans = append(p.Spans, value)
+		}
+		passages = append(passages, p)
+	}
+	if input.Rest != "" {
+		passages = append(passages, PassageOf(text.Plain, input.Rest))
 	}
 	return passages
 }
 
-// PrettyJSON indents JSON.
-func PrettyJSON(raw string) string { return strings.TrimSpace(gjson.Get(raw, "@pretty").Raw) }
+var likeAWord = regexp.MustCompile(`^(true|false|null|\{\}|\[\]|[-+.\deE]*)$`)
 
-// diff shows every line of both texts.
-func diff(before, after string) []Passage {
-	var passages []Passage
-	add := func(sign string, style text.Style, lines string) {
-		for line := range strings.Lines(lines) {
-			passages = append(passages, Passage{style.Span(sign), []text.Span{style.Span(strings.TrimSuffix(line, "\n"))}})
+// needsQuotes reports whether a string would pass for another kind of value, or has blanks at an end.
+func needsQuotes(value string) bool {
+	const longestWord = 40
+	return strings.Trim(value, " ") != value || strings.HasPrefix(value, `"`) || len(value) <= longestWord && likeAWord.MatchString(value)
+}
+
+// PrettyJSON indents JSON. Where deep nesting would make the indents far larger than the text, it leaves it as it is.
+func PrettyJSON(raw string) string {
+	if indentCost(raw) > 8*len(raw)+1<<20 {
+		return raw
+	}
+	return strings.TrimSpace(gjson.Get(raw, "@pretty").Raw)
+}
+
+// indentCost adds up the depth of each value.
+func indentCost(raw string) (cost int) {
+	depth, inString := 0, false
+	for i := 0; i < len(raw); i++ {
+		switch c := raw[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			inString = !inString
+		case inString:
+		case c == '{' || c == '[':
+			depth++
+			cost += 2 * depth
+		case c == '}' || c == ']':
+			depth--
+		case c == ',':
+			cost += depth
 		}
 	}
-	edits := []udiff.Edit{{Start: 0, End: len(before), New: after}}
-	if len(before)+len(after) <= maxDiffBytes {
-		edits = udiff.Lines(before, after)
-	}
-	at := 0
-	for _, edit := range edits {
-		add("", text.Plain, before[at:edit.Start])
-		add("-", text.Danger, before[edit.Start:edit.End])
-		add("+", text.Good, edit.New)
-		at = edit.End
-	}
-	add("", text.Plain, before[at:])
-	return passages
+	return cost
 }

@@ -48,6 +48,11 @@ func (l *Line) Spans() []Span {
 // String returns the line with no styles.
 func (l *Line) String() string { return Join(l.Spans()) }
 
+// Restyled returns a copy of the line with some ranges of its bytes in another style.
+func (l *Line) Restyled(ranges []Range, style Style) *Line {
+	return &Line{spans: Restyle(l.spans, ranges, style), width: l.width, room: l.room}
+}
+
 // put appends text that is safe, and takes this many columns.
 func (l *Line) put(style Style, safe string, columns int) *Line {
 	if safe != "" {

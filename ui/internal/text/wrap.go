@@ -1,13 +1,14 @@
 package text
 
 import (
+	"slices"
 	"strings"
 
 	"blaiseboard/internal/text/safetext"
 )
 
-// minWrapWidth holds the widest character, so that wrapping never has to spell one out.
-const minWrapWidth = 4
+// minWrapWidth holds the widest letter with all that may join it.
+const minWrapWidth = 12
 
 // Row is one row of wrapped text.
 type Row struct {
@@ -25,10 +26,12 @@ func Wrap(spans []Span, width int) []Row {
 		for i := range line {
 			line[i].Text = safetext.Line(line[i].Text)
 		}
-		for _, segment := range safetext.Wrap(Join(line), width) {
-			row := &Line{width: width, room: width - safetext.Width(segment.Text)}
-			row.spans, line = SplitAt(line, len(segment.Text))
-			rows = append(rows, Row{row, segment.Continued})
+		rest := Join(line)
+		for continued := false; !continued || rest != ""; continued = true {
+			n := safetext.Break(rest, width)
+			row := &Line{width: width, room: width - safetext.Width(rest[:n])}
+			row.spans, line = SplitAt(line, n)
+			rows, rest = append(rows, Row{row, continued}), rest[n:]
 		}
 	}
 	return rows
@@ -68,6 +71,24 @@ func SplitAt(spans []Span, n int) (head, tail []Span) {
 	}
 	return head, spans
 }
+
+// Restyle returns spans with some ranges of their bytes in another style. The ranges are in order.
+func Restyle(spans []Span, ranges []Range, style Style) []Span {
+	var restyled []Span
+	rest, at := slices.Clone(spans), 0
+	for _, r := range ranges {
+		var before, inside []Span
+		from := max(r.From, at)
+		before, rest = SplitAt(rest, from-at)
+		inside, rest = SplitAt(rest, r.To-from)
+		restyled = append(append(restyled, before...), style.Span(Join(inside)))
+		at = max(from, r.To)
+	}
+	return append(restyled, rest...)
+}
+
+// Range is the bytes from From up to, and without, To.
+type Range struct{ From, To int }
 
 // Paragraph wraps text after a label, in at most limit lines, or any number for 0.
 func Paragraph(width int, label, body Span, limit int) []*Line {

@@ -1,0 +1,135 @@
+package shellparse
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// What is known of particular programs, by name.
+var (
+	wrappers     = regexp.MustCompile(`^(sudo|doas|env|exec|command|nohup|nice|time|timeout|xargs)$`)
+	shells       = regexp.MustCompile(`^(sh|bash|dash|zsh|ksh)$`)
+	interpreters = regexp.MustCompile(`^(source|\.|python[\d.]*|node|deno|bun|tsx|ts-node|ruby|perl|php|lua|pwsh|go|uv|pytest|psql|sqlite3|awk)$`)
+	packagers    = regexp.MustCompile(`^(npm|npx|yarn|pnpm|bun)$`)
+	connectors   = regexp.MustCompile(`^(ssh|sftp|nc|ncat|netcat|telnet|ping|dig|nslookup|ftp|curl|wget)$`)
+	copiers      = regexp.MustCompile(`^(scp|rsync)$`)
+
+	wrapperSetting = regexp.MustCompile(`^(-|\d|\w+=)`)
+	commandOption  = regexp.MustCompile(`^-[a-z]*c$`)
+	dottedHost     = regexp.MustCompile(`^(?:[\w.-]+@)?((?:[\w-]+\.)+[\w-]+|localhost)(?::\d+)?(?:/|$)`)
+	remotePath     = regexp.MustCompile(`^([\w.-]+):`)
+	// optionWithValue matches the options of the connectors whose next word is no host.
+	optionWithValue = regexp.MustCompile(`^(-[a-zA-Z]*[oOdHTFXiplu]|--(output|output-document|data.*|header|upload-file|form|request|user))$`)
+)
+
+// unwrap drops programs such as sudo, which only run the rest of their words.
+func unwrap(words []string) []string {
+	for len(words) > 0 && wrappers.MatchString(programOf(words)) {
+		words = words[1:]
+		for len(words) > 0 && wrapperSetting.MatchString(words[0]) {
+			if words[0] == "-u" && len(words) > 1 {
+				words = words[1:]
+			}
+			words = words[1:]
+		}
+	}
+	return words
+}
+
+func programOf(words []string) string {
+	if len(words) == 0 {
+		return ""
+	}
+	return path.Base(words[0])
+}
+
+func isOption(word string) bool { return strings.HasPrefix(word, "-") }
+
+// valueOf returns the word after an option, or "".
+func valueOf(words []string, options ...string) string {
+	at := slices.IndexFunc(words, func(word string) bool { return slices.Contains(options, word) })
+	if at < 0 || at+1 == len(words) {
+		return ""
+	}
+	return words[at+1]
+}
+
+func (f *finder) readCommand(words []string) {
+	if len(words) == 0 {
+		return
+	}
+	program, arguments := programOf(words), words[1:]
+	operands := slices.DeleteFunc(slices.Clone(arguments), isOption)
+	if strings.Contains(words[0], "/") {
+		f.runs(words[0])
+	}
+	if packagers.MatchString(program) {
+		f.runs(path.Join(valueOf(arguments, "--prefix", "--cwd", "-C"), "package.json"))
+	}
+	switch {
+	case program == "cd" && len(operands) == 0:
+		f.directory = "~"
+	case program == "cd":
+		f.directory = f.resolve(operands[0])
+	case program == "eval":
+		f.readNested(strings.Join(arguments, " "))
+	case shells.MatchString(program) && slices.ContainsFunc(arguments, commandOption.MatchString) && len(operands) > 0:
+		f.readNested(operands[0])
+	case shells.MatchString(program), interpreters.MatchString(program):
+		f.runs(operands...)
+	case program == "make":
+		f.readMake(arguments)
+	case program == "just":
+		f.runs("justfile", "Justfile")
+	case program == "tee":
+		for _, name := range operands {
+			addOnce(&f.Writes, f.resolve(name))
+		}
+	case connectors.MatchString(program):
+		f.readConnection(program, arguments)
+	case copiers.MatchString(program):
+		f.readCopy(operands)
+	}
+}
+
+func (f *finder) runs(names ...string) {
+	for _, name := range names {
+		addOnce(&f.Runs, f.resolve(name))
+	}
+}
+
+func (f *finder) readMake(arguments []string) {
+	names := []string{"Makefile", "makefile", "GNUmakefile"}
+	if named := valueOf(arguments, "-f", "--file"); named != "" {
+		names = []string{named}
+	}
+	for _, name := range names {
+		f.runs(path.Join(valueOf(arguments, "-C"), name))
+	}
+}
+
+// readConnection notes the hosts that are given with no scheme. For ssh, the first operand is one whatever it looks like.
+func (f *finder) readConnection(program string, arguments []string) {
+	for i, word := range arguments {
+		if isOption(word) || i > 0 && optionWithValue.MatchString(arguments[i-1]) {
+			continue
+		}
+		if program == "ssh" || program == "sftp" {
+			addOnce(&f.Hosts, word[strings.LastIndexByte(word, '@')+1:])
+			return
+		}
+		if match := dottedHost.FindStringSubmatch(word); match != nil {
+			addOnce(&f.Hosts, match[1])
+		}
+	}
+}
+
+func (f *finder) readCopy(operands []string) {
+	for _, word := range operands {
+		if match := remotePath.FindStringSubmatch(word); match != nil && !strings.Contains(word, "://") {
+			addOnce(&f.Hosts, match[1])
+		}
+	}
+}

@@ -1,0 +1,84 @@
+package toolinput
+
+import "slices"
+
+// Form is what a call does, going by the names of its fields.
+type Form int
+
+// The forms of call.
+const (
+	Other Form = iota
+	Command
+	Edit
+	Write
+)
+
+// Shape is an input with the fields of its form taken out.
+type Shape struct {
+	Form Form
+	// Command is a shell command. Path is the file of an edit or a write.
+	Command, Path string
+	// Before is the text that an edit replaces. After is what an edit or a write puts there.
+	Before, After string
+	// Others holds the rest of the input.
+	Others Input
+}
+
+// ShapeOf reads an input, and recognises its form.
+func ShapeOf(raw string) Shape {
+	input := Parse(raw)
+	// Of a field given twice, nobody knows which the tool takes, so neither is picked out.
+	if input.repeatsAName() || input.Rest != "" {
+		return Shape{Others: input}
+	}
+	path := input.find("file_path", "path")
+	before, after := input.find("old_string", "old_str"), input.find("new_string", "new_str")
+	content, command := input.find("content", "file_text"), input.find("command")
+	value := func(at int) string { return input.Fields[at].Value }
+	switch {
+	case path >= 0 && before >= 0 && after >= 0:
+		return Shape{Form: Edit, Path: value(path), Before: value(before), After: value(after), Others: input.without(path, before, after)}
+	case path >= 0 && content >= 0:
+		return Shape{Form: Write, Path: value(path), After: value(content), Others: input.without(path, content)}
+	case command >= 0:
+		return Shape{Form: Command, Command: value(command), Others: input.without(command)}
+	}
+	return Shape{Others: input}
+}
+
+// Text returns the first of these top-level fields that holds a string, or "".
+func (in Input) Text(names ...string) string {
+	at := in.find(names...)
+	if at < 0 {
+		return ""
+	}
+	return in.Fields[at].Value
+}
+
+func (in Input) find(names ...string) int {
+	return slices.IndexFunc(in.Fields, func(f Field) bool { return f.Depth == 0 && f.Kind == Text && slices.Contains(names, f.Name) })
+}
+
+func (in Input) without(positions ...int) Input {
+	var rest Input
+	for at, field := range in.Fields {
+		if !slices.Contains(positions, at) {
+			rest.Fields = append(rest.Fields, field)
+		}
+	}
+	return rest
+}
+
+func (in Input) repeatsAName() bool {
+	met := map[string]bool{}
+	for _, field := range in.Fields {
+		if field.Depth > 0 {
+			continue
+		}
+		if met[field.Name] {
+			return true
+		}
+		met[field.Name] = true
+	}
+	return false
+}

@@ -1,0 +1,78 @@
+package guard
+
+import (
+	"slices"
+	"time"
+)
+
+// Dwell is how long text must stay in the view to count as seen. The terminal is
+// painted 60 times a second, so a view that is replaced sooner may never reach it.
+const Dwell = 50 * time.Millisecond
+
+// Reading keeps which bytes of a text have been on the screen. It goes by bytes
+// and not by rows, so that it holds when a resize wraps the text anew.
+type Reading struct {
+	// seen is in order, and its stretches do not touch.
+	seen []stretch
+	// glimpses have been in every view since they began, but not yet for long enough.
+	glimpses []glimpse
+}
+
+type stretch struct{ from, to int }
+
+type glimpse struct {
+	stretch
+	// since is set one turn later: a stalled terminal holds up the loop, and that time must not count.
+	since time.Time
+}
+
+// Show takes the bytes that the next view holds. It returns when it wants to be told again, or zero.
+func (r *Reading) Show(now time.Time, from, to int) (again time.Time) {
+	var kept []glimpse
+	for _, g := range r.glimpses {
+		if g.since.IsZero() {
+			g.since = now
+		}
+		if now.Sub(g.since) >= Dwell {
+			r.add(g.stretch)
+			continue
+		}
+		g.from, g.to = max(g.from, from), min(g.to, to)
+		if g.from < g.to {
+			kept = append(kept, g)
+		}
+	}
+	r.glimpses = kept
+	view := stretch{from, to}
+	switch {
+	case r.Unseen(from, to) == 0:
+		return time.Time{}
+	case !slices.ContainsFunc(kept, func(g glimpse) bool { return g.stretch == view }):
+		r.glimpses = append(kept, glimpse{stretch: view})
+		return now.Add(time.Millisecond)
+	}
+	return kept[0].since.Add(Dwell)
+}
+
+func (r *Reading) add(s stretch) {
+	var apart []stretch
+	for _, other := range r.seen {
+		if other.to < s.from || other.from > s.to {
+			apart = append(apart, other)
+		} else {
+			s = stretch{min(s.from, other.from), max(s.to, other.to)}
+		}
+	}
+	apart = append(apart, s)
+	slices.SortFunc(apart, func(a, b stretch) int { return a.from - b.from })
+	r.seen = apart
+}
+
+// Unseen counts the bytes of a range that have not been on the screen.
+func (r *Reading) Unseen(from, to int) int {
+	unseen := to - from
+	for _, s := range r.seen {
+		unseen -= max(0, min(s.to, to)-max(s.from, from))
+	}
+	return unseen
+}

@@ -1,0 +1,164 @@
+package render
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/aymanbagabas/go-udiff/lcs"
+
+	"blaiseboard/ui/internal/text"
+)
+
+const (
+	// maxDiffBytes bounds the texts that are compared. Larger ones show as all removed and all added.
+	maxDiffBytes = 256 << 10
+	// maxWordDiffBytes bounds the changed lines in which words are marked.
+	maxWordDiffBytes = 16 << 10
+)
+
+// The styles of changed words.
+const (
+	removedWords = text.Removed | text.Reverse
+	addedWords   = text.Good | text.Reverse
+)
+
+// Diff is every line of two texts, with what changed between them.
+type Diff struct {
+	Passages []Passage
+	// Added and Removed count lines.
+	Added, Removed int
+}
+
+// NewDiff compares two texts, highlights them as [Highlight] does, and marks the words that changed.
+func NewDiff(language, before, after string) Diff {
+	edits := []udiff.Edit{{Start: 0, End: len(before), New: after}}
+	if len(before)+len(after) <= maxDiffBytes {
+		edits = udiff.Lines(before, after)
+	}
+	var d Diff
+	// Each text is highlighted whole, as a comment or a string may span lines, and then dealt out.
+	oldSpans, newSpans := Highlight(language, before), Highlight(language, after)
+	take := func(from *[]text.Span, n int) (taken []text.Span) {
+		taken, *from = text.SplitAt(*from, n)
+		return taken
+	}
+	keep := func(n int) {
+		take(&newSpans, n)
+		d.add(text.Span{}, take(&oldSpans, n))
+	}
+	at := 0
+	for _, edit := range edits {
+		keep(edit.Start - at)
+		removed := before[edit.Start:edit.End]
+		gone, come := changedWords(removed, edit.New)
+		d.add(text.Danger.Span("-"), text.Restyle(tinted(take(&oldSpans, len(removed)), text.Removed), gone, removedWords))
+		d.add((text.Good | text.Bold).Span("+"), text.Restyle(tinted(take(&newSpans, len(edit.New)), text.Good), come, addedWords))
+		d.Removed += countLines(removed)
+		d.Added += countLines(edit.New)
+		at = edit.End
+	}
+	keep(len(before) - at)
+	d.markLastBreaks(before, after)
+	return d
+}
+
+// Counts is the lines added and removed, as in +3 −1.
+func (d Diff) Counts() []text.Span {
+	return []text.Span{text.Good.Span("+" + strconv.Itoa(d.Added)), text.Plain.Span(" "), text.Removed.Span("−" + strconv.Itoa(d.Removed))}
+}
+
+func (d *Diff) add(sign text.Span, lines []text.Span) {
+	if len(lines) > 0 {
+		d.Passages = append(d.Passages, Passage{Sign: sign, Margin: sign, Spans: withoutLastBreak(lines)})
+	}
+}
+
+// markLastBreaks shows the line break that ends either text, which would otherwise look the same as none.
+func (d *Diff) markLastBreaks(before, after string) {
+	lastWithout := func(sign string) int {
+		for i, p := range slices.Backward(d.Passages) {
+			if p.Sign.Text != sign {
+				return i
+			}
+		}
+		return -1
+	}
+	lastOld, lastNew := lastWithout("+"), lastWithout("-")
+	for i := range d.Passages {
+		if i == lastOld && strings.HasSuffix(before, "\n") || i == lastNew && strings.HasSuffix(after, "\n") {
+			d.Passages[i].Spans = append(d.Passages[i].Spans, lastBreak)
+		}
+	}
+}
+
+// lastBreak stands for a line break at the very end of a text.
+var lastBreak = text.Dim.Span("⏎")
+
+// withoutLastBreak drops a line break at the end of spans, for where the end of the row stands for it.
+func withoutLastBreak(spans []text.Span) []text.Span {
+	for i := len(spans) - 1; i >= 0; i-- {
+		if spans[i].Text != "" {
+			spans[i].Text = strings.TrimSuffix(spans[i].Text, "\n")
+			break
+		}
+	}
+	return spans
+}
+
+// tinted gives a hue to the spans that have none.
+func tinted(spans []text.Span, hue text.Style) []text.Span {
+	for i := range spans {
+		if spans[i].Style == text.Plain {
+			spans[i].Style = hue
+		}
+	}
+	return spans
+}
+
+func countLines(s string) int {
+	if s == "" {
+		return 0
+	}
+	return strings.Count(strings.TrimSuffix(s, "\n"), "\n") + 1
+}
+
+var wordOrSign = regexp.MustCompile(`(?s)[\w[:^ascii:]]+|[ \t]+|.`)
+
+// changedWords returns where two texts differ, word by word.
+func changedWords(before, after string) (gone, come []text.Range) {
+	if before == "" || after == "" || len(before)+len(after) > maxWordDiffBytes {
+		return nil, nil
+	}
+	oldWords, newWords := wordOrSign.FindAllString(before, -1), wordOrSign.FindAllString(after, -1)
+	oldStarts, newStarts := starts(oldWords), starts(newWords)
+	for _, change := range lcs.DiffLines(oldWords, newWords) {
+		gone = appendChange(gone, before, text.Range{From: oldStarts[change.Start], To: oldStarts[change.End]})
+		come = appendChange(come, after, text.Range{From: newStarts[change.ReplStart], To: newStarts[change.ReplEnd]})
+	}
+	return gone, come
+}
+
+// starts gives the offset of each word, and then of their end.
+func starts(words []string) []int {
+	offsets := make([]int, len(words)+1)
+	for i, word := range words {
+		offsets[i+1] = offsets[i] + len(word)
+	}
+	return offsets
+}
+
+// appendChange joins two changes that only a space keeps apart.
+func appendChange(changes []text.Range, whole string, change text.Range) []text.Range {
+	last := len(changes) - 1
+	switch {
+	case change.From == change.To:
+	case last >= 0 && whole[changes[last].To:change.From] == " ":
+		changes[last].To = change.To
+	default:
+		changes = append(changes, change)
+	}
+	return changes
+}
