@@ -20,12 +20,23 @@ type Files struct {
 	FS fs.FS
 	// Warn, if set, hears of what was skipped.
 	Warn func(string)
+	// Progress, if set, is called often while the paths are read, from the goroutine that calls Warn.
+	Progress func(Progress)
 }
 
-func (f Files) read(each func(*logfile.Item)) error { return logfile.Relay(f.parse, each) }
+// Progress says how far the reading of files has come. The last report counts the files that were skipped.
+type Progress = logfile.Progress
 
-func (f Files) parse(each func(*logfile.Item)) error {
-	reader := logfile.Reader{Stdin: f.Stdin, Each: each, Warn: f.Warn}
+func (f Files) read(each func(*logfile.Item)) error { return f.readWith(logfile.Reader{}, each) }
+
+func (f Files) readWith(reader logfile.Reader, each func(*logfile.Item)) error {
+	return logfile.Relay(func(relay func(*logfile.Item)) error {
+		reader.Stdin, reader.Each, reader.Warn, reader.Progress = f.Stdin, relay, f.Warn, f.Progress
+		return f.parse(&reader)
+	}, each)
+}
+
+func (f Files) parse(reader *logfile.Reader) error {
 	if f.Warn == nil {
 		reader.Warn = func(string) {}
 	}
@@ -71,7 +82,7 @@ func (f Files) Explain() ([]Explained, error) {
 		byKey   = map[model.SessionKey]*fold{}
 	)
 	defer store.Close()
-	err := f.read(func(item *logfile.Item) {
+	err := f.readWith(logfile.Reader{DropRecords: true}, func(item *logfile.Item) {
 		if last.key != item.Key {
 			if last = byKey[item.Key]; last == nil {
 				last = &fold{key: item.Key}

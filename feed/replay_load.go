@@ -15,7 +15,7 @@ import (
 // untimed marks a frame whose time is not known.
 const untimed = math.MinInt64
 
-// Replay reads the files, and opens them at their first moment.
+// Replay reads the files, and opens them at their first moment, or at their last for several logs of other agents.
 func (f Files) Replay() (*Replay, error) {
 	type loading struct {
 		*tape
@@ -54,6 +54,11 @@ func (f Files) Replay() (*Replay, error) {
 		s.finish(s.playback)
 	}
 	r.order(count)
+	// Sessions from an agent's own directory are months apart, so the first moment would show only one.
+	isOwn := func(t *tape) bool { return len(t.frames) == 0 || !t.frames[0].base.Imported }
+	if len(r.sessions) > 1 && !slices.ContainsFunc(r.sessions, isOwn) {
+		r.position = r.Len() - 1
+	}
 	return r, nil
 }
 
@@ -85,6 +90,8 @@ func routine(e model.Event) bool {
 	case model.AgentMessage, model.AgentThinking, model.AgentToolResult, model.AgentMCPResult,
 		model.ModelRequestStart, model.ModelRequestEnd:
 		return !e.At.IsZero()
+	case model.LogRecord:
+		return true
 	default:
 		return e.Type.IsCall() && !e.At.IsZero()
 	}

@@ -36,6 +36,9 @@ func (s *Session) reason(sum *Summary) string {
 		}
 		return "ended its turn"
 	case New:
+		if s.imported {
+			return "no turn in its log"
+		}
 		return "no events yet"
 	case Terminated:
 		return s.endReason()
@@ -62,6 +65,10 @@ func (s *Session) runningReason() string {
 	open := s.calls.unfinished.len()
 	run, runWorks := s.runs.first(working)
 	switch {
+	case open == 1 && s.imported:
+		return "running or waiting: " + s.calls.unfinished.newest().AsCall().String()
+	case open > 1 && s.imported:
+		return fmt.Sprintf("%d calls running or waiting: %s", open, s.calls.unfinished.newest().AsCall())
 	case open == 1:
 		return s.calls.unfinished.newest().AsCall().String()
 	case open > 1:
@@ -70,6 +77,8 @@ func (s *Session) runningReason() string {
 		return run.title() + " is working"
 	case s.status == StatusIdle && len(s.threads.running) > 0:
 		return "a sub-agent is working"
+	case s.imported:
+		return "in mid-turn, as far as its log goes"
 	}
 	return "working"
 }

@@ -54,6 +54,9 @@ func (s *Session) reduce(e Event) {
 		s.env, s.envAt = readEnvironment(e.get("environment")), e.At
 	case Unreadable:
 		s.unreadable++
+	case Imported:
+		// Such a log holds only what was taken up, with a time or without.
+		s.imported, s.timeless = true, true
 	}
 }
 

@@ -7,6 +7,8 @@ import "slices"
 type Ledger struct {
 	calls []LedgerCall
 	index map[uint64]int32
+	// tokens is set for another agent's log, which mostly gives no price.
+	tokens *Tokens
 }
 
 // LedgerCall is one line of a [Ledger]. An empty field is not known.
@@ -31,6 +33,14 @@ func (l *Ledger) Add(e Event) {
 		if c.Verdict.Value == "" {
 			c.Verdict.Value, c.Awaited = e.Verdict, true
 		}
+	case e.Type == CallBlocked:
+		if c := l.entry(e.Call); c.Verdict.Value == "" {
+			c.Permission.Value = PermissionDeny
+		}
+	case e.Type == Imported:
+		l.tokens = new(Tokens)
+	case e.Type == ModelRequestEnd && l.tokens != nil:
+		l.tokens.Add(e.Tokens())
 	case e.Type == SessionIdle || e.Type == ThreadIdle:
 		_, ids := e.Stop()
 		for _, id := range ids {
@@ -58,6 +68,14 @@ func (l *Ledger) entry(id string) *LedgerCall {
 // Calls returns every call in the order in which the log first mentions it.
 func (l *Ledger) Calls() []LedgerCall { return l.calls }
 
+// Tokens returns the total of every thread in another agent's log, or nil where there is none.
+func (l *Ledger) Tokens() *Tokens {
+	if l.tokens == nil || *l.tokens == (Tokens{}) {
+		return nil
+	}
+	return l.tokens
+}
+
 // Report is the line that --json prints for a session. What is not known is null.
 type Report struct {
 	Session     string                     `json:"session"`
@@ -77,13 +95,15 @@ type Report struct {
 	Warnings []string `json:"warnings,omitempty"`
 	Abridged bool     `json:"abridged,omitempty"`
 	Scripted bool     `json:"scripted,omitempty"`
+	Imported bool     `json:"imported,omitempty"`
+	Tokens   *Tokens  `json:"tokens,omitempty"`
 }
 
 // Report joins a session's summary with its calls.
 func (l *Ledger) Report(s Summary) Report {
 	r := Report{
 		Session: s.ID, State: s.State, WaitingOn: []string{}, Calls: l.calls, Events: s.Events,
-		Error: s.Error, Warnings: s.Warnings, Abridged: s.Abridged, Scripted: s.Scripted,
+		Error: s.Error, Warnings: s.Warnings, Abridged: s.Abridged, Scripted: s.Scripted, Imported: s.Imported, Tokens: l.Tokens(),
 	}
 	r.Title.Value, r.Status.Value, r.StopReason.Value = s.Title, s.Status, s.StopReason
 	r.Environment.Value = s.Environment.State

@@ -10,6 +10,8 @@ type Session struct {
 	placed []Event
 	// timeless is set in a log without times, where no input is ever queued.
 	timeless bool
+	// imported is set in another agent's log.
+	imported bool
 	unread   bool
 	object   Object
 	deleted  bool

@@ -65,7 +65,7 @@ func (s *Session) state() State {
 		return Refused
 	case idle && s.stop == StopEndTurn:
 		return s.goal.state()
-	case s.events+s.held.inputs.len() == 0:
+	case s.events+s.held.inputs.len() == 0, s.imported && status == "" && s.unreadable == 0:
 		return New
 	}
 	return Unknown
@@ -146,6 +146,6 @@ func (s *Session) latestCap() Cap {
 	case o.Cap.Known:
 		return o.Cap
 	}
-	// A usage event names the budget where there is one.
-	return Cap{Known: s.cost.Known}
+	// The platform's usage event names the budget where there is one.
+	return Cap{Known: s.cost.Known && !s.imported}
 }

@@ -17,6 +17,8 @@ type Summary struct {
 	Runner   bool      `json:"runner,omitempty"`
 	Scripted bool      `json:"scripted,omitempty"`
 	Created  time.Time `json:"created,omitzero"`
+	// Imported is set for another agent's log, in which an open call may be running or waiting.
+	Imported bool `json:"imported,omitempty"`
 	// AsyncTools is set where the session takes a message while its calls wait.
 	AsyncTools bool `json:"async_tools,omitempty"`
 
@@ -60,7 +62,7 @@ func (s *Session) Summary() Summary {
 	o := &s.object
 	sum := Summary{
 		ID: o.ID, Title: o.Title, Agent: cmp.Or(o.AgentName, o.AgentID), AgentID: o.AgentID,
-		Runner: o.Runner, Scripted: o.Scripted, Created: o.Created, AsyncTools: o.AsyncTools,
+		Runner: o.Runner, Scripted: o.Scripted, Created: o.Created, AsyncTools: o.AsyncTools, Imported: s.imported,
 		State: s.state(), Unread: s.unread, LastEvent: s.lastAt, Request: s.request,
 		Cost: s.latestCost(), Cap: s.latestCap(), Environment: o.Environment,
 		Events: s.events + s.held.inputs.len(), Abridged: s.abridged, OpenRuns: s.runs.open.len(),

@@ -38,6 +38,10 @@ const (
 	ThreadIdle        Type = "session.thread_status_idle"
 	ThreadTerminated  Type = "session.thread_status_terminated"
 
+	ThreadMessageSent     Type = "agent.thread_message_sent"
+	ThreadMessageReceived Type = "agent.thread_message_received"
+	ThreadCompacted       Type = "agent.thread_context_compacted"
+
 	// GoalGraded carries the grader's word on the goal that a [UserOutcome] set.
 	GoalGraded Type = "span.outcome_evaluation_end"
 
@@ -63,6 +67,13 @@ const (
 	Unreadable Type = "blaiseboard.unreadable"
 	// Gap stands for lines that a plain-word log left out.
 	Gap Type = "blaiseboard.gap"
+
+	// Imported starts a session that was read from another agent's log, which does not record that a call waits.
+	Imported Type = "blaiseboard.imported"
+	// LogRecord is a record of such a log that says nothing of the session's state.
+	LogRecord Type = "blaiseboard.record"
+	// CallBlocked says of an earlier call in such a log that a policy refused it.
+	CallBlocked Type = "blaiseboard.blocked"
 )
 
 // Direction says who an event came from.
@@ -101,7 +112,7 @@ func (t Type) IsPreview() bool { return t == PreviewStart || t == PreviewDelta }
 
 // IsBookkeeping reports whether a log reads better without this type.
 func (t Type) IsBookkeeping() bool {
-	return t == AgentThinking || t == ThreadRunning || t == ThreadIdle ||
+	return t == AgentThinking || t == ThreadRunning || t == ThreadIdle || t == LogRecord ||
 		t.within("span.") && t != GoalGraded || t.within("workflow_run.phase_")
 }
 

@@ -49,8 +49,6 @@ and cap; and what it waits on. A file's form is recognised by its content.`,
 	})
 }
 
-func files(paths []string) feed.Files { return feed.Files{Paths: paths, Stdin: os.Stdin, Warn: warn} }
-
 // namesSession reports whether the arguments are one session's id, and not files.
 func namesSession(args []string) bool {
 	_, err := os.Stat(args[0])
@@ -115,6 +113,9 @@ func writeAnswers(out io.Writer, s feed.Explained, after bool) {
 		if say(out, "  %-9s %s", a.Label, a.Text); a.Label == "Calls" {
 			writeCalls(out, s)
 		}
+		if tokens := s.Ledger.Tokens(); a.Label == "Cost" && tokens != nil {
+			say(out, "  %-9s %s", "Tokens", explain.Tokens(*tokens))
+		}
 	}
 }
 
@@ -139,6 +140,9 @@ func writeCalls(out io.Writer, s feed.Explained) {
 		}
 		if author := s.Authors.GivenBy(s.Row.Key(), call.ID); author != "" && call.Verdict.Value != "" {
 			how += " by " + author
+		}
+		if how == "" && s.Row.Imported {
+			how = "permission unknown"
 		}
 		say(out, "%12sevent %s, %s: %s", "", call.ID, cmp.Or(call.Tool.Value, "made before the log begins"), cmp.Or(how, "no permission stated"))
 	}

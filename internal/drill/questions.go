@@ -18,6 +18,10 @@ func fourQuestions(lesson Lesson, random *rand.Rand) Exercise {
 	sum := summarise(log)
 	calls := callChoices(log, &sum)
 	questions := []Question{statusQuestion(log, &sum), calls.askedQuestion(log), costQuestion(log, &sum, random), calls.awaitedQuestion(log, &sum)}
+	if sum.Imported {
+		// Such a log does not say which calls waited, so only the status and the cost have a right answer.
+		questions = []Question{questions[0], questions[2]}
+	}
 	return Exercise{Kind: Questions, Title: lesson.Title, Topic: sum.State, Shown: log, Whole: log, Questions: questions}
 }
 

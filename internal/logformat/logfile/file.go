@@ -21,6 +21,8 @@ const maxPlainBytes = 64 << 20
 type file struct {
 	reader *Reader
 	path   string
+	// onDisk is set where the path is the operating system's, so that there may be files beside it.
+	onDisk bool
 	in     *jsonsplit.Reader
 	item   Item
 	order  reorderer
@@ -64,7 +66,7 @@ func (f *file) read(content io.Reader) error {
 		case bytes.ContainsAny(head[:min(len(head), 16)], "0123456789") && wordlog.StartsLikeEvent(string(head)):
 			return f.readPlain()
 		case skip < 0 && jsonLine.Match(head):
-			read, skip = f.readJSON, offset
+			read, skip = f.readAnyJSON, offset
 		case skip < 0 && streamLine.Match(head):
 			read, skip = f.readStream, offset
 		}
@@ -77,6 +79,19 @@ func (f *file) read(content io.Reader) error {
 		f.in.Skip(skip)
 	}
 	return read()
+}
+
+// readAnyJSON reads the protocol's events, or another agent's log.
+func (f *file) readAnyJSON() error {
+	sample := f.in.Ahead(sampleBytes)
+	format, err := recognise(sample[:min(len(sample), sampleBytes)])
+	switch {
+	case err != nil:
+		return err
+	case format != nil:
+		return f.readAgentLog(format)
+	}
+	return f.readJSON()
 }
 
 func (f *file) warn(line int, text string) {

@@ -225,7 +225,7 @@ func TestDirectoriesAndSeveralFiles(t *testing.T) {
 		".git/log.json": "{broken", ".hidden": "{broken",
 	})
 	r := logtest.Files(dir)
-	if got := listing(t, r); got != "log needs_action 12; log.json running 1; c needs_action 12" || len(r.Warnings) != 3 {
+	if got := listing(t, r); got != "log needs_action 12; log.json running 1; c needs_action 12" || len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], "skipped 3 files") {
 		t.Errorf("got %s, warnings %q", got, r.Warnings)
 	}
 	if got := listing(t, logtest.Files(filepath.Join(dir, "c.gz"), filepath.Join(dir, "b"))); got != "c needs_action 12; log running 1" {

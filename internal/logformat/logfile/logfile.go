@@ -6,14 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 
 	"blaiseboard/internal/logformat/recording"
-	"blaiseboard/internal/sys/textfile"
 	"blaiseboard/model"
 )
 
@@ -33,80 +29,44 @@ type Reader struct {
 	Each  func(*Item)
 	// Warn hears of what was skipped.
 	Warn func(string)
+	// Progress, if set, is called often.
+	Progress func(Progress)
+	// DropRecords leaves out the original record that an event of another agent's log would carry.
+	DropRecords bool
 
 	// names holds the file that each session without an id of its own is named
 	// after, or "" for a Console export, which may come in several copies.
 	names map[string]string
+	// listedNames holds the names of the files to read, without their endings.
+	listedNames map[string]bool
+	// directories holds the paths that are directories, and done the files that have been read.
+	directories, done map[string]bool
+	rollouts          rolloutIndex
+	progress          Progress
 }
 
 // ErrNoEvents is wrapped by the error for a file that holds none.
 var ErrNoEvents = errors.New("no events")
 
-// Read reads files, directories, and standard input for "-".
-func (r *Reader) Read(paths ...string) error {
-	for _, path := range paths {
-		if err := r.readPath(path); err != nil {
-			return err
-		}
+func (r *Reader) prepare() {
+	if r.names == nil {
+		r.names, r.rollouts = map[string]string{}, newRolloutIndex()
+		r.listedNames, r.directories, r.done = map[string]bool{}, map[string]bool{}, map[string]bool{}
 	}
-	return nil
 }
 
-func (r *Reader) readPath(path string) error {
-	if path == "-" {
-		return r.ReadContent("stdin", r.Stdin)
-	}
-	source, err := os.Open(path)
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, errors.Unwrap(err))
-	}
-	defer source.Close()
-	if info, err := source.Stat(); err == nil && info.IsDir() {
-		return r.readDirectory(path)
-	}
-	return r.ReadContent(path, source)
-}
-
-// readDirectory skips, with a warning, the files that are not text or hold no events.
-func (r *Reader) readDirectory(dir string) error {
-	found := false
-	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return fmt.Errorf("%s: %w", dir, err)
-		}
-		hidden := name != "." && strings.HasPrefix(entry.Name(), ".")
-		if hidden && entry.IsDir() {
-			return fs.SkipDir
-		}
-		path := filepath.Join(dir, filepath.FromSlash(name))
-		if info, err := os.Stat(path); hidden || err != nil || !info.Mode().IsRegular() {
-			return nil
-		}
-		switch err = r.readPath(path); {
-		case errors.Is(err, ErrNoEvents):
-			r.Warn(fmt.Sprintf("skipped %s: it holds no events", path))
-			return nil
-		case errors.Is(err, textfile.ErrNotText):
-			r.Warn(fmt.Sprintf("skipped %v", err))
-			return nil
-		}
-		found = true
-		return err
-	})
-	if err == nil && !found {
-		return fmt.Errorf("%s: %w in any file of this directory", dir, ErrNoEvents)
-	}
-	return err
-}
-
-// ReadContent reads one file's content.
+// ReadContent reads one file's content, and looks for no file beside it.
 func (r *Reader) ReadContent(path string, content io.Reader) error {
-	f := &file{reader: r, path: path}
+	r.prepare()
+	return (&file{reader: r, path: path}).readAll(content)
+}
+
+func (f *file) readAll(content io.Reader) error {
 	defer f.order.close()
 	err := f.read(content)
 	f.order.flush(f.emitEvent)
 	if err == nil && f.events == 0 {
-		err = fmt.Errorf("%w: expected JSON events, a stream, a recording or numbered plain-word lines", ErrNoEvents)
+		err = fmt.Errorf("%w: expected JSON events, a stream, a recording, numbered plain-word lines, or a log of Claude Code or Codex", ErrNoEvents)
 	}
 	if err == nil && f.nextPage > 0 {
 		f.warn(f.nextPage, `this page has a "next_page", and none follows: the history is not whole`)
@@ -114,11 +74,14 @@ func (r *Reader) ReadContent(path string, content io.Reader) error {
 	var located *lineError
 	switch {
 	case errors.As(err, &located):
-		return fmt.Errorf("%s:%d: %w", path, located.line, located.cause)
+		err = fmt.Errorf("%s:%d: %w", f.path, located.line, located.cause)
 	case err != nil:
-		return fmt.Errorf("%s: %w", path, err)
+		err = fmt.Errorf("%s: %w", f.path, err)
 	}
-	return nil
+	if err != nil && f.events == 0 && !f.recorded {
+		return notALog{err}
+	}
+	return err
 }
 
 type lineError struct {
@@ -144,9 +107,6 @@ func (r *Reader) sessionID(path string, mayMerge bool) string {
 		if mayMerge {
 			owner = ""
 		}
-	}
-	if r.names == nil {
-		r.names = map[string]string{}
 	}
 	if earlier, taken := r.names[name]; name == "" || taken && earlier != owner {
 		return path

@@ -186,10 +186,18 @@ func (s Speaker) sayOther(e model.Event) Words {
 		return Words{Kind: "other", Text: s.word(string(e.Type))}
 	}
 	switch text := e.Text(); e.Type {
-	case "agent.thread_message_received":
+	case model.ThreadMessageReceived:
 		return Words{Kind: "from sub-agent", Text: cmp.Or(e.Field("from_agent_name"), "thread") + ": " + text}
-	case "agent.thread_message_sent":
+	case model.ThreadMessageSent:
 		return Words{Kind: "to sub-agent", Text: cmp.Or(e.Field("to_agent_name"), "thread") + ": " + text}
+	case model.ThreadCompacted:
+		return Words{Kind: "compacted", Text: "the context was replaced by a summary"}
+	case model.Imported:
+		return Words{Kind: "log", Text: "read from " + cmp.Or(text, "another agent's log") + ", which does not record that a call waits"}
+	case model.LogRecord:
+		return Words{Kind: "record", Text: text}
+	case model.CallBlocked:
+		return Words{Kind: "blocked", Text: "event " + s.Number(e.Call) + ": refused by policy: " + text}
 	case model.ModelRequestStart:
 		return Words{Kind: "model request", Text: "started"}
 	case model.ModelRequestEnd:

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 )
 
@@ -82,6 +83,12 @@ func Cost(sum *model.Summary) string {
 	return cost + ", cap unknown"
 }
 
+// Tokens gives the counts of a log that may have no price.
+func Tokens(t model.Tokens) string {
+	return fmt.Sprintf("%s in (%s read from the cache, %s written to it), %s out",
+		humanize.Number(t.Input+t.CacheRead+t.CacheWrite), humanize.Number(t.CacheRead), humanize.Number(t.CacheWrite), humanize.Number(t.Output))
+}
+
 func calls(sum *model.Summary) string {
 	var parts []string
 	group := func(words string, count func(model.ToolCount) int) {
@@ -101,7 +108,11 @@ func calls(sum *model.Summary) string {
 	group("ran unasked", func(t model.ToolCount) int { return t.Unasked })
 	group("waited for a verdict", func(t model.ToolCount) int { return t.Asked })
 	group("blocked by policy", func(t model.ToolCount) int { return t.Blocked })
-	group("custom or with no stated permission", func(t model.ToolCount) int { return t.Other })
+	unstated := "custom or with no stated permission"
+	if sum.Imported {
+		unstated = "made"
+	}
+	group(unstated, func(t model.ToolCount) int { return t.Other })
 	if sum.UnseenCalls > 0 {
 		parts = append(parts, fmt.Sprintf("%d that waited, made before the log begins", sum.UnseenCalls))
 	}
@@ -137,6 +148,9 @@ func waits(sum *model.Summary, number func(string) string) string {
 	}
 	if sum.State == model.NeedsAction && len(sum.Waiting) == 0 {
 		return "a call, which is being read"
+	}
+	if sum.Imported && sum.State == model.Running {
+		return "not known: this kind of log does not record that a call waits"
 	}
 	var parts []string
 	for _, c := range sum.Waiting {

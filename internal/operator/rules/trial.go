@@ -35,8 +35,8 @@ func Try(all []Rule, row *model.Row, log model.Log, now time.Time) []Trial {
 	for i := range log.Len() {
 		e := log.Event(i)
 		outcome := outcomes[e.ID]
-		// An older log gives no permission, and only the wait shows that a call asked.
-		asked := e.Permission == model.PermissionAsk || e.Permission == "" && e.Type != model.AgentCustomUse && outcome.Awaited
+		// An older log gives no permission, and only the wait shows that a call asked. In another agent's, any call may have.
+		asked := e.Permission == model.PermissionAsk || e.Permission == "" && e.Type != model.AgentCustomUse && (outcome.Awaited || row.Imported)
 		if !e.Type.IsCall() || !asked {
 			continue
 		}

@@ -1,0 +1,78 @@
+package agentlog
+
+import (
+	"math"
+	"strconv"
+
+	"blaiseboard/model"
+)
+
+// tokenBook counts each token once, though logs repeat their counts or give running totals.
+type tokenBook struct {
+	// reply names what latest is about, and written is how much of that has gone into events.
+	reply           string
+	latest, written model.Tokens
+	// session is all that the session's events have counted. Only the primary thread keeps it.
+	session model.Tokens
+}
+
+// above returns by how much each count is above an earlier one.
+func above(now, earlier model.Tokens) model.Tokens {
+	return model.Tokens{
+		Input: max(0, now.Input-earlier.Input), Output: max(0, now.Output-earlier.Output),
+		CacheRead: max(0, now.CacheRead-earlier.CacheRead), CacheWrite: max(0, now.CacheWrite-earlier.CacheWrite),
+	}
+}
+
+// Reply gives the tokens of one reply so far. It is written when the next begins, or the turn ends.
+func (t *Thread) Reply(id string, tokens model.Tokens) {
+	if id != t.tokens.reply || id == "" {
+		t.flushTokens()
+		t.tokens.reply, t.tokens.written = id, model.Tokens{}
+	}
+	t.tokens.latest = tokens
+}
+
+// ThreadTotal gives the running total of the thread's tokens.
+func (t *Thread) ThreadTotal(total model.Tokens) {
+	if total.Output < t.tokens.written.Output {
+		t.tokens.written = model.Tokens{} // A resumed session may count from zero again.
+	}
+	t.tokens.latest = total
+	t.flushTokens()
+}
+
+// SessionTotal gives the running total of every thread's tokens, of which the replies may have shown less.
+func (t *Thread) SessionTotal(total model.Tokens) {
+	t.flushTokens()
+	t.writeTokens(above(total, t.primary.tokens.session))
+}
+
+func (t *Thread) flushTokens() {
+	t.writeTokens(above(t.tokens.latest, t.tokens.written))
+	t.tokens.written = t.tokens.latest
+}
+
+func (t *Thread) writeTokens(tokens model.Tokens) {
+	if tokens == (model.Tokens{}) {
+		return
+	}
+	t.primary.tokens.session.Add(tokens)
+	number := func(n int64) string { return strconv.FormatInt(n, 10) }
+	t.open(model.ModelRequestEnd, "").add(
+		`,"model_usage":{"input_tokens":`, number(tokens.Input), `,"output_tokens":`, number(tokens.Output),
+		`,"cache_read_input_tokens":`, number(tokens.CacheRead), `,"cache_creation_input_tokens":`, number(tokens.CacheWrite), "}",
+	).emitImplied()
+}
+
+// Cost gives what the log says that the session has cost, in dollars. A part of a cent counts as a whole one.
+func (t *Thread) Cost(dollars Value) {
+	const mostDollars, microPerCent = 1e9, 10_000
+	amount, err := strconv.ParseFloat(string(dollars.Raw()), 64)
+	if err != nil || amount < 0 || amount > mostDollars {
+		return
+	}
+	// Rounding first keeps 0.07, which a float holds as a little more, from becoming 8 cents.
+	cents := model.Cents(math.Ceil(math.Round(amount*1e6) / microPerCent))
+	t.open(model.SessionUsage, "").add(`,"usage":{"list_cost":`, string(cents.Money()), "}").emitImplied()
+}

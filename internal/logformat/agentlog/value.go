@@ -1,0 +1,256 @@
+package agentlog
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"iter"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"blaiseboard/model"
+)
+
+// maxDepth leaves room for the event that a record is put inside.
+const maxDepth = model.MaxDepth - 4
+
+// Parser indexes one JSON object at a time. A reader asks a record for many nested
+// fields that lie behind long texts, and gjson would pass over those texts again for each.
+type Parser struct {
+	data    []byte
+	nodes   []node
+	deepest int
+}
+
+// node is one value. Its members follow it, and after is the first node that is not among them.
+type node struct {
+	keyStart, keyEnd, start, end, after int32
+}
+
+// Value is a part of what a [Parser] last read, and is valid until it reads again. The zero
+// value is a missing one, and a value of the wrong type reads as missing.
+type Value struct {
+	parser *Parser
+	index  int32
+}
+
+// Parse reads an object. It refers to data, and does not copy it.
+func (p *Parser) Parse(data []byte) (Value, error) {
+	// This checks the syntax and the limits, so the index can take both for granted.
+	if _, err := model.Decode(data); err != nil && !errors.Is(err, model.ErrNoType) {
+		return Value{}, err
+	}
+	p.data, p.nodes, p.deepest = data, p.nodes[:0], 0
+	p.add(node{}, p.skipSeparators(0), 1)
+	if p.deepest > maxDepth {
+		return Value{}, fmt.Errorf("nested deeper than %d levels", maxDepth)
+	}
+	return Value{parser: p}, nil
+}
+
+// add indexes the value that starts at a position, and returns where it ends.
+func (p *Parser) add(n node, at, depth int) int {
+	index := len(p.nodes)
+	n.start = int32(at)
+	p.nodes = append(p.nodes, n)
+	switch opener := p.data[at]; opener {
+	case '"':
+		at = p.endOfString(at)
+	case '{', '[':
+		p.deepest = max(p.deepest, depth)
+		at = p.skipSeparators(at + 1)
+		for p.data[at] != '}' && p.data[at] != ']' {
+			var member node
+			if opener == '{' {
+				keyEnd := p.endOfString(at)
+				member = node{keyStart: int32(at + 1), keyEnd: int32(keyEnd - 1)}
+				at = p.skipSeparators(keyEnd)
+			}
+			at = p.skipSeparators(p.add(member, at, depth+1))
+		}
+		at++
+	default:
+		for c := p.data[at]; c > ' ' && c != ',' && c != '}' && c != ']'; c = p.data[at] {
+			at++
+		}
+	}
+	p.nodes[index].end, p.nodes[index].after = int32(at), int32(len(p.nodes))
+	return at
+}
+
+func (p *Parser) skipSeparators(at int) int {
+	for p.data[at] <= ' ' || p.data[at] == ',' || p.data[at] == ':' {
+		at++
+	}
+	return at
+}
+
+func (p *Parser) endOfString(at int) int {
+	for {
+		at += 1 + bytes.IndexByte(p.data[at+1:], '"')
+		backslashes := 0
+		for p.data[at-1-backslashes] == '\\' {
+			backslashes++
+		}
+		if backslashes%2 == 0 {
+			return at + 1
+		}
+	}
+}
+
+// Raw returns the value as JSON, or nil.
+func (v Value) Raw() []byte {
+	if v.parser == nil {
+		return nil
+	}
+	n := &v.parser.nodes[v.index]
+	return v.parser.data[n.start:n.end]
+}
+
+func (v Value) startsWith(c byte) bool {
+	return v.parser != nil && v.parser.data[v.parser.nodes[v.index].start] == c
+}
+
+// Exists is false for a missing value, and for null.
+func (v Value) Exists() bool { return v.parser != nil && !v.startsWith('n') }
+
+// IsString reports whether the value is a string.
+func (v Value) IsString() bool { return v.startsWith('"') }
+
+// IsObject reports whether the value is an object.
+func (v Value) IsObject() bool { return v.startsWith('{') }
+
+// IsArray reports whether the value is an array.
+func (v Value) IsArray() bool { return v.startsWith('[') }
+
+// True reports whether the value is true.
+func (v Value) True() bool { return v.startsWith('t') }
+
+// Get returns a field of an object.
+func (v Value) Get(key string) Value {
+	if !v.IsObject() {
+		return Value{}
+	}
+	nodes := v.parser.nodes
+	for i := v.index + 1; i < nodes[v.index].after; i = nodes[i].after {
+		if string(v.parser.data[nodes[i].keyStart:nodes[i].keyEnd]) == key {
+			return Value{v.parser, i}
+		}
+	}
+	return Value{}
+}
+
+// Or returns the value if it exists, and otherwise the other.
+func (v Value) Or(other Value) Value {
+	if v.Exists() {
+		return v
+	}
+	return other
+}
+
+// All yields the items of an array, or the fields of an object.
+func (v Value) All() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		if v.parser == nil {
+			return
+		}
+		nodes := v.parser.nodes
+		for i := v.index + 1; i < nodes[v.index].after; i = nodes[i].after {
+			if !yield(Value{v.parser, i}) {
+				return
+			}
+		}
+	}
+}
+
+// Key returns the name of the field that holds the value, with any escapes left in.
+func (v Value) Key() string {
+	n := &v.parser.nodes[v.index]
+	return string(v.parser.data[n.keyStart:n.keyEnd])
+}
+
+// Str returns a string's text.
+func (v Value) Str() string {
+	if !v.IsString() {
+		return ""
+	}
+	raw := v.Raw()
+	if bytes.IndexByte(raw, '\\') >= 0 {
+		return strings.ToValidUTF8(gjson.ParseBytes(raw).Str, "\ufffd")
+	}
+	return strings.ToValidUTF8(string(raw[1:len(raw)-1]), "\ufffd")
+}
+
+// Is reports whether the value is a word that needs no escapes.
+func (v Value) Is(word string) bool {
+	raw := v.Raw()
+	return v.IsString() && string(raw[1:len(raw)-1]) == word
+}
+
+// HasPrefix reports whether a string starts with a text. It decodes no more than its start.
+func (v Value) HasPrefix(prefix string) bool {
+	const longestEscape = 6
+	if !v.IsString() {
+		return false
+	}
+	raw := v.Raw()
+	if start := raw[1:min(len(raw)-1, 1+len(prefix))]; bytes.IndexByte(start, '\\') < 0 {
+		return string(start) == prefix
+	}
+	return strings.HasPrefix(gjson.ParseBytes(raw[:min(len(raw), 1+longestEscape*len(prefix))]).Str, prefix)
+}
+
+// Count returns a whole number that is not negative, or else 0.
+func (v Value) Count() int64 {
+	if !v.Exists() {
+		return 0
+	}
+	// Forty bits hold any real count, and sums of them cannot overflow.
+	n, err := strconv.ParseUint(string(v.Raw()), 10, 40)
+	if err != nil {
+		return 0
+	}
+	return int64(n)
+}
+
+// Time returns a time in RFC 3339, or else the zero time.
+func (v Value) Time() time.Time {
+	var t time.Time
+	if !v.IsString() || t.UnmarshalJSON(v.Raw()) != nil {
+		return time.Time{}
+	}
+	return t
+}
+
+// Text returns a string, or the texts of an array of blocks on a line each.
+func (v Value) Text() string {
+	if !v.IsArray() {
+		return v.Str()
+	}
+	var texts []string
+	for block := range v.All() {
+		if text := block.Get("text"); text.IsString() {
+			texts = append(texts, text.Str())
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+// FirstText returns a string itself, or the text of an array's first block that has one.
+func (v Value) FirstText() Value {
+	if !v.IsArray() {
+		return v
+	}
+	for block := range v.All() {
+		if text := block.Get("text"); text.IsString() {
+			return text
+		}
+	}
+	return Value{}
+}
+
+// Quote returns a text as JSON.
+func Quote(text string) []byte { return gjson.AppendJSONString(nil, text) }

@@ -1,0 +1,115 @@
+package claudecode
+
+import (
+	"cmp"
+
+	"blaiseboard/internal/logformat/agentlog"
+	"blaiseboard/model"
+)
+
+// subAgents ties sub-agents to the calls that started them. A transcript names the
+// sub-agent only in the call's result, so until then its prompt is the link.
+type subAgents struct {
+	byCall   map[string]*task
+	byPrompt map[string]*task
+}
+
+// task is a call that starts a sub-agent.
+type task struct {
+	name, prompt string
+	background   bool
+	thread       *agentlog.Thread
+}
+
+func newSubAgents() subAgents {
+	return subAgents{byCall: map[string]*task{}, byPrompt: map[string]*task{}}
+}
+
+func (s subAgents) called(call string, input agentlog.Value) {
+	name := cmp.Or(input.Get("subagent_type").Str(), "sub-agent")
+	if description := input.Get("description").Str(); description != "" {
+		name += " (" + description + ")"
+	}
+	t := &task{name: name, prompt: input.Get("prompt").Str(), background: input.Get("run_in_background").True()}
+	s.byCall[call], s.byPrompt[t.prompt] = t, t
+}
+
+func (t *task) threadAs(session *agentlog.Thread, id string) *agentlog.Thread {
+	thread := session.Child(id, t.name)
+	thread.Background = thread.Background || t.background
+	t.thread = thread
+	return thread
+}
+
+// ofRecord returns the thread of a record in a sub-agent's transcript.
+func (s subAgents) ofRecord(session *agentlog.Thread, id string, record agentlog.Value) *agentlog.Thread {
+	if !session.HasChild(id) {
+		if t := s.byPrompt[record.Get("message").Get("content").Text()]; t != nil {
+			return t.threadAs(session, id)
+		}
+	}
+	return session.Child(id, "sub-agent")
+}
+
+// ofCall returns the thread that a call started. Where the sub-agent's own id is "", the call's stands for it.
+func (s subAgents) ofCall(session *agentlog.Thread, call, id string) *agentlog.Thread {
+	switch t := s.byCall[call]; {
+	case t == nil:
+		return session.Child(cmp.Or(id, call), "sub-agent")
+	case t.thread != nil:
+		return t.thread
+	default:
+		return t.threadAs(session, cmp.Or(id, call))
+	}
+}
+
+// started takes stream-json's word that a task began. A task may also be a command in the background.
+func (s subAgents) started(session *agentlog.Thread, record agentlog.Value) {
+	if call := record.Get("tool_use_id").Str(); s.byCall[call] != nil {
+		s.ofCall(session, call, record.Get("task_id").Str()).Start()
+	}
+}
+
+// returned takes in a call's result.
+func (s subAgents) returned(caller *agentlog.Thread, call string, outcome agentlog.Value, failed bool) {
+	t := s.byCall[call]
+	if t == nil {
+		return
+	}
+	delete(s.byPrompt, t.prompt)
+	t.prompt = ""
+	switch id := outcome.Get("agentId").Str(); {
+	case id != "" && t.thread == nil && !caller.HasChild(id):
+		t.threadAs(caller, id).Start() // Its own file is not here.
+	case id != "" && caller.HasChild(id):
+		t.threadAs(caller, id)
+	case t.thread == nil:
+		return
+	}
+	switch {
+	case outcome.Get("status").Is("async_launched"):
+		t.thread.Background = true
+	case failed:
+		t.thread.End(stoppedEarly)
+	case !t.thread.Background:
+		t.thread.End(model.StopEndTurn)
+	}
+}
+
+// stoppedEarly is the stop reason of a sub-agent that did not complete, where the log does not say why.
+const stoppedEarly model.StopReason = "stopped"
+
+// ended takes in a notice that a task is over.
+func (s subAgents) ended(session *agentlog.Thread, id, status string) {
+	if !session.HasChild(id) {
+		return
+	}
+	switch thread := session.Child(id, ""); status {
+	case "completed":
+		thread.End(model.StopEndTurn)
+	case "failed":
+		thread.End(model.StopRetriesExhausted)
+	default:
+		thread.End(stoppedEarly)
+	}
+}

@@ -1,0 +1,166 @@
+package codex
+
+import (
+	"bytes"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"mvdan.cc/sh/v3/syntax"
+
+	"blaiseboard/internal/logformat/agentlog"
+)
+
+// toolOf gives a rollout's call in the protocol's shape, where it has one.
+func toolOf(item agentlog.Value) agentlog.Tool {
+	name := item.Get("name").Str()
+	if namespace := item.Get("namespace"); namespace.HasPrefix("mcp__") {
+		name = strings.TrimSuffix(namespace.Str(), "__") + "__" + name
+	}
+	arguments := item.Get("action")
+	if !arguments.IsObject() {
+		text := item.Get("arguments").Or(item.Get("input")).Str()
+		var err error
+		arguments, err = new(agentlog.Parser).Parse([]byte(text))
+		if err != nil {
+			return freeformTool(name, text)
+		}
+	}
+	switch line := arguments.Get("command").Or(arguments.Get("cmd")); {
+	case name == "apply_patch":
+		return freeformTool(name, arguments.Get("input").Str())
+	case slices.Contains(shellTools, name) && line.Exists():
+		return shellTool(line, arguments)
+	}
+	return agentlog.Named(name, arguments.Raw())
+}
+
+// shellTools are the names that the shell has had. A local_shell_call has none.
+var shellTools = []string{"", "shell", "shell_command", "exec_command", "container.exec"}
+
+// freeformTool is for an input that is text, and not JSON.
+func freeformTool(name, input string) agentlog.Tool {
+	if name == "exec" {
+		return scriptTool(input)
+	}
+	if edits := parsePatch(input); name == "apply_patch" && len(edits) > 0 {
+		return agentlog.Edits(edits)
+	}
+	return agentlog.Named(name, oneField("input", input))
+}
+
+func oneField(name, value string) []byte {
+	return append(gjson.AppendJSONString([]byte(`{"`+name+`":`), value), '}')
+}
+
+// shellTool takes a command as one text, or as its words.
+func shellTool(line, arguments agentlog.Value) agentlog.Tool {
+	if line.IsString() {
+		return command(line.Str(), arguments)
+	}
+	var words []string
+	for word := range line.All() {
+		words = append(words, word.Str())
+	}
+	switch {
+	case len(words) == 2 && words[0] == "apply_patch":
+		return freeformTool(words[0], words[1])
+	case len(words) == 3 && runsScript(words[0], words[1]):
+		return command(words[2], arguments)
+	}
+	for i, word := range words {
+		if quoted, err := syntax.Quote(word, syntax.LangBash); err == nil {
+			words[i] = quoted
+		}
+	}
+	return command(strings.Join(words, " "), arguments)
+}
+
+func runsScript(program, flag string) bool {
+	return slices.Contains([]string{"bash", "zsh", "sh"}, path.Base(program)) && (flag == "-lc" || flag == "-c")
+}
+
+// wrappedScript is how exec --json prints a command, in the cases where undoing the quotes is certain.
+var wrappedScript = regexp.MustCompile(`^(\S+) (\S+) (?:'([^']*)'|"([^"\\$` + "`" + `]*)"|([\w./-]+))$`)
+
+func unwrapShell(line string) string {
+	if m := wrappedScript.FindStringSubmatch(line); m != nil && runsScript(m[1], m[2]) {
+		return m[3] + m[4] + m[5]
+	}
+	return line
+}
+
+// notInInput are the command itself, and the fields that only pace its output.
+var notInInput = []string{"command", "cmd", "type", "yield_time_ms", "max_output_tokens"}
+
+// command returns a call of bash, with the other arguments beside its command.
+func command(line string, arguments agentlog.Value) agentlog.Tool {
+	input := gjson.AppendJSONString([]byte(`{"command":`), line)
+	for field := range arguments.All() {
+		if !slices.Contains(notInInput, field.Key()) {
+			input = append(append(input, `,"`+field.Key()+`":`...), field.Raw()...)
+		}
+	}
+	return agentlog.Tool{Name: "bash", Input: append(input, '}')}
+}
+
+// jsonString is a string of JavaScript that means the same in JSON.
+const jsonString = `"(?:[^"\\\n]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"`
+
+var (
+	scriptCommand = regexp.MustCompile(`^exec_command\(\s*\{\s*"?cmd"?\s*:\s*(` + jsonString + `)\s*[,}]`)
+	scriptPatch   = regexp.MustCompile(`^apply_patch\(\s*(` + jsonString + `)\s*\)`)
+)
+
+// scriptTool reads the JavaScript that is given to the tool exec. It is taken for commands or for a patch
+// only where every tool that it uses is given a literal text. Commands keep the script beside them.
+func scriptTool(script string) agentlog.Tool {
+	uses := strings.Split(script, "tools.")[1:]
+	var commands []string
+	for _, use := range uses {
+		if m := scriptCommand.FindStringSubmatch(use); m != nil {
+			commands = append(commands, gjson.Parse(m[1]).Str)
+		}
+	}
+	if len(uses) > 0 && len(commands) == len(uses) {
+		input := bytes.TrimSuffix(oneField("command", strings.Join(commands, "\n")), []byte("}"))
+		return agentlog.Tool{Name: "bash", Input: append(gjson.AppendJSONString(append(input, `,"script":`...), script), '}')}
+	}
+	if len(uses) == 1 {
+		if m := scriptPatch.FindStringSubmatch(uses[0]); m != nil {
+			return freeformTool("apply_patch", gjson.Parse(m[1]).Str)
+		}
+	}
+	return agentlog.Named("exec", oneField("script", script))
+}
+
+// exitLine is in the heading that Codex puts above a command's output.
+var exitLine = regexp.MustCompile(`^"(?:(?:Chunk ID|Wall time): [^\\]*\\n)*(?:(?:Exit code:|Process exited with code) (-?\d+)|Process running)`)
+
+// maxDenialBytes keeps a long output that only mentions a denial from being taken for one.
+const maxDenialBytes = 4096
+
+func readOutput(thread *agentlog.Thread, call string, output agentlog.Value) {
+	output = output.Get("content").Or(output)
+	first := output.FirstText()
+	// Older files give a command's output and exit code as JSON within the text.
+	if first.HasPrefix(`{"output":`) {
+		if wrapped, err := new(agentlog.Parser).Parse([]byte(first.Str())); err == nil {
+			code := wrapped.Get("metadata").Get("exit_code")
+			thread.Result("", call, wrapped.Get("output").Raw(), code.Exists() && string(code.Raw()) != "0")
+			return
+		}
+	}
+	const headingBytes = 160
+	exit := exitLine.FindSubmatch(first.Raw()[:min(len(first.Raw()), headingBytes)])
+	ran := exit != nil || first.HasPrefix("Script completed") || thread.CallsServer(call)
+	denied := !ran && len(output.Raw()) <= maxDenialBytes && bytes.Contains(output.Raw(), []byte("rejected by user"))
+	if denied {
+		thread.Denied(call)
+	}
+	exitedBadly := exit != nil && len(exit[1]) > 0 && string(exit[1]) != "0"
+	failed := denied || exitedBadly || first.HasPrefix("Script failed") || first.HasPrefix("apply_patch verification failed")
+	thread.Result("", call, output.Raw(), failed)
+}

@@ -1,0 +1,223 @@
+package logfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"blaiseboard/internal/logformat/agentlog"
+	"blaiseboard/internal/logformat/claudecode"
+	"blaiseboard/internal/logformat/codex"
+	"blaiseboard/internal/protocol/jsonsplit"
+	"blaiseboard/model"
+)
+
+var agentFormats = []*agentlog.Format{claudecode.Transcript, claudecode.Stream, codex.Rollout, codex.Exec}
+
+// ourType finds the types that the protocol and our own formats use.
+var ourType = regexp.MustCompile(`^((user|agent|session|span|system|workflow_run|blaise|blaiseboard)\.|(session|error|ping|event_start|event_delta)$)`)
+
+// recognise looks at the first records of some JSON. It returns the agent's format that they are in,
+// nil for one of the protocol's, or an error where they are plainly neither.
+func recognise(sample []byte) (*agentlog.Format, error) {
+	const mostRecords = 50
+	var first gjson.Result
+	count := 0
+	for record := range sampleRecords(sample) {
+		for _, format := range agentFormats {
+			if format.Recognises(record) {
+				return format, nil
+			}
+		}
+		if mayBeOurs(record) {
+			return nil, nil
+		}
+		if count == 0 {
+			first = record
+		}
+		count++
+		if count == mostRecords {
+			break
+		}
+	}
+	if count == 0 {
+		return nil, nil
+	}
+	return nil, fmt.Errorf("%w: this is not a format that blaiseboard reads (its first record has the type %.40q)", ErrNoEvents, first.Get("type").Str)
+}
+
+// sampleRecords yields the values that follow one another, or those of an array. The last may be cut short.
+func sampleRecords(sample []byte) func(func(gjson.Result) bool) {
+	return func(yield func(gjson.Result) bool) {
+		text := strings.TrimSpace(string(sample))
+		if strings.HasPrefix(text, "[") {
+			gjson.Parse(text).ForEach(func(_, record gjson.Result) bool { return yield(record) })
+			return
+		}
+		gjson.ForEachLine(text, yield)
+	}
+}
+
+// mayBeOurs is true too for what is broken, so that the reader of events gives the line and the cause.
+func mayBeOurs(record gjson.Result) bool {
+	kind := record.Get("type").Str
+	if kind == "" || record.Get("processed_at").Exists() || record.Get("data").IsArray() {
+		return true
+	}
+	// Other agents have types such as user.message too, and a timestamp where ours have processed_at.
+	return ourType.MatchString(kind) && !record.Get("timestamp").Exists()
+}
+
+// readAgentLog reads another agent's log, with its sub-agents' records among its own in order of time.
+func (f *file) readAgentLog(format *agentlog.Format) error {
+	keys := map[string]model.SessionKey{}
+	writer := &agentlog.Writer{Format: format, DropRecords: f.reader.DropRecords}
+	writer.Emit = func(session string, e model.Event) {
+		key, known := keys[session]
+		if !known {
+			key = model.SessionKey{ID: f.reader.agentSessionID(session, f.path)}
+			keys[session] = key
+			f.item.Key, f.object = key, &model.Object{AgentName: format.Agent, Created: e.At}
+		}
+		f.item.Key = key
+		f.emitEvent(e)
+	}
+	defer writer.Close()
+
+	own := &recordSource{path: f.path, in: f.in, warn: f.reader.Warn, writer: writer}
+	children := f.reader.openSubAgents(f, format, writer)
+	defer children.close()
+	for own.next() {
+		if f.events > 0 && len(children.sources) > 0 {
+			children.takeBefore(own.at)
+		}
+		writer.Take(own.record, 0)
+	}
+	children.takeBefore(endOfTime)
+	return own.err
+}
+
+var endOfTime = time.Date(9999, 12, 31, 0, 0, 0, 0, time.UTC)
+
+// agentSessionID keeps the log's own id. Two files never share a session, since nothing
+// says how their events would go together: the second gets a suffix.
+func (r *Reader) agentSessionID(id, path string) string {
+	if id == agentlog.Unnamed {
+		return r.sessionID(path, false)
+	}
+	// A resumed transcript starts with lines of the session before, whose own file should get the id.
+	ownFileComes := r.listedNames[id] && nameOf(path) != id
+	unique := id
+	for n := 2; r.taken(unique) || unique == id && ownFileComes; n++ {
+		unique = fmt.Sprintf("%s#%d", id, n)
+	}
+	r.names[unique] = path
+	return unique
+}
+
+func (r *Reader) taken(id string) bool {
+	_, taken := r.names[id]
+	return taken
+}
+
+// nameOf returns a file's name without its endings.
+func nameOf(path string) string { return endings.ReplaceAllString(filepath.Base(path), "") }
+
+// recordSource hands over the records of one file.
+type recordSource struct {
+	path   string
+	in     *jsonsplit.Reader
+	warn   func(string)
+	writer *agentlog.Writer
+
+	isArray bool
+	parser  agentlog.Parser
+	record  agentlog.Value
+	// at is the time of the last record that had one.
+	at     time.Time
+	broken int
+	err    error
+}
+
+// maxBrokenWarnings is how many of a file's broken lines are reported one by one.
+const maxBrokenWarnings = 3
+
+// next moves to the next record, and reports whether there is one. A broken line is skipped, since
+// an agent that was killed leaves one, and goes on below it when the session is resumed.
+func (s *recordSource) next() bool {
+	for {
+		data, number, err := s.nextText()
+		if errors.Is(err, io.EOF) {
+			return false
+		}
+		if err != nil && !errors.Is(err, jsonsplit.ErrCutShort) {
+			s.err = &lineError{number, err}
+			return false
+		}
+		if err == nil {
+			s.record, err = s.parser.Parse(data)
+		}
+		if err == nil {
+			if at := s.record.Get("timestamp").Time(); !at.IsZero() {
+				s.at = at
+			}
+			return true
+		}
+		s.skip(number, err)
+	}
+}
+
+// nextText returns the text of the next record: a line, or a value that is indented or in an array.
+func (s *recordSource) nextText() (data []byte, number int, err error) {
+	for {
+		c, more := s.in.Peek()
+		number = s.in.LineNumber()
+		ahead := s.in.Ahead(len(byteOrderMark))
+		switch {
+		case !more && s.in.Err() != nil:
+			return nil, number, s.in.Err()
+		case !more:
+			return nil, number, io.EOF
+		case c == '[':
+			s.isArray = true
+			s.in.Skip(1)
+		// A power cut leaves zeros, and COPY adds an end-of-file mark.
+		case c == ']' || c == ',' || c == 0 || c == 0x1a:
+			s.in.Skip(1)
+		case bytes.HasPrefix(ahead, byteOrderMark):
+			s.in.Skip(len(byteOrderMark))
+		case isFence(ahead) || c == '#':
+			if _, err := s.in.Line(); err != nil {
+				return nil, number, err
+			}
+		case c == '{' && (s.isArray || bytes.HasPrefix(ahead, []byte("{\n")) || bytes.HasPrefix(ahead, []byte("{\r"))):
+			data, err = s.in.Value()
+			return data, number, err
+		default:
+			data, err = s.in.Line()
+			return bytes.TrimRight(data, " \t\r\x00\x1a,"), number, err
+		}
+	}
+}
+
+func (s *recordSource) skip(number int, cause error) {
+	if _, more := s.in.Peek(); !more {
+		s.warn(fmt.Sprintf("%s:%d: skipped a torn last line", s.path, number))
+		return
+	}
+	s.broken++
+	switch {
+	case s.broken <= maxBrokenWarnings:
+		s.warn(fmt.Sprintf("%s:%d: skipped a broken line: %v", s.path, number, cause))
+	case s.broken == maxBrokenWarnings+1:
+		s.warn(fmt.Sprintf("%s:%d: more broken lines follow, which are skipped too", s.path, number))
+	}
+	s.writer.Unreadable(fmt.Sprintf("line %d: %v", number, cause))
+}
