@@ -15,7 +15,9 @@ func (c *cli) replayCommand() *cobra.Command {
 		Use: "replay FILE...", Short: "Play recordings and logs on the board", Args: takes(1, -1),
 		Long: `Play recordings, logs, directories of them, or standard input (-) on the board.
 Space pauses, the arrows step forward and back, [ and ] jump between stops, and
-- and + change the speed. Nothing can be sent.`,
+- and + change the speed. Nothing can be sent. Logs of Claude Code and Codex
+open too, and several of them open at their end.`,
+		Example: "  blaiseboard replay shift.jsonl\n  blaiseboard replay ~/.claude/projects ~/.codex/sessions",
 		RunE: func(_ *cobra.Command, paths []string) error {
 			cfg, err := c.config()
 			if err != nil {

@@ -104,7 +104,8 @@ func (s subAgents) ended(session *agentlog.Thread, id, status string) {
 	if !session.HasChild(id) {
 		return
 	}
-	switch thread := session.Child(id, ""); status {
+	thread := session.Child(id, "")
+	switch status {
 	case "completed":
 		thread.End(model.StopEndTurn)
 	case "failed":

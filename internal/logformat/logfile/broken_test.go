@@ -27,7 +27,7 @@ func TestBrokenInputNamesFileLineAndCause(t *testing.T) {
 	packed := wiretest.Gzip(wiretest.JSONLines(story))
 	for _, c := range []struct{ name, content, want string }{
 		{"bad JSON", running + "\n" + `{"type":"a.b",oops}`, `:2: invalid JSON: unexpected "o"`},
-		{"bad JSON within an event", "[\n{\n\"type\":\"a.b\",\n\"x\": tru\n}\n]", ":4: invalid JSON"},
+		{"bad JSON within an event", "[\n{\n\"type\":\"agent.b\",\n\"x\": tru\n}\n]", ":4: invalid JSON"},
 		{"torn event", running + "\n" + running[:30], ":2: the JSON is cut short"},
 		{"torn array", "[\n" + running + ",\n", ":3: the JSON is cut short"},
 		{"lost comma", "[\n" + running + "\n" + running + "]", ":3: invalid JSON: expected , or ]"},
@@ -142,9 +142,9 @@ func TestLimitsRefuseWithoutReadingOn(t *testing.T) {
 		name, head, repeated, want string
 		mostMiB                    int
 	}{
-		{"event", running + "\n" + `{"type":"a.b","text":"`, "x", "log:2: " + tooLarge, 36},
-		{"event in a page", `{"data":[{"type":"a.b","text":"`, "x", "log:1: an event is " + tooLarge, 36},
-		{"open brackets", `{"type":"a.b","x":`, "[", tooLarge, 36},
+		{"event", running + "\n" + `{"type":"agent.b","text":"`, "x", "log:2: " + tooLarge, 36},
+		{"event in a page", `{"data":[{"type":"agent.b","text":"`, "x", "log:1: an event is " + tooLarge, 36},
+		{"open brackets", `{"type":"agent.b","x":`, "[", tooLarge, 36},
 		{"line of a stream", `data: {"text":"`, "x", "log:1: " + tooLarge, 36},
 		{"frame of many lines", "data: {\n", "data: " + strings.Repeat("1,", 500) + "\n", "log:1: an event is " + tooLarge, 36},
 		{"line of a recording", startLine + `{"kind":"`, "x", "log:2: " + tooLarge, 36},
@@ -163,9 +163,9 @@ func TestLimitsRefuseWithoutReadingOn(t *testing.T) {
 
 func TestEventsJustWithinTheLimitsAreRead(t *testing.T) {
 	nested := func(depth int) string {
-		return `{"type":"a.b","x":` + strings.Repeat("[", depth-1) + strings.Repeat("]", depth-1) + "}\n"
+		return `{"type":"agent.b","x":` + strings.Repeat("[", depth-1) + strings.Repeat("]", depth-1) + "}\n"
 	}
-	large := `{"type":"a.b","x":"` + strings.Repeat("x", 32<<20) + `"}`
+	large := `{"type":"agent.b","x":"` + strings.Repeat("x", 32<<20) + `"}`
 	if n, err := readAll(strings.NewReader(nested(model.MaxDepth) + large)); n != 2 || err != nil {
 		t.Errorf("%d events, %v", n, err)
 	}

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"blaiseboard/internal/logformat/recording"
-	"blaiseboard/internal/sys/textfile"
 	"blaiseboard/internal/text/humanize"
 )
 
@@ -53,12 +52,13 @@ func (r *Reader) Read(paths ...string) error {
 			holdsLog[file.directory] = true
 		case file.directory == "" || !errors.As(err, new(notALog)) || errors.Is(err, recording.ErrVersion):
 			return err
-		case errors.Is(err, ErrNoEvents) || errors.Is(err, textfile.ErrNotText):
+		default:
 			skipped = append(skipped, file.path)
 			r.progress.Skipped++
-		default:
-			r.Warn("skipped " + err.Error()) // It may be a log that is broken at its very start.
-			r.progress.Skipped++
+			// A file that is named like a log may be one that is broken at its very start.
+			if !errors.Is(err, ErrNoEvents) && nameOf(file.path) != filepath.Base(file.path) {
+				r.Warn("skipped " + err.Error())
+			}
 		}
 		r.progress.Files++
 		r.report()
