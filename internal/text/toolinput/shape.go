@@ -22,28 +22,40 @@ type Shape struct {
 	Before, After string
 	// Others holds the rest of the input.
 	Others Input
+	// More holds the further changes of a call that makes several, such as a patch.
+	More []Shape
 }
 
 // ShapeOf reads an input, and recognises its form.
 func ShapeOf(raw string) Shape {
 	input := Parse(raw)
-	// Of a field given twice, nobody knows which the tool takes, so neither is picked out.
-	if input.repeatsAName() || input.Rest != "" {
-		return Shape{Others: input}
+	if input.repeatsAName() || input.Rest != "" || input.find("file_path") < 0 {
+		return input.shape()
 	}
-	path := input.find("file_path", "path")
-	before, after := input.find("old_string", "old_str"), input.find("new_string", "new_str")
-	content, command := input.find("content", "file_text"), input.find("command")
-	value := func(at int) string { return input.Fields[at].Value }
+	first, more := input.withoutMoreEdits()
+	shape := first.shape()
+	shape.More = more
+	return shape
+}
+
+func (in Input) shape() Shape {
+	// Of a field given twice, nobody knows which the tool takes, so neither is picked out.
+	if in.repeatsAName() || in.Rest != "" {
+		return Shape{Others: in}
+	}
+	path := in.find("file_path", "path")
+	before, after := in.find("old_string", "old_str"), in.find("new_string", "new_str")
+	content, command := in.find("content", "file_text"), in.find("command")
+	value := func(at int) string { return in.Fields[at].Value }
 	switch {
 	case path >= 0 && before >= 0 && after >= 0:
-		return Shape{Form: Edit, Path: value(path), Before: value(before), After: value(after), Others: input.without(path, before, after)}
+		return Shape{Form: Edit, Path: value(path), Before: value(before), After: value(after), Others: in.without(path, before, after)}
 	case path >= 0 && content >= 0:
-		return Shape{Form: Write, Path: value(path), After: value(content), Others: input.without(path, content)}
+		return Shape{Form: Write, Path: value(path), After: value(content), Others: in.without(path, content)}
 	case command >= 0:
-		return Shape{Form: Command, Command: value(command), Others: input.without(command)}
+		return Shape{Form: Command, Command: value(command), Others: in.without(command)}
 	}
-	return Shape{Others: input}
+	return Shape{Others: in}
 }
 
 // Text returns the first of these top-level fields that holds a string, or "".

@@ -47,6 +47,9 @@ func NewInputView(shape toolinput.Shape) InputView {
 		view.Passages = append(view.Passages, Passage{})
 	}
 	view.Passages = append(view.Passages, others...)
+	for _, change := range shape.More {
+		view.Passages = append(append(view.Passages, Passage{}), NewInputView(change).Passages...)
+	}
 	return view
 }
 
