@@ -152,7 +152,7 @@ func (t *Thread) open(kind model.Type, id string) draft {
 	raw := gjson.AppendJSONString(append(w.event.Raw[:0], `{"id":`...), id)
 	w.event = model.Event{ID: id, Type: kind, At: w.at, Thread: t.id, Raw: raw}
 	w.event.Queued = w.at.IsZero() && kind.Direction() == model.In
-	d := draft{w, t.session}.text("type", string(kind))
+	d := draft{w, t.session}.add(`,"type":"`, string(kind), `"`)
 	if !w.at.IsZero() {
 		d.json("processed_at", w.record.Get("timestamp").Raw())
 	}

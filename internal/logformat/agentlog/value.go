@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
@@ -178,10 +179,13 @@ func (v Value) Str() string {
 		return ""
 	}
 	raw := v.Raw()
-	if bytes.IndexByte(raw, '\\') >= 0 {
-		return strings.ToValidUTF8(gjson.ParseBytes(raw).Str, "\ufffd")
+	if !utf8.Valid(raw) {
+		raw = bytes.ToValidUTF8(raw, []byte("\ufffd"))
 	}
-	return strings.ToValidUTF8(string(raw[1:len(raw)-1]), "\ufffd")
+	if bytes.IndexByte(raw, '\\') >= 0 {
+		return gjson.ParseBytes(raw).Str
+	}
+	return string(raw[1 : len(raw)-1])
 }
 
 // Is reports whether the value is a word that needs no escapes.
@@ -192,13 +196,20 @@ func (v Value) Is(word string) bool {
 
 // HasPrefix reports whether a string starts with a text. It decodes no more than its start.
 func (v Value) HasPrefix(prefix string) bool {
-	const longestEscape = 6
+	const longestEscape, hasShortEscape = 6, "\"\\/\b\f\n\r\t"
 	if !v.IsString() {
 		return false
 	}
 	raw := v.Raw()
-	if start := raw[1:min(len(raw)-1, 1+len(prefix))]; bytes.IndexByte(start, '\\') < 0 {
+	start := raw[1:min(len(raw)-1, 1+len(prefix))]
+	escape := bytes.IndexByte(start, '\\')
+	switch {
+	case escape < 0:
 		return string(start) == prefix
+	case string(start[:escape]) != prefix[:escape]:
+		return false
+	case raw[escape+2] != 'u' && !strings.Contains(hasShortEscape, prefix[escape:escape+1]):
+		return false
 	}
 	return strings.HasPrefix(gjson.ParseBytes(raw[:min(len(raw), 1+longestEscape*len(prefix))]).Str, prefix)
 }

@@ -51,6 +51,8 @@ type rollout struct {
 	// lastError is an error that nothing from the agent has followed.
 	lastError       string
 	request, answer repeats
+	// arguments reads the JSON that a call has inside a string.
+	arguments agentlog.Parser
 }
 
 // repeats counts a message once, though it comes in up to three forms.
@@ -208,7 +210,7 @@ func (r *rollout) readItem(item agentlog.Value, bare bool) {
 		r.Think(item.Get("id").Str())
 	case "function_call", "custom_tool_call", "local_shell_call":
 		r.lastError = ""
-		r.Call(call, toolOf(item))
+		r.Call(call, toolOf(item, &r.arguments))
 	case "function_call_output", "custom_tool_call_output":
 		readOutput(r.Thread, call, item.Get("output"))
 	case "web_search_call":

@@ -14,7 +14,7 @@ import (
 )
 
 // toolOf gives a rollout's call in the protocol's shape, where it has one.
-func toolOf(item agentlog.Value) agentlog.Tool {
+func toolOf(item agentlog.Value, parser *agentlog.Parser) agentlog.Tool {
 	name := item.Get("name").Str()
 	if namespace := item.Get("namespace"); namespace.HasPrefix("mcp__") {
 		name = strings.TrimSuffix(namespace.Str(), "__") + "__" + name
@@ -23,7 +23,7 @@ func toolOf(item agentlog.Value) agentlog.Tool {
 	if !arguments.IsObject() {
 		text := item.Get("arguments").Or(item.Get("input")).Str()
 		var err error
-		arguments, err = new(agentlog.Parser).Parse([]byte(text))
+		arguments, err = parser.Parse([]byte(text))
 		if err != nil {
 			return freeformTool(name, text)
 		}

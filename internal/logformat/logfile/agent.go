@@ -1,10 +1,7 @@
 package logfile
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -15,7 +12,6 @@ import (
 	"blaiseboard/internal/logformat/agentlog"
 	"blaiseboard/internal/logformat/claudecode"
 	"blaiseboard/internal/logformat/codex"
-	"blaiseboard/internal/protocol/jsonsplit"
 	"blaiseboard/model"
 )
 
@@ -96,6 +92,7 @@ func (f *file) readAgentLog(format *agentlog.Format) error {
 	defer children.close()
 	for own.next() {
 		if f.events > 0 && len(children.sources) > 0 {
+			own.noteTime()
 			children.takeBefore(own.at)
 		}
 		writer.Take(own.record, 0)
@@ -129,95 +126,3 @@ func (r *Reader) taken(id string) bool {
 
 // nameOf returns a file's name without its endings.
 func nameOf(path string) string { return endings.ReplaceAllString(filepath.Base(path), "") }
-
-// recordSource hands over the records of one file.
-type recordSource struct {
-	path   string
-	in     *jsonsplit.Reader
-	warn   func(string)
-	writer *agentlog.Writer
-
-	isArray bool
-	parser  agentlog.Parser
-	record  agentlog.Value
-	// at is the time of the last record that had one.
-	at     time.Time
-	broken int
-	err    error
-}
-
-// maxBrokenWarnings is how many of a file's broken lines are reported one by one.
-const maxBrokenWarnings = 3
-
-// next moves to the next record, and reports whether there is one. A broken line is skipped, since
-// an agent that was killed leaves one, and goes on below it when the session is resumed.
-func (s *recordSource) next() bool {
-	for {
-		data, number, err := s.nextText()
-		if errors.Is(err, io.EOF) {
-			return false
-		}
-		if err != nil && !errors.Is(err, jsonsplit.ErrCutShort) {
-			s.err = &lineError{number, err}
-			return false
-		}
-		if err == nil {
-			s.record, err = s.parser.Parse(data)
-		}
-		if err == nil {
-			if at := s.record.Get("timestamp").Time(); !at.IsZero() {
-				s.at = at
-			}
-			return true
-		}
-		s.skip(number, err)
-	}
-}
-
-// nextText returns the text of the next record: a line, or a value that is indented or in an array.
-func (s *recordSource) nextText() (data []byte, number int, err error) {
-	for {
-		c, more := s.in.Peek()
-		number = s.in.LineNumber()
-		ahead := s.in.Ahead(len(byteOrderMark))
-		switch {
-		case !more && s.in.Err() != nil:
-			return nil, number, s.in.Err()
-		case !more:
-			return nil, number, io.EOF
-		case c == '[':
-			s.isArray = true
-			s.in.Skip(1)
-		// A power cut leaves zeros, and COPY adds an end-of-file mark.
-		case c == ']' || c == ',' || c == 0 || c == 0x1a:
-			s.in.Skip(1)
-		case bytes.HasPrefix(ahead, byteOrderMark):
-			s.in.Skip(len(byteOrderMark))
-		case isFence(ahead) || c == '#':
-			if _, err := s.in.Line(); err != nil {
-				return nil, number, err
-			}
-		case c == '{' && (s.isArray || bytes.HasPrefix(ahead, []byte("{\n")) || bytes.HasPrefix(ahead, []byte("{\r"))):
-			data, err = s.in.Value()
-			return data, number, err
-		default:
-			data, err = s.in.Line()
-			return bytes.TrimRight(data, " \t\r\x00\x1a,"), number, err
-		}
-	}
-}
-
-func (s *recordSource) skip(number int, cause error) {
-	if _, more := s.in.Peek(); !more {
-		s.warn(fmt.Sprintf("%s:%d: skipped a torn last line", s.path, number))
-		return
-	}
-	s.broken++
-	switch {
-	case s.broken <= maxBrokenWarnings:
-		s.warn(fmt.Sprintf("%s:%d: skipped a broken line: %v", s.path, number, cause))
-	case s.broken == maxBrokenWarnings+1:
-		s.warn(fmt.Sprintf("%s:%d: more broken lines follow, which are skipped too", s.path, number))
-	}
-	s.writer.Unreadable(fmt.Sprintf("line %d: %v", number, cause))
-}

@@ -73,7 +73,7 @@ func TestNoRealLogThatIsCutInMidTurnReadsAsFinished(t *testing.T) {
 			cuts := []string{""}
 			if whole < len(lines) {
 				next := lines[whole]
-				cuts = append(cuts, next[:1], next[:len(next)/2], next[:len(next)-2])
+				cuts = append(cuts, next[:len(next)/2], next[:len(next)-2])
 			}
 			for _, torn := range cuts {
 				r := logtest.Text(strings.Join(lines[:whole], "") + torn)

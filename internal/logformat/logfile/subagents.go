@@ -72,7 +72,8 @@ func (s *subAgentFiles) takeBefore(limit time.Time) {
 		} else {
 			source.writer.Take(source.record, source.number)
 		}
-		if source.err == nil && source.next() {
+		if source.file != nil && source.next() {
+			source.noteTime()
 			s.insert(source)
 			continue
 		}

@@ -42,7 +42,7 @@ func asText(content io.Reader) (io.Reader, error) {
 
 // unpack undoes gzip, and passes any other content through.
 func unpack(content io.Reader) (io.Reader, error) {
-	buffered := bufio.NewReaderSize(&countingReader{Reader: content}, sampleBytes)
+	buffered := bufio.NewReaderSize(&countingReader{Reader: content}, sampleBytes/4)
 	if magic, _ := buffered.Peek(len(gzipMagic)); !bytes.Equal(magic, gzipMagic) {
 		return buffered, nil
 	}

@@ -1,0 +1,191 @@
+package logfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+	"time"
+
+	"blaiseboard/internal/logformat/agentlog"
+	"blaiseboard/internal/protocol/jsonsplit"
+)
+
+const (
+	// Parsing is half the work, so a few chunks of a file are parsed on other cores while one is translated.
+	chunkBytes  = 96 << 10
+	chunksAhead = 3
+	// maxBrokenWarnings is how many of a file's broken lines are reported one by one.
+	maxBrokenWarnings = 3
+)
+
+// recordSource hands over the records of one file of another agent's log.
+type recordSource struct {
+	path   string
+	in     *jsonsplit.Reader
+	warn   func(string)
+	writer *agentlog.Writer
+
+	record agentlog.Value
+	// at puts the file in order among others.
+	at  time.Time
+	err error
+
+	isArray, ended bool
+	// chunks holds what was read ahead, and taken counts the lines of the first that were handed over.
+	chunks []*chunk
+	taken  int
+	broken int
+}
+
+// chunk is a run of lines.
+type chunk struct {
+	text   []byte
+	lines  []recordLine
+	parsed sync.WaitGroup
+}
+
+type recordLine struct {
+	number, start, end int
+	isLast             bool
+	parser             agentlog.Parser
+	record             agentlog.Value
+	err                error
+}
+
+var spareChunks = sync.Pool{New: func() any { return new(chunk) }}
+
+func (c *chunk) parse() {
+	for i := range c.lines {
+		line := &c.lines[i]
+		if line.err == nil {
+			line.record, line.err = line.parser.Parse(c.text[line.start:line.end])
+		}
+	}
+}
+
+// add takes a copy of a line. It keeps the parser that had this place before, for its buffer.
+func (c *chunk) add(text []byte, number int, err error) *recordLine {
+	n := len(c.lines)
+	c.lines = slices.Grow(c.lines, 1)[:n+1]
+	c.lines[n] = recordLine{number: number, start: len(c.text), end: len(c.text) + len(text), parser: c.lines[n].parser, err: err}
+	c.text = append(c.text, text...)
+	return &c.lines[n]
+}
+
+// next moves to the next record, and reports whether there is one. A broken line is skipped, since
+// an agent that was killed leaves one, and goes on below it when the session is resumed.
+func (s *recordSource) next() bool {
+	for {
+		line := s.nextLine()
+		if line == nil {
+			return false
+		}
+		if line.err != nil {
+			s.skip(line)
+			continue
+		}
+		s.record = line.record
+		return true
+	}
+}
+
+// noteTime moves on to the record's time, if it has one.
+func (s *recordSource) noteTime() {
+	if at := s.record.Get("timestamp").Time(); !at.IsZero() {
+		s.at = at
+	}
+}
+
+func (s *recordSource) nextLine() *recordLine {
+	for len(s.chunks) == 0 || s.taken == len(s.chunks[0].lines) {
+		if len(s.chunks) > 0 {
+			spareChunks.Put(s.chunks[0])
+			s.chunks, s.taken = s.chunks[1:], 0
+		}
+		s.readAhead()
+		if len(s.chunks) == 0 {
+			return nil
+		}
+		s.chunks[0].parsed.Wait()
+	}
+	s.taken++
+	return &s.chunks[0].lines[s.taken-1]
+}
+
+func (s *recordSource) readAhead() {
+	const mostLines = 512
+	for !s.ended && len(s.chunks) < chunksAhead {
+		c := spareChunks.Get().(*chunk)
+		c.text, c.lines = c.text[:0], c.lines[:0]
+		for !s.ended && len(c.text) < chunkBytes && len(c.lines) < mostLines {
+			s.readLine(c)
+		}
+		c.parsed.Go(c.parse)
+		s.chunks = append(s.chunks, c)
+	}
+}
+
+func (s *recordSource) readLine(into *chunk) {
+	text, number, err := s.nextText()
+	switch {
+	case errors.Is(err, io.EOF):
+		s.ended = true
+	case err != nil && !errors.Is(err, jsonsplit.ErrCutShort):
+		s.ended, s.err = true, &lineError{number, err}
+	default:
+		line := into.add(text, number, err)
+		_, more := s.in.Peek()
+		line.isLast = !more
+	}
+}
+
+// nextText returns the text of the next record: a line, or a value that is indented or in an array.
+func (s *recordSource) nextText() (data []byte, number int, err error) {
+	for {
+		c, more := s.in.Peek()
+		number = s.in.LineNumber()
+		ahead := s.in.Ahead(len(byteOrderMark))
+		switch {
+		case !more && s.in.Err() != nil:
+			return nil, number, s.in.Err()
+		case !more:
+			return nil, number, io.EOF
+		case c == '[':
+			s.isArray = true
+			s.in.Skip(1)
+		// A power cut leaves zeros, and COPY adds an end-of-file mark.
+		case c == ']' || c == ',' || c == 0 || c == 0x1a:
+			s.in.Skip(1)
+		case bytes.HasPrefix(ahead, byteOrderMark):
+			s.in.Skip(len(byteOrderMark))
+		case isFence(ahead) || c == '#':
+			if _, err := s.in.Line(); err != nil {
+				return nil, number, err
+			}
+		case c == '{' && (s.isArray || bytes.HasPrefix(ahead, []byte("{\n")) || bytes.HasPrefix(ahead, []byte("{\r"))):
+			data, err = s.in.Value()
+			return data, number, err
+		default:
+			data, err = s.in.Line()
+			return bytes.TrimRight(data, " \t\r\x00\x1a,"), number, err
+		}
+	}
+}
+
+func (s *recordSource) skip(line *recordLine) {
+	if line.isLast {
+		s.warn(fmt.Sprintf("%s:%d: skipped a torn last line", s.path, line.number))
+		return
+	}
+	s.broken++
+	switch {
+	case s.broken <= maxBrokenWarnings:
+		s.warn(fmt.Sprintf("%s:%d: skipped a broken line: %v", s.path, line.number, line.err))
+	case s.broken == maxBrokenWarnings+1:
+		s.warn(fmt.Sprintf("%s:%d: more broken lines follow, which are skipped too", s.path, line.number))
+	}
+	s.writer.Unreadable(fmt.Sprintf("line %d: %v", line.number, line.err))
+}
