@@ -67,9 +67,9 @@ func (t *Thread) writeTokens(tokens model.Tokens) {
 
 // Cost gives what the log says that the session has cost, in dollars. A part of a cent counts as a whole one.
 func (t *Thread) Cost(dollars Value) {
-	const mostDollars, microPerCent = 1e9, 10_000
-	amount, err := strconv.ParseFloat(string(dollars.Raw()), 64)
-	if err != nil || amount < 0 || amount > mostDollars {
+	const microPerCent = 10_000
+	amount, isNumber := dollars.Number()
+	if !isNumber {
 		return
 	}
 	// Rounding first keeps 0.07, which a float holds as a little more, from becoming 8 cents.

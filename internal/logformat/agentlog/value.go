@@ -137,7 +137,7 @@ func (v Value) Get(key string) Value {
 	}
 	nodes := v.parser.nodes
 	for i := v.index + 1; i < nodes[v.index].after; i = nodes[i].after {
-		if string(v.parser.data[nodes[i].keyStart:nodes[i].keyEnd]) == key {
+		if n := &nodes[i]; int(n.keyEnd-n.keyStart) == len(key) && string(v.parser.data[n.keyStart:n.keyEnd]) == key {
 			return Value{v.parser, i}
 		}
 	}
@@ -214,17 +214,23 @@ func (v Value) HasPrefix(prefix string) bool {
 	return strings.HasPrefix(gjson.ParseBytes(raw[:min(len(raw), 1+longestEscape*len(prefix))]).Str, prefix)
 }
 
+// Number returns a number, which may be in quotes, and reports whether there is one that is not negative.
+func (v Value) Number() (float64, bool) {
+	// No real count or price is larger, and sums of them cannot overflow.
+	const most = 1e12
+	if !v.Exists() {
+		return 0, false
+	}
+	n, err := strconv.ParseFloat(string(bytes.Trim(v.Raw(), `"`)), 64)
+	return n, err == nil && n >= 0 && n <= most
+}
+
 // Count returns a whole number that is not negative, or else 0.
 func (v Value) Count() int64 {
-	if !v.Exists() {
-		return 0
+	if n, isNumber := v.Number(); isNumber {
+		return int64(n)
 	}
-	// Forty bits hold any real count, and sums of them cannot overflow.
-	n, err := strconv.ParseUint(string(v.Raw()), 10, 40)
-	if err != nil {
-		return 0
-	}
-	return int64(n)
+	return 0
 }
 
 // Time returns a time in RFC 3339, or else the zero time.

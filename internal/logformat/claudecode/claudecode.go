@@ -3,6 +3,7 @@ package claudecode
 
 import (
 	"cmp"
+	"strconv"
 
 	"github.com/tidwall/gjson"
 
@@ -171,7 +172,7 @@ func errorMessage(record agentlog.Value) string {
 		message = cmp.Or(layer.Get("message").Str(), layer.Str(), message)
 	}
 	if status := record.Get("error").Get("status").Or(record.Get("error_status")); status.Count() > 0 {
-		return string(status.Raw()) + ": " + message
+		return strconv.FormatInt(status.Count(), 10) + ": " + message
 	}
 	return message
 }

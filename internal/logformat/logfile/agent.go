@@ -18,7 +18,7 @@ import (
 var agentFormats = []*agentlog.Format{claudecode.Transcript, claudecode.Stream, codex.Rollout, codex.Exec}
 
 // ourType finds the types that the protocol and our own formats use.
-var ourType = regexp.MustCompile(`^((user|agent|session|span|system|workflow_run|blaise|blaiseboard)\.|(session|error|ping|event_start|event_delta)$)`)
+var ourType = regexp.MustCompile(`^((user|agent|session|span|system|workflow_run|blaise|blaiseboard)\.\w|(session|error|ping|event_start|event_delta)$)`)
 
 // recognise looks at the first records of some JSON. It returns the agent's format that they are in,
 // nil for one of the protocol's, or an error where they are plainly neither.

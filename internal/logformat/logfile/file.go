@@ -51,7 +51,8 @@ func (f *file) read(content io.Reader) error {
 	if err != nil {
 		return err
 	}
-	f.in = jsonsplit.NewReader(text, sampleBytes+sampleBytes/2)
+	f.in = f.reader.in
+	f.in.Reset(text)
 	sample := f.in.Ahead(sampleBytes)
 	sample = sample[:min(len(sample), sampleBytes)]
 	// This refuses a large binary file at once. A few zeros may be what a power cut left in a recording.

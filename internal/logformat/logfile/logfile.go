@@ -10,6 +10,7 @@ import (
 	"regexp"
 
 	"blaiseboard/internal/logformat/recording"
+	"blaiseboard/internal/protocol/jsonsplit"
 	"blaiseboard/model"
 )
 
@@ -43,6 +44,8 @@ type Reader struct {
 	directories, done map[string]bool
 	rollouts          rolloutIndex
 	progress          Progress
+	// in serves one file after another, as a directory may hold thousands.
+	in *jsonsplit.Reader
 }
 
 // ErrNoEvents is wrapped by the error for a file that holds none.
@@ -51,6 +54,7 @@ var ErrNoEvents = errors.New("no events")
 func (r *Reader) prepare() {
 	if r.names == nil {
 		r.names, r.rollouts = map[string]string{}, newRolloutIndex()
+		r.in = jsonsplit.NewReader(nil, sampleBytes+sampleBytes/2)
 		r.listedNames, r.directories, r.done = map[string]bool{}, map[string]bool{}, map[string]bool{}
 	}
 }

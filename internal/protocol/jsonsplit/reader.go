@@ -45,6 +45,11 @@ func NewReader(source io.Reader, size int) *Reader {
 	return &Reader{source: source, buf: make([]byte, 0, max(size, 1))}
 }
 
+// Reset starts on another source, and keeps the buffer.
+func (r *Reader) Reset(source io.Reader) {
+	*r = Reader{SkipUpTo: r.SkipUpTo, source: source, buf: r.buf[:0]}
+}
+
 // Err is the error that ended the source, unless that was its end.
 func (r *Reader) Err() error {
 	if errors.Is(r.err, io.EOF) {
