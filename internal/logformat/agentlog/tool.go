@@ -23,13 +23,14 @@ func Named(name string, input []byte) Tool {
 	return Tool{Name: name, Input: input}
 }
 
-// Edit is one change to a file. Old and New are nil where the log does not give the text.
+// Edit is one change to a file. It has Old and New, or the Content of a new file, or no text where the log gives none.
 type Edit struct {
 	Path       string  `json:"file_path"`
 	Old        *string `json:"old_string,omitempty"`
 	New        *string `json:"new_string,omitempty"`
+	Content    *string `json:"content,omitempty"`
 	ReplaceAll bool    `json:"replace_all,omitempty"`
-	// Change is add, delete or update, where the log says. MoveTo is the file's new name.
+	// Change is add, delete or update, where there is no text to say so. MoveTo is the file's new name.
 	Change string `json:"change,omitempty"`
 	MoveTo string `json:"move_to,omitempty"`
 }
@@ -37,20 +38,14 @@ type Edit struct {
 // Edits returns one call that makes some changes, of which there is at least one. Its input is
 // the first, with the others in more_edits, as our runner gives an agent's edits.
 func Edits(edits []Edit) Tool {
-	type write struct {
-		Path    string `json:"file_path"`
-		Content string `json:"content"`
-	}
 	type several struct {
 		Edit
 		More []Edit `json:"more_edits,omitempty"`
 	}
-	// Strings always encode.
-	if first := edits[0]; len(edits) == 1 && first.Change == "add" && first.New != nil {
-		input, _ := json.Marshal(write{first.Path, *first.New})
+	input, _ := json.Marshal(several{edits[0], edits[1:]}) // Strings always encode.
+	if len(edits) == 1 && edits[0].Content != nil {
 		return Tool{Name: "write", Input: input}
 	}
-	input, _ := json.Marshal(several{edits[0], edits[1:]})
 	return Tool{Name: "edit", Input: input}
 }
 

@@ -67,9 +67,13 @@ func (p *patch) endHunk() {
 		return
 	}
 	edit := p.file
-	edit.Old, edit.New = new(p.before.String()), new(p.after.String())
-	if edit.Change == "update" {
-		edit.Change = "" // Its two texts say so.
+	if edit.Change == "add" && p.before.Len() == 0 {
+		edit.Content = new(p.after.String())
+	} else {
+		edit.Old, edit.New = new(p.before.String()), new(p.after.String())
+	}
+	if edit.Change != "delete" {
+		edit.Change = ""
 	}
 	p.edits = append(p.edits, edit)
 	p.written, p.file.MoveTo = true, ""

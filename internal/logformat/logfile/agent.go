@@ -32,7 +32,8 @@ func recognise(sample []byte) (*agentlog.Format, error) {
 				return format, nil
 			}
 		}
-		if mayBeOurs(record) {
+		// Nearly every format has a type named error.
+		if mayBeOurs(record) && (count == 0 || record.Get("type").Str != "error") {
 			return nil, nil
 		}
 		if count == 0 {
@@ -67,8 +68,9 @@ func mayBeOurs(record gjson.Result) bool {
 	if kind == "" || record.Get("processed_at").Exists() || record.Get("data").IsArray() {
 		return true
 	}
-	// Other agents have types such as user.message too, and a timestamp where ours have processed_at.
-	return ourType.MatchString(kind) && !record.Get("timestamp").Exists()
+	// Other agents have types such as user.message and session too, with a timestamp and other fields than ours.
+	lookalike := record.Get("timestamp").Exists() && (kind == "session" || record.Get("data").IsObject())
+	return ourType.MatchString(kind) && !lookalike
 }
 
 // readAgentLog reads another agent's log, with its sub-agents' records among its own in order of time.

@@ -150,7 +150,7 @@ func TestAFormatThatIsNotKnownGetsOneLineAndNoSuccess(t *testing.T) {
 		`{"type":"user.message","id":"a","timestamp":"2026-11-02T09:00:00Z","data":{}}`,
 		`{"type":"user","sessionId":"s","message":{"parts":[]}}`,
 	} {
-		for _, content := range []string{strings.Repeat(record+"\n", 100), "[" + record + ",\n" + record + "]"} {
+		for _, content := range []string{strings.Repeat(record+"\n", 100), record + "\n" + `{"type":"error"}`, "[" + record + ",\n" + record + "]"} {
 			if r := logtest.Text(content); r.Err == nil || len(r.Warnings) > 0 {
 				t.Errorf("%s: the error %v, and the warnings %q", record, r.Err, r.Warnings)
 			}

@@ -147,7 +147,9 @@ func (x rolloutIndex) add(path string) {
 	id, parent := codex.Lineage(firstRecord(path))
 	x.idOf[path] = strings.Clone(id)
 	if parent != "" {
-		x.childrenOf[strings.Clone(parent)], x.isChild[path] = append(x.childrenOf[parent], path), true
+		parent = strings.Clone(parent)
+		x.childrenOf[parent] = append(x.childrenOf[parent], path)
+		x.isChild[path] = true
 	}
 }
 
