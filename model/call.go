@@ -35,6 +35,8 @@ type Call struct {
 	// Input is the whole input as JSON. It is empty if it was never seen, and
 	// once the call is no longer awaited.
 	Input string `json:"input,omitempty"`
+	// Question is set where the call is answered by picking an option.
+	Question *Question `json:"question,omitempty"`
 	// Brief is the gist of the input, for a row.
 	Brief string `json:"brief,omitempty"`
 	// Since is when the call was first awaited.
@@ -89,8 +91,10 @@ func (c Call) Need() Need {
 	return NeedsVerdict
 }
 
-// Allowable reports whether the call waits for a verdict and its input is known.
-func (c Call) Allowable() bool { return c.Need() == NeedsVerdict && c.Input != "" }
+// Allowable reports whether the call waits for a verdict, its input is known, and it is no question.
+func (c Call) Allowable() bool {
+	return c.Need() == NeedsVerdict && c.Input != "" && c.Question == nil
+}
 
 // Name is the tool with its server, if it has one.
 func (c Call) Name() string {
@@ -116,6 +120,7 @@ func (e Event) AsCall() Call {
 	c := e.callHead()
 	c.Input = e.Input()
 	c.Brief = brief(c.Input)
+	c.Question = e.question()
 	evaluation := e.get("evaluation")
 	c.Evaluation = Evaluation{
 		Policy: clip(evaluation.Get("type").Str, nameLimit),
@@ -135,7 +140,7 @@ func (e Event) callHead() Call {
 const briefLimit = 200
 
 func brief(input string) string {
-	for _, key := range []string{"command", "file_path", "path", "url", "query", "pattern", "title"} {
+	for _, key := range []string{"command", "file_path", "path", "url", "query", "pattern", "question", "title"} {
 		if v := gjson.Get(input, key); v.Type == gjson.String {
 			return clip(v.Str, briefLimit)
 		}

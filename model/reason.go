@@ -27,7 +27,7 @@ func (s *Session) reason(sum *Summary) string {
 	case Retrying:
 		return "the platform will try again"
 	case Running:
-		return s.runningReason()
+		return s.withNews(s.runningReason())
 	case Queued:
 		return s.whyQueued()
 	case Finished:
@@ -41,7 +41,7 @@ func (s *Session) reason(sum *Summary) string {
 		}
 		return "no events yet"
 	case Terminated:
-		return s.endReason()
+		return s.endReason() + sum.Environment.leftBehind()
 	}
 	return s.unknownReason()
 }
@@ -60,6 +60,9 @@ func waitingReason(waiting []Call) string {
 	}
 	return text
 }
+
+// plainlyWorking is the reason of a running session of which no more is known.
+const plainlyWorking = "working"
 
 func (s *Session) runningReason() string {
 	open := s.calls.unfinished.len()
@@ -80,7 +83,7 @@ func (s *Session) runningReason() string {
 	case s.imported:
 		return "in mid-turn, as far as its log goes"
 	}
-	return "working"
+	return plainlyWorking
 }
 
 func (s *Session) endReason() string {
@@ -91,6 +94,17 @@ func (s *Session) endReason() string {
 		return "archived"
 	}
 	return "ended for good"
+}
+
+// leftBehind is what the plugs of an ended environment say that they kept, such as uncommitted work.
+func (e Environment) leftBehind() string {
+	left := ""
+	for _, plug := range e.Plugs {
+		if e.State == EnvironmentEnded && plug.Detail != "" {
+			left += ": " + plug.Detail
+		}
+	}
+	return left
 }
 
 func (s *Session) unknownReason() string {

@@ -23,6 +23,7 @@ func (s *Session) reduce(e Event) {
 		// Only a child's call carries its thread on the session's stream.
 		s.threads.addChild(e.Thread, child{})
 		s.calls.open(e, &s.keys)
+		s.forgetAnnouncement(e)
 		s.problems.wentOn()
 	case AgentMessage:
 		s.problems.wentOn()
@@ -32,6 +33,7 @@ func (s *Session) reduce(e Event) {
 		s.setStatus(StatusRescheduling, e.At)
 	case SessionIdle:
 		s.idle(e)
+		s.forgetAnnouncement(e)
 	case SessionTerminated, SessionDeleted:
 		s.deleted = s.deleted || e.Type == SessionDeleted
 		s.setStatus(StatusTerminated, e.At)
@@ -52,6 +54,8 @@ func (s *Session) reduce(e Event) {
 		s.takeUpdate(e)
 	case RunnerEnvironment:
 		s.env, s.envAt = readEnvironment(e.get("environment")), e.At
+	case RunnerPlan, RunnerContext, RunnerMode, RunnerAnnouncement:
+		s.takeNews(e)
 	case Unreadable:
 		s.unreadable++
 	case Imported:

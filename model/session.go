@@ -41,6 +41,7 @@ type Session struct {
 	goal     goal
 	problems problemBook
 	setbacks setbackBook
+	news     *agentNews
 
 	env       Environment
 	envAt     time.Time

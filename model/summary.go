@@ -45,6 +45,12 @@ type Summary struct {
 	// OpenRuns counts the workflow runs that have not ended. While there is one, the session cannot be ended.
 	OpenRuns int `json:"open_runs,omitempty"`
 
+	// Plan and Context are what a runner's agent last said of them.
+	Plan    []Step     `json:"plan,omitempty"`
+	Context ContextUse `json:"context,omitzero"`
+	// MayActUnasked is set where the runner could put its agent in no mode that asks.
+	MayActUnasked bool `json:"may_act_unasked,omitempty"`
+
 	Cost Amount `json:"cost"`
 	Cap  Cap    `json:"cap"`
 	// Error explains a failure, a retry or a termination.
@@ -73,6 +79,8 @@ func (s *Session) Summary() Summary {
 	if !s.envAt.IsZero() && !o.Updated.After(s.envAt) || s.env.State != "" && o.Environment.State == "" {
 		sum.Environment = s.env
 	}
+	news := s.currentNews()
+	sum.Plan, sum.Context, sum.MayActUnasked = news.plan, news.context, news.mayActUnasked
 	var fromObject bool
 	sum.Status, fromObject = s.latestStatus()
 	if !fromObject {

@@ -58,10 +58,16 @@ const (
 	PreviewStart Type = "event_start"
 	PreviewDelta Type = "event_delta"
 
-	// Our runner adds these three to the protocol.
+	// Our runner adds these to the protocol.
 	RunnerEnvironment Type = "blaise.environment"
 	RunnerHook        Type = "blaise.hook"
 	RunnerNotice      Type = "blaise.notice"
+	RunnerPlan        Type = "blaise.plan"
+	RunnerContext     Type = "blaise.context"
+	// RunnerMode says whether the agent may act without asking.
+	RunnerMode Type = "blaise.mode"
+	// RunnerAnnouncement is a call that the agent has named, and has neither started nor asked about.
+	RunnerAnnouncement Type = "blaise.announcement"
 
 	// Unreadable stands in for an event that was malformed or too large.
 	Unreadable Type = "blaiseboard.unreadable"
@@ -112,7 +118,7 @@ func (t Type) IsPreview() bool { return t == PreviewStart || t == PreviewDelta }
 
 // IsBookkeeping reports whether a log reads better without this type.
 func (t Type) IsBookkeeping() bool {
-	return t == AgentThinking || t == ThreadRunning || t == ThreadIdle || t == LogRecord ||
+	return t == AgentThinking || t == ThreadRunning || t == ThreadIdle || t == LogRecord || t == RunnerContext ||
 		t.within("span.") && t != GoalGraded || t.within("workflow_run.phase_")
 }
 

@@ -15,19 +15,33 @@ import (
 	"blaiseboard/internal/runner/plug"
 )
 
+const acpDescription = "An agent that speaks ACP."
+
 // launchers are programs that start an agent, and so do not name it.
 var launchers = []string{"env", "exec", "npx", "bunx", "uvx", "node", "python", "python3"}
 
-// agentKind returns the agent that a shell command starts, or the scripted one for no command.
-func agentKind(command string) agent.Kind {
-	if command == "" {
-		return agent.Kind{Profile: scripted.Profile, Launch: acpclient.Launcher{Command: scriptedAgent}.Launch}
+// agentKinds returns the agents that sessions can be made from. The first is the default:
+// that of --agent, or else the first in blaise.yml, or else the scripted one.
+func agentKinds(command string, named []config.Agent) []agent.Kind {
+	var kinds []agent.Kind
+	if command != "" {
+		profile := agent.Profile{ID: "agent_acp", Name: agentName(command), Description: acpDescription}
+		kinds = append(kinds, agent.Kind{Profile: profile, Launch: launcherOf(config.Agent{Command: command}).Launch})
 	}
-	launcher := acpclient.Launcher{Command: func(context.Context, plug.Place) ([]string, error) {
-		return []string{"/bin/sh", "-c", command}, nil
+	for _, entry := range named {
+		profile := agent.Profile{ID: "agent_" + entry.Name, Name: entry.Name, Program: agentName(entry.Command), Description: acpDescription}
+		kinds = append(kinds, agent.Kind{Profile: profile, Launch: launcherOf(entry).Launch})
+	}
+	if kinds == nil {
+		return []agent.Kind{{Profile: scripted.Profile, Launch: acpclient.Launcher{Command: scriptedAgent}.Launch}}
+	}
+	return kinds
+}
+
+func launcherOf(entry config.Agent) acpclient.Launcher {
+	return acpclient.Launcher{Settings: entry.Settings, Command: func(context.Context, plug.Place) ([]string, error) {
+		return []string{"/bin/sh", "-c", entry.Command}, nil
 	}}
-	profile := agent.Profile{ID: "agent_acp", Name: agentName(command), Description: "An agent that speaks ACP."}
-	return agent.Kind{Profile: profile, Launch: launcher.Launch}
 }
 
 func agentName(command string) string {

@@ -50,9 +50,9 @@ one stops it without waiting.`,
 		}),
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&o.config, "config", defaultConfig, "read the plugs from `FILE`")
+	flags.StringVar(&o.config, "config", defaultConfig, "read the agents and plugs from `FILE`")
 	flags.StringVar(&o.addr, "addr", "127.0.0.1:7420", "listen on `HOST:PORT`")
-	flags.StringVar(&o.agent, "agent", "", "the shell `COMMAND` of an agent that speaks ACP on stdio (default a scripted agent that executes nothing)")
+	flags.StringVar(&o.agent, "agent", "", "the shell `COMMAND` of an agent that speaks ACP on stdio (default the first under agents in blaise.yml, or else a scripted agent that executes nothing)")
 	flags.DurationVar(&o.idle, "idle", runner.DefaultIdle, "apply --idle-policy to an environment that is unused for this `DURATION`")
 	flags.DurationVar(&o.idleCheck, "idle-check", runner.DefaultIdleCheck, "check --idle once in each `DURATION`")
 	flags.StringVar(&o.idlePolicy, "idle-policy", string(runner.IdlePause), "the `POLICY` for an unused environment: pause, end or keep")

@@ -3,6 +3,7 @@ package main
 import (
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -15,8 +16,8 @@ import (
 
 // miseStandIn behaves as mise is documented to. The real one is not packaged for every machine that runs these tests.
 const miseStandIn = `
-[ "$1" = trust ] && exec touch .trusted
-[ -e .trusted ] || { echo "mise ERROR Config files are not trusted" >&2; exit 1; }
+[ "$1" = trust ] && { echo "${2:-$PWD/../mise.toml}" >>.trusted; exit; }
+[ ! -e mise.toml ] || grep -qsx "$PWD/mise.toml" .trusted || { echo "mise ERROR Config files are not trusted" >&2; exit 1; }
 case "$*" in
 "install --yes") mkdir -p tools && printf '#!/bin/sh\necho 22.1\n' >tools/node && chmod +x tools/node ;;
 "env --json") printf '{"PATH": "%s/tools:%s", "NODE_ENV": "test"}\n' "$PWD" "$PATH" ;;
@@ -34,7 +35,10 @@ func TestMiseGivesItsToolsToWhatFollows(t *testing.T) {
 	s := in.New(0)
 	testkit.Contains(t, s.Say("hello", model.Failed).Reason, "blaise:mise failed to start", "no such tool")
 	p.Script("mise", miseStandIn)
+	p.Write("mise.toml", "")
+	p.Write("../mise.toml", "")
 	s.Say("hello", model.Finished)
+	testkit.Equal(t, p.Read(".trusted"), p.Dir+"/mise.toml\n")
 	testkit.Equal(t, s.Last(model.RunnerHook), "22.1 test\n")
 
 	in.Signal(syscall.SIGTERM)
@@ -86,8 +90,46 @@ func TestTheWorktreePlugKeepsSessionsApartAndLosesNoWork(t *testing.T) {
 	testkit.Must(t, os.WriteFile(filepath.Join(dirs[dirty.ID], "work.txt"), nil, 0o600))
 	clean.Do(http.MethodDelete, clean.Path, nil)
 	dirty.Post("/archive", nil)
-	testkit.Contains(t, dirty.Last(model.RunnerHook), "untracked files")
+	testkit.Contains(t, dirty.Last(model.RunnerHook), "uncommitted work is left in "+dirs[dirty.ID])
+	testkit.Equal(t, dirty.Summary().Reason, "archived: uncommitted work is left in "+dirs[dirty.ID])
 	left, _ := filepath.Glob(p.Dir + ".worktrees/*")
 	testkit.Equal(t, left, []string{dirs[dirty.ID]})
 	testkit.Contains(t, p.Run(0, "git", "branch"), clean.ID, dirty.ID)
+}
+
+func TestMiseTrustsNothingInAProjectWithNoConfig(t *testing.T) {
+	p := project(t, "setup: [{use: blaise:mise}]")
+	p.Script("mise", miseStandIn)
+	p.Write("../mise.toml", "")
+	p.Listen().New(0).Say("hello", model.Finished)
+	testkit.Equal(t, p.Read(".trusted"), "")
+}
+
+// withGit copies this machine's git, and the libraries that it needs, into an image.
+const withGit = `cp "$(command -v git)" bin/git; for lib in $(ldd bin/git | grep -o '/[^ ]*'); do mkdir -p ".${lib%/*}"; cp "$lib" ".$lib"; done`
+
+func TestGitWorksInAContainerOnAWorktree(t *testing.T) {
+	for name, inputs := range map[string]string{"with a volume": "volume: .,", "with none": ""} {
+		t.Run(name, func(t *testing.T) {
+			p := project(t, `
+setup:
+  - use: blaise:worktree
+  - {use: blaise:docker, with: {image: "`+rt.Image(t, withGit)+`", `+inputs+` mounts: ["../../home/bin:/tools:ro", "../../home:/cache"]}}
+  - use: blaise:shell
+    with:
+      start: |
+        echo made >made.txt; git add made.txt; git commit -qm inside; git worktree prune
+        touch /cache/shared
+        if touch /tools/x || git config core.pager evil; then exit 1; fi`)
+			testkit.Binary(t, "blaiseboard/examples/blaise-plug-worktree")
+			p.Run(0, "sh", "-ec", "git config --global user.name test; git config --global user.email test@example.com; git init -q; git add .; git commit -qm first")
+			s := p.Listen().New(0)
+			t.Cleanup(func() { _ = exec.Command("docker", "rm", "--force", "blaise-"+s.ID).Run() })
+			s.Say("hello", model.Finished)
+			s.Post("/archive", nil)
+			s.Until("it ends", func(sum model.Summary) bool { return sum.Environment.State == model.EnvironmentEnded })
+			testkit.Equal(t, p.Run(0, "git", "log", "--format=%an %s", "-1", "blaise/"+s.ID), "test inside\n")
+			p.Run(0, "test", "-e", "../home/shared")
+		})
+	}
 }

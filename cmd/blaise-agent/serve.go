@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"blaiseboard/internal/runner"
-	"blaiseboard/internal/runner/agent"
 	"blaiseboard/internal/runner/config"
 	"blaiseboard/internal/runner/plug"
 	"blaiseboard/internal/runner/plug/docker"
@@ -113,12 +112,12 @@ func (o *listenOptions) runnerConfig(file config.File, sessions store.Store, tok
 			return runner.Config{}, fmt.Errorf("%s: %s holds the runner's token, with which an agent could answer its own calls", o.config, name)
 		}
 	}
-	if o.agent == "" {
-		log.Warn("no --agent was given, so sessions get the scripted agent, which is no model and executes nothing")
+	if o.agent == "" && len(file.Agents) == 0 {
+		log.Warn("no --agent was given and blaise.yml names none, so sessions get the scripted agent, which is no model and executes nothing")
 	}
 	machine := host.Machine{Env: hostEnvironment(token, o.url != "")}
 	c := runner.Config{
-		Store: sessions, Name: o.name(), Agents: []agent.Kind{agentKind(o.agent)}, Log: log,
+		Store: sessions, Name: o.name(), Agents: agentKinds(o.agent, file.Agents), Log: log,
 		Place: plug.Place{Machine: machine, Dir: o.project, Env: env}, Secrets: append(secrets, token),
 		Setup: file.Setup, Build: config.Builder(docker.Client{Host: machine, Runner: sessions.ID()}),
 		IdlePolicy: runner.IdlePolicy(o.idlePolicy), Idle: o.idle, IdleCheck: o.idleCheck, HookTimeout: o.hookTimeout, MaxRuns: o.maxRuns,

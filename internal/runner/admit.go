@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/intake"
@@ -22,8 +23,11 @@ func admit(e *edit, events []wire.Event) error {
 		case err != nil:
 		case event.Type == model.UserMessage:
 			err = refuseMessage(e)
+			if e.Seq == 0 {
+				e.TitleIsOpen = isStartOf(e.Title, wire.Words(event.Content))
+			}
 		case event.Type == model.UserInterrupt:
-			e.Waiting = nil
+			e.voidWaiting()
 		default:
 			event.Thread, err = admitAnswer(e, event)
 		}
@@ -33,6 +37,12 @@ func admit(e *edit, events []wire.Event) error {
 		e.queue(event)
 	}
 	return nil
+}
+
+// isStartOf reports whether a title only repeats how a message starts, as the board's default title does.
+func isStartOf(title, message string) bool {
+	oneLine := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	return strings.HasPrefix(oneLine(message), oneLine(strings.TrimSuffix(title, "…")))
 }
 
 func refuseEnded(e *edit) error {
@@ -66,6 +76,10 @@ func admitAnswer(e *edit, event wire.Event) (string, error) {
 	}
 	call := e.Waiting[i]
 	switch {
+	case event.Option != "" && len(call.Options) == 0:
+		return "", intake.Invalid("%s is not a question, so it has no option to pick", id)
+	case len(call.Options) > 0 && event.Verdict() == model.Allow && !slices.Contains(call.Options, event.Option):
+		return "", intake.Invalid("%s is a question: give one of its options as blaise_option, from %.100q", id, call.Options)
 	case call.VerdictFirst && event.Type == model.UserCustomResult:
 		return "", intake.Invalid("%s asks for permission: it takes a %s before its result", id, model.UserConfirmation)
 	case call.VerdictFirst && event.Verdict() == model.Allow:

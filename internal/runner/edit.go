@@ -111,10 +111,22 @@ func (e *edit) markRunning() {
 
 // endTurn gives each open call a result, so that none seems to be running in a later turn.
 func (e *edit) endTurn() {
+	e.voidWaiting()
 	for _, call := range slices.Clone(e.Open) {
 		e.add(wire.Result(call, "The turn ended before this call finished.", true))
 	}
-	e.TurnOpen, e.Waiting = false, nil
+	e.TurnOpen = false
+}
+
+// voidWaiting takes no more answers for the calls that wait. Each gets a result
+// when the turn ends, since a board takes a call that asked to be waiting until then.
+func (e *edit) voidWaiting() {
+	for _, call := range e.Waiting {
+		if !slices.Contains(e.Open, call.ID) {
+			e.Open = append(e.Open, call.ID)
+		}
+	}
+	e.Waiting = nil
 }
 
 // goIdle logs what the session has used, and then the idle event.

@@ -51,7 +51,7 @@ func (r *Runner) setEnvironment(e *edit, next lifecycle.State) {
 	e.Environment = next
 	if next.Gone() {
 		for i := range e.Setup {
-			e.Setup[i] = store.Plugged{Spec: plug.Spec{Use: e.Setup[i].Use}}
+			e.Setup[i] = store.Plugged{Spec: plug.Spec{Use: e.Setup[i].Use}, Effect: plug.Effect{Detail: e.Setup[i].Effect.Left}}
 		}
 	}
 	if changed {
@@ -118,6 +118,7 @@ func (r *Runner) runHook(ctx context.Context, s *store.Session, call plug.Call) 
 	call.Effect = s.Setup[call.Plug].Effect
 	effect, err := step.Run(ctx, call)
 	effect.Detail = r.secrets.Replace(effect.Detail)
+	effect.Left = r.secrets.Replace(effect.Left)
 	return effect, err
 }
 

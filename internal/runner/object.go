@@ -5,6 +5,7 @@ import (
 
 	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/agent"
+	"blaiseboard/internal/runner/intake"
 	"blaiseboard/internal/runner/store"
 	"blaiseboard/model"
 )
@@ -19,6 +20,23 @@ func (r *Runner) Agents() []wire.ListedAgent {
 		agents[i] = wire.ListedAgent{Agent: agentObject(kind.Profile), Listed: r.listed()}
 	}
 	return agents
+}
+
+// Agent returns one of the agents.
+func (r *Runner) Agent(id string) (wire.ListedAgent, error) {
+	kind, found := r.findKind(func(k agent.Kind) bool { return k.ID == id })
+	if !found {
+		return wire.ListedAgent{}, intake.NotFound("this runner has no agent with the id %.64q", id)
+	}
+	return wire.ListedAgent{Agent: agentObject(kind.Profile), Listed: r.listed()}, nil
+}
+
+// Environment returns the runner's one environment.
+func (r *Runner) Environment(id string) (wire.ListedEnvironment, error) {
+	if id != environmentID {
+		return wire.ListedEnvironment{}, intake.NotFound("this runner has no environment with the id %.64q", id)
+	}
+	return r.Environments()[0], nil
 }
 
 // Environments lists where a session can run.

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -25,8 +26,13 @@ const (
 func (w *worker) promptAgent() bool {
 	t := w.turn
 	switch {
-	case t == nil || t.prompted:
+	case t == nil || t.handedOver:
 		return false
+	case t.unprompted && w.agent != nil:
+		// Even a turn that is already cut is handed over, so that the agent is told to stop.
+	case t.unprompted && t.cutCause == nil:
+		w.closeTurn(agent.Outcome{}, errors.New("the agent stopped in the middle of its work"))
+		return true
 	case t.cutCause != nil:
 		w.closeTurn(agent.Outcome{Cancelled: true}, nil)
 		return true
@@ -36,11 +42,15 @@ func (w *worker) promptAgent() bool {
 		w.queueEdit(func(e *edit) { e.Mark = mark })
 		return true
 	}
-	t.prompted = true
+	t.handedOver = true
 	s := w.record.Clone()
+	run := func(ctx context.Context) (agent.Outcome, error) { return w.prompt(ctx, &s) }
+	if follower, canFollow := w.agent.(agent.Follower); canFollow && t.unprompted {
+		run = follower.Follow
+	}
 	w.startJob(func() func() {
-		outcome, err := w.prompt(t.ctx, &s)
-		return func() { w.closeTurn(outcome, err) }
+		outcome, err := run(t.ctx)
+		return func() { w.agentReturned(outcome, err) }
 	})
 	return true
 }
@@ -95,7 +105,10 @@ func (w *worker) launch(ctx context.Context, s *store.Session) (agent.Agent, err
 		slices.Reverse(events)
 		return slices.DeleteFunc(events, func(e wire.Event) bool { return e.ProcessedAt.IsZero() }), err
 	}
-	kind, _ := w.runner.kind(s.Agent.ID)
+	kind, err := w.runner.kindOf(s.Agent)
+	if err != nil {
+		return nil, err
+	}
 	return kind.Launch(ctx, agent.Launch{
 		Session: w.id, Place: place, Mark: s.Mark, Memory: s.Memory, History: history, Report: reporter{w}, Abort: w.ctx.Done(),
 	})

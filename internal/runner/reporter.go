@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -16,6 +17,8 @@ const (
 	messageLimit = 1 << 20
 	// deltaLimit keeps a preview, once escaped, inside a PostgreSQL notification.
 	deltaLimit = 1024
+	// titleLimit bounds an agent's title, in characters.
+	titleLimit = 200
 )
 
 // draft is the message that the agent is writing.
@@ -60,6 +63,9 @@ func (r reporter) Ask(calls ...agent.Call) []agent.Question {
 
 func (r reporter) Log(event wire.Event) {
 	r.withEventTime(func() {
+		if event.Type == model.AgentToolUse && event.Permission == model.PermissionAllow {
+			r.w.openUnpromptedTurn()
+		}
 		withdrawn := event.Type == model.AgentToolResult && r.w.withdraw(event.ToolUseID)
 		r.w.queueEdit(func(e *edit) {
 			e.add(event)
@@ -68,6 +74,19 @@ func (r reporter) Log(event wire.Event) {
 				e.idleOrRun()
 			}
 		})
+	})
+}
+
+func (r reporter) Note(event wire.Event) { r.edit(func(e *edit) { e.add(event) }) }
+
+func (r reporter) SuggestTitle(title string) {
+	title = fmt.Sprintf("%.*s", titleLimit, strings.TrimSpace(title))
+	r.edit(func(e *edit) {
+		if title != "" && title != e.Title && (e.TitleIsOpen || e.Title == "") {
+			e.Title = title
+			e.TitleIsOpen = true
+			e.add(wire.Event{Type: model.SessionUpdated, Title: &title})
+		}
 	})
 }
 
@@ -91,7 +110,7 @@ func (r reporter) edit(fill func(*edit)) { r.w.post(func() { r.w.queueEdit(fill)
 func callEvent(id string, call agent.Call, permission model.Permission) wire.Event {
 	event := wire.Event{
 		ID: id, Type: model.AgentToolUse, Name: call.Tool, Input: call.Input, Thread: call.Thread,
-		Permission: permission, Evaluation: call.Evaluation,
+		Permission: permission, Evaluation: call.Evaluation, Options: call.Options, Announcement: call.Announcement,
 	}
 	if call.Custom {
 		event.Type = model.AgentCustomUse
@@ -103,6 +122,7 @@ func callEvent(id string, call agent.Call, permission model.Permission) wire.Eve
 }
 
 func (w *worker) ask(questions []question) {
+	w.openUnpromptedTurn()
 	t := w.turn
 	// With no turn to wait in, nobody could answer, so the calls are refused.
 	if t == nil || t.cutCause != nil {
@@ -118,10 +138,18 @@ func (w *worker) ask(questions []question) {
 	w.queueEdit(func(e *edit) {
 		for _, q := range questions {
 			e.add(callEvent(q.id, q.Call, model.PermissionAsk))
-			e.Waiting = append(e.Waiting, store.Awaited{ID: q.id, Thread: q.Thread, Custom: q.Custom, VerdictFirst: q.VerdictFirst, RunsOn: q.RunsOn})
+			e.Waiting = append(e.Waiting, q.awaited())
 		}
 		e.idleOrRun()
 	})
+}
+
+func (q question) awaited() store.Awaited {
+	awaited := store.Awaited{ID: q.id, Thread: q.Thread, Custom: q.Custom, VerdictFirst: q.VerdictFirst, RunsOn: q.RunsOn}
+	for _, option := range q.Options {
+		awaited.Options = append(awaited.Options, option.ID)
+	}
+	return awaited
 }
 
 // withdraw ends the wait for a call that got a result, and reports whether it was waiting.

@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"slices"
 	"time"
 
 	"blaiseboard/internal/protocol/ids"
 	"blaiseboard/internal/protocol/wire"
-	"blaiseboard/internal/runner/agent"
 	"blaiseboard/internal/runner/intake"
 	"blaiseboard/internal/runner/lifecycle"
 	"blaiseboard/internal/runner/store"
@@ -25,10 +23,10 @@ var errNoChange = errors.New("no change")
 
 // Create makes a session, and queues its first messages.
 func (r *Runner) Create(ctx context.Context, req wire.CreateRequest) (wire.Session, error) {
-	kind, known := r.kind(string(req.Agent))
+	kind, err := r.requestedKind(string(req.Agent))
 	switch {
-	case !known && req.Agent != "":
-		return wire.Session{}, intake.NotFound("agent: this runner has no agent %.64q", req.Agent)
+	case err != nil:
+		return wire.Session{}, err
 	case req.EnvironmentID != "" && req.EnvironmentID != environmentID:
 		return wire.Session{}, intake.NotFound("environment_id: this runner has no environment %.64q", req.EnvironmentID)
 	case len(req.Resources)+len(req.VaultIDs) > 0:
@@ -45,7 +43,7 @@ func (r *Runner) Create(ctx context.Context, req wire.CreateRequest) (wire.Sessi
 	change := &store.Change{Session: store.Session{
 		ID: req.ID, Title: req.Title, Metadata: req.Metadata, Agent: kind.Profile, Status: model.StatusIdle, Cap: limit,
 	}}
-	err := r.apply(change, func(e *edit) error {
+	err = r.apply(change, func(e *edit) error {
 		e.Created = e.tick()
 		return admit(e, events)
 	})
@@ -60,12 +58,6 @@ func (r *Runner) Create(ctx context.Context, req wire.CreateRequest) (wire.Sessi
 		r.wakeWorker(req.ID)
 	}
 	return r.object(&change.Session), nil
-}
-
-// kind returns the agent with this id, or else the default one.
-func (r *Runner) kind(id string) (agent.Kind, bool) {
-	i := slices.IndexFunc(r.config.Agents, func(k agent.Kind) bool { return k.ID == id })
-	return r.config.Agents[max(i, 0)], i >= 0
 }
 
 // request records what a client wants, and has a worker look if there is work in it.
@@ -127,6 +119,7 @@ func applyLabels(e *edit, req wire.UpdateRequest) wire.Event {
 	event := wire.Event{Type: model.SessionUpdated, Budget: req.Budget}
 	if req.Title.Given {
 		e.Title = ""
+		e.TitleIsOpen = false
 		if req.Title.Value != nil {
 			e.Title = *req.Title.Value
 		}

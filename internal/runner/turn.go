@@ -24,9 +24,18 @@ type turn struct {
 	cancel context.CancelCauseFunc
 	// cutCause says why the turn must end early, if it must.
 	cutCause error
-	prompted bool
+	// handedOver is set once the agent has the turn.
+	handedOver bool
+	// unprompted is set where the agent works with no prompt open, so that it is only followed.
+	unprompted bool
 	// questions holds the calls that wait, by id.
 	questions map[string]question
+}
+
+func newTurn(ctx context.Context) *turn {
+	t := &turn{questions: map[string]question{}}
+	t.ctx, t.cancel = context.WithCancelCause(ctx)
+	return t
 }
 
 // question is a call that waits, and where to send its answer.
@@ -64,11 +73,10 @@ func (w *worker) openTurn() bool {
 		return true
 	}
 	w.endMessage()
-	w.turn = &turn{questions: map[string]question{}}
-	w.turn.ctx, w.turn.cancel = context.WithCancelCause(w.ctx)
+	w.turn = newTurn(w.ctx)
 	// The runner may have been restarted with another agent. The session must name the one
 	// that runs now, so that a scripted agent is never shown as a model.
-	kind, _ := w.runner.kind(w.record.Agent.ID)
+	kind, missing := w.runner.kindOf(w.record.Agent)
 	w.queueEdit(func(e *edit) {
 		e.TurnOpen, e.Unfinished, e.Agent = true, false, kind.Profile
 		e.markRunning()
@@ -76,7 +84,40 @@ func (w *worker) openTurn() bool {
 			e.take(message)
 		}
 	})
+	if missing != nil {
+		w.cutShort(missing)
+	}
 	return true
+}
+
+// openUnpromptedTurn opens a turn for an agent that acts or asks after its turn has ended, if it can be followed.
+func (w *worker) openUnpromptedTurn() {
+	s := &w.record
+	if w.turn != nil || w.busy || !s.Environment.Ready() || s.Pause || s.End != "" {
+		return
+	}
+	if _, canFollow := w.agent.(agent.Follower); !canFollow {
+		return
+	}
+	w.turn = newTurn(w.ctx)
+	w.turn.unprompted = true
+	w.queueEdit(func(e *edit) {
+		e.TurnOpen = true
+		e.markRunning()
+	})
+}
+
+// agentReturned ends the turn, unless the agent is done with its prompt and still asks something.
+func (w *worker) agentReturned(outcome agent.Outcome, err error) {
+	t := w.turn
+	_, canFollow := w.agent.(agent.Follower)
+	done := err == nil && t.cutCause == nil && outcome == agent.Outcome{Stop: model.StopEndTurn}
+	if canFollow && done && len(t.questions) > 0 {
+		t.handedOver = false
+		t.unprompted = true
+		return
+	}
+	w.closeTurn(outcome, err)
 }
 
 // cutTurn stops an open turn that must not go on.
@@ -106,7 +147,7 @@ func (w *worker) cutShort(cause error) {
 		close(asked.answer)
 	}
 	clear(t.questions)
-	w.queueEdit(func(e *edit) { e.Waiting = nil })
+	w.queueEdit((*edit).voidWaiting)
 }
 
 // closeTurn logs how the turn ended. Err is the agent's own failure, if any.

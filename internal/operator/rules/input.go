@@ -9,6 +9,9 @@ import (
 	"blaiseboard/model"
 )
 
+// labelsField is where our runner puts the title and the remarks that an agent sent beside a call's real input.
+const labelsField = "agent_says"
+
 var (
 	pathFields = []string{"file_path", "path", "notebook_path"}
 	// These say nothing of what a command does, or of which file is touched.

@@ -40,7 +40,7 @@ func (r *compiledRule) allows(input *callInput) bool {
 
 // covers reports whether the rule's command or path accounts for a field, so that its input need not name it.
 func (r Rule) covers(field string) bool {
-	return r.Command != "" && (field == "command" || slices.Contains(besideCommand, field)) ||
+	return field == labelsField || r.Command != "" && (field == "command" || slices.Contains(besideCommand, field)) ||
 		r.Path != "" && (slices.Contains(pathFields, field) || slices.Contains(besidePath, field))
 }
 

@@ -67,9 +67,9 @@ func (s *Set) With(more ...Rule) *Set {
 }
 
 // Decide returns the rule that answers a call. A deny wins over any allow, and
-// where a deny only might apply, no rule answers.
+// where a deny only might apply, no rule answers. Nor does one answer a question.
 func (s *Set) Decide(row *model.Row, call model.Call, now time.Time) (Rule, bool) {
-	if call.Need() != model.NeedsVerdict || len(s.denies)+len(s.allows) == 0 {
+	if call.Need() != model.NeedsVerdict || call.Question != nil || len(s.denies)+len(s.allows) == 0 {
 		return Rule{}, false
 	}
 	input := readInput(call)

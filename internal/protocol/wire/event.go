@@ -49,6 +49,15 @@ type Event struct {
 	Plug        string             `json:"plug,omitempty"`
 	Hook        string             `json:"hook,omitempty"`
 
+	// Options makes a call a question, and Option is the one that a confirmation picks.
+	Options []model.Option `json:"blaise_options,omitempty"`
+	Option  string         `json:"blaise_option,omitempty"`
+	// Announcement is the id of the event that announced a call.
+	Announcement  string            `json:"blaise_announcement_id,omitempty"`
+	Steps         []model.Step      `json:"steps,omitzero"`
+	Context       *model.ContextUse `json:"context,omitempty"`
+	MayActUnasked *bool             `json:"may_act_unasked,omitempty"`
+
 	// Description is what a goal or a workflow run is for.
 	Description    string  `json:"description,omitempty"`
 	Goal           string  `json:"outcome_id,omitempty"`

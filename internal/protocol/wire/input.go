@@ -11,6 +11,7 @@ type Input struct {
 	ToolUseID       string        `json:"tool_use_id,omitempty"`
 	Result          model.Verdict `json:"result,omitempty"`
 	DenyMessage     string        `json:"deny_message,omitempty"`
+	Option          string        `json:"blaise_option,omitempty"`
 	CustomToolUseID string        `json:"custom_tool_use_id,omitempty"`
 	IsError         *bool         `json:"is_error,omitempty"`
 	Thread          string        `json:"session_thread_id,omitempty"`
@@ -25,6 +26,13 @@ func Interrupt() Input { return Input{Type: model.UserInterrupt} }
 // Allow returns the input that lets a call run.
 func Allow(call string) Input {
 	return Input{Type: model.UserConfirmation, ToolUseID: call, Result: model.Allow}
+}
+
+// Choose returns the input that answers a question of our runner with one of its options.
+func Choose(call, option string) Input {
+	choice := Allow(call)
+	choice.Option = option
+	return choice
 }
 
 // Deny returns the input that refuses a call. The reason may be empty.

@@ -15,6 +15,8 @@ type Profile struct {
 	ID          string `json:"id"`
 	Name        string `json:"name"`
 	Description string `json:"description,omitempty"`
+	// Program is the program that a named agent's command starts. It is empty for an agent without a name.
+	Program string `json:"program,omitempty"`
 	// Scripted is set where no model is involved.
 	Scripted bool `json:"scripted,omitempty"`
 }
@@ -51,6 +53,12 @@ type Agent interface {
 	Close(ctx context.Context)
 }
 
+// Follower is an agent that can go on working, or ask, after its turn has ended.
+type Follower interface {
+	// Follow is Prompt for work that no prompt started. It returns once the agent has gone quiet.
+	Follow(ctx context.Context) (Outcome, error)
+}
+
 // Outcome is how a turn ended.
 type Outcome struct {
 	Stop model.StopReason
@@ -66,6 +74,8 @@ type Memory struct {
 	Conversation string `json:"conversation,omitempty"`
 	// Reported is the running total that the agent's next report of cost will include.
 	Reported Micros `json:"reported_micros,omitempty"`
+	// MayActUnasked is what the log last said of the agent's mode.
+	MayActUnasked bool `json:"may_act_unasked,omitempty"`
 }
 
 // Micros is an amount in millionths of a US dollar.
@@ -87,6 +97,10 @@ type Reporter interface {
 	Ask(calls ...Call) []Question
 	// Log adds an event such as a result or a notice.
 	Log(event wire.Event)
+	// Note adds an event about the agent's state, and does not end the message being written.
+	Note(event wire.Event)
+	// SuggestTitle gives the session a title, unless a person chose one.
+	SuggestTitle(title string)
 	// Spend adds to the session's cost.
 	Spend(cost Micros)
 	// Count adds to the session's tokens.
@@ -108,6 +122,10 @@ type Call struct {
 	VerdictFirst bool
 	// RunsOn is set where the agent goes on working while the call waits.
 	RunsOn bool
+	// Options makes the call a question: an allow must pick one of them.
+	Options []model.Option
+	// Announcement is the id of the event that announced the call, if one did.
+	Announcement string
 	// Evaluation says which policy gave the call its permission, where that is known.
 	Evaluation *wire.Evaluation
 }

@@ -21,12 +21,14 @@ const (
 	StoreVariable = "BLAISE_STORE"
 )
 
-var topKeys = []string{"version", "env", "setup"}
+var topKeys = []string{"version", "env", "setup", "agents"}
 
 // File is a checked blaise.yml.
 type File struct {
 	Env   []Variable
 	Setup []plug.Spec
+	// Agents are in the order of the file.
+	Agents []Agent
 }
 
 // Variable is an entry of env. An inherited one takes its value from the runner's environment.
@@ -61,18 +63,29 @@ func Parse(data []byte) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	if fields["version"] == nil {
-		return File{}, yamlfile.At(root, "the version is missing: add `version: 1`")
-	}
-	if version, err := yamlfile.Text(fields["version"], "version"); err != nil || version != "1" && version != "1.0" {
-		return File{}, yamlfile.At(fields["version"], "unknown version %q: this runner reads `version: 1`", version)
+	if err := checkVersion(fields["version"]); err != nil {
+		return File{}, err
 	}
 	var file File
 	if file.Env, err = variables(fields["env"]); err != nil {
 		return File{}, err
 	}
+	if file.Agents, err = agents(fields["agents"]); err != nil {
+		return File{}, err
+	}
 	file.Setup, err = setup(fields["setup"])
 	return file, err
+}
+
+// checkVersion takes a file with no version for version 1.
+func checkVersion(node *yaml.Node) error {
+	if node == nil {
+		return nil
+	}
+	if version, err := yamlfile.Text(node, "version"); err != nil || version != "1" && version != "1.0" {
+		return yamlfile.At(node, "unknown version %q: this runner reads `version: 1`", version)
+	}
+	return nil
 }
 
 func variables(node *yaml.Node) ([]Variable, error) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"blaiseboard/internal/runner/agent/acpclient"
 	"blaiseboard/internal/runner/plug/docker"
 	"blaiseboard/internal/sys/yamlfile"
 	"blaiseboard/internal/testkit"
@@ -23,6 +24,14 @@ setup:
         make deps
         make Gen
       pause: true
+agents:
+  codex:
+    command: codex-acp
+    mode: read-only
+    auth: api-key
+    options: {model: Big, fast: true}
+    mcp_servers:
+      docs: {command: docs-server, args: [--port, 0], env: {LEVEL: debug}}
 `
 
 func TestReadsTheFile(t *testing.T) {
@@ -32,6 +41,14 @@ func TestReadsTheFile(t *testing.T) {
 	built, err := Builder(docker.Client{})(file.Setup[0])
 	testkit.Must(t, err)
 	testkit.Equal(t, built.(docker.Plug), docker.Plug{Image: "debian:12-slim", Volume: "/srv/App", Pause: "commit"})
+
+	testkit.Equal(t, file.Agents, []Agent{{Name: "codex", Command: "codex-acp", Settings: acpclient.Settings{
+		Mode: "read-only", Auth: "api-key", Options: map[string]string{"model": "Big", "fast": "true"},
+		MCPServers: []acpclient.MCPServer{{Name: "docs", Command: "docs-server", Args: []string{"--port", "0"}, Env: map[string]string{"LEVEL": "debug"}}},
+	}}})
+	versionless, err := Parse([]byte(strings.TrimPrefix(clean, "version: 1\n")))
+	testkit.Must(t, err)
+	testkit.Equal(t, versionless, file)
 
 	env, secrets, unset := file.Environment(func(string) (string, bool) { return "key", true })
 	testkit.Equal(t, env, map[string]string{"API_KEY": "key", "LOG_LEVEL": "a=b"})
@@ -61,7 +78,6 @@ func TestOrdinaryFilesReadTheSame(t *testing.T) {
 
 var mistakes = map[string]string{
 	"":                         "it is empty",
-	"setup: []":                "line 1: the version is missing",
 	"version: 2":               `line 1: unknown version "2": this runner reads`,
 	"version: 1\nsteup: []":    `line 2: unknown key "steup" in the file: did you mean "setup"?`,
 	"version: 1\nVersion: 1":   "line 2: version is given twice",
@@ -72,6 +88,18 @@ var mistakes = map[string]string{
 	"version: 1\n\tenv: []":    "line 2 is indented with a tab",
 	"version: 1\nenv:\u00a0[]": "line 2: it has a no-break space",
 	"version: 1\n---\nenv: []": "line 3: a second document",
+
+	"agents: [a]":                                                                "line 1: agents must be names and values",
+	"agents:\n  a: {mode: ask}":                                                  "line 2: the agent a needs a command",
+	"agents:\n  a: {comand: x}":                                                  `did you mean "command"?`,
+	"agents:\n  a: {command: x}\n  A: {command: y}":                              "line 3: A is given twice",
+	"agents: {a b: {command: x}}":                                                "cannot name an agent",
+	"agents: {scripted: {command: x}}":                                           "keeps the name scripted",
+	"agents: {a: {command: x, options: {model: [b]}}}":                           "line 1: model",
+	"agents: {a: {command: x, mcp_servers: {d: {}}}}":                            "either a command or a url",
+	"agents: {a: {command: x, mcp_servers: {d: {url: d}}}}":                      "must begin with http",
+	"agents: {a: {command: x, mcp_servers: {d: {command: d, headers: {a: b}}}}}": "headers with a url",
+	"setup: [{use: blaise:docker, with: {image: x, mounts: [a:b]}}]":             "write a mount as",
 
 	"version: 1\nenv: [BLAISE_TOKEN]":                                            "line 2: BLAISE_TOKEN cannot be passed on",
 	"version: 1\nsetup: [blaise:mise]":                                           "line 2: an entry of setup must be keys and values, not text",

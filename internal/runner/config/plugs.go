@@ -32,7 +32,7 @@ const (
 // builtIn lists the inputs of each built-in plug.
 var builtIn = map[string][]string{
 	shellPlug:  {"start", "resume", "pause", "teardown"},
-	dockerPlug: {"image", "volume", "workdir", "pause"},
+	dockerPlug: {"image", "volume", "workdir", "pause", "mounts"},
 	misePlug:   nil,
 }
 
@@ -125,7 +125,7 @@ func builtInInputs(use string, entry, with *yaml.Node) (json.RawMessage, error) 
 	}
 	inputs := map[string]string{}
 	for _, key := range builtIn[use] {
-		if !yamlfile.Absent(fields[key]) {
+		if !yamlfile.Absent(fields[key]) && key != "mounts" {
 			if inputs[key], err = yamlfile.Text(fields[key], key); err != nil {
 				return nil, err
 			}
@@ -142,7 +142,32 @@ func builtInInputs(use string, entry, with *yaml.Node) (json.RawMessage, error) 
 			return nil, yamlfile.At(fields["workdir"], "workdir must be an absolute path, such as /workspace")
 		}
 	}
-	return wire.Encode(inputs)
+	if yamlfile.Absent(fields["mounts"]) {
+		return wire.Encode(inputs)
+	}
+	mounts, err := readMounts(fields["mounts"])
+	if err != nil {
+		return nil, err
+	}
+	return wire.Encode(docker.Plug{Image: inputs["image"], Volume: inputs["volume"], Workdir: inputs["workdir"], Pause: inputs["pause"], Mounts: mounts})
+}
+
+// readMounts reads a list of SOURCE, SOURCE:TARGET, and either of those followed by :ro.
+func readMounts(node *yaml.Node) ([]plug.Mount, error) {
+	texts, err := listedTexts(node, "mounts", `["../cache:/cache", "/opt/tools:ro"]`)
+	if err != nil {
+		return nil, err
+	}
+	mounts := make([]plug.Mount, len(texts))
+	for i, text := range texts {
+		mount := &mounts[i]
+		text, mount.ReadOnly = strings.CutSuffix(strings.TrimSuffix(text, ":rw"), ":ro")
+		mount.Source, mount.Target, _ = strings.Cut(text, ":")
+		if mount.Source == "" || mount.Target != "" && !path.IsAbs(mount.Target) || strings.Contains(mount.Target, ":") {
+			return nil, yamlfile.At(yamlfile.Resolve(node).Content[i], "write a mount as SOURCE, SOURCE:/TARGET or SOURCE:/TARGET:ro, not %.200q", texts[i])
+		}
+	}
+	return mounts, nil
 }
 
 // outsideInputs passes any keys and values on, since only the plug knows what it takes.

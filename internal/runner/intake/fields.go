@@ -51,7 +51,7 @@ func eventOf(in wire.Input) (wire.Event, error) {
 	case model.UserInterrupt:
 		return wire.Event{}, nil
 	case model.UserConfirmation:
-		return wire.Event{ToolUseID: in.ToolUseID, Result: wire.Outcome{Value: string(in.Result)}, DenyMessage: in.DenyMessage}, checkVerdict(in)
+		return wire.Event{ToolUseID: in.ToolUseID, Result: wire.Outcome{Value: string(in.Result)}, DenyMessage: in.DenyMessage, Option: in.Option}, checkVerdict(in)
 	case model.UserCustomResult:
 		if in.CustomToolUseID == "" {
 			return wire.Event{}, errors.New("custom_tool_use_id: required")
@@ -70,6 +70,8 @@ func checkVerdict(in wire.Input) error {
 		return errors.New(`result: must be "allow" or "deny"`)
 	case in.Result == model.Allow && in.DenyMessage != "":
 		return errors.New(`deny_message: only goes with "deny"`)
+	case in.Result == model.Deny && in.Option != "":
+		return errors.New(`blaise_option: only goes with "allow"`)
 	}
 	return nil
 }

@@ -19,6 +19,8 @@ type Place struct {
 	Env map[string]string
 	// Wrap goes in front of every command.
 	Wrap []string
+	// Mounts are what the plugs so far have handed on to a later container.
+	Mounts []Mount
 }
 
 // Machine starts processes: the host, or a container.
@@ -70,7 +72,9 @@ func (p Place) With(env map[string]string) Place {
 func (p Place) Behind(step Plug, session string, effect Effect) Place {
 	if mover, ok := step.(Mover); ok {
 		p.Machine, p.Wrap, p.Dir = mover.Machine(session, effect), nil, ""
+		p.Mounts = nil
 	}
+	p.Mounts = slices.Concat(p.Mounts, effect.Mounts)
 	p.Dir, p.Wrap = cmp.Or(effect.Dir, p.Dir), slices.Concat(p.Wrap, effect.Wrap)
 	return p.With(effect.Env)
 }

@@ -51,10 +51,22 @@ type Effect struct {
 	Dir  string            `json:"dir,omitempty"`
 	Env  map[string]string `json:"env,omitempty"`
 	Wrap []string          `json:"wrap,omitempty"`
+	// Mounts are what a later container needs from this machine.
+	Mounts []Mount `json:"mounts,omitempty"`
+	// Left says what a teardown left behind. The ended session keeps it.
+	Left string `json:"left,omitempty"`
 	// Detail names what the plug holds, for the board.
 	Detail string `json:"detail,omitempty"`
 	// State is the plug's own.
 	State json.RawMessage `json:"state,omitempty"`
+}
+
+// Mount is a file or a directory that a container shares with its host.
+type Mount struct {
+	Source string `json:"source"`
+	// Target defaults to the same path as Source.
+	Target   string `json:"target,omitempty"`
+	ReadOnly bool   `json:"read_only,omitempty"`
 }
 
 // HookPlace is the call's place with the variables that describe the hook.

@@ -30,6 +30,10 @@ func (s *server) route() {
 	jsonRoute(s, "GET /v1/environments", func(*http.Request) (wire.Page[wire.ListedEnvironment], error) {
 		return wire.Page[wire.ListedEnvironment]{Data: run.Environments()}, nil
 	})
+	jsonRoute(s, "GET /v1/agents/{id}", func(r *http.Request) (wire.ListedAgent, error) { return run.Agent(r.PathValue("id")) })
+	jsonRoute(s, "GET /v1/environments/{id}", func(r *http.Request) (wire.ListedEnvironment, error) {
+		return run.Environment(r.PathValue("id"))
+	})
 	jsonRoute(s, "GET /v1/sessions", s.listSessions)
 	jsonBodyRoute(s, "POST /v1/sessions", func(ctx context.Context, _ string, body wire.CreateRequest) (wire.Session, error) {
 		return run.Create(ctx, body)

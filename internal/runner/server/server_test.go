@@ -49,7 +49,7 @@ func TestEveryRouteNeedsTheToken(t *testing.T) {
 	s := c.New(0)
 	for _, c.Token = range []string{"", "wrong", s.Token + "x", s.Token[1:]} {
 		for _, route := range []string{
-			"GET /healthz", "GET /nowhere", "GET /v1/agents", "GET /v1/environments", "GET /v1/sessions", "POST /v1/sessions",
+			"GET /healthz", "GET /nowhere", "GET /v1/agents", "GET /v1/agents/x", "GET /v1/environments", "GET /v1/environments/x", "GET /v1/sessions", "POST /v1/sessions",
 			"GET $", "POST $", "DELETE $", "POST $/archive", "POST $/pause", "GET $/events", "POST $/events", "GET $/events/stream",
 		} {
 			method, path, _ := strings.Cut(strings.Replace(route, "$", s.Path, 1), " ")

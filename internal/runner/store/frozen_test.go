@@ -24,16 +24,24 @@ import (
 	"blaiseboard/model"
 )
 
-// The samples in testdata were left by version 1 of each store, with the scripted
-// agent, when its runner was killed. Never regenerate them: add one for each new version.
+// The samples in testdata were left by each version of each store, with the scripted agent, when
+// its runner was killed. From version 2 that agent has a name. Never regenerate them: add one for each new version.
 
-func TestSQLiteVersion1StillOpens(t *testing.T) {
+func TestEveryVersionOfTheStoreStillOpens(t *testing.T) {
+	t.Parallel()
+	for version, agentName := range map[string]string{"v1": "default", "v2": "helper"} {
+		t.Run("sqlite-"+version, func(t *testing.T) { checkSQLite(t, version, agentName) })
+		t.Run("postgres-"+version, func(t *testing.T) { checkPostgres(t, version, agentName) })
+	}
+}
+
+func checkSQLite(t *testing.T, version, agentName string) {
 	dir := t.TempDir()
-	sample, err := os.ReadFile("testdata/sqlite-v1.db")
+	sample, err := os.ReadFile("testdata/sqlite-" + version + ".db")
 	testkit.Must(t, err)
 	path := filepath.Join(dir, sqlite.FileName)
 	testkit.Must(t, os.WriteFile(path, sample, 0o600))
-	checkSample(t, func() (store.Store, error) { return sqlite.Open(t.Context(), dir) }, func() {
+	checkSample(t, agentName, func() (store.Store, error) { return sqlite.Open(t.Context(), dir) }, func() {
 		db, err := sql.Open("sqlite", path)
 		testkit.Must(t, err)
 		defer db.Close()
@@ -42,9 +50,9 @@ func TestSQLiteVersion1StillOpens(t *testing.T) {
 	})
 }
 
-func TestPostgresVersion1StillOpens(t *testing.T) {
+func checkPostgres(t *testing.T, version, agentName string) {
 	url := rt.Database(t)
-	sample, err := os.ReadFile("testdata/postgres-v1.sql")
+	sample, err := os.ReadFile("testdata/postgres-" + version + ".sql")
 	testkit.Must(t, err)
 	run := func(script string) {
 		conn, err := pgx.Connect(t.Context(), url)
@@ -54,7 +62,7 @@ func TestPostgresVersion1StillOpens(t *testing.T) {
 		testkit.Must(t, err)
 	}
 	run(string(sample) + "UPDATE blaise_leases SET expires = now()") // Whatever the date, the killed runner's lease is over.
-	checkSample(t, func() (store.Store, error) { return postgres.Open(t.Context(), postgres.Options{URL: url}) },
+	checkSample(t, agentName, func() (store.Store, error) { return postgres.Open(t.Context(), postgres.Options{URL: url}) },
 		func() { run("INSERT INTO blaise_migrations (version) VALUES (99)") })
 }
 
@@ -69,12 +77,17 @@ func (e echo) Prompt(context.Context, []wire.Block) (agent.Outcome, error) {
 	return agent.Outcome{Stop: model.StopEndTurn}, nil
 }
 
-func checkSample(t *testing.T, open func() (store.Store, error), makeNewer func()) {
+func checkSample(t *testing.T, agentName string, open func() (store.Store, error), makeNewer func()) {
 	sample, err := open()
 	testkit.Must(t, err)
+	testkit.Must(t, sample.Ping(t.Context()))
+	launch := func(_ context.Context, l agent.Launch) (agent.Agent, error) { return echo{l}, nil }
 	served := rt.Serve(t, runner.Config{
 		Store: sample, Build: config.Builder(docker.Client{}), Place: plug.Place{Machine: host.Machine{}, Dir: t.TempDir()},
-		Agents: []agent.Kind{{Launch: func(_ context.Context, l agent.Launch) (agent.Agent, error) { return echo{l}, nil }}},
+		Agents: []agent.Kind{
+			{Profile: agent.Profile{ID: "agent_default", Name: "default", Program: "echo"}, Launch: launch},
+			{Profile: agent.Profile{ID: "agent_helper", Name: "helper", Program: "echo"}, Launch: launch},
+		},
 	})
 	sessions := map[string]rt.Session{}
 	for _, object := range served.Pages("/v1/sessions?include_archived=true") {
@@ -84,6 +97,7 @@ func checkSample(t *testing.T, open func() (store.Store, error), makeNewer func(
 	testkit.Equal(t, sessions["waiting"].Pauses().State, model.Failed)
 	paused := sessions["paused"]
 	sum := paused.Say("hello again", model.Finished)
+	testkit.Equal(t, sum.Agent, agentName)
 	testkit.Equal(t, []model.Cents{sum.Cost.Cents, sum.Cap.Cents}, []model.Cents{1, 50})
 	testkit.Equal(t, paused.Texts(model.RunnerHook), []string{"started\n", "paused\n", "resumed\n"})
 	testkit.Contains(t, paused.Last(model.AgentMessage), "chat_")

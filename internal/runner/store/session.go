@@ -22,6 +22,8 @@ type Session struct {
 	Created  time.Time         `json:"created"`
 	Updated  time.Time         `json:"updated"`
 	Archived time.Time         `json:"archived,omitzero"`
+	// TitleIsOpen is set where no person chose the title, so that the agent's may replace it.
+	TitleIsOpen bool `json:"title_is_open,omitempty"`
 	// Seq is the number of the last event, and LastEvent its time.
 	Seq       int64     `json:"seq"`
 	LastEvent time.Time `json:"last_event,omitzero"`
@@ -74,6 +76,8 @@ type Awaited struct {
 	Custom bool   `json:"custom,omitempty"`
 	// VerdictFirst is set while a custom call waits for the verdict that comes before its result.
 	VerdictFirst bool `json:"verdict_first,omitempty"`
+	// Options holds the ids that an allow must pick from, where the call is a question.
+	Options []string `json:"options,omitempty"`
 	// RunsOn is set where the session does not go idle for this call.
 	RunsOn bool `json:"runs_on,omitempty"`
 }

@@ -46,7 +46,7 @@ type Store interface {
 
 	// ID is the same for every instance on this store, and for no other store.
 	ID() string
-	// Ping reports whether the store answers.
+	// Ping reports whether the store can write.
 	Ping(ctx context.Context) error
 	Close() error
 }

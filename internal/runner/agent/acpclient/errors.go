@@ -33,8 +33,15 @@ func describe(err error) string {
 
 // explain finds the cause behind a request that failed.
 func (c *client) explain(err error) error {
+	if wrong := settingError(""); errors.As(err, &wrong) {
+		return wrong
+	}
 	if needsLogin(err) {
-		return fmt.Errorf("the agent has no valid login: %s (log in where it runs, or list its key under env in blaise.yml)", describe(err))
+		advice := "log in where it runs, or list its key under env in blaise.yml"
+		if methods := c.authMethods(); len(methods) > 0 && c.settings.Auth == "" {
+			advice += ", and give one of its methods as its auth under agents: " + listOrNone(methods)
+		}
+		return fmt.Errorf("the agent has no valid login: %s (%s)", describe(err), advice)
 	}
 	// A write can fail a moment before the exit is seen.
 	if c.Alive() && !strings.Contains(describe(err), "broken pipe") {

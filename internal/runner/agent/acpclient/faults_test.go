@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"blaiseboard/internal/protocol/wire"
+	"blaiseboard/internal/runner/agent/acpclient"
 	rt "blaiseboard/internal/runner/runnertest"
 	"blaiseboard/internal/testkit"
 	"blaiseboard/model"
@@ -49,7 +50,7 @@ func asks(command, options string) string {
 func stops(reason string) string { return `>{"id":3,"result":{"stopReason":"` + reason + `"}}` + "\n" }
 
 func shell(t *testing.T, script string) rig {
-	return newRig(t, 0, func(string) []string { return []string{"sh", "-c", script} })
+	return newRig(t, acpclient.Launcher{}, func(string) []string { return []string{"sh", "-c", script} })
 }
 
 func TestAnAgentThatFailsNeverFinishes(t *testing.T) {
@@ -118,7 +119,7 @@ func TestAReasonThatCannotBeSteeredBecomesThePrompt(t *testing.T) {
 			r.Send(rt.Verdict(r.Say("hello", model.NeedsAction).Waiting[0].ID, model.Deny, "keep x"))
 			r.Stops(model.Finished)
 			prompts := r.heard("params.prompt.0.text")
-			testkit.Equal(t, prompts[len(prompts)-1], "The operator denied your bash call, and said: keep x")
+			testkit.Equal(t, prompts[len(prompts)-1], "The operator denied your bash call (rm x), and said: keep x")
 			testkit.Equal(t, r.Last(model.AgentMessage), "Understood.")
 		})
 	}
@@ -168,10 +169,10 @@ func TestACallThatChangesWhileItWaitsIsAskedAgain(t *testing.T) {
 		})
 		r.Send(rt.Verdict(call.ID, verdict, ""))
 	}
-	r.Until("both wait", func(sum model.Summary) bool { return len(sum.Waiting) == 2 })
+	first := r.Until("both wait", func(sum model.Summary) bool { return len(sum.Waiting) == 2 }).Waiting[0]
 	answer("pwd", model.Deny)
 	r.Until("it has swapped", func(sum model.Summary) bool { return sum.Cost.Cents == 1 })
-	answer("ls", model.Allow)
+	r.Refused(http.MethodPost, r.Path+"/events", rt.Inputs(wire.Allow(first.ID)), 400, "not a pending call")
 	answer("rm -rf x", model.Deny)
 	r.Reaches(model.Finished)
 	testkit.Equal(t, r.heard("result.outcome.optionId"), []string{"no", "no"})
@@ -179,7 +180,7 @@ func TestACallThatChangesWhileItWaitsIsAskedAgain(t *testing.T) {
 
 func TestAWithdrawnCallStopsWaiting(t *testing.T) {
 	t.Parallel()
-	r := scripted(t, 0, begun+asks("ls", once)+`>{"method":"$/cancel_request","params":{"requestId":0}}`+"\n"+answered+stops("end_turn"))
+	r := launched(t, acpclient.Launcher{Patience: time.Millisecond}, begun+asks("ls", once)+`>{"method":"$/cancel_request","params":{"requestId":0}}`+"\n"+answered+stops("end_turn"))
 	r.Send(wire.Message("hello"))
 	testkit.Equal(t, len(r.Reaches(model.Finished).Waiting), 0)
 }
@@ -199,9 +200,13 @@ func TestAFloodOfUpdatesArrivesWhole(t *testing.T) {
 func TestTheLibrarysExampleAgentRunsATurn(t *testing.T) {
 	t.Parallel()
 	example := testkit.Binary(t, "github.com/coder/acp-go-sdk/example/agent")
-	r := newRig(t, 0, func(string) []string { return []string{example} })
+	r := newRig(t, acpclient.Launcher{}, func(string) []string { return []string{example} })
 	call := r.Say("Improve the project.", model.NeedsAction).Waiting[0]
+	// It asks through a form first.
+	r.Send(wire.CustomResult(call.ID, "db.example", false))
+	call = r.Until("it asks to write", func(sum model.Summary) bool { return len(sum.Waiting) == 1 && sum.Waiting[0].ID != call.ID }).Waiting[0]
 	testkit.Equal(t, call.Tool, "write_file")
+	testkit.Contains(t, call.Input, "db.example")
 	r.Send(rt.Verdict(call.ID, model.Allow, ""))
 	r.Stops(model.Finished)
 	results := r.Events(model.AgentToolResult)

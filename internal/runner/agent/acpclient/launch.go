@@ -11,9 +11,11 @@ import (
 	"time"
 
 	acp "github.com/coder/acp-go-sdk"
+	"github.com/tidwall/gjson"
 
 	"blaiseboard/internal/runner/agent"
 	"blaiseboard/internal/runner/plug"
+	"blaiseboard/model"
 )
 
 const (
@@ -24,30 +26,39 @@ const (
 	// exitTimeout is how long an agent has to exit once its output or its input has closed.
 	exitTimeout = 3 * time.Second
 	stderrLimit = 1500
-	// askingMode is the mode in which an agent asks before it changes anything.
-	askingMode   = "default"
-	authRequired = -32000
+	// defaultPatience is how long a call may stay unlogged in case it asks, and how much silence ends work that no prompt started.
+	defaultPatience = time.Second
+	authRequired    = -32000
 )
 
 // Launcher starts an agent.
 type Launcher struct {
 	// Command returns the agent's command line for a place.
-	Command func(ctx context.Context, place plug.Place) ([]string, error)
-	Grace   time.Duration
+	Command  func(ctx context.Context, place plug.Place) ([]string, error)
+	Settings Settings
+	// Grace and Patience are for tests, and have defaults.
+	Grace, Patience time.Duration
 }
 
 // client is one process of an agent, with one conversation.
 type client struct {
-	report  agent.Reporter
-	grace   time.Duration
-	process plug.Process
-	stdin   *os.File
-	stderr  *plug.Tail
-	lines   *lineReader
-	conn    *acp.Connection
+	report          agent.Reporter
+	settings        Settings
+	place           plug.Place
+	grace, patience time.Duration
+	process         plug.Process
+	stdin           *os.File
+	stderr          *plug.Tail
+	lines           *lineReader
+	conn            *acp.Connection
 	// dead is closed once the process and all that it started are gone.
 	dead chan struct{}
 
+	// activity gets a value whenever the agent sends something or gets an answer.
+	activity chan struct{}
+
+	// hello is the agent's answer to initialize.
+	hello           gjson.Result
 	session         acp.SessionId
 	steerable, sees bool
 	preamble        string
@@ -56,9 +67,20 @@ type client struct {
 	// mu guards the rest, which the connection's goroutines share.
 	mu sync.Mutex
 	// live is unset while an earlier conversation is replayed, which is in the log already.
-	live      bool
-	calls     []*toolCall
-	messageID acp.MessageId
+	live   bool
+	calls  []*toolCall
+	inTurn bool
+	// openRequests counts the agent's requests that are still being served.
+	openRequests int
+	// asksWhileInProgress is set once the agent has shown that "in_progress" does not mean that a call runs.
+	asksWhileInProgress bool
+	offer               offer
+	memory              agent.Memory
+	plan                []model.Step
+	context             model.ContextUse
+	// lateText stores a message that came outside a turn.
+	lateText  *time.Timer
+	messageID string
 	thinking  bool
 	reported  agent.Micros
 	// voided is set when a call of this turn lost its chance of an answer.
@@ -71,24 +93,38 @@ type client struct {
 
 // Launch starts the agent and gives it its conversation, old or new.
 func (l Launcher) Launch(ctx context.Context, launch agent.Launch) (agent.Agent, error) {
+	c, err := l.start(ctx, launch)
+	if err != nil {
+		return nil, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.live = true
+	c.logMode()
+	return c, nil
+}
+
+// start returns a client with its error, too, if the process ran. That process is then gone.
+func (l Launcher) start(ctx context.Context, launch agent.Launch) (*client, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fmt.Errorf("the agent did not answer within %v of its start", startTimeout))
 	defer cancel()
 	args, err := l.Command(ctx, launch.Place)
 	if err != nil {
 		return nil, err
 	}
-	c := &client{report: launch.Report, grace: cmp.Or(l.Grace, DefaultGrace), stderr: plug.NewTail(stderrLimit), dead: make(chan struct{})}
+	c := &client{
+		report: launch.Report, settings: l.Settings, place: launch.Place, memory: launch.Memory,
+		grace: cmp.Or(l.Grace, DefaultGrace), patience: cmp.Or(l.Patience, defaultPatience),
+		stderr: plug.NewTail(stderrLimit), dead: make(chan struct{}), activity: make(chan struct{}, 1),
+	}
 	if err := c.spawn(ctx, launch, args); err != nil {
 		return nil, fmt.Errorf("cannot start the agent: %w", err)
 	}
 	if err := c.initialize(ctx, launch); err != nil {
 		err = cmp.Or(context.Cause(ctx), c.explain(err))
 		c.kill()
-		return nil, err
+		return c, err
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.live = true
 	return c, nil
 }
 
@@ -165,11 +201,13 @@ func (c *client) Close(ctx context.Context) {
 	case <-c.process.Done():
 		if c.process.Err() == nil && c.remembered {
 			c.mu.Lock()
-			c.report.Remember(agent.Memory{Conversation: string(c.session), Reported: c.reported})
+			c.memory.Reported = c.reported
+			c.report.Remember(c.memory)
 			c.mu.Unlock()
 		}
 	case <-time.After(exitTimeout):
 	case <-ctx.Done():
 	}
 	c.kill()
+	c.endTurn(true) // Log any call that it announced after its last turn.
 }

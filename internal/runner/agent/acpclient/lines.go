@@ -3,10 +3,12 @@ package acpclient
 import (
 	"bufio"
 	"bytes"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -20,8 +22,12 @@ const (
 	maxRawLine = 128 << 20
 	// maxUnhandled stays well under the 1,024 queued notifications at which the library hangs up.
 	maxUnhandled = 256
-	cutMark      = "[cut by the runner:"
 )
+
+// cutMark starts what stands in a text for its lost end. The random part keeps a file that quotes it from passing for cut.
+var cutMark = "[cut by the runner " + rand.Text()[:6] + ":"
+
+func wasCut(text string) bool { return strings.Contains(text, cutMark) }
 
 // lineReader stands between the agent's output and the library. It shortens
 // lines that are too long, and holds the agent back while updates pile up.
@@ -33,8 +39,12 @@ type lineReader struct {
 	open      chan struct{}
 	unhandled chan struct{}
 	drained   chan struct{}
-	rest      []byte
-	tooLong   atomic.Bool
+	// taken gets a value once a permission request has been taken in. Nothing more is read until then,
+	// since the library would let later updates of the call overtake the request.
+	taken        chan struct{}
+	awaitsTaking bool
+	rest         []byte
+	tooLong      atomic.Bool
 }
 
 // envelope has the fields that the library sorts a message by.
@@ -48,7 +58,7 @@ type envelope struct {
 func newLineReader(from io.Reader, stray io.Writer) *lineReader {
 	r := &lineReader{
 		scanner: bufio.NewScanner(from), stray: stray,
-		open: make(chan struct{}), unhandled: make(chan struct{}, maxUnhandled), drained: make(chan struct{}),
+		open: make(chan struct{}), unhandled: make(chan struct{}, maxUnhandled), drained: make(chan struct{}), taken: make(chan struct{}, 1),
 	}
 	r.scanner.Buffer(nil, maxRawLine)
 	// The usual splitter searches a long line from its start after every read.
@@ -67,6 +77,7 @@ func newLineReader(from io.Reader, stray io.Writer) *lineReader {
 func (r *lineReader) Read(p []byte) (int, error) {
 	<-r.open
 	for len(r.rest) == 0 {
+		r.awaitTaking()
 		if !r.scanner.Scan() {
 			r.tooLong.Store(errors.Is(r.scanner.Err(), bufio.ErrTooLong))
 			return 0, io.EOF
@@ -102,7 +113,26 @@ func (r *lineReader) admit(line []byte) bool {
 			return false
 		}
 	}
+	r.awaitsTaking = message.ID != nil && message.Method == acp.ClientMethodSessionRequestPermission
 	return message.ID != nil || message.Method == "$/cancel_request"
+}
+
+func (r *lineReader) awaitTaking() {
+	if r.awaitsTaking {
+		r.awaitsTaking = false
+		select {
+		case <-r.taken:
+		case <-r.drained:
+		}
+	}
+}
+
+// requestTaken lets the lines after a permission request be read.
+func (r *lineReader) requestTaken() {
+	select {
+	case r.taken <- struct{}{}:
+	default:
+	}
 }
 
 // handled frees the slot of one update, so that another line can be read.

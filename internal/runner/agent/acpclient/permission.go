@@ -1,158 +1,166 @@
 package acpclient
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	acp "github.com/coder/acp-go-sdk"
+	"github.com/tidwall/gjson"
 
 	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/agent"
 	"blaiseboard/model"
 )
 
-const (
-	steerMethod  = "_session/steering"
-	steerTimeout = 10 * time.Second
-)
-
-type steerRequest struct {
-	SessionID acp.SessionId      `json:"sessionId"`
-	Prompt    []acp.ContentBlock `json:"prompt"`
-	Meta      struct {
-		Steering struct {
-			IdleBehavior string `json:"idleBehavior"`
-		} `json:"steering"`
-	} `json:"_meta"`
+// permissionRequest is a session/request_permission that has no answer yet.
+type permissionRequest struct {
+	call *toolCall
+	// allows and rejects are the options that hold just once. No other is ever picked.
+	allows, rejects []model.Option
+	// shown is the call as the operator sees it, and question is where its answer comes.
+	// Both are replaced when the call changes. With no answer channel, the request is refused unasked.
+	shown    agent.Call
+	question agent.Question
 }
 
-type steerResponse struct {
-	Outcome string `json:"outcome"`
+var cancelled = acp.RequestPermissionOutcome{Cancelled: &acp.RequestPermissionOutcomeCancelled{Outcome: "cancelled"}}
+
+func selected(option string) acp.RequestPermissionOutcome {
+	return acp.RequestPermissionOutcome{Selected: &acp.RequestPermissionOutcomeSelected{Outcome: "selected", OptionId: acp.PermissionOptionId(option)}}
 }
 
-// askPermission puts a request to the operator, and waits without limit.
-func (c *client) askPermission(ctx context.Context, request acp.RequestPermissionRequest) acp.RequestPermissionOutcome {
-	call, question := c.ask(request)
-	if question == nil {
-		return choose(request.Options, acp.PermissionOptionKindRejectOnce)
+func (r *permissionRequest) rejection() acp.RequestPermissionOutcome {
+	if len(r.rejects) == 0 {
+		return cancelled
 	}
-	select {
-	case answer, answered := <-question.Answer:
-		switch {
-		case !answered:
-			c.mu.Lock()
-			defer c.mu.Unlock()
-			c.voided = true
-			return choose(nil, "")
-		case answer.Verdict() == model.Allow && c.changedSinceAsked(question.ID):
-			request.ToolCall = acp.ToolCallUpdate{ToolCallId: request.ToolCall.ToolCallId}
-			return c.askPermission(ctx, request)
-		case answer.Verdict() == model.Allow:
-			return choose(request.Options, acp.PermissionOptionKindAllowOnce)
-		case answer.DenyMessage != "":
-			c.giveReason(ctx, fmt.Sprintf("The operator denied your %s call, and said: %s", call.Tool, answer.DenyMessage))
+	return selected(r.rejects[0].ID)
+}
+
+// optionsOfKind goes by an option's kind, since ids are the agent's own.
+func optionsOfKind(params gjson.Result, kind acp.PermissionOptionKind) []model.Option {
+	var options []model.Option
+	for _, option := range params.Get("options").Array() {
+		if option.Get("kind").Str == string(kind) {
+			options = append(options, model.Option{ID: option.Get("optionId").Str, Name: option.Get("name").Str})
 		}
-		return choose(request.Options, acp.PermissionOptionKindRejectOnce)
-	case <-ctx.Done():
-		c.withdraw(question.ID)
-		return choose(nil, "")
 	}
+	return options
 }
 
-// ask returns no question for a call that cannot be put to the operator.
-func (c *client) ask(request acp.RequestPermissionRequest) (agent.Call, *agent.Question) {
+// openRequest puts a permission request to the operator.
+func (c *client) openRequest(params gjson.Result) *permissionRequest {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	call := c.merge(request.ToolCall)
-	if call.event != "" && !call.finished {
-		why := "The agent stopped to ask for permission."
-		if call.changed() {
-			why = "The agent changed this call after it asked, so it has to ask again."
-		}
-		c.report.Log(wire.Result(call.event, why, false))
+	c.openRequests++
+	call := c.callFor(params.Get("toolCall.toolCallId").Str, true)
+	switch call.phase {
+	case unlogged:
+		c.asksWhileInProgress = c.asksWhileInProgress || call.status == "in_progress"
+	case runningUnasked:
+		c.asksWhileInProgress = true
+		c.report.Log(wire.Result(call.event, "The agent stopped to ask for permission.", false))
+	default:
+		c.report.Log(wire.Result(call.event, "The agent asks again about this call.", false))
 	}
-	call.finished, call.status = false, acp.ToolCallStatusPending
-	described := call.describe(true)
+	call.said.add(fromRequest, params.Get("toolCall"))
+	call.status = "pending"
+	call.request = &permissionRequest{
+		call: call, allows: optionsOfKind(params, acp.PermissionOptionKindAllowOnce), rejects: optionsOfKind(params, acp.PermissionOptionKindRejectOnce),
+	}
+	request := call.request
+	c.ask(request)
+	return request
+}
+
+// ask logs the request's call as it now stands, or denies one that cannot be put to the operator.
+func (c *client) ask(request *permissionRequest) {
+	call := request.call
+	request.shown = call.describe()
+	request.question = agent.Question{}
+	if len(request.allows) > 1 {
+		request.shown.Options = request.allows
+	}
 	var obstacle string
 	switch {
-	case shortened(described):
+	case shortened(request.shown):
 		obstacle = fmt.Sprintf("its input is larger than the limit of %d MiB, so it cannot be shown whole", maxLine>>20)
-	case choose(request.Options, acp.PermissionOptionKindAllowOnce).Selected == nil:
+	case len(request.allows) == 0:
 		obstacle = "the agent offers no way to allow it just once"
 	default:
-		question := c.report.Ask(described)[0]
-		call.event, call.content, call.asked = question.ID, nil, new(call.rawInput)
-		return described, &question
+		request.question = c.report.Ask(request.shown)[0]
+		call.event = request.question.ID
+		call.phase = waiting
+		return
 	}
 	c.logAs(call, model.PermissionDeny)
 	c.finish(call, "The runner denied this call: "+obstacle+".", true)
-	return described, nil
 }
 
-// changedSinceAsked reports whether the call's input is no longer the one that the operator saw.
-func (c *client) changedSinceAsked(event string) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return slices.ContainsFunc(c.calls, func(call *toolCall) bool { return call.event == event && call.changed() })
-}
-
-// withdraw ends the wait for a request that the agent took back. If the agent died, the turn's end does that.
-func (c *client) withdraw(event string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.voided = true
-	if i := slices.IndexFunc(c.calls, func(call *toolCall) bool { return call.event == event && !call.finished }); i >= 0 && c.Alive() {
-		c.finish(c.calls[i], "The agent withdrew this call.", true)
+// askAgainIfChanged replaces a question that no longer shows all that the agent has said.
+func (c *client) askAgainIfChanged(call *toolCall) {
+	now, shown := call.describe(), call.request.shown
+	if now.Tool != shown.Tool || !bytes.Equal(now.Input, shown.Input) {
+		c.report.Log(wire.Result(call.event, "The agent changed this call after it asked, so it has to ask again.", false))
+		c.ask(call.request)
 	}
 }
 
-// choose goes by an option's kind, since ids are the agent's own. With no such option, the request is cancelled.
-func choose(options []acp.PermissionOption, kind acp.PermissionOptionKind) acp.RequestPermissionOutcome {
-	if i := slices.IndexFunc(options, func(o acp.PermissionOption) bool { return o.Kind == kind }); i >= 0 {
-		return acp.RequestPermissionOutcome{Selected: &acp.RequestPermissionOutcomeSelected{Outcome: "selected", OptionId: options[i].OptionId}}
-	}
-	return acp.RequestPermissionOutcome{Cancelled: &acp.RequestPermissionOutcomeCancelled{Outcome: "cancelled"}}
-}
-
-// giveReason tells the agent why, which a rejection has no field for. The
-// request's context ends once the rejection is sent, and the reason follows it.
-func (c *client) giveReason(request context.Context, reason string) {
+// awaitVerdict waits without limit. A verdict counts only for the question that is still the request's current one.
+func (c *client) awaitVerdict(ctx context.Context, request *permissionRequest) acp.RequestPermissionOutcome {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !c.steerable {
-		c.reasons = append(c.reasons, reason)
-		return
-	}
-	delivered := make(chan struct{})
-	c.steering = append(c.steering, delivered)
-	context.AfterFunc(request, func() {
-		defer close(delivered)
-		if !c.steer(reason) {
-			c.mu.Lock()
-			defer c.mu.Unlock()
-			c.reasons = append(c.reasons, reason)
+	defer c.closeRequest()
+	for request.question.Answer != nil {
+		question := request.question
+		c.mu.Unlock()
+		answer, answered := awaitAnswer(ctx, question)
+		c.mu.Lock()
+		if question.ID == request.question.ID {
+			return c.settle(ctx, request, answer, answered)
 		}
-	})
-}
-
-func (c *client) steer(text string) bool {
-	ctx, cancel := context.WithTimeout(context.Background(), steerTimeout)
-	defer cancel()
-	request := steerRequest{SessionID: c.session, Prompt: []acp.ContentBlock{acp.TextBlock(text)}}
-	request.Meta.Steering.IdleBehavior = "promptRequired" // An idle agent must not start a turn that nobody follows.
-	response, err := acp.SendRequest[steerResponse](c.conn, ctx, steerMethod, request)
-	return err == nil && response.Outcome == "injected"
-}
-
-// awaitSteering waits until it is known which reasons still need a prompt.
-func (c *client) awaitSteering() {
-	c.mu.Lock()
-	steering := c.steering
-	c.steering = nil
-	c.mu.Unlock()
-	for _, delivered := range steering {
-		closedWithin(2*steerTimeout, delivered)
 	}
+	return request.rejection()
+}
+
+func (c *client) closeRequest() {
+	c.openRequests--
+	c.noteActivity()
+}
+
+// awaitAnswer reports false where the question became void, or the agent took its request back.
+func awaitAnswer(ctx context.Context, question agent.Question) (wire.Event, bool) {
+	select {
+	case answer, answered := <-question.Answer:
+		return answer, answered
+	case <-ctx.Done():
+		return wire.Event{}, false
+	}
+}
+
+func (c *client) settle(ctx context.Context, request *permissionRequest, answer wire.Event, answered bool) acp.RequestPermissionOutcome {
+	call := request.call
+	if call.request != request {
+		return cancelled // The call has ended, or a newer request asks about it.
+	}
+	call.request = nil
+	call.phase = denied
+	picked := slices.IndexFunc(request.allows, func(option model.Option) bool { return len(request.allows) == 1 || option.ID == answer.Option })
+	switch {
+	case !answered:
+		c.voided = true
+		// If the agent died, the end of the turn gives the call its result.
+		if ctx.Err() != nil && c.Alive() {
+			c.finish(call, "The agent withdrew this call.", true)
+		}
+		return cancelled
+	case answer.Verdict() == model.Allow && picked >= 0:
+		call.phase = allowed
+		call.approvedInput = call.said.rawInput.value()
+		return selected(request.allows[picked].ID)
+	case answer.DenyMessage != "":
+		c.giveReason(ctx, denialText(request.shown, answer.DenyMessage))
+	}
+	return request.rejection()
 }

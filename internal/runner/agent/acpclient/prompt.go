@@ -22,9 +22,24 @@ func (c *client) Prompt(ctx context.Context, prompt []wire.Block) (agent.Outcome
 	} else {
 		c.remember()
 	}
+	return c.runTurn(ctx, blocks)
+}
+
+// Follow implements agent.Follower.
+func (c *client) Follow(ctx context.Context) (agent.Outcome, error) { return c.runTurn(ctx, nil) }
+
+// runTurn sends a prompt. With no blocks, it waits for the work that is already going on.
+func (c *client) runTurn(ctx context.Context, blocks []acp.ContentBlock) (agent.Outcome, error) {
 	for {
-		stop, err := c.exchange(ctx, blocks)
-		voided := c.endTurn()
+		c.beginTurn()
+		stop, err := acp.StopReasonEndTurn, error(nil)
+		if len(blocks) > 0 {
+			stop, err = c.exchange(ctx, blocks)
+		}
+		if err == nil && stop == acp.StopReasonEndTurn && (len(blocks) == 0 || c.hasOpenRequests()) {
+			stop, err = c.awaitQuiet(ctx)
+		}
+		voided := c.endTurn(err != nil || stop != acp.StopReasonEndTurn)
 		if err != nil {
 			return agent.Outcome{Cancelled: ctx.Err() != nil}, err
 		}
@@ -49,9 +64,13 @@ func (c *client) Prompt(ctx context.Context, prompt []wire.Block) (agent.Outcome
 }
 
 func (c *client) remember() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	if !c.remembered {
 		c.remembered = true
-		c.report.Remember(agent.Memory{Conversation: string(c.session)})
+		c.memory.Conversation = string(c.session)
+		c.memory.Reported = 0
+		c.report.Remember(c.memory)
 	}
 }
 

@@ -36,6 +36,7 @@ func TestMain(m *testing.M) {
 
 // A script has a line for each message: "<" and one to wait for, or ">" and one to send.
 // "!kill" makes the process die by SIGKILL once its input closes, "!die" at once, and "!hang" never answer.
+// "!await FILE" waits until the test makes that file.
 func standIn(path string) {
 	script, _ := os.ReadFile(path)
 	heard, _ := os.OpenFile("heard", os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
@@ -49,7 +50,7 @@ func standIn(path string) {
 		}
 		fmt.Fprintln(heard, in.Text())
 		message := gjson.Parse(in.Text())
-		if message.Get("method").Str == "session/set_mode" {
+		if slices.Contains([]string{"session/set_mode", "session/set_config_option", "authenticate"}, message.Get("method").Str) {
 			fmt.Printf(`{"id":%s,"result":{}}`+"\n", message.Get("id").Raw)
 		}
 		early = append(early, message)
@@ -80,6 +81,10 @@ func standIn(path string) {
 			}
 			fmt.Print(line[1:])
 		case '!':
+			if file, waits := strings.CutPrefix(strings.TrimSpace(line), "!await "); waits {
+				testkit.Poll(func() bool { _, err := os.Stat(file); return err == nil })
+				continue
+			}
 			for line == "!kill\n" && listen() {
 				early = nil
 			}
@@ -102,9 +107,9 @@ type rig struct {
 	store store.Store
 }
 
-func newRig(t *testing.T, grace time.Duration, command func(dir string) []string) rig {
+func newRig(t *testing.T, launcher acpclient.Launcher, command func(dir string) []string) rig {
 	r := rig{dir: t.TempDir(), store: store.NewMemory()}
-	launcher := acpclient.Launcher{Grace: grace, Command: func(context.Context, plug.Place) ([]string, error) { return command(r.dir), nil }}
+	launcher.Command = func(context.Context, plug.Place) ([]string, error) { return command(r.dir), nil }
 	// The race detector would otherwise hold every exit up for a second.
 	machine := host.Machine{Env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + r.dir, "GORACE=atexit_sleep_ms=0"}}
 	r.Session = rt.Serve(t, runner.Config{Store: r.store, Agents: []agent.Kind{{Launch: launcher.Launch}}, Place: plug.Place{Machine: machine, Dir: r.dir}}).New(500)
@@ -113,9 +118,14 @@ func newRig(t *testing.T, grace time.Duration, command func(dir string) []string
 
 // scripted gives each process of the agent the next script.
 func scripted(t *testing.T, grace time.Duration, scripts ...string) rig {
+	// However busy the machine is, a call that is about to ask must not be taken for one that stays silent.
+	return launched(t, acpclient.Launcher{Grace: grace, Patience: testkit.Patience}, scripts...)
+}
+
+func launched(t *testing.T, launcher acpclient.Launcher, scripts ...string) rig {
 	self, err := os.Executable()
 	testkit.Must(t, err)
-	return newRig(t, grace, func(dir string) []string {
+	return newRig(t, launcher, func(dir string) []string {
 		path := filepath.Join(dir, "script")
 		if err := os.WriteFile(path, []byte(scripts[0]), 0o600); err != nil {
 			t.Error(err)
@@ -123,6 +133,10 @@ func scripted(t *testing.T, grace time.Duration, scripts ...string) rig {
 		scripts = append(scripts[1:], "")
 		return []string{self, "stand-in", path}
 	})
+}
+
+func (r rig) touch(name string) {
+	testkit.Must(r.T, os.WriteFile(filepath.Join(r.dir, name), nil, 0o600))
 }
 
 func (r rig) read(name string) string {

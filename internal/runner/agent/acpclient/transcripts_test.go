@@ -128,7 +128,12 @@ func TestEveryTranscriptGivesTheRightEventsAndState(t *testing.T) {
 			c := readCapture(t, path)
 			r := scripted(t, 0, c.scripts...)
 			reason := operate(t, r, c.sent)
-			testkit.Equal(t, story(r), answers[name].story)
+			want := answers[name].story
+			if strings.HasPrefix(name, "gemini") {
+				want = strings.ReplaceAll(want, "ask bash:", "ask execute:") // It sends a title, and no command.
+			}
+			testkit.Equal(t, story(r), want)
+			testkit.Equal(t, r.Summary().MayActUnasked, false)
 			testkit.Equal(t, strings.Join(r.Texts(model.AgentMessage), ""), c.said)
 
 			record, err := r.store.Get(t.Context(), r.ID)
@@ -204,8 +209,8 @@ func story(r rig) string {
 		switch stop, _ := e.Stop(); {
 		case e.Type == model.AgentToolUse:
 			call := string(e.Permission) + " " + e.AsCall().String()
-			if e.Field("input.new_string") != "" {
-				call += " (" + e.Field("input.old_string") + " => " + e.Field("input.new_string") + ")"
+			if after := e.Field("input.new_string") + e.Field("input.content"); after != "" && len(after) < 100 && e.Permission == model.PermissionAsk {
+				call += " (" + e.Field("input.old_string") + " => " + after + ")"
 			}
 			told = append(told, call)
 		case e.Type == model.UserConfirmation:

@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 	"testing"
+	"time"
 
 	acp "github.com/coder/acp-go-sdk"
 	"github.com/tidwall/gjson"
@@ -23,8 +24,11 @@ type auditor struct {
 	finished map[string]bool
 }
 
-func (auditor) Say(string)  {}
-func (auditor) EndMessage() {}
+func (auditor) Say(string)            {}
+func (auditor) EndMessage()           {}
+func (auditor) Note(wire.Event)       {}
+func (auditor) SuggestTitle(string)   {}
+func (auditor) Remember(agent.Memory) {}
 
 func (a auditor) Spend(cost agent.Micros) {
 	if cost < 0 {
@@ -66,10 +70,10 @@ func FuzzUpdates(f *testing.F) {
 {"sessionUpdate":"usage_update","used":1,"size":2,"cost":{"amount":0.5,"currency":"USD"}}
 {"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":"hi"}}`)
 	f.Fuzz(func(t *testing.T, updates string) {
-		c := &client{report: auditor{t: t, finished: map[string]bool{}}, lines: newLineReader(nil, io.Discard), live: true}
+		c := &client{report: auditor{t: t, finished: map[string]bool{}}, lines: newLineReader(nil, io.Discard), live: true, inTurn: true, patience: time.Hour}
 		for update := range strings.Lines(updates) {
 			_, _ = c.handle(t.Context(), acp.ClientMethodSessionUpdate, json.RawMessage(`{"sessionId":"s","update":`+update+`}`))
 		}
-		c.endTurn()
+		c.endTurn(true)
 	})
 }

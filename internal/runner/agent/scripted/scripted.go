@@ -4,6 +4,7 @@ package scripted
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"blaiseboard/internal/runner/agent"
@@ -31,9 +32,8 @@ func Answer(earlier []string, message string) Reply {
 	if command, ok := strings.CutPrefix(message, "run "); ok {
 		return Reply{"That needs your permission.", strings.TrimSpace(command)}
 	}
-	lower := strings.ToLower(message)
 	switch {
-	case !strings.Contains(lower, "what did i ask") && !strings.Contains(lower, "what i asked"):
+	case !asksAboutThePast(message):
 		return Reply{Text: "Noted: " + quote(message) + ". I am a scripted agent, so I did nothing about it."}
 	case len(earlier) == 0:
 		return Reply{Text: "You have asked me nothing before."}
@@ -43,6 +43,19 @@ func Answer(earlier []string, message string) Reply {
 		quotes = append(quotes, quote(text))
 	}
 	return Reply{Text: "Before this you asked: " + strings.Join(quotes, ", then ") + "."}
+}
+
+// The two halves of a question about an earlier message, such as "What did I just ask you?" or "Remind me of my last request".
+var (
+	enquiry      = regexp.MustCompile(`(?i)\b(what|which|remind|repeat|recall|remember|tell me)\b`)
+	earlierWords = regexp.MustCompile(`(?i)\b(did|have|had|was|were) (i|we)( \w+){0,2} (ask|say|said|tell|told|request|want|writ|wrot|type|sen[dt]|talk|discuss)` +
+		`|\b(i|we)('ve|’ve)?( \w+){0,2} (asked|said|told|requested|wanted|wrote|typed|sent|discussed|talked)\b` +
+		`|\b(my|the)( \w+)? (last|previous|earlier|first|original|prior) (message|request|question|prompt|instruction|task)` +
+		`|\b(was|were) my (message|request|question|prompt|instruction)|\byou( \w+)? (asked|told) to\b`)
+)
+
+func asksAboutThePast(message string) bool {
+	return enquiry.MatchString(message) && earlierWords.MatchString(message)
 }
 
 // AfterVerdict is what the agent says once its command was allowed or denied.

@@ -18,6 +18,9 @@ import (
 	"blaiseboard/internal/runner/agent/scripted"
 )
 
+// asksFirst is the agent's one mode.
+var asksFirst = &acp.SessionModeState{CurrentModeId: "default", AvailableModes: []acp.SessionMode{{Id: "default", Name: "Ask before each command"}}}
+
 type server struct {
 	conn  *acp.Connection
 	ready chan struct{}
@@ -58,12 +61,12 @@ func (s *server) handle(ctx context.Context, method string, params json.RawMessa
 		}, nil
 	case acp.AgentMethodSessionNew:
 		s.memory = memory{id: ids.New("chat")}
-		return acp.NewSessionResponse{SessionId: acp.SessionId(s.memory.id)}, nil
+		return acp.NewSessionResponse{SessionId: acp.SessionId(s.memory.id), Modes: asksFirst}, nil
 	case acp.AgentMethodSessionResume:
 		if s.memory.load(string(request.SessionId)) != nil {
 			return nil, acp.NewRequestError(-32002, "Resource not found", nil)
 		}
-		return acp.ResumeSessionResponse{}, nil
+		return acp.ResumeSessionResponse{Modes: asksFirst}, nil
 	case acp.AgentMethodSessionPrompt:
 		stop, err := s.prompt(ctx, request.Prompt)
 		if err != nil {

@@ -4,12 +4,9 @@ package docker
 import (
 	"cmp"
 	"context"
-	"encoding/csv"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
-	"strings"
 
 	"blaiseboard/internal/runner/lifecycle"
 	"blaiseboard/internal/runner/plug"
@@ -30,17 +27,12 @@ const (
 
 // Plug holds the plug's inputs.
 type Plug struct {
-	Client  Client `json:"-"`
-	Image   string `json:"image"`
-	Volume  string `json:"volume"`
-	Workdir string `json:"workdir"`
-	Pause   string `json:"pause"`
-}
-
-// layout is what a container was made with, so that one made from its snapshot is the same.
-type layout struct {
-	Volume  string `json:"volume,omitempty"`
-	Workdir string `json:"workdir,omitempty"`
+	Client  Client       `json:"-"`
+	Image   string       `json:"image"`
+	Volume  string       `json:"volume"`
+	Workdir string       `json:"workdir"`
+	Pause   string       `json:"pause"`
+	Mounts  []plug.Mount `json:"mounts,omitempty"`
 }
 
 // Machine implements plug.Mover.
@@ -84,13 +76,7 @@ func (p Plug) start(ctx context.Context, c *container, call plug.Call) (plug.Eff
 			return plug.Effect{}, fmt.Errorf("the image %s is missing and could not be pulled: %w", p.Image, err)
 		}
 	}
-	c.layout = layout{p.Volume, p.Workdir}
-	if p.Volume != "" {
-		c.layout.Workdir = cmp.Or(p.Workdir, defaultWorkdir)
-		if !filepath.IsAbs(p.Volume) {
-			c.layout.Volume = filepath.Join(call.Place.Dir, p.Volume)
-		}
-	}
+	c.layout = p.layoutIn(call.Place)
 	dir, err := c.createAndProbe(ctx, p.Image)
 	if err != nil {
 		ctx, cancel := uninterruptible(ctx)
@@ -125,10 +111,10 @@ func (c *container) create(ctx context.Context, image string) error {
 		args = append(args, "--workdir", c.layout.Workdir)
 	}
 	if c.layout.Volume != "" {
-		// Unlike --volume, --mount refuses a directory that is missing. Its value is a line of CSV.
-		var mount strings.Builder
-		_ = csv.NewWriter(&mount).WriteAll([][]string{{"type=bind", "source=" + c.layout.Volume, "target=" + c.layout.Workdir}})
-		args = append(args, "--mount", strings.TrimSuffix(mount.String(), "\n"))
+		args = append(args, "--mount", mountArgument(plug.Mount{Source: c.layout.Volume, Target: c.layout.Workdir}))
+	}
+	for _, mount := range c.layout.Mounts {
+		args = append(args, "--mount", mountArgument(mount))
 	}
 	ctx, cancel := uninterruptible(ctx)
 	defer cancel()

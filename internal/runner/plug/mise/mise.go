@@ -10,6 +10,14 @@ import (
 	"blaiseboard/internal/runner/plug"
 )
 
+// trustScript names each config file of the project. With no path, mise would trust
+// the next untrusted one that it finds, which may be a parent directory's.
+const trustScript = `
+for file in mise.toml mise.*.toml .mise.toml .mise.*.toml mise/config*.toml .mise/config*.toml \
+	.config/mise.toml .config/mise.*.toml .config/mise/config*.toml .config/mise/conf.d/*.toml .tool-versions; do
+	if [ -f "$file" ]; then mise trust "$PWD/$file"; fi
+done`
+
 // Plug has no inputs: mise reads the project's own files.
 type Plug struct{}
 
@@ -20,11 +28,18 @@ func (Plug) Run(ctx context.Context, call plug.Call) (plug.Effect, error) {
 	if call.Hook != lifecycle.Start {
 		return effect, plug.ErrNoHook
 	}
-	// A fresh container or worktree is never trusted yet, and listing this plug is the operator's consent.
-	for _, args := range [][]string{{"mise", "trust"}, {"mise", "install", "--yes"}} {
+	run := func(what string, args ...string) error {
 		if err := call.Place.Run(ctx, plug.Command{Args: args, Stdout: call.Output, Stderr: call.Output}); err != nil {
-			return effect, fmt.Errorf("mise %s: %w", args[1], err)
+			return fmt.Errorf("mise %s: %w", what, err)
 		}
+		return nil
+	}
+	// A fresh container or worktree is never trusted yet, and listing this plug is the operator's consent.
+	if err := run("trust", "/bin/sh", "-ec", trustScript); err != nil {
+		return effect, err
+	}
+	if err := run("install", "mise", "install", "--yes"); err != nil {
+		return effect, err
 	}
 	answer, err := call.Place.Output(ctx, plug.Command{Args: []string{"mise", "env", "--json"}, Stderr: call.Output})
 	if err == nil {

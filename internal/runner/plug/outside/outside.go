@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path"
+	"slices"
 	"strings"
 
 	"blaiseboard/internal/runner/intake"
@@ -35,6 +36,8 @@ type reply struct {
 	Dir    *string           `json:"dir"`
 	Env    map[string]string `json:"env"`
 	Wrap   []string          `json:"wrap"`
+	Mounts []plug.Mount      `json:"mounts"`
+	Left   string            `json:"left"`
 	Detail *string           `json:"detail"`
 	State  json.RawMessage   `json:"state"`
 }
@@ -104,6 +107,10 @@ func readAnswer(answer string, before plug.Effect) (plug.Effect, error) {
 	if given.Wrap != nil {
 		after.Wrap = given.Wrap
 	}
+	if given.Mounts != nil {
+		after.Mounts = given.Mounts
+	}
+	after.Left = given.Left
 	if given.Detail != nil {
 		after.Detail = *given.Detail
 	}
@@ -115,8 +122,14 @@ func readAnswer(answer string, before plug.Effect) (plug.Effect, error) {
 		return before, errors.New("text follows the JSON object; write messages to stderr")
 	case after.Dir != "" && !path.IsAbs(after.Dir):
 		return before, fmt.Errorf("dir must be an absolute path, not %q", after.Dir)
+	case slices.ContainsFunc(after.Mounts, hasRelativePath):
+		return before, errors.New("the source and the target of a mount must be absolute paths")
 	case len(after.State) > maxStateBytes || intake.TooDeep(after.State):
 		return before, fmt.Errorf("state is past the limit of %d KiB or %d levels", maxStateBytes>>10, intake.MaxDepth)
 	}
 	return after, plug.CheckVariables(after.Env)
+}
+
+func hasRelativePath(mount plug.Mount) bool {
+	return !path.IsAbs(mount.Source) || mount.Target != "" && !path.IsAbs(mount.Target)
 }

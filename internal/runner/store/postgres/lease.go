@@ -19,7 +19,6 @@ const (
 		ON CONFLICT (session) DO UPDATE SET epoch = excluded.epoch, expires = excluded.expires
 		WHERE blaise_leases.expires <= clock_timestamp() RETURNING epoch`
 	renew      = `UPDATE blaise_leases SET expires = clock_timestamp() + $2 WHERE epoch = ANY($1) AND expires > clock_timestamp() RETURNING epoch`
-	holds      = `SELECT EXISTS (SELECT 1 FROM blaise_leases WHERE session = $1 AND epoch = $2 AND expires > clock_timestamp())`
 	unattended = sqltext.SelectDue + ` AND NOT EXISTS (SELECT 1 FROM blaise_leases WHERE session = id AND expires > clock_timestamp())`
 )
 
@@ -54,17 +53,6 @@ func (s *Store) Acquire(ctx context.Context, id string) (*store.Lease, error) {
 	defer s.mu.Unlock()
 	s.held[lease.Epoch] = &heldLease{time.AfterFunc(s.timeLeft(asked), lose), lose}
 	return lease, nil
-}
-
-func checkLease(ctx context.Context, tx pgx.Tx, lease *store.Lease) error {
-	if lease == nil {
-		return nil
-	}
-	var held bool
-	if err := tx.QueryRow(ctx, holds, lease.Session, lease.Epoch).Scan(&held); err != nil || held {
-		return err
-	}
-	return store.ErrLeaseLost
 }
 
 // Abandon implements store.Store. The lease is left to expire.

@@ -27,6 +27,8 @@ const (
 	DefaultLease = 30 * time.Second
 	// callTimeout bounds any one call, since a connection that was cut off can stay silent for minutes.
 	callTimeout = 30 * time.Second
+	// healthTimeout is how long a write may take before the store counts as unable to write.
+	healthTimeout = 5 * time.Second
 	// migrationLock is an arbitrary key for an advisory lock.
 	migrationLock = 0x626c61697365
 )
@@ -47,6 +49,8 @@ var migrations = []string{`
 	CREATE TABLE blaise_leases (
 		session text COLLATE "C" PRIMARY KEY, epoch bigserial UNIQUE, expires timestamptz NOT NULL
 	);`,
+	// From version 2 a session may have a named agent, which a runner of version 1 would replace with its own.
+	`ALTER TABLE blaise_store ADD COLUMN health_checks bigint NOT NULL DEFAULT 0`,
 }
 
 // Options describes a connection to a store.
@@ -65,6 +69,9 @@ type Store struct {
 	pool    *pgxpool.Pool
 	// renewer has a connection of its own, so that a busy pool cannot cost an instance its leases.
 	renewer *pgxpool.Pool
+	// writes carries updates to the goroutines that commit them in groups, until closed is closed.
+	writes  chan *write
+	closed  <-chan struct{}
 	stop    context.CancelFunc
 	running sync.WaitGroup
 
@@ -103,6 +110,11 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 		return nil, errors.Join(fmt.Errorf("cannot open the PostgreSQL store: %w", err), s.Close())
 	}
 	s.running.Go(func() { s.listen(background, listener) })
+	s.writes = make(chan *write, groupLimit)
+	s.closed = background.Done()
+	for range committers {
+		s.running.Go(func() { s.commitGroups(background) })
+	}
 	s.running.Go(func() { s.renewLeases(background) })
 	return s, nil
 }
@@ -136,7 +148,12 @@ func (s *Store) channel() string { return "blaise_" + strings.ToLower(s.id) }
 func (s *Store) ID() string { return s.id }
 
 // Ping implements store.Store.
-func (s *Store) Ping(ctx context.Context) error { return s.pool.Ping(ctx) }
+func (s *Store) Ping(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, healthTimeout)
+	defer cancel()
+	_, err := s.pool.Exec(ctx, sqltext.CountHealthCheck)
+	return err
+}
 
 // Close implements store.Store.
 func (s *Store) Close() error {

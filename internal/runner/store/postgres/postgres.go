@@ -2,7 +2,6 @@ package postgres
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
@@ -36,55 +35,22 @@ func lock(ctx context.Context, tx pgx.Tx, id string) (store.Session, error) {
 	return query(ctx, tx, sqltext.Statement{SQL: sqltext.SelectSession + " FOR UPDATE", Args: []any{id}}, sqltext.Session)
 }
 
-func batchOf(change *store.Change, isNew bool) (*pgx.Batch, error) {
-	statements, err := sqltext.Writes(change, isNew)
-	batch := &pgx.Batch{}
-	for _, statement := range statements {
-		batch.Queue(statement.SQL, statement.Args...)
-	}
-	return batch, err
-}
-
 // Create implements store.Store.
 func (s *Store) Create(ctx context.Context, change *store.Change) error {
-	batch, err := batchOf(change, true)
-	if err != nil {
+	batch := &pgx.Batch{}
+	if err := queueAlone(batch, change, true); err != nil {
 		return err
 	}
 	return s.transact(ctx, func(ctx context.Context, tx pgx.Tx) error { return tx.SendBatch(ctx, batch).Close() })
 }
 
-// Update implements store.Store.
-func (s *Store) Update(ctx context.Context, id string, lease *store.Lease, edit func(*store.Change) error) (store.Session, error) {
-	var change store.Change
-	err := s.transact(ctx, func(ctx context.Context, tx pgx.Tx) (err error) {
-		if change.Session, err = lock(ctx, tx, id); err != nil {
-			return err
-		}
-		if err := checkLease(ctx, tx, lease); err != nil {
-			return err
-		}
-		if err := edit(&change); err != nil {
-			return err
-		}
-		batch, err := batchOf(&change, false)
-		if err != nil {
-			return err
-		}
-		if change.Release || change.Delete {
-			batch.Queue(`DELETE FROM blaise_leases WHERE session = $1`, id)
-		}
-		signal, _ := json.Marshal(change.Signal(lease))
-		batch.Queue(notify, s.channel(), string(signal))
-		return tx.SendBatch(ctx, batch).Close()
-	})
-	if err != nil {
-		return store.Session{}, err
+// queueAlone adds a change to a batch as statements of its own.
+func queueAlone(batch *pgx.Batch, change *store.Change, isNew bool) error {
+	statements, err := sqltext.Writes(change, isNew)
+	for i := 0; i < len(statements) && err == nil; i++ {
+		batch.Queue(statements[i].SQL, statements[i].Args...)
 	}
-	if change.Release || change.Delete {
-		s.Abandon(lease)
-	}
-	return change.Session, nil
+	return err
 }
 
 // Get implements store.Store.

@@ -3,6 +3,7 @@ package postgres_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"testing"
 	"time"
 
@@ -95,4 +96,41 @@ func TestALeaseIsRenewedAndAFrozenWriteIsDropped(t *testing.T) {
 		t.Fatal("the frozen write went through")
 	}
 	unwritten(t, stores[1])
+}
+
+func TestOneWriteHoldsUpNoOtherInItsGroup(t *testing.T) {
+	stores, admin := two(t, time.Hour)
+	testkit.Must(t, stores[0].Create(t.Context(), &store.Change{Session: store.Session{ID: "b"}}))
+	frozen, err := admin.Begin(t.Context())
+	testkit.Must(t, err)
+	_, err = frozen.Exec(t.Context(), "SELECT 1 FROM blaise_sessions WHERE id = 'a' FOR UPDATE")
+	testkit.Must(t, err)
+
+	count := func(c *store.Change) error {
+		c.Session.Seq++
+		c.Events = []store.Event{{Seq: c.Session.Seq, Body: []byte("{}")}}
+		return nil
+	}
+	var locked, others errgroup.Group
+	locked.Go(func() error {
+		_, err := stores[0].Update(t.Context(), "a", nil, count)
+		return err
+	})
+	for i := range 60 {
+		others.Go(func() error {
+			id := []string{"b", "b", "missing", "not\x00text"}[i%4]
+			if _, err := stores[i%3%2].Update(t.Context(), id, nil, count); (err == nil) != (id == "b") {
+				return fmt.Errorf("the write to %q gave: %w", id, err)
+			}
+			return nil
+		})
+	}
+	testkit.Must(t, others.Wait())
+	testkit.Must(t, frozen.Rollback(t.Context()))
+	testkit.Must(t, locked.Wait())
+	for id, want := range map[string]int{"a": 1, "b": 30} {
+		events, _, err := stores[1].Events(t.Context(), id, store.EventQuery{Limit: 100})
+		testkit.Must(t, err)
+		testkit.Equal(t, len(events), want)
+	}
 }

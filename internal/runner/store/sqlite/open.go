@@ -35,6 +35,8 @@ var migrations = []string{`
 		session TEXT NOT NULL, seq INTEGER NOT NULL, type TEXT NOT NULL, at INTEGER NOT NULL,
 		superseded INTEGER NOT NULL DEFAULT FALSE, body BLOB NOT NULL, PRIMARY KEY (session, seq)
 	);`,
+	// From version 2 a session may have a named agent, which a runner of version 1 would replace with its own.
+	`ALTER TABLE blaise_store ADD COLUMN health_checks INTEGER NOT NULL DEFAULT 0`,
 }
 
 // Open opens the store in a directory, or makes it. It refuses a store that another runner has open.

@@ -85,7 +85,9 @@ func (s *Store) Unattended(ctx context.Context, now time.Time) ([]string, error)
 func (s *Store) ID() string { return s.id }
 
 // Ping implements store.Store.
-func (s *Store) Ping(ctx context.Context) error { return s.db.PingContext(ctx) }
+func (s *Store) Ping(ctx context.Context) error {
+	return s.writer.submit(ctx, &write{healthCheck: true})
+}
 
 // Close implements store.Store.
 func (s *Store) Close() (err error) {

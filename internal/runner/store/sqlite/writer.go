@@ -34,8 +34,10 @@ type write struct {
 	lease  *store.Lease
 	edit   func(*store.Change) error
 	change store.Change
-	err    error
-	done   chan struct{}
+	// healthCheck is set for a write that only shows that writing works.
+	healthCheck bool
+	err         error
+	done        chan struct{}
 }
 
 func startWriter(ctx context.Context, db *sql.DB, s *Store) (*writer, error) {
@@ -126,6 +128,9 @@ func (w *writer) waiting(taken int) *write {
 
 // apply returns only an error that spoils the transaction. A write that is refused has written nothing.
 func (w *writer) apply(next *write) error {
+	if next.healthCheck {
+		return w.exec(sqltext.CountHealthCheck)
+	}
 	if next.edit != nil {
 		if next.change.Session, next.err = w.load(next.id); next.err == nil {
 			next.err = w.store.Check(next.lease)

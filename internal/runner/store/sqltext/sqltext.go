@@ -15,8 +15,10 @@ import (
 const (
 	SelectStoreID = `SELECT id FROM blaise_store`
 	InsertStoreID = `INSERT INTO blaise_store (id) SELECT $1 WHERE NOT EXISTS (SELECT 1 FROM blaise_store)`
-	SelectSession = `SELECT record FROM blaise_sessions WHERE id = $1`
-	SelectDue     = `SELECT id FROM blaise_sessions WHERE due <= $1`
+	// CountHealthCheck is the smallest write that reaches the disk.
+	CountHealthCheck = `UPDATE blaise_store SET health_checks = health_checks + 1`
+	SelectSession    = `SELECT record FROM blaise_sessions WHERE id = $1`
+	SelectDue        = `SELECT id FROM blaise_sessions WHERE due <= $1`
 
 	insertSession = `INSERT INTO blaise_sessions (id, status, agent, archived, erased, due, record, created) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`
 	updateSession = `UPDATE blaise_sessions SET status = $2, agent = $3, archived = $4, erased = $5, due = $6, record = $7 WHERE id = $1`
@@ -32,6 +34,14 @@ type Statement struct {
 	Args []any
 }
 
+// Due returns a session's due column, which is null for never.
+func Due(s *store.Session) *int64 {
+	if s.Due.IsZero() {
+		return nil
+	}
+	return new(s.Due.UnixMicro())
+}
+
 // Writes returns the statements that store a change to a session, new or old.
 func Writes(change *store.Change, isNew bool) ([]Statement, error) {
 	s := &change.Session
@@ -39,11 +49,7 @@ func Writes(change *store.Change, isNew bool) ([]Statement, error) {
 		return []Statement{{deleteEvents, []any{s.ID}}, {deleteSession, []any{s.ID}}}, nil
 	}
 	record, err := json.Marshal(s)
-	var due any
-	if !s.Due.IsZero() {
-		due = s.Due.UnixMicro()
-	}
-	first := Statement{updateSession, []any{s.ID, string(s.ShownStatus()), s.Agent.ID, !s.Archived.IsZero(), s.Erase, due, record}}
+	first := Statement{updateSession, []any{s.ID, string(s.ShownStatus()), s.Agent.ID, !s.Archived.IsZero(), s.Erase, Due(s), record}}
 	if isNew {
 		first = Statement{insertSession, append(first.Args, s.Created.UnixMicro())}
 	}
@@ -130,17 +136,25 @@ type Rows interface {
 	Err() error
 }
 
+// Decode reads one record.
+func Decode(record []byte) (s store.Session, err error) {
+	if err := json.Unmarshal(record, &s); err != nil {
+		return s, fmt.Errorf("a session's record is damaged: %w", err)
+	}
+	return s, nil
+}
+
 // Sessions reads rows of records.
 func Sessions(rows Rows) ([]store.Session, error) {
 	var sessions []store.Session
 	for rows.Next() {
 		var record []byte
-		var s store.Session
 		if err := rows.Scan(&record); err != nil {
 			return nil, err
 		}
-		if err := json.Unmarshal(record, &s); err != nil {
-			return nil, fmt.Errorf("a session's record is damaged: %w", err)
+		s, err := Decode(record)
+		if err != nil {
+			return nil, err
 		}
 		sessions = append(sessions, s)
 	}
