@@ -60,7 +60,9 @@ func withPlainPunctuation(original io.Reader) io.Reader {
 	sample, _ := text.Peek(punctuationSample)
 	// A CR at the sample's very end may be half of a CRLF.
 	onlyCR := !bytes.ContainsRune(sample, '\n') && bytes.ContainsRune(bytes.TrimSuffix(sample, []byte{'\r'}), '\r')
-	straighten := bytes.ContainsAny(sample, "“”\u00a0") && retypedJSON.Match(sample)
+	// One search for each is many times faster than bytes.ContainsAny, which counts in a directory of thousands.
+	has := func(r rune) bool { return bytes.ContainsRune(sample, r) }
+	straighten := (has('“') || has('”') || has('\u00a0')) && retypedJSON.Match(sample)
 	if !onlyCR && !straighten {
 		return text
 	}
