@@ -36,7 +36,17 @@ type Command struct {
 	Title, Agent, Environment string
 	// Rule names the rule that gave the command, where no person did.
 	Rule string
+	// Seen, if set, is the call as it was when the answer was decided. The answer is refused if the call is no longer that.
+	Seen Seen
+	// NotShown is how many bytes of the input had not been on the screen when a person allowed it.
+	NotShown int
 }
+
+// Seen is what was known of a call: its [Call.Name] and its input.
+type Seen struct{ Tool, Input string }
+
+// Is reports whether a call has this name and this input.
+func (s Seen) Is(call Call) bool { return s.Tool == call.Name() && s.Input == call.Input }
 
 // Receipt is the platform's word that it took a command.
 type Receipt struct {

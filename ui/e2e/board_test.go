@@ -38,17 +38,17 @@ func TestAShiftFromADroppedStreamToTheEnd(t *testing.T) {
 	term.Press(esc, "● running")
 
 	term.Press("p", "‖ interrupted")
-	term.Press("r", "Message to")
+	term.PressAlone("r", "Message to")
 	term.Press(enter, "● running")
 	s.Emit("usage 51 50", "idle budget_reached")
 	term.See("▲ budget reached")
-	term.Press("r", "Raise the cap")
+	term.PressAlone("r", "Raise the cap")
 	term.Paste("0.40")
 	term.Press(enter, "budget_not_raised")
 	term.Press("\x15") // Ctrl+U clears the line.
 	term.Paste("$1,250.00")
 	term.Press(enter, "● running", "$0.51/1,250")
-	term.Press("e", "End “Fix the build”?")
+	term.Press("e", "End “Fix the build”?", "y end")
 	term.Press("y", "■ terminated")
 	const interrupt = `/s/events {"events":[{"type":"user.interrupt"}]}`
 	o.wantPosts(verdict("s", "c1", "allow"), interrupt,
@@ -99,7 +99,7 @@ func TestTheCursorStaysOnItsSession(t *testing.T) {
 
 	term.Press("e", "End “beta”?")
 	first.Emit(waitsOn("c1", "make")...)
-	term.See("needs action", "End “beta”?")
+	term.See("needs action", "End “beta”?", "y end")
 	term.Press("y", "terminated")
 	o.wantPosts("/b/archive")
 }
@@ -113,7 +113,7 @@ func TestPausingAsksFirstWhereItVoidsACall(t *testing.T) {
 	term.Press(enter)
 	term.Press(esc, "!That voids")
 	o.wantPosts()
-	term.Press("p", "That voids")
+	term.Press("p", "That voids", "y pause")
 	term.Press("y", "‖ interrupted")
 }
 

@@ -33,7 +33,7 @@ func TestTheInbox(t *testing.T) {
 	if order := []string{"repeats", "capped", "broke", "died", "mute"}; !inOrder(screen, order) {
 		t.Errorf("want the oldest first, %v:\n%s", order, screen)
 	}
-	term.Press("z", "Inbox: 4 items", "snoozed")
+	term.PressAlone("z", "Inbox: 4 items", "snoozed")
 	quit(t, term)
 	o.board().See("inbox (4)", "needs action")
 }
@@ -128,13 +128,13 @@ func TestBulkActionsNameEachTargetAndEachResult(t *testing.T) {
 	term := o.board()
 	term.See("2 needs action", "running")
 	term.Press("*", "3 marked", "!allow")
-	term.Press("D", "Really deny 2 calls?", "make one", "make two", "Left out")
+	term.Press("D", "Really deny 2 calls?", "make one", "make two", "Left out", "y deny them all")
 	o.wantPosts()
 	term.Press("y", "1 of 2 done, 1 failed", "✓ first", "✗ second", "not this one")
 	rt.Equal(t, fmt.Sprint(a.Verdicts("c1")), "[deny]")
 	term.Press(esc, "!marked")
 	term.Press("*", "3 marked")
-	term.Press("e", "Really end 3 sessions?", "voids 1 waiting call")
+	term.Press("e", "Really end 3 sessions?", "voids 1 waiting call", "y end them all")
 	term.Press("y", "3 of 3 done")
 }
 

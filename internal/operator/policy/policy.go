@@ -61,6 +61,14 @@ func CheckAnswer(action model.Action, call model.Call) error {
 	return nil
 }
 
+// CheckSeen says why an answer that was decided on one input cannot go to the call as it is now, or nil.
+func CheckSeen(cmd model.Command, call model.Call) error {
+	if cmd.Seen == (model.Seen{}) || cmd.Seen.Is(call) {
+		return nil
+	}
+	return errors.New("the call has changed since it was read")
+}
+
 // HasEnded reports whether a session is over for good, so that a screen offers no key for it.
 func HasEnded(row *model.Row) bool { return row.State == model.Terminated }
 

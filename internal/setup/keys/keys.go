@@ -40,8 +40,14 @@ func (m Map) find(action Action) int {
 	return slices.IndexFunc(m, func(b Binding) bool { return b.Action == action })
 }
 
-// Key returns the name of an action's first key, as a hint shows it.
-func (m Map) Key(action Action) string { return label(m.Of(action).Keys[0]) }
+// Key returns the name of an action's first key, as a hint shows it. It is "" where the user has taken all of its keys.
+func (m Map) Key(action Action) string {
+	bound := m.Of(action).Keys
+	if len(bound) == 0 {
+		return ""
+	}
+	return label(bound[0])
+}
 
 // label is a key's name as a screen shows it.
 func label(key string) string {
@@ -103,22 +109,48 @@ func (m Map) Rebind(action Action, keys []string) error {
 		}
 	}
 	m[i].Keys = keys
+	m.takeFromLaterDefaults(m[i])
 	return nil
+}
+
+// firstActions holds the actions of the first release. A config that was written for it may use any key of a later one.
+var firstActions = strings.Fields(`
+	up down page-up page-down top bottom open back help quit answer pause resume end budget create find copy inbox money
+	sort group mark mark-all deny-marked next-match previous-match bookkeeping panel raw pager allow deny deny-with-reason
+	type-result type-error show-log draft-rule snooze play faster slower step step-back next-stop previous-stop to-start
+	to-end skip-quiet`)
+
+// takeFromLaterDefaults lets a user's keys win over the defaults of the actions that came after the first release.
+func (m Map) takeFromLaterDefaults(mine Binding) {
+	shipped := Default()
+	for i, other := range m {
+		if other.Action == mine.Action || slices.Contains(firstActions, string(other.Action)) || !shareAScreen(mine, other) {
+			continue
+		}
+		m[i].Keys = slices.DeleteFunc(slices.Clone(other.Keys), func(key string) bool {
+			return slices.Contains(mine.Keys, key) && slices.Contains(shipped.Of(other.Action).Keys, key) && !slices.Contains(shipped.Of(mine.Action).Keys, key)
+		})
+	}
+}
+
+// shareAScreen reports whether there is a screen on which both bindings work.
+func shareAScreen(a, b Binding) bool {
+	reaches := func(from, to Binding) bool {
+		return from.Scope == to.Scope || from.Scope == Everywhere || from.Action == Answer ||
+			from.Scope == Session && to.Scope != Prompt || from.Scope == Replay && to.Action != Mark
+	}
+	return reaches(a, b) || reaches(b, a)
 }
 
 // Conflict reports a key of this action that does something else on the same screen.
 func (m Map) Conflict(action Action) error {
 	mine := m.Of(action)
-	shareAScreen := func(b Binding, other Binding) bool {
-		return b.Scope == other.Scope || b.Scope == Everywhere || b.Action == Answer ||
-			b.Scope == Session && other.Scope != Prompt || b.Scope == Replay && other.Action != Mark
-	}
 	shipped := Default()
 	for _, other := range m {
 		for _, key := range mine.Keys {
 			// As they ship, home and end seek in a replay, and move everywhere else.
 			intended := slices.Contains(shipped.Of(action).Keys, key) && slices.Contains(shipped.Of(other.Action).Keys, key)
-			if other.Action != action && !intended && slices.Contains(other.Keys, key) && (shareAScreen(mine, other) || shareAScreen(other, mine)) {
+			if other.Action != action && !intended && slices.Contains(other.Keys, key) && shareAScreen(mine, other) {
 				return fmt.Errorf("%q is also the key for %s", key, other.Action)
 			}
 		}

@@ -44,3 +44,17 @@ func TestTheFirstScopeWins(t *testing.T) {
 		t.Errorf("got %q, %s", got, m.Key(keys.Step))
 	}
 }
+
+func TestAUsersKeyWinsOverADefaultThatCameLater(t *testing.T) {
+	m := keys.Default()
+	if err := m.Rebind(keys.Down, []string{"u", "space"}); err != nil {
+		t.Fatal(err)
+	}
+	if m.Key(keys.Unseen) != "" || m.Lookup("space", keys.Board) != keys.Mark {
+		t.Errorf("only the later default should give way: %+v, %+v", m.Of(keys.Unseen), m.Of(keys.Mark))
+	}
+	m = keys.Default()
+	if err := m.Rebind(keys.Allow, []string{"e"}); err != nil || m.Conflict(keys.Allow) != nil || m.Key(keys.Evidence) != "tab" {
+		t.Errorf("got %v, %v, %+v", err, m.Conflict(keys.Allow), m.Of(keys.Evidence))
+	}
+}

@@ -48,6 +48,8 @@ const (
 	Fail       Action = "type-error"
 	ShowLog    Action = "show-log"
 	DraftRule  Action = "draft-rule"
+	Unseen     Action = "next-unseen"
+	Evidence   Action = "evidence"
 
 	Snooze Action = "snooze"
 
@@ -100,13 +102,13 @@ func defaults() []Binding {
 		{Help, Everywhere, on("?"), "help", "Show the keys and the states"},
 		{Quit, Everywhere, on("q"), "quit", "Quit; the sessions go on"},
 
-		{Answer, Session, on("a"), "answer", "Open the oldest waiting call; in a prompt, the next one"},
+		{Answer, Session, on("a"), "answer", "Open the oldest waiting call on show; in a prompt, the next one"},
 		{Pause, Session, on("p"), "pause", "Pause: interrupt the turn, and void its waiting calls"},
 		{Resume, Session, on("r"), "resume", "Resume, or send a message"},
 		{End, Session, on("e"), "end", "End the session for good, once you confirm"},
 		{Budget, Session, on("b"), "cap", "Change or remove the spending cap"},
 		{Create, Session, on("c"), "create", "Create a session"},
-		{Find, Session, on("/"), "filter", "Filter the board, or search a log"},
+		{Find, Session, on("/"), "filter", "Filter the board, or search a log or a call's input"},
 		{Copy, Session, on("C"), "copy", "Copy the session's id, or in a log the event"},
 		{Inbox, Session, on("i"), "inbox", "List everything that needs a person"},
 		{Money, Session, on("$"), "money", "Show spend, and each source's request budget"},
@@ -122,13 +124,15 @@ func defaults() []Binding {
 		{Bookkeeping, Log, on("h"), "hidden", "Show or hide bookkeeping events"},
 		{Panel, Log, on("tab", "x"), "panel", "Switch the panel: the four answers, the environment, or none"},
 		{Raw, Log, on("J"), "raw JSON", "Show the event as raw JSON"},
-		{Pager, Log, on("v"), "pager", "Open the event in $PAGER"},
+		{Pager, Log, on("v"), "pager", "Open the event, or in a prompt the input, in $PAGER"},
 
 		{Allow, Prompt, on("y"), "allow", "Allow the call"},
 		{Deny, Prompt, on("n"), "deny", "Deny the call"},
 		{DenyReason, Prompt, on("d"), "deny with reason", "Deny the call, and tell the agent why"},
 		{Result, Prompt, on("t"), "type a result", "Type the result of a custom tool call"},
 		{Fail, Prompt, on("x"), "type an error", "Type an error for a custom tool call"},
+		{Unseen, Prompt, on("space", "u"), "next unseen", "Go to the first row of the input that you have not seen"},
+		{Evidence, Prompt, on("e", "tab"), "evidence", "Show all of the evidence about the call"},
 		{ShowLog, Prompt, on("l"), "log", "Read the session's log, then come back"},
 		{DraftRule, Prompt, on("R"), "rule", "Draft a rule from this call"},
 

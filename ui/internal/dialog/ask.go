@@ -21,6 +21,8 @@ type Question struct {
 	Title, Help, Verb, Text string
 	// Submit gets the trimmed answer. The dialog stays until [Asker.Finish] or [Asker.Send] closes it.
 	Submit func(d *Asker, answer string) screen.Action
+	// KeysOnly takes no pasted text and no burst of characters, for a word that must be typed.
+	KeysOnly bool
 	// Changed and Cancel may be nil.
 	Changed func(answer string)
 	Cancel  func()
@@ -56,11 +58,13 @@ func (d *Asker) Press(key screen.Key) screen.Action {
 			d.question.Cancel()
 		}
 		return screen.Close{Screen: d}
-	case d.sending:
+	case d.sending, d.question.KeysOnly && key.Name == "":
 		return nil
 	case key.Msg.Type == tea.KeyEnter:
 		return d.question.Submit(d, strings.TrimSpace(d.input.Value()))
 	}
+	// The library takes a burst that spells "delete" or "end" for that key, unless it is given as a paste.
+	key.Msg.Paste = key.Msg.Type == tea.KeyRunes && !key.Msg.Alt
 	d.input, _ = d.input.Update(key.Msg)
 	d.err = nil
 	if d.question.Changed != nil {
@@ -83,6 +87,10 @@ func (d *Asker) Finish(err error) screen.Action {
 
 // Send sends a command. Once the source has taken it, the dialog closes and sent is done.
 func (d *Asker) Send(cmd model.Command, sent func(model.Receipt) screen.Action) screen.Action {
+	return screen.SendTyped{Then: func() screen.Action { return d.sendNow(cmd, sent) }}
+}
+
+func (d *Asker) sendNow(cmd model.Command, sent func(model.Receipt) screen.Action) screen.Action {
 	d.sending = true
 	return screen.Send{Command: cmd, Then: func(receipt model.Receipt, err error) screen.Action {
 		if err != nil {

@@ -1,4 +1,4 @@
-// Package guard keeps a held, doubled or pasted key from answering what nobody saw.
+// Package guard keeps a held, doubled, pasted or stray key from answering what nobody saw.
 // It is pure: its caller tells it the time.
 package guard
 
@@ -7,8 +7,8 @@ import "time"
 const (
 	// Wait is how long a question must be on screen, and left alone, before it takes an answer.
 	Wait = 500 * time.Millisecond
-	// BurstWindow is how long an answer is held, to see that no more characters came with it.
-	BurstWindow = 15 * time.Millisecond
+	// Quiet is how long a key must be from any typing to stand alone. An answer is held that long, to see that no key follows.
+	Quiet = 400 * time.Millisecond
 )
 
 // Ticket stands for one answer that is being held.
@@ -18,7 +18,7 @@ type Ticket int
 type Guard struct {
 	// opensAt is zero while the question is not on screen.
 	opensAt time.Time
-	// held is the answer that is waiting out the burst window, or 0.
+	// held is the answer that is being held, or 0.
 	held, issued Ticket
 }
 
@@ -38,6 +38,16 @@ func (g *Guard) Open(now time.Time) bool { return !g.opensAt.IsZero() && !now.Be
 // OpensAt is when the wait ends. It is zero while the question is not on screen.
 func (g *Guard) OpensAt() time.Time { return g.opensAt }
 
+// NotBefore makes the wait last until a time, if it would end sooner.
+func (g *Guard) NotBefore(at time.Time) {
+	if !g.opensAt.IsZero() && g.opensAt.Before(at) {
+		g.opensAt = at
+	}
+}
+
+// Holding reports whether an answer is being held.
+func (g *Guard) Holding() bool { return g.held != 0 }
+
 // Restart begins the wait again, and drops a held answer. It is for a key that was ignored.
 func (g *Guard) Restart(now time.Time) {
 	g.held = 0
@@ -56,7 +66,7 @@ func (g *Guard) CancelBurst(now time.Time) bool {
 	return true
 }
 
-// Hold takes an answer, if the wait is over. The caller redeems the ticket after [BurstWindow].
+// Hold takes an answer, if the wait is over. The caller redeems the ticket after [Quiet].
 func (g *Guard) Hold(now time.Time) (Ticket, bool) {
 	if !g.Open(now) {
 		g.Restart(now)

@@ -11,6 +11,9 @@ import (
 	"blaiseboard/ui/internal/text"
 )
 
+// NotParsed is the title of a command that the parser refused.
+const NotParsed = "not parsed, so shown plain"
+
 // InputView is a call's whole input, laid out to be read.
 type InputView struct {
 	// Title says what it is, as in "4 commands". Problem says why a command is shown plain.
@@ -29,7 +32,7 @@ func NewInputView(shape toolinput.Shape) InputView {
 		passages, commands, err := Shell(shape.Command)
 		view.Title, view.Passages = humanize.Count(commands, "command"), passages
 		if err != nil {
-			view.Title, view.Problem = "not parsed, so shown plain", err.Error()
+			view.Title, view.Problem = NotParsed, err.Error()
 		}
 	case toolinput.Edit:
 		diff := NewDiff(shape.Path, shape.Before, shape.After)

@@ -28,6 +28,8 @@ type logEntry struct {
 	rows      []entryRow
 	time      string
 	call      string
+	// by is who gave the call's verdict. That may become known after the verdict has come.
+	by string
 	// unfinished is set for a call that has no result yet.
 	unfinished, queued bool
 	// lastMentioned is the last position that the entry speaks of, such as a call's result.
@@ -62,7 +64,7 @@ func (c logColumns) indent() int {
 
 func (v *LogView) entry(i, width int) *logEntry {
 	room := width - v.columns(width).indent() - 1
-	if entry := v.entries[i]; entry != nil && entry.width == room {
+	if entry := v.entries[i]; entry != nil && entry.width == room && entry.by == v.givenBy(entry.call) {
 		return entry
 	}
 	e := v.log.Event(i)
@@ -81,7 +83,7 @@ func (v *LogView) entry(i, width int) *logEntry {
 		words.Notes = append(words.Notes, "queued")
 	}
 	if e.Type.IsCall() {
-		entry.call = e.ID
+		entry.call, entry.by = e.ID, v.givenBy(e.ID)
 		words.Notes = append(words.Notes, v.noteAnswers(entry, i)...)
 	}
 	if width < NarrowBelow {
@@ -92,9 +94,17 @@ func (v *LogView) entry(i, width int) *logEntry {
 	return entry
 }
 
+func (v *LogView) givenBy(call string) string {
+	if v.GivenBy == nil || call == "" {
+		return ""
+	}
+	return v.GivenBy(call)
+}
+
 // noteAnswers says how the call at a position was answered.
 func (v *LogView) noteAnswers(entry *logEntry, call int) (notes []string) {
 	entry.unfinished = true
+	by := entry.by
 	for _, at := range Answers(v.log, call) {
 		answer := v.log.Event(at)
 		entry.lastMentioned = at
@@ -103,7 +113,11 @@ func (v *LogView) noteAnswers(entry *logEntry, call int) (notes []string) {
 			entry.unfinished = false
 			notes = append(notes, "→ result "+wordlog.Number(answer, at))
 		case answer.Verdict != "":
-			notes = append(notes, "→ "+explain.Outcome(model.Call{Verdict: answer.Verdict}))
+			note := "→ " + explain.Outcome(model.Call{Verdict: answer.Verdict})
+			if by != "" {
+				note, by = note+" by "+by, "" // Only the first verdict counted.
+			}
+			notes = append(notes, note)
 		}
 	}
 	return notes

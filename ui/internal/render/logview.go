@@ -15,6 +15,8 @@ type LogView struct {
 	ShowBookkeeping bool
 	// Query is picked out where it shows. It is in lower case.
 	Query string
+	// GivenBy, if set, names the rule or person that gave the verdict on a call, or returns "".
+	GivenBy func(call string) string
 	// Proof holds the positions that a drill points at.
 	Proof []int
 

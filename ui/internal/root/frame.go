@@ -144,7 +144,7 @@ func (r *Root) hintLine() *text.Line {
 	line := text.NewLine(r.frame.width).Gap(1)
 	add := func(h screen.Hint) { line.Add(text.Key, h.Key).Gap(1).Add(text.Dim, h.Text).Gap(2) }
 	for _, h := range hints {
-		if hintWidth(h) <= room {
+		if h.Key != "" && hintWidth(h) <= room {
 			room -= hintWidth(h)
 			add(h)
 		}

@@ -5,6 +5,7 @@ import (
 
 	"blaiseboard/internal/setup/keys"
 	"blaiseboard/model"
+	"blaiseboard/ui/internal/guard"
 	"blaiseboard/ui/internal/screen"
 )
 
@@ -12,6 +13,7 @@ import (
 func (r *Root) Key(msg tea.KeyMsg) {
 	r.Do(func() screen.Action {
 		r.facts.Selected = model.SessionKey{}
+		r.noteTyping(msg)
 		oneKey := msg.Type != tea.KeyRunes || len(msg.Runes) == 1 && !msg.Paste
 		switch {
 		case msg.Type == tea.KeyCtrlC:
@@ -25,6 +27,18 @@ func (r *Root) Key(msg tea.KeyMsg) {
 		}
 		return r.burst(msg.Runes)
 	})
+}
+
+// noteTyping sees every key before a screen does. A paste is no typing.
+func (r *Root) noteTyping(msg tea.KeyMsg) {
+	r.dropHeld()
+	stroke, inField := guard.Control, screen.TraitsOf(r.top()).Typing
+	action := r.facts.Keys.Lookup(msg.String(), keys.Everywhere)
+	moves := !inField && (action == keys.Up || action == keys.Down)
+	if (msg.Type == tea.KeyRunes || msg.Type == tea.KeySpace) && !msg.Paste && !moves {
+		stroke = guard.Character
+	}
+	r.facts.Typing.Press(r.facts.Wall, stroke, inField)
 }
 
 // burst takes characters that were read together. They may move, or start a

@@ -30,6 +30,10 @@ func (r *Root) perform(action screen.Action) {
 		}
 	case screen.Send:
 		r.send(a)
+	case screen.Alone:
+		r.perform(r.holdAlone(a))
+	case screen.SendTyped:
+		r.perform(r.confirmIfStray(a))
 	case screen.Work:
 		r.config.Host.Work(a)
 	case screen.After:

@@ -77,6 +77,8 @@ type Root struct {
 	focused model.SessionKey
 	notice  notice
 	frame   frame
+	// held is the action that waits to see whether its key stood alone, or nil.
+	held *screen.Alone
 }
 
 // notice is the line that says how the last action went.

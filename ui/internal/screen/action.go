@@ -65,6 +65,12 @@ type Send struct {
 	Then    func(model.Receipt, error) Action
 }
 
+// Alone is for a key that sends with no question asked. Then is done a moment later, unless the key was part of a run of typing.
+type Alone struct{ Then func() Action }
+
+// SendTyped is for sending the text of a field. If the field was opened in a run of typing, the operator is asked first.
+type SendTyped struct{ Then func() Action }
+
 // Work is slow work, such as a search or a read of the disk. It runs off the loop, so it
 // may touch only what it was given, and never a screen or the [Env]. The function that it
 // returns then runs in the loop. The context ends when the program does.
@@ -109,21 +115,23 @@ type AddRule struct {
 // Quit ends the program.
 type Quit struct{}
 
-func (All) isAction()     {}
-func (Push) isAction()    {}
-func (Close) isAction()   {}
-func (Home) isAction()    {}
-func (Replace) isAction() {}
-func (Go) isAction()      {}
-func (Send) isAction()    {}
-func (Work) isAction()    {}
-func (After) isAction()   {}
-func (Say) isAction()     {}
-func (Fail) isAction()    {}
-func (Copy) isAction()    {}
-func (Page) isAction()    {}
-func (Select) isAction()  {}
-func (See) isAction()     {}
-func (Snooze) isAction()  {}
-func (AddRule) isAction() {}
-func (Quit) isAction()    {}
+func (All) isAction()       {}
+func (Push) isAction()      {}
+func (Close) isAction()     {}
+func (Home) isAction()      {}
+func (Replace) isAction()   {}
+func (Go) isAction()        {}
+func (Send) isAction()      {}
+func (Alone) isAction()     {}
+func (SendTyped) isAction() {}
+func (Work) isAction()      {}
+func (After) isAction()     {}
+func (Say) isAction()       {}
+func (Fail) isAction()      {}
+func (Copy) isAction()      {}
+func (Page) isAction()      {}
+func (Select) isAction()    {}
+func (See) isAction()       {}
+func (Snooze) isAction()    {}
+func (AddRule) isAction()   {}
+func (Quit) isAction()      {}

@@ -10,6 +10,7 @@ import (
 	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 	"blaiseboard/ui/internal/fleet"
+	"blaiseboard/ui/internal/guard"
 )
 
 // Logs is the one thing that every source gives a screen. See [Ability] for the rest.
@@ -44,6 +45,7 @@ type Facts struct {
 	Health     []model.Health
 	Now, Wall  time.Time
 	InboxCount int
+	Typing     guard.Typing
 	Selected   model.SessionKey
 }
 
@@ -102,6 +104,20 @@ func Ability[T any](e Env) (T, bool) {
 	}
 	able, ok := e.facts.Desk.(T)
 	return able, ok
+}
+
+// authors is a source or a desk that knows who gave verdicts.
+type authors interface {
+	GivenBy(session model.SessionKey, call string) string
+}
+
+// GivenBy names the rule or person that gave the verdict on a call, or "" where that is not known.
+func (e Env) GivenBy(session model.SessionKey, call string) string {
+	known, able := Ability[authors](e)
+	if !able {
+		return ""
+	}
+	return known.GivenBy(session, call)
 }
 
 // Selected is the session that the last [Select] named, until the next key.

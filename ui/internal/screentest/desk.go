@@ -9,13 +9,15 @@ import (
 
 // Desk is a desk in memory.
 type Desk struct {
-	Rules   []rules.Rule
-	Seen    map[model.SessionKey]bool
+	Rules []rules.Rule
+	Seen  map[model.SessionKey]bool
+	// Authors holds who gave each verdict, by the id of its call.
+	Authors map[string]string
 	snoozes map[string]time.Time
 }
 
 func newDesk() *Desk {
-	return &Desk{Seen: map[model.SessionKey]bool{}, snoozes: map[string]time.Time{}}
+	return &Desk{Authors: map[string]string{}, Seen: map[model.SessionKey]bool{}, snoozes: map[string]time.Time{}}
 }
 
 // Unseen is true of a finished session until it is seen.
@@ -38,3 +40,6 @@ func (d *Desk) AddRule(rule rules.Rule) error {
 
 // TakeProblem has none.
 func (d *Desk) TakeProblem() string { return "" }
+
+// GivenBy names who gave a verdict.
+func (d *Desk) GivenBy(_ model.SessionKey, call string) string { return d.Authors[call] }

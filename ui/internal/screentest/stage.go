@@ -54,12 +54,15 @@ type Stage struct {
 	HoldWork bool
 	// OnFrame, if set, is called after each turn of the loop.
 	OnFrame func()
+	// OnSend, if set, is called as each command reaches the source.
+	OnSend func(model.Command)
 
-	tb     testing.TB
-	now    time.Time
-	timers []timer
-	work   []screen.Work
-	logs   map[model.SessionKey]model.Events
+	tb            testing.TB
+	now           time.Time
+	width, height int
+	timers        []timer
+	work          []screen.Work
+	logs          map[model.SessionKey]model.Events
 }
 
 type timer struct {
@@ -157,6 +160,7 @@ func (s *Stage) Do(f func() screen.Action) {
 
 // Resize changes the terminal's size.
 func (s *Stage) Resize(width, height int) {
+	s.width, s.height = width, height
 	s.Root.Resize(width, height)
 	s.settle()
 }
@@ -220,6 +224,9 @@ func (h host) SetTitle(string) {}
 func (h host) Focus(key model.SessionKey) { h.s.Focused = key }
 
 func (h host) Do(_ context.Context, cmd model.Command) (model.Receipt, error) {
+	if h.s.OnSend != nil {
+		h.s.OnSend(cmd)
+	}
 	h.s.Sent = append(h.s.Sent, cmd)
 	return model.Receipt{Session: model.SessionKey{Source: cmd.Session.Source, ID: cmp.Or(cmd.Session.ID, "new")}}, h.s.Refuse
 }

@@ -16,6 +16,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
@@ -23,6 +24,7 @@ import (
 	"golang.org/x/term"
 
 	"blaiseboard/internal/testkit/wiretest"
+	"blaiseboard/ui/internal/guard"
 )
 
 // Keys with no letter of their own.
@@ -192,6 +194,13 @@ func (t *Terminal) Press(input string, texts ...string) string {
 		return wiretest.Unless(unread == 0 && err == nil || t.gone(), "the program does not read its input")
 	})
 	return t.See(texts...)
+}
+
+// PressAlone is [Terminal.Press] after a pause, so that the key is no part of a run of typing.
+func (t *Terminal) PressAlone(input string, texts ...string) string {
+	t.tb.Helper()
+	time.Sleep(2 * guard.Quiet)
+	return t.Press(input, texts...)
 }
 
 // Paste sends text as a terminal pastes it.

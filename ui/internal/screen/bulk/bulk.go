@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"blaiseboard/internal/operator/policy"
 	"blaiseboard/internal/setup/keys"
 	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 	"blaiseboard/ui/internal/fleet"
+	"blaiseboard/ui/internal/guard"
 	"blaiseboard/ui/internal/screen"
 	"blaiseboard/ui/internal/text"
 )
@@ -38,6 +40,7 @@ type bulk struct {
 	// sent counts the commands sent, and finished those that have come back.
 	sent, finished, failed int
 	pane                   text.Pane
+	guard                  guard.Guard
 }
 
 type target struct {
@@ -101,11 +104,22 @@ func costOfStopping(r *model.Row) string {
 
 func (s *bulk) Traits() screen.Traits { return screen.Traits{Modal: true} }
 
+func (s *bulk) Shown(_, _ int) time.Time {
+	s.OnTop = true
+	return s.env.ShowGuard(&s.guard)
+}
+
+func (s *bulk) Hidden() {
+	s.OnTop = false
+	s.guard.Hidden()
+}
+
 func (s *bulk) Press(key screen.Key) screen.Action {
+	s.guard.CancelBurst(s.env.Wall())
 	action, asking := s.env.Action(key, keys.Prompt), s.sent == 0
 	switch {
 	case action == keys.Allow && asking:
-		return s.begin()
+		return s.env.Guarded(&s.guard, s.begin)
 	case action == keys.Back, action == keys.Quit, action == keys.Deny && asking:
 		return screen.Close{Screen: s}
 	}
@@ -171,7 +185,7 @@ func (s *bulk) View(width, height int) []*text.Line {
 func (s *bulk) Hints() []screen.Hint {
 	hints := s.env.Hints(keys.Back)
 	if s.sent == 0 {
-		hints = []screen.Hint{s.env.HintAs(keys.Allow, string(s.action)+" them all"), s.env.HintAs(keys.Back, "cancel")}
+		hints = s.env.YesHints(&s.guard, string(s.action)+" them all")
 	}
 	return append(hints, s.env.ScrollHints(&s.pane)...)
 }

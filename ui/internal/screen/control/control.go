@@ -3,6 +3,7 @@
 package control
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -17,7 +18,7 @@ import (
 
 // The routes. Each does nothing without a row, and says why where the row takes no command.
 var (
-	Pause  = onLiveRow(pause)
+	Pause  = onLiveRow(pauseIfAlone)
 	Resume = onLiveRow(resume)
 	End    = onLiveRow(end)
 	Cap    = onLiveRow(askCap)
@@ -63,6 +64,14 @@ func sendAndTell(cmd model.Command, doing, done string) screen.Action {
 		return screen.Say(done)
 	}
 	return screen.All{screen.Say(doing + "…"), screen.Send{Command: cmd, Then: tell}}
+}
+
+// pauseIfAlone holds a pause that would be sent with no question asked. A call may come meanwhile, so it then looks at the row again.
+func pauseIfAlone(env screen.Env, r *model.Row) screen.Action {
+	if !policy.CanPause(r) || policy.Warning(model.Command{Action: model.ActionPause}, r) != "" {
+		return pause(env, r)
+	}
+	return screen.Alone{Then: func() screen.Action { return pause(env, cmp.Or(env.Fleet().Row(r.Key()), r)) }}
 }
 
 func pause(env screen.Env, r *model.Row) screen.Action {

@@ -29,6 +29,9 @@ type list struct {
 	gone    bool
 	index   int
 
+	// snoozing is set while the keys have all been snoozes, which may follow each other quickly.
+	snoozing bool
+
 	pane         text.Pane
 	linesPerItem int
 }
@@ -93,13 +96,14 @@ func (s *list) canSnooze() bool { return s.row() != nil && !s.gone && !s.env.Lim
 func (s *list) Press(key screen.Key) screen.Action {
 	action, r := s.env.Action(key, keys.InInbox, keys.Session), s.row()
 	lines, moves := text.Movement(action, s.pane.Height(), len(s.items))
+	s.snoozing = action == keys.Snooze && (s.snoozing || !s.env.InRun())
 	switch {
 	case moves:
 		s.moveTo(s.index + lines)
 		return s.Refresh()
 	case action == keys.Back || action == keys.Inbox:
 		return screen.Close{Screen: s}
-	case action == keys.Snooze && s.canSnooze():
+	case s.snoozing && s.canSnooze():
 		return s.toggleSnooze()
 	case action == keys.Open && r != nil && s.current.Kind == inbox.Call && !s.gone:
 		return screen.Go{To: keys.Answer, Row: r, Call: s.current.Call}

@@ -36,7 +36,9 @@ func Open(env screen.Env, to screen.Go) screen.Action {
 	if to.Row == nil {
 		return nil
 	}
-	return screen.Push{Screen: &log{env: env, session: to.Row.Key(), events: render.NewLogView(), overPrompt: to.Call.ID != ""}}
+	session, events := to.Row.Key(), render.NewLogView()
+	events.GivenBy = func(call string) string { return env.GivenBy(session, call) }
+	return screen.Push{Screen: &log{env: env, session: session, events: events, overPrompt: to.Call.ID != ""}}
 }
 
 func (s *log) Traits() screen.Traits { return screen.Traits{Session: s.session} }

@@ -36,3 +36,10 @@ func TestTheLogFollowsItsTailUntilTheCursorMoves(t *testing.T) {
 	s.Press("G")
 	s.See("later news")
 }
+
+func TestAVerdictNamesItsAuthorEvenIfThatIsLearnedLater(t *testing.T) {
+	s := open(t, append(screentest.Asks("c1", "make"), "confirm c1 allow", "result c1 built")...)
+	s.See("→ allowed", "!allowed by")
+	s.Desk.Authors["c1"] = `rule "builds"`
+	s.See(`→ allowed by rule "builds"`)
+}

@@ -1,17 +1,16 @@
-// Package prompt asks about one call. The call is fixed when it opens: nothing
-// that arrives later can put another in its place.
+// Package prompt asks about one call. A verdict belongs to the call's id and to the input on
+// screen: nothing puts another call in its place, and if the input changes the prompt starts again.
 package prompt
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"blaiseboard/internal/operator/policy"
 	"blaiseboard/internal/setup/keys"
+	"blaiseboard/internal/text/safetext"
+	"blaiseboard/internal/text/toolinput"
 	"blaiseboard/model"
-	"blaiseboard/ui/internal/dialog"
 	"blaiseboard/ui/internal/guard"
 	"blaiseboard/ui/internal/render"
 	"blaiseboard/ui/internal/screen"
@@ -22,15 +21,20 @@ type prompt struct {
 	env   screen.Env
 	row   *model.Row
 	call  model.Call
-	input render.Document
-	guard guard.Guard
-	onTop bool
-	// readToEnd is set once the end of the input has been on screen.
-	readToEnd bool
-	// sent is the answer on its way, or the one that the platform took. confirmed is set once it has.
-	sent      model.Action
-	confirmed bool
-	failure   error
+	shape toolinput.Shape
+	// input holds all that must be seen before an allow, and inputTitle says what that is.
+	input      render.Reader
+	inputTitle string
+	evidence   *findings
+	query      string
+	layout     layout
+	guard      guard.Guard
+	onTop      bool
+	// changed is set once another input has come under the call's id.
+	changed bool
+	// stopped is set where the last answer was dropped, as another key came straight after it.
+	stopped bool
+	answer  *attempt
 	// ruled is the verdict of a rule that was drafted from this call.
 	ruled model.Action
 	// typed keeps a reason or a result, in case its send fails.
@@ -38,19 +42,37 @@ type prompt struct {
 }
 
 func newPrompt(env screen.Env, r *model.Row, call model.Call) *prompt {
-	p := &prompt{env: env, row: r, typed: map[keys.Action]string{}}
+	p := &prompt{env: env, row: r, answer: &attempt{}, typed: map[keys.Action]string{}}
 	p.start(call)
 	return p
 }
 
+// start shows a call of which nothing has been seen.
 func (p *prompt) start(call model.Call) {
-	p.call, p.readToEnd = call, false
+	p.call, p.shape = call, toolinput.ShapeOf(call.Input)
+	p.evidence, p.query = &findings{}, ""
 	p.guard.Hidden()
+	view := render.NewInputView(p.shape)
 	if call.Input == "" {
-		p.input.Set(render.PassageOf(text.Warning, "This call's input has not been seen, so it cannot be allowed."))
-	} else {
-		p.input.Set(render.Input(call.Input)...)
+		view.Passages = []render.Passage{render.PassageOf(text.Warning, "This call's input has not been seen, so it cannot be allowed.")}
 	}
+	if !p.nameFitsTitle() {
+		name := render.Passage{Margin: text.Dim.Span("│"), Spans: []text.Span{text.Dim.Span("tool "), text.Attention.Span(call.Name())}}
+		view.Passages = append([]render.Passage{name, {}}, view.Passages...)
+	}
+	p.inputTitle = view.Title
+	if view.Problem != "" {
+		p.inputTitle += " · " + view.Problem
+	}
+	p.input.Set(view.Passages...)
+}
+
+// nameFitsTitle reports whether the narrowest title shows the tool's name whole, and as it is.
+// Any other name leads the input, where it is wrapped, and must be seen like the rest.
+func (p *prompt) nameFitsTitle() bool {
+	const longest = 28
+	name := p.call.Name()
+	return len(name) <= longest && safetext.Line(name) == name && safetext.Width(name) == len(name)
 }
 
 func (p *prompt) Traits() screen.Traits { return screen.Traits{Modal: true, Session: p.row.Key()} }
@@ -60,29 +82,41 @@ func (p *prompt) Refresh() screen.Action {
 		p.row = r
 	}
 	call, open := p.row.Awaited(p.call.ID)
-	if open && p.call.Input == "" && call.Input != "" {
+	if !open {
+		return p.gatherEvidence()
+	}
+	// A custom tool that asks takes a verdict, and then a result under the same id.
+	if call.Need() != p.call.Need() {
+		p.answer = &attempt{}
+		p.guard.Hidden()
+	}
+	if !p.seen().Is(call) {
+		p.changed = p.changed || p.call.Input != ""
 		p.start(call)
 	}
-	return nil
+	p.call = call
+	return p.gatherEvidence()
 }
+
+// seen is what a verdict from this prompt is about.
+func (p *prompt) seen() model.Seen { return model.Seen{Tool: p.call.Name(), Input: p.call.Input} }
 
 func (p *prompt) Shown(width, height int) time.Time {
 	p.onTop = true
-	_, _, room := p.frame(width, height)
-	p.input.Fit(width, room)
-	p.readToEnd = p.readToEnd || p.input.Pane.AtEnd()
-	return p.env.ShowGuard(&p.guard)
+	p.layout = p.layOut(width, height)
+	return screen.Sooner(p.input.Shown(p.env.Wall(), width, p.layout.input), p.env.ShowGuard(&p.guard))
 }
 
 func (p *prompt) Hidden() {
 	p.onTop = false
+	p.input.Hidden(p.env.Wall())
 	p.guard.Hidden()
 }
 
 // waiting reports whether the call is open, and has no answer from this board.
 func (p *prompt) waiting() bool {
 	_, open := p.row.Awaited(p.call.ID)
-	return open && p.sent == "" && (p.failure != nil || !slices.Contains(p.row.Sent, p.call.ID))
+	return open && p.answer.sent == "" && (p.answer.failure != nil || !slices.Contains(p.row.Sent, p.call.ID))
 }
 
 // offers reports whether an answer can be given now, the guard aside.
@@ -92,9 +126,9 @@ func (p *prompt) offers(action keys.Action) bool {
 	}
 	switch action {
 	case keys.Allow:
-		return takes(model.ActionAllow) && p.readToEnd
+		return takes(model.ActionAllow) && (p.input.AllSeen() || p.input.TooLong())
 	case keys.DraftRule:
-		return p.offers(keys.Allow) && !p.env.Limits().NoDesk
+		return takes(model.ActionAllow) && p.input.AllSeen() && !p.env.Limits().NoDesk
 	case keys.Deny, keys.DenyReason:
 		return takes(model.ActionDeny)
 	case keys.Result, keys.Fail:
@@ -105,69 +139,52 @@ func (p *prompt) offers(action keys.Action) bool {
 }
 
 func (p *prompt) Press(key screen.Key) screen.Action {
-	action, now := p.env.Action(key, keys.Prompt), p.env.Wall()
-	if p.guard.CancelBurst(now) || p.input.Pane.Scroll(action) {
+	now := p.env.Wall()
+	if p.guard.CancelBurst(now) {
+		p.stopped = true
 		return nil
 	}
-	switch {
-	case action == keys.Help, action == keys.Quit:
-		return screen.Go{To: action}
-	case action == keys.Back:
-		return screen.Close{Screen: p}
-	case p.env.Action(key, keys.Session) == keys.Answer:
-		return p.next()
-	case action == keys.ShowLog:
-		return screen.Go{To: action, Row: p.row, Call: p.call}
-	case !p.offers(action), !p.guard.Open(now):
+	action := p.env.Action(key, keys.Prompt)
+	if action == "" {
+		action = p.env.Action(key, keys.Session, keys.Log)
+	}
+	if result, taken := p.read(action); taken {
+		return result
+	}
+	if !p.offers(action) || !p.guard.Open(now) {
 		p.guard.Restart(now)
 		return nil
-	case action == keys.Allow:
-		return p.env.Guarded(&p.guard, func() screen.Action { return p.answer(model.Command{Action: model.ActionAllow}) })
-	case action == keys.Deny:
-		return p.env.Guarded(&p.guard, func() screen.Action { return p.answer(model.Command{Action: model.ActionDeny}) })
-	case action == keys.DraftRule:
-		return screen.Go{To: action, Row: p.row, Call: p.call, Done: func(verdict model.Action) { p.ruled = verdict }}
 	}
-	return p.askText(action)
+	p.stopped = false
+	return p.decide(action)
 }
 
-// askText asks for a deny's reason, a result or an error.
-func (p *prompt) askText(action keys.Action) screen.Action {
-	cmd := model.Command{Action: model.ActionResult, IsError: action == keys.Fail}
-	q := dialog.Question{Title: "Result of " + p.call.Name(), Help: "The agent takes this as the tool's answer.", Verb: "send", Text: p.typed[action]}
-	if action == keys.Fail {
-		q.Title = "Error from " + p.call.Name()
+// read does what the keys do that decide nothing.
+func (p *prompt) read(action keys.Action) (result screen.Action, taken bool) {
+	switch {
+	case p.input.Pane.Scroll(action):
+	case action == keys.Unseen:
+		p.input.ToUnseen()
+	case action == keys.Open && p.query != "":
+		p.input.NextMatch()
+	case action == keys.Back && p.query != "":
+		result = p.search("")
+	case action == keys.Back:
+		result = screen.Close{Screen: p}
+	case action == keys.Find:
+		result = p.askSearch()
+	case action == keys.Pager:
+		result = screen.Page{Text: p.call.Name() + "\n\n" + render.PlainText(render.NewInputView(p.shape).Passages)}
+	case action == keys.Evidence:
+		result = screen.Push{Screen: &evidencePage{prompt: p}}
+	case action == keys.Help, action == keys.Quit:
+		result = screen.Go{To: action}
+	case action == keys.Answer:
+		result = p.next()
+	case action == keys.ShowLog:
+		result = screen.Go{To: action, Row: p.row, Call: p.call}
+	default:
+		return nil, false
 	}
-	if action == keys.DenyReason {
-		cmd.Action = model.ActionDeny
-		q.Title, q.Help, q.Verb = "Deny "+p.call.Name(), "Tell the agent why, or what to do instead.", "deny"
-	}
-	q.Submit = func(d *dialog.Asker, typed string) screen.Action {
-		if typed == "" && cmd.Action == model.ActionResult {
-			return d.Finish(errors.New("type something first"))
-		}
-		cmd.Text, p.typed[action] = typed, typed
-		return screen.All{d.Finish(nil), p.answer(cmd)}
-	}
-	return dialog.Ask(q)
-}
-
-func (p *prompt) answer(cmd model.Command) screen.Action {
-	if !p.waiting() {
-		return nil
-	}
-	cmd.Session, cmd.Call = p.row.Key(), p.call.ID
-	p.sent, p.failure = cmd.Action, nil
-	return screen.Send{Command: cmd, Then: func(_ model.Receipt, err error) screen.Action {
-		if err == nil {
-			p.confirmed = true
-			return nil
-		}
-		p.sent, p.failure = "", err
-		p.guard.Restart(p.env.Wall())
-		if p.onTop {
-			return nil
-		}
-		return screen.Fail{Err: fmt.Errorf("%s in %s did not count: %w", cmd.Action, render.QuotedTitle(p.row), err)}
-	}}
+	return result, true
 }

@@ -2,6 +2,7 @@ package prompt_test
 
 import (
 	"errors"
+	"slices"
 	"testing"
 	"time"
 
@@ -14,7 +15,13 @@ import (
 
 const ready = "Your verdict?"
 
-var allow = model.Command{Action: model.ActionAllow, Session: screentest.Key("s"), Call: "c1"}
+// wantAllows checks that so many allows of c1 were sent, and nothing else.
+func wantAllows(t *testing.T, s *screentest.Stage, n int) {
+	t.Helper()
+	call := s.Root.Env().Fleet().Row(screentest.Key("s")).Waiting[0]
+	allow := model.Command{Action: model.ActionAllow, Session: screentest.Key("s"), Call: "c1", Seen: model.Seen{Tool: "bash", Input: call.Input}}
+	s.WantSent(slices.Repeat([]model.Command{allow}, n)...)
+}
 
 // open gives session s these events, and opens the oldest call. No time passes.
 func open(tb testing.TB, setup screentest.Setup, events ...string) *screentest.Stage {
@@ -39,13 +46,13 @@ func TestAnAnswerShowsAsSendingThenFailedOrConfirmed(t *testing.T) {
 	s.See("Sending allow…")
 	s.Release()
 	s.See("Failed, and still waiting: try later")
-	s.WantSent(allow)
+	wantAllows(t, s, 1)
 
 	s.Refuse = nil
 	s.Wait(screentest.Pause)
 	s.Press("y")
 	s.See("Allowed: confirmed")
-	s.WantSent(allow, allow)
+	wantAllows(t, s, 2)
 }
 
 func TestTheWaitIsHalfASecondAndAnIgnoredKeyRestartsIt(t *testing.T) {
@@ -55,7 +62,7 @@ func TestTheWaitIsHalfASecondAndAnIgnoredKeyRestartsIt(t *testing.T) {
 	s.WantSent()
 	s.Wait(time.Millisecond)
 	s.Press("y")
-	s.WantSent(allow)
+	wantAllows(t, s, 1)
 }
 
 func TestAHeldKeyAllowsNothing(t *testing.T) {

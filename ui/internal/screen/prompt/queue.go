@@ -8,7 +8,19 @@ import (
 	"blaiseboard/ui/internal/screen"
 )
 
-const noCallWaits = "No call is waiting for you"
+func nothingToAsk(env screen.Env) string {
+	if slices.ContainsFunc(env.Items(), func(item inbox.Item) bool { return item.Kind == inbox.Call }) {
+		return "Calls wait only in sessions that the filter hides"
+	}
+	return env.AllClear("No call is waiting for you")
+}
+
+func onShow(env screen.Env) string {
+	if env.Fleet().Filter() == "" {
+		return ""
+	}
+	return " in the sessions that the filter shows"
+}
 
 // Open asks about the call that is named, or else about the oldest that waits.
 func Open(env screen.Env, to screen.Go) screen.Action {
@@ -17,14 +29,14 @@ func Open(env screen.Env, to screen.Go) screen.Action {
 	}
 	calls := queue(env)
 	if len(calls) == 0 {
-		return screen.Say(env.AllClear(noCallWaits))
+		return screen.Say(nothingToAsk(env))
 	}
 	return screen.Push{Screen: newPrompt(env, calls[0].Row, calls[0].Call)}
 }
 
-// queue lists the fleet's waiting calls, in the order in which they are asked about.
+// queue lists the waiting calls of the sessions that the filter shows, in the order in which they are asked about.
 func queue(env screen.Env) []inbox.Item {
-	calls := slices.DeleteFunc(env.Items(), func(item inbox.Item) bool { return item.Kind != inbox.Call })
+	calls := slices.DeleteFunc(env.Items(), func(item inbox.Item) bool { return item.Kind != inbox.Call || !env.Fleet().Shows(item.Row) })
 	slices.SortStableFunc(calls, func(a, b inbox.Item) int { return compareCalls(env, a, b) })
 	return calls
 }
@@ -56,9 +68,9 @@ func (p *prompt) next() screen.Action {
 	}
 	switch {
 	case len(calls) == 0 && p.waiting():
-		return screen.Say("No other call is waiting")
+		return screen.Say("No other call is waiting" + onShow(p.env))
 	case len(calls) == 0:
-		return screen.All{screen.Close{Screen: p}, screen.Say(p.env.AllClear(noCallWaits))}
+		return screen.All{screen.Close{Screen: p}, screen.Say(nothingToAsk(p.env))}
 	}
 	item := calls[max(at, 0)%len(calls)]
 	return screen.All{screen.Close{Screen: p}, screen.Push{Screen: newPrompt(p.env, item.Row, item.Call)}}
@@ -66,6 +78,9 @@ func (p *prompt) next() screen.Action {
 
 // anotherCallWaits leaves out this call, which the row still holds while its answer is on the way.
 func (p *prompt) anotherCallWaits() bool {
+	if p.env.Fleet().Filter() != "" {
+		return slices.ContainsFunc(queue(p.env), func(item inbox.Item) bool { return item.Row.Key() != p.row.Key() || item.Call.ID != p.call.ID })
+	}
 	others := p.env.Fleet().Tally().In(model.NeedsAction)
 	if p.row.State == model.NeedsAction {
 		others--

@@ -1,5 +1,5 @@
-// Package rule shows a rule drafted from a call. An allow rule allows that call,
-// so it has the guard of a prompt.
+// Package rule shows a rule drafted from a call, and the waiting calls that it would answer.
+// An allow rule allows those, so it has the guard of a prompt.
 package rule
 
 import (
@@ -7,23 +7,35 @@ import (
 	"strings"
 	"time"
 
+	"blaiseboard/internal/operator/inbox"
 	"blaiseboard/internal/operator/rules"
 	"blaiseboard/internal/setup/keys"
+	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
+	"blaiseboard/ui/internal/fleet"
 	"blaiseboard/ui/internal/guard"
 	"blaiseboard/ui/internal/render"
 	"blaiseboard/ui/internal/screen"
 	"blaiseboard/ui/internal/text"
 )
 
+// judge is a desk that counts the rules in force, when it says what a draft would answer.
+type judge interface {
+	WouldAnswer(draft rules.Rule, items []inbox.Item, now time.Time) []inbox.Item
+}
+
 type draft struct {
-	env screen.Env
+	env     screen.Env
+	session model.SessionKey
+	call    string
 	// rules holds what each key would save.
-	rules     map[keys.Action]rules.Rule
-	document  render.Document
-	guard     guard.Guard
-	readToEnd bool
-	saved     func(model.Action)
+	rules map[keys.Action]rules.Rule
+	// waiting is the calls that were last judged, and listed the document as text.
+	waiting  []inbox.Item
+	listed   string
+	document render.Reader
+	guard    guard.Guard
+	saved    func(model.Action)
 }
 
 // Open drafts a rule from a call.
@@ -32,24 +44,95 @@ func Open(env screen.Env, to screen.Go) screen.Action {
 	if err != nil {
 		return screen.Fail{Err: err}
 	}
-	s := &draft{env: env, saved: to.Done, rules: map[keys.Action]rules.Rule{keys.Deny: deny}}
+	s := &draft{env: env, session: to.Row.Key(), call: to.Call.ID, saved: to.Done, rules: map[keys.Action]rules.Rule{keys.Deny: deny}}
 	allow, err := rules.Draft(to.Row, to.Call, model.Allow, env.Wall())
 	if err == nil {
 		s.rules[keys.Allow] = allow
 	}
-	s.document.Set(render.PassageOf(text.Plain, strings.Join(deny.Conditions(), "\n")))
 	return screen.Push{Screen: s}
 }
 
 func (s *draft) Traits() screen.Traits { return screen.Traits{Modal: true} }
 
-func (s *draft) Shown(width, height int) time.Time {
-	s.document.Fit(width, height-len(head(width)))
-	s.readToEnd = s.readToEnd || s.document.Pane.AtEnd()
-	return s.env.ShowGuard(&s.guard)
+// Refresh starts again when the list of calls changes, so that none is answered unannounced.
+func (s *draft) Refresh() screen.Action {
+	waiting := s.otherCalls()
+	same := func(a, b inbox.Item) bool { return a.ID == b.ID && a.Call == b.Call }
+	if s.listed != "" && slices.EqualFunc(waiting, s.waiting, same) {
+		return nil
+	}
+	s.waiting = waiting
+	passages := s.passages()
+	if listed := render.PlainText(passages); listed != s.listed {
+		s.listed = listed
+		s.document.Set(passages...)
+		s.guard.Hidden()
+	}
+	return nil
 }
 
-func (s *draft) Hidden() { s.guard.Hidden() }
+// otherCalls comes from the rows, since the inbox leaves out a call that has only just come.
+func (s *draft) otherCalls() (items []inbox.Item) {
+	for r := range s.env.Fleet().All() {
+		for _, call := range r.Waiting {
+			if r.Key() != s.session || call.ID != s.call {
+				items = append(items, inbox.Item{ID: r.Source + "/" + r.ID + "/" + call.ID, Kind: inbox.Call, Row: r, Call: call})
+			}
+		}
+	}
+	slices.SortFunc(items, func(a, b inbox.Item) int { return strings.Compare(a.ID, b.ID) })
+	return items
+}
+
+func (s *draft) wouldAnswer(action keys.Action) []inbox.Item {
+	rule, offered := s.rules[action]
+	if !offered {
+		return nil
+	}
+	if desk, judges := screen.Ability[judge](s.env); judges {
+		return desk.WouldAnswer(rule, slices.Clone(s.waiting), s.env.Wall())
+	}
+	alone := rules.Compile(rule)
+	return slices.DeleteFunc(slices.Clone(s.waiting), func(item inbox.Item) bool {
+		_, answers := alone.Decide(item.Row, item.Call, s.env.Wall())
+		return !answers
+	})
+}
+
+func (s *draft) passages() []render.Passage {
+	passages := []render.Passage{render.PassageOf(text.Plain, strings.Join(s.rules[keys.Deny].Conditions(), "\n"))}
+	list := func(lead string, items []inbox.Item) {
+		if len(items) == 0 {
+			return
+		}
+		heading := lead + " " + humanize.Count(len(items), "other waiting call") + " at once:"
+		passages = append(passages, render.Passage{}, render.PassageOf(text.Attention, heading))
+		for _, item := range items {
+			spans := []text.Span{text.Bold.Span(fleet.Title(item.Row)), text.Plain.Span("  " + item.Call.String())}
+			passages = append(passages, render.Passage{Sign: text.Attention.Span(render.Glyph(model.NeedsAction)), Spans: spans})
+		}
+	}
+	allowed, denied := s.wouldAnswer(keys.Allow), s.wouldAnswer(keys.Deny)
+	switch {
+	case len(allowed)+len(denied) == 0:
+		return append(passages, render.Passage{}, render.PassageOf(text.Dim, "No other call that waits now meets them."))
+	case slices.EqualFunc(allowed, denied, func(a, b inbox.Item) bool { return a.ID == b.ID }):
+		list("It will also answer", allowed)
+	default:
+		list("Saved as allow, it will also allow", allowed)
+		list("Saved as deny, it will also deny", denied)
+	}
+	return passages
+}
+
+func (s *draft) Shown(width, height int) time.Time {
+	return screen.Sooner(s.document.Shown(s.env.Wall(), width, room(width, height)), s.env.ShowGuard(&s.guard))
+}
+
+func (s *draft) Hidden() {
+	s.document.Hidden(s.env.Wall())
+	s.guard.Hidden()
+}
 
 func (s *draft) Press(key screen.Key) screen.Action {
 	action := s.env.Action(key, keys.Prompt)
@@ -60,7 +143,10 @@ func (s *draft) Press(key screen.Key) screen.Action {
 	switch {
 	case action == keys.Back:
 		return screen.Close{Screen: s}
-	case !offered || !s.readToEnd:
+	case action == keys.Unseen:
+		s.document.ToUnseen()
+		return nil
+	case !offered || !s.document.AllSeen():
 		s.guard.Restart(s.env.Wall())
 		return nil
 	}
@@ -83,16 +169,29 @@ func head(width int) []*text.Line {
 	return append([]*text.Line{text.Heading(width, text.Attention, "Make this a rule?")}, text.Prose(width, text.Dim, meaning)...)
 }
 
+// room is the height that the head and the bottom rule leave to the document.
+func room(width, height int) int { return height - len(head(width)) - 1 }
+
 func (s *draft) View(width, height int) []*text.Line {
-	lines := head(width)
-	return append(lines, s.document.View(width, height-len(lines))...)
+	body := text.Fill(s.document.View(width, room(width, height)), room(width, height))
+	bottom := text.Heading(width, text.Dim, s.document.Pane.Place())
+	if left := s.document.RowsLeft(); left > 0 {
+		bottom = text.Heading(width, text.Warning, humanize.Count(left, "row")+" not seen")
+	}
+	return slices.Concat(head(width), body, []*text.Line{bottom})
 }
 
 func (s *draft) Hints() []screen.Hint {
+	if s.guard.Holding() {
+		return []screen.Hint{screen.StopHint}
+	}
 	var hints []screen.Hint
+	if s.document.RowsLeft() > 0 {
+		hints = append(hints, s.env.Hint(keys.Unseen))
+	}
 	for _, action := range []keys.Action{keys.Allow, keys.Deny} {
 		_, offered := s.rules[action]
-		if offered && s.readToEnd && s.guard.Open(s.env.Wall()) {
+		if offered && s.document.AllSeen() && s.guard.Open(s.env.Wall()) {
 			hints = append(hints, s.env.HintAs(action, "save as "+string(action)))
 		}
 	}

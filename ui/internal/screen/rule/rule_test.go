@@ -1,6 +1,7 @@
 package rule_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -24,6 +25,29 @@ func TestARuleIsSavedOnlyByALoneKeyAfterTheWait(t *testing.T) {
 	}
 	s.Press("y")
 	if len(s.Desk.Rules) != 1 || s.Desk.Rules[0].Verdict != model.Allow {
+		t.Errorf("saved %+v", s.Desk.Rules)
+	}
+}
+
+func TestTheLikeCallsAreListedAndMustBeSeenFirst(t *testing.T) {
+	s := screentest.New(t, screentest.Setup{Height: 20})
+	row := s.Emit("s", screentest.Asks("c1", "make test")...)
+	s.Emit("unlike", screentest.Asks("c1", "make deploy")...)
+	for i := range 13 {
+		s.Emit(fmt.Sprintf("like %02d", i), screentest.Asks("c1", "make test")...)
+	}
+	s.Open(rule.Open, screen.Go{Row: row, Call: row.Waiting[0], Done: func(model.Action) {}})
+	s.Wait(screentest.Pause)
+	s.Press("y")
+	s.See("also answer 13 other waiting calls", "like 00  bash: make test", "rows not seen", "!unlike")
+	s.Press("space")
+	s.See("like 12", "y save as allow")
+
+	s.Tap("y")
+	s.Emit("latecomer", screentest.Asks("c1", "make test")...)
+	s.Wait(screentest.Pause)
+	s.See("14 other waiting calls")
+	if len(s.Desk.Rules) > 0 {
 		t.Errorf("saved %+v", s.Desk.Rules)
 	}
 }

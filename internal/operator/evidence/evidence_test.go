@@ -1,0 +1,70 @@
+package evidence_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"blaiseboard/internal/operator/evidence"
+	"blaiseboard/internal/testkit/wiretest"
+	"blaiseboard/internal/text/toolinput"
+	"blaiseboard/model"
+)
+
+// gather finds the evidence for the call whose id is c.
+func gather(t *testing.T, lines ...string) evidence.Evidence {
+	log := wiretest.Log(lines...)
+	call := log[slices.IndexFunc(log, func(e model.Event) bool { return e.ID == "c" })].AsCall()
+	return evidence.Gather(t.Context(), log, call, toolinput.ShapeOf(call.Input))
+}
+
+func write(id, permission, path, content string) string {
+	return fmt.Sprintf(`call %s write %s {"input":{"file_path":%q,"content":%q}}`, id, permission, path, content)
+}
+
+func TestWhatWasSaidBelongsToTheCallsTurnAndThread(t *testing.T) {
+	found := gather(t, "says mine", "call b read allow", "says thread=t theirs", "call c bash ask make", "says later")
+	if found.Said != "mine" || found.CallsSince != 1 {
+		t.Errorf("got %+v", found)
+	}
+	if found = gather(t, "says last turn", "message go on", "call c bash ask make"); found.Said != "" {
+		t.Errorf("got %+v", found)
+	}
+}
+
+func TestOnlyChangesThatStillCountAreGiven(t *testing.T) {
+	found := gather(t,
+		write("1", "allow", "/w/infra/tidy.sh", "replaced"), "result 1",
+		write("2", "allow", "/w/infra/tidy.sh", "written"), "result 2",
+		write("3", "ask", "/w/infra/tidy.sh", "denied"), "confirm 3 deny",
+		write("4", "allow", "/w/infra/tidy.sh", "failed"), `result 4 {"is_error":true}`,
+		write("5", "allow", "/w/infra/untidy.sh", "another file"), "result 5",
+		`call 6 read allow {"input":{"file_path":"/w/infra/tidy.sh"}}`, "result 6",
+		"call 7 bash allow echo more >>tidy.sh", "result 7",
+		"call c bash ask cd infra && sh ./tidy.sh",
+		`call 8 edit allow {"input":{"file_path":"/w/infra/tidy.sh","old_string":"a","new_string":"while it waited"}}`,
+	)
+	var got []string
+	for _, change := range found.Changes {
+		got = append(got, fmt.Sprint(change.Shape.After+change.Shape.Command, " ", change.Ran))
+	}
+	if want := []string{"written true", "echo more >>tidy.sh true", "while it waited false"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestTheNearestCallHadAVerdictAndTheSameTool(t *testing.T) {
+	found := gather(t,
+		"call 1 bash ask git push origin docs", "confirm 1 deny", "confirm 1 allow",
+		"call 2 bash ask git status", "confirm 2 allow",
+		"call 3 bash allow git push origin main",
+		"call 4 other ask git push origin main", "confirm 4 allow",
+		"call c bash ask git push origin main",
+	)
+	if found.Nearest == nil || found.Nearest.Then != "git push origin docs" || found.Nearest.Verdict != model.Deny {
+		t.Errorf("got %+v", found.Nearest)
+	}
+	if found = gather(t, "call 1 bash ask ls", "confirm 1 allow", "call c bash ask make"); found.Nearest != nil {
+		t.Errorf("got %+v", found.Nearest)
+	}
+}

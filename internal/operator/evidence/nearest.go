@@ -1,0 +1,87 @@
+package evidence
+
+import (
+	"strings"
+	"time"
+	"unicode"
+
+	"blaiseboard/internal/text/toolinput"
+	"blaiseboard/model"
+)
+
+// Only so many earlier calls are compared, and only inputs up to this size.
+const maxCompared, maxComparedBytes = 500, 16 << 10
+
+// Answered is an earlier call of the same tool that had a verdict.
+type Answered struct {
+	Verdict model.Verdict
+	At      time.Time
+	// Then is its input as text, and Now that of the call in question.
+	Then, Now string
+}
+
+// nearestFinder keeps the call that shares the largest part of its words. Of equals, the first that it is given stays.
+type nearestFinder struct {
+	tool, text string
+	words      map[string]bool
+	compared   int
+	best       *Answered
+	bestShare  float64
+}
+
+func newNearestFinder(call model.Call, shape toolinput.Shape) *nearestFinder {
+	if call.Input == "" || len(call.Input) > maxComparedBytes {
+		return &nearestFinder{compared: maxCompared}
+	}
+	text := asText(shape)
+	return &nearestFinder{tool: call.Name(), text: text, words: wordsOf(text)}
+}
+
+func (f *nearestFinder) consider(e model.Event, a answer) {
+	if a.verdict == "" || f.compared == maxCompared || len(e.Raw) > 2*maxComparedBytes {
+		return
+	}
+	earlier := e.AsCall()
+	if earlier.Name() != f.tool || earlier.Input == "" {
+		return
+	}
+	f.compared++
+	text := asText(toolinput.ShapeOf(earlier.Input))
+	words, common := wordsOf(text), 0
+	for word := range words {
+		if f.words[word] {
+			common++
+		}
+	}
+	share := float64(common) / float64(max(1, len(words)+len(f.words)-common))
+	if text == f.text {
+		share = 2 // Nearer than the same words in another order.
+	}
+	if share > f.bestShare {
+		f.best, f.bestShare = &Answered{Verdict: a.verdict, At: a.at, Then: text, Now: f.text}, share
+	}
+}
+
+func asText(shape toolinput.Shape) string {
+	var lines []string
+	for _, part := range []string{shape.Command, shape.Path, shape.Before, shape.After, shape.Others.Rest} {
+		if part != "" {
+			lines = append(lines, part)
+		}
+	}
+	for _, field := range shape.Others.Fields {
+		lines = append(lines, field.Name+": "+field.Value)
+	}
+	for _, change := range shape.More {
+		lines = append(lines, asText(change))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func wordsOf(text string) map[string]bool {
+	words := map[string]bool{}
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		words[word] = true
+	}
+	return words
+}
