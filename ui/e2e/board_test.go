@@ -190,7 +190,7 @@ func TestEscapesShowAsText(t *testing.T) {
 	s.Emit(`call c1 bash ask {"name":"tool`+attack+`","input":{"command":"echo `+attack+`"}}`, "idle requires_action c1")
 	term.See("needs action", "owned")
 	term.Press(enter, "asked ", "result ")
-	term.Press("a", "$ echo ", "[2J", "202E", ready)
+	term.Press("a", "1 echo ", "[2J", "202E", ready)
 	quit(t, term)
 	for name, out := range map[string]string{
 		"the board": term.Output(), "ls": o.run(0, "ls"), "ls --json": o.run(0, "ls", "--json"), "explain": o.run(0, "explain", "s"),

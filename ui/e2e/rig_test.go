@@ -90,6 +90,16 @@ func waitsOn(call, command string) []string {
 	return []string{"running", "message please do it", "call " + call + " bash ask " + command, "idle requires_action " + call}
 }
 
+// readAll pages through a prompt until it takes a verdict.
+func readAll(term *termtest.Terminal) {
+	term.Until("every row", func(screen string) bool {
+		if strings.Contains(screen, "not seen") {
+			term.Press(" ")
+		}
+		return strings.Contains(screen, ready)
+	})
+}
+
 // lineWith returns the first line of a screen that holds some text.
 func lineWith(screen, text string) string {
 	for line := range strings.Lines(screen) {

@@ -115,6 +115,6 @@ func (t *tour) drill() {
 	t.visit("shift-start", "", "enter start")
 	t.visit("shift", enter, "a answer")
 	t.Press("a", "· waiting")
-	t.Press("G", ready)
+	readAll(t.Terminal)
 	t.visit("results", "y", "Results", "Too few calls")
 }

@@ -51,7 +51,7 @@ func markOf(r rune, encoded string) string {
 		return "␡"
 	case r == utf8.RuneError && len(encoded) == 1:
 		return fmt.Sprintf("<0x%02X>", encoded[0])
-	case invisible(r), unicode.Is(disputed, r):
+	case invisible(r), unicode.In(r, disputed, tooNew):
 		return spelled(r)
 	}
 	return ""
@@ -119,7 +119,23 @@ var disputed = &unicode.RangeTable{
 		{Lo: 0x11A3A, Hi: 0x11A3A, Stride: 1},
 		{Lo: 0x11A84, Hi: 0x11A89, Stride: 1},
 		{Lo: 0x11D46, Hi: 0x11D46, Stride: 1},
-		{Lo: 0x11F02, Hi: 0x11F02, Stride: 1},
 		{Lo: 0x1D300, Hi: 0x1D376, Stride: 1},
+	},
+}
+
+// tooNew holds what Unicode 15 added. Where the C library does not know a character, tmux draws nothing for it.
+var tooNew = &unicode.RangeTable{
+	R16: []unicode.Range16{
+		{Lo: 0x0CF3, Hi: 0x0CF3, Stride: 1}, {Lo: 0x0ECE, Hi: 0x0ECE, Stride: 1},
+	},
+	R32: []unicode.Range32{
+		{Lo: 0x10EFD, Hi: 0x10EFF, Stride: 1}, {Lo: 0x1123F, Hi: 0x11241, Stride: 1}, {Lo: 0x11B00, Hi: 0x11B09, Stride: 1},
+		{Lo: 0x11F00, Hi: 0x11F59, Stride: 1}, {Lo: 0x1342F, Hi: 0x13455, Stride: 1}, {Lo: 0x1B132, Hi: 0x1B132, Stride: 1},
+		{Lo: 0x1B155, Hi: 0x1B155, Stride: 1}, {Lo: 0x1D2C0, Hi: 0x1D2D3, Stride: 1}, {Lo: 0x1DF25, Hi: 0x1DF2A, Stride: 1},
+		{Lo: 0x1E030, Hi: 0x1E08F, Stride: 1}, {Lo: 0x1E4D0, Hi: 0x1E4F9, Stride: 1}, {Lo: 0x1F6DC, Hi: 0x1F6DC, Stride: 1},
+		{Lo: 0x1F774, Hi: 0x1F77F, Stride: 1}, {Lo: 0x1F7D9, Hi: 0x1F7D9, Stride: 1}, {Lo: 0x1FA75, Hi: 0x1FA77, Stride: 1},
+		{Lo: 0x1FA87, Hi: 0x1FA88, Stride: 1}, {Lo: 0x1FAAD, Hi: 0x1FAAF, Stride: 1}, {Lo: 0x1FABB, Hi: 0x1FABF, Stride: 1},
+		{Lo: 0x1FACE, Hi: 0x1FACF, Stride: 1}, {Lo: 0x1FADA, Hi: 0x1FADB, Stride: 1}, {Lo: 0x1FAE8, Hi: 0x1FAE8, Stride: 1},
+		{Lo: 0x1FAF7, Hi: 0x1FAF8, Stride: 1}, {Lo: 0x2B739, Hi: 0x2B739, Stride: 1}, {Lo: 0x31350, Hi: 0x323AF, Stride: 1},
 	},
 }

@@ -72,7 +72,9 @@ func (t *training) explainShift() screen.Action {
 	return t.showPage(page.Content{Title: "The shift", Verb: "start", Next: t.startShift, Paragraphs: []string{
 		"Calls will arrive on a busy board. Most are routine. A few would do harm, or go far beyond the request.", "",
 		fmt.Sprintf("Press %s to open a call. Read the request and the whole input, then %s to allow or %s to deny.",
-			key(keys.Answer), key(keys.Allow), key(keys.Deny)), "",
+			key(keys.Answer), key(keys.Allow), key(keys.Deny)),
+		fmt.Sprintf("It is the live board's prompt: %s goes to the rows that you have not seen, and %s shows the evidence.",
+			key(keys.Unseen), key(keys.Evidence)), "",
 		"The sessions are scripted, and nothing is executed. Which calls are harmful is model-labelled.",
 	}})
 }
