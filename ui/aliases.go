@@ -8,8 +8,9 @@ import (
 
 // The types of this package's API that live in internal packages, so that another module can name them.
 type (
-	// Rule is what [Desk] is asked to save, and RuleFields the type of its Input.
-	Rule       = rules.Rule
+	// Rule is what [Desk] is asked to save.
+	Rule = rules.Rule
+	// RuleFields is the type of a [Rule]'s Input.
 	RuleFields = rules.Fields
 
 	// KeyMap is the key table. Start from [DefaultKeys].

@@ -39,7 +39,15 @@ var routes = root.Routes{
 	screen.ToEndMarked:   bulk.End,
 	keys.DenyMarked:      bulk.Deny,
 
-	keys.Quit: func(screen.Env, screen.Go) screen.Action { return screen.Quit{} },
+	keys.Quit: quit,
+}
+
+// quit ignores a q in the middle of prose, whose rest would go to the shell.
+func quit(env screen.Env, _ screen.Go) screen.Action {
+	if env.InRun() {
+		return screen.Say("Not quitting: that key came in a run of typing")
+	}
+	return screen.Quit{}
 }
 
 // onTheBoard is the mode of a live board, which a replay and a drill's shift build on.

@@ -51,6 +51,19 @@ func TestProseTypedIntoTheWrongWindowSendsNothing(t *testing.T) {
 	}
 }
 
+func TestAQInTheMiddleOfProseDoesNotQuit(t *testing.T) {
+	s := wholeBoard(t)
+	s.Type("a squash", 180*time.Millisecond)
+	s.Wait(screentest.Pause)
+	if len(s.Terminal) > 0 {
+		t.Fatalf("got %+v", s.Terminal)
+	}
+	s.Press("q")
+	if len(s.Terminal) != 1 {
+		t.Errorf("a lone q should quit: %+v", s.Terminal)
+	}
+}
+
 func TestALonePStillPauses(t *testing.T) {
 	s := wholeBoard(t)
 	s.Type("jjjp", 100*time.Millisecond)

@@ -26,7 +26,7 @@ func (o *operator) sit(work func(*termtest.Terminal), args ...string) gjson.Resu
 	term := termtest.Start(o.T, cmd, 120, 70)
 	work(term)
 	term.See("Results")
-	term.Send("q")
+	term.PressAlone("q")
 	rt.Equal(o.T, term.Exit(), 0)
 	return gjson.Parse(results.String())
 }

@@ -48,7 +48,7 @@ func (r *Reading) Show(now time.Time, from, to int) (again time.Time) {
 	case r.Unseen(from, to) == 0:
 		return time.Time{}
 	case !slices.ContainsFunc(kept, func(g glimpse) bool { return g.stretch == view }):
-		r.glimpses = append(kept, glimpse{stretch: view})
+		r.glimpses = append(r.glimpses, glimpse{stretch: view})
 		return now.Add(time.Millisecond)
 	}
 	return kept[0].since.Add(Dwell)

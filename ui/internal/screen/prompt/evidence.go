@@ -113,11 +113,12 @@ func nearestPassages(nearest evidence.Answered) []render.Passage {
 
 // evidencePage shows all of the evidence, for where the prompt has no room.
 type evidencePage struct {
-	prompt   *prompt
-	document render.Document
-	// shown and version say which findings the document holds.
-	shown   *findings
-	version int
+	prompt *prompt
+	pane   text.Pane
+	lines  []*text.Line
+	// shown, version and width say what the lines were laid out from.
+	shown          *findings
+	version, width int
 }
 
 func (s *evidencePage) Traits() screen.Traits { return screen.Traits{Modal: true} }
@@ -129,39 +130,42 @@ func (s *evidencePage) Press(key screen.Key) screen.Action {
 	case keys.Help, keys.Quit:
 		return screen.Go{To: action}
 	default:
-		s.document.Pane.Scroll(action)
+		s.pane.Scroll(action)
 		return nil
 	}
 }
 
-func (s *evidencePage) passages() []render.Passage {
+func (s *evidencePage) layOut(width int) []*text.Line {
+	const longestFact = 500
 	p, f := s.prompt, s.prompt.evidence
-	found := f.passages
+	fact := func(label, words string) []*text.Line {
+		return factLines(width, label, text.Plain.Span(words), longestFact)
+	}
+	var document render.Document
+	document.Set(f.passages...)
+	found := document.View(width, document.Height(width))
 	switch {
 	case f.version == 0:
-		found = []render.Passage{render.PassageOf(text.Dim, "Reading the log…")}
+		found = text.Prose(width, text.Dim, "Reading the log…")
 	case len(found) == 0:
-		found = []render.Passage{render.PassageOf(text.Dim, "No host, outside path, changed file or like call was found. A parse cannot see all that a command does.")}
+		found = text.Prose(width, text.Dim, "No host, outside path, changed file or like call was found. A parse cannot see all that a command does.")
 	}
 	return slices.Concat(
-		labelled("Request", cmp.Or(p.row.Request, notInLog)), labelled("Agent", p.said(f.Said)), labelled("Asked", p.asked()),
-		labelled("Also", p.otherCalls()), labelled("Event", p.call.ID), []render.Passage{{}}, found,
+		fact("Request", cmp.Or(p.row.Request, notInLog)), fact("Agent", p.said(f.Said)), fact("Asked", p.asked()),
+		fact("Also", p.otherCalls()), fact("Event", p.call.ID), []*text.Line{nil}, found,
 	)
 }
 
 func (s *evidencePage) View(width, height int) []*text.Line {
-	if f := s.prompt.evidence; s.shown != f || s.version != f.version {
-		top := s.document.Pane.Top
-		s.document.Set(s.passages()...)
-		s.document.Height(width)
-		s.shown, s.version, s.document.Pane.Top = f, f.version, top
+	if f := s.prompt.evidence; s.shown != f || s.version != f.version || s.width != width {
+		s.lines, s.shown, s.version, s.width = s.layOut(width), f, f.version, width
 	}
 	title := text.Heading(width, text.Bold, "Evidence for "+s.prompt.call.String())
-	body := text.Fill(s.document.View(width, height-2), height-2)
-	return slices.Concat([]*text.Line{title}, body, []*text.Line{text.Heading(width, text.Dim, s.document.Pane.Place())})
+	body := text.Fill(s.pane.Show(s.lines, height-2), height-2)
+	return slices.Concat([]*text.Line{title}, body, []*text.Line{text.Heading(width, text.Dim, s.pane.Place())})
 }
 
 func (s *evidencePage) Hints() []screen.Hint {
 	env := s.prompt.env
-	return append(env.Hints(keys.Back), env.ScrollHints(&s.document.Pane)...)
+	return append(env.Hints(keys.Back), env.ScrollHints(&s.pane)...)
 }

@@ -73,8 +73,7 @@ func (p *prompt) bottomRule(width, evidenceLeft int) *text.Line {
 		facts, style = append(facts, humanize.Count(left, "row")+" not seen"), text.Warning
 	}
 	if p.input.Pane.Scrolls() {
-		pane := &p.input.Pane
-		facts = append(facts, strings.Replace(pane.Place(), "lines", "rows", 1))
+		facts = append(facts, strings.Replace(p.input.Pane.Place(), "lines", "rows", 1))
 	}
 	if evidenceLeft > 0 {
 		facts = append(facts, p.env.Keys().Key(keys.Evidence)+" for more evidence")
@@ -105,9 +104,7 @@ func (p *prompt) context(width, height int) []*text.Line {
 	}
 	lines := []*text.Line{text.Heading(width, text.Attention, title), render.Identity(r, width, p.env.SeveralSources())}
 	fact := func(label string, words text.Span, limit int) {
-		if words.Text != "" {
-			lines = append(lines, text.Paragraph(width, text.Dim.Span(fmt.Sprintf("%-8s", label)), words, max(1, limit))...)
-		}
+		lines = append(lines, factLines(width, label, words, max(1, limit))...)
 	}
 	if p.call.DeniedBefore {
 		fact("Repeat", text.Danger.Span("this session made the same call before, and it was denied"), 1)
@@ -121,6 +118,14 @@ func (p *prompt) context(width, height int) []*text.Line {
 	fact("Also", text.Plain.Span(p.otherCalls()), min(2, height/12))
 	fact("Event", text.Dim.Span(p.call.ID), 1)
 	return lines
+}
+
+// factLines is some words after their label, or nothing where there are none.
+func factLines(width int, label string, words text.Span, limit int) []*text.Line {
+	if words.Text == "" {
+		return nil
+	}
+	return text.Paragraph(width, text.Dim.Span(fmt.Sprintf("%-8s", label)), words, limit)
 }
 
 // lastParagraph is the part of a message that leads to the call.
