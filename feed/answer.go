@@ -5,28 +5,22 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"time"
 
 	"github.com/tidwall/gjson"
 
+	"blaiseboard/feed/internal/link"
+	"blaiseboard/feed/internal/watched"
 	"blaiseboard/internal/client"
+	"blaiseboard/internal/operator/policy"
 	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/model"
-)
-
-// answerState is how far this board has got with answering a call.
-type answerState int
-
-const (
-	answerSending answerState = iota + 1
-	answerAccepted
-	// answerUnclear may have arrived, so the history is read before another is sent.
-	answerUnclear
 )
 
 // send posts one event, and returns the id that the platform gave it.
 func (s *session) send(ctx context.Context, e wire.Input) (string, error) {
 	raw, err := s.src.client.Call(ctx, client.Request{
-		Method: http.MethodPost, Path: client.SessionPath(s.id, "/events"), Body: wire.SendRequest{Events: []wire.Input{e}},
+		Turn: s.src.operatorTurn(), Method: http.MethodPost, Path: client.SessionPath(s.id, "/events"), Body: wire.SendRequest{Events: []wire.Input{e}},
 	})
 	return gjson.GetBytes(raw, "data.0.id").Str, err
 }
@@ -45,7 +39,7 @@ func (s *session) message(ctx context.Context, text string) (string, error) {
 	if e, found := s.findLast(same); found && e.ID != earlier.ID {
 		return e.ID, nil
 	}
-	return "", fmt.Errorf("%w; the message is not in the history", err)
+	return "", fmt.Errorf("%w; the message is not in the history so far", err)
 }
 
 // findLast looks through the newest events.
@@ -62,86 +56,69 @@ func (s *session) findLast(match func(model.Event) bool) (model.Event, bool) {
 
 // answer sends a verdict or a result for one call, at most once.
 func (s *session) answer(ctx context.Context, cmd model.Command) (string, error) {
-	var before answerState
-	s.update(func() {
-		if before = s.answers[cmd.Call]; before == 0 || before == answerUnclear {
-			if s.answers == nil {
-				s.answers = map[string]answerState{}
-			}
-			s.answers[cmd.Call] = answerSending
-		}
-	})
-	if before == answerSending || before == answerAccepted {
-		return "", errors.New("this board has already sent an answer to that call")
+	event, err := s.beginAnswer(ctx, cmd)
+	if errors.Is(err, watched.ErrNotWaiting) {
+		return "", s.whyNotOpen(cmd.Call)
 	}
-	id, after, err := s.deliver(ctx, cmd, before)
-	s.update(func() {
-		if s.answers[cmd.Call] = after; after == 0 {
-			delete(s.answers, cmd.Call)
-		}
-	})
-	return id, err
-}
-
-func (s *session) deliver(ctx context.Context, cmd model.Command, before answerState) (string, answerState, error) {
-	if before == answerUnclear {
-		if err := s.readNow(ctx); err != nil {
-			return "", before, fmt.Errorf("the last answer may have arrived, and the history cannot be read to tell: %w", err)
-		}
-	}
-	call, open := s.current().Awaited(cmd.Call)
-	if !open {
-		return "", 0, s.whyNotOpen(cmd.Call)
-	}
-	event, err := answerEvent(cmd, call)
 	if err != nil {
-		return "", 0, err
+		return "", err
 	}
 	id, err := s.send(ctx, event)
 	kind := client.KindOf(err)
-	if err == nil {
-		return id, answerAccepted, nil
+	delivery := watched.NotTaken
+	switch {
+	case err == nil:
+		delivery = watched.Accepted
+	case kind == client.Outage:
+		delivery = watched.Unclear
 	}
-	if kind != client.Outage && kind != client.Refused {
-		return "", 0, err
+	s.update(func(w *watched.Session, now time.Time) link.Actions {
+		w.EndAnswer(cmd, delivery, now)
+		return link.Actions{}
+	})
+	if kind != client.Outage && kind != client.Refused || s.readNow(ctx) != nil {
+		return id, err
 	}
-	after := answerState(0)
-	if kind == client.Outage {
-		after = answerUnclear
-	}
-	if s.readNow(ctx) != nil {
-		return "", after, err
-	}
-	row := s.current()
-	if _, open := row.Awaited(cmd.Call); open {
-		return "", after, err
-	}
-	if outcome, known := row.Outcome(cmd.Call); kind == client.Outage && known && !outcome.Voided && outcome.Verdict == event.Result {
-		return outcome.Answer, answerAccepted, nil
-	}
-	return "", 0, s.whyNotOpen(cmd.Call)
+	return s.explainFailedAnswer(cmd, event, err)
 }
 
-func answerEvent(cmd model.Command, call model.Call) (wire.Input, error) {
-	switch need := call.Need(); {
-	case need == model.NeedsWorker:
-		return wire.Input{}, errors.New("that call is allowed already, and waits for a worker to run it")
-	case need == model.NeedsResult && cmd.Action != model.ActionResult:
-		return wire.Input{}, errors.New("that is a custom tool call: it waits for a result, not for a verdict")
-	case need == model.NeedsResult:
-		return wire.CustomResult(call.ID, cmd.Text, cmd.IsError), nil
-	case cmd.Action == model.ActionResult:
-		return wire.Input{}, errors.New("that call waits for a verdict, not for a result")
-	case cmd.Action == model.ActionDeny:
-		return wire.Deny(call.ID, cmd.Text), nil
-	case !call.Allowable():
-		return wire.Input{}, errors.New("that call's input has not been seen, so it can be denied but not allowed")
+// beginAnswer first reads the history, where an earlier answer may have arrived.
+func (s *session) beginAnswer(ctx context.Context, cmd model.Command) (event wire.Input, err error) {
+	for {
+		s.update(func(w *watched.Session, _ time.Time) link.Actions {
+			event, err = w.BeginAnswer(cmd)
+			return link.Actions{}
+		})
+		var first watched.ReadFirstError
+		if !errors.As(err, &first) {
+			return event, err
+		}
+		sleep(ctx, time.Until(first.After), nil)
+		if err := s.readNow(ctx); err != nil {
+			return event, fmt.Errorf("%w, and the history cannot be read to tell: %w", first, err)
+		}
 	}
-	return wire.Allow(call.ID), nil
+}
+
+// explainFailedAnswer goes by a history that was read after the send. An answer whose reply was lost may have counted.
+func (s *session) explainFailedAnswer(cmd model.Command, sent wire.Input, failure error) (string, error) {
+	row := s.row()
+	call, waits := row.Awaited(cmd.Call)
+	if waits && policy.CheckAnswer(cmd.Action, call) == nil {
+		return "", failure
+	}
+	if !waits {
+		call, _ = row.Outcome(cmd.Call)
+	}
+	sameAnswer := cmd.Action == model.ActionResult || call.Verdict == sent.Result
+	if client.KindOf(failure) == client.Outage && call.ID != "" && !call.Voided && sameAnswer {
+		return call.Answer, nil
+	}
+	return "", s.whyNotOpen(cmd.Call)
 }
 
 func (s *session) whyNotOpen(id string) error {
-	row := s.current()
+	row := s.row()
 	outcome, known := row.Outcome(id)
 	if !known {
 		answer, found := s.findLast(func(e model.Event) bool { return e.Call == id && e.Verdict != "" })

@@ -9,10 +9,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"blaiseboard/feed/internal/watched"
 	"blaiseboard/internal/history/eventlog"
 	"blaiseboard/internal/logformat/recording"
 	"blaiseboard/model"
@@ -30,6 +33,8 @@ type Source struct {
 	// OAuth marks a key from an OAuth login.
 	OAuth     bool
 	Workspace string
+	// Headers are sent with every request.
+	Headers http.Header
 	// Rate is the most requests in a minute, or 0 for no limit.
 	Rate int
 	// Runner marks our own runner.
@@ -66,16 +71,20 @@ type Board struct {
 	stop     context.CancelCauseFunc
 	running  sync.WaitGroup
 
-	mu      sync.RWMutex
-	views   []*View
-	watched *session
-	problem string
+	focus   focus
+	views   atomic.Pointer[[]*View]
+	problem atomic.Pointer[string]
+
+	// mu orders the changes of views, and keeps a goroutine from starting while Close waits for the rest.
+	mu sync.Mutex
 }
 
 // New checks the options and returns a board that has sent nothing yet.
 func New(options Options) (*Board, error) {
 	options.pace = options.pace.withDefaults()
 	b := &Board{options: options}
+	b.views.Store(new([]*View))
+	b.problem.Store(new(string))
 	for _, cfg := range options.Sources {
 		if _, err := b.source(cfg.Name); err == nil && cfg.Name != "" {
 			return nil, fmt.Errorf("two sources are named %q", cfg.Name)
@@ -99,8 +108,7 @@ func New(options Options) (*Board, error) {
 // Start shows what the cache holds, and watches every source until [Board.Close].
 func (b *Board) Start() {
 	for _, src := range b.sources {
-		src.loadCache()
-		b.spawn(src.watch)
+		src.start()
 	}
 	b.spawn(b.keepTime)
 }
@@ -110,14 +118,19 @@ func (b *Board) Done() <-chan struct{} { return b.ctx.Done() }
 
 // Close stops the board, and saves its cache and its recording.
 func (b *Board) Close() error {
+	b.mu.Lock()
 	b.stop(context.Canceled)
+	b.mu.Unlock()
 	b.running.Wait()
 	var errs []error
 	if cause := context.Cause(b.ctx); !errors.Is(cause, context.Canceled) {
 		errs = append(errs, cause)
 	}
 	for _, src := range b.sources {
-		src.saveCache()
+		// After a fault of our own, what the board holds may be half changed.
+		if len(errs) == 0 {
+			src.saveCache()
+		}
 		src.client.CloseIdle()
 	}
 	if b.recorder != nil {
@@ -128,7 +141,13 @@ func (b *Board) Close() error {
 }
 
 // spawn turns a panic into a stop, so that the screen can restore the terminal.
+// Every lock is released by a defer, so the board can still close after one.
 func (b *Board) spawn(f func(context.Context)) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.ctx.Err() != nil {
+		return
+	}
 	b.running.Go(func() {
 		defer func() {
 			if cause := recover(); cause != nil {
@@ -157,9 +176,7 @@ func (b *Board) session(key model.SessionKey) *session {
 	if err != nil {
 		return nil
 	}
-	src.mu.Lock()
-	defer src.mu.Unlock()
-	return src.sessions[key.ID]
+	return src.known(key.ID)
 }
 
 // Log returns a session's events as they are now, or nil if the board has no such session.
@@ -168,23 +185,8 @@ func (b *Board) Log(key model.SessionKey) model.Log {
 	if s == nil {
 		return nil
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.track.Bookmark().Log()
+	return look(s, (*watched.Session).Log)
 }
 
-// Focus says which session is on screen. It gets a stream, and its requests go early.
-func (b *Board) Focus(key model.SessionKey) {
-	next := b.session(key)
-	b.mu.Lock()
-	last := b.watched
-	b.watched = next
-	b.mu.Unlock()
-	if last != nil {
-		last.hurry.Add(-1)
-	}
-	if next != nil {
-		next.hurry.Add(1)
-		next.update(next.plan)
-	}
-}
+// Focus is [View.Focus] for a caller that has no view.
+func (b *Board) Focus(key model.SessionKey) { b.focus.move(b.session(key)) }

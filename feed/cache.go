@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -8,29 +9,32 @@ import (
 	"path/filepath"
 	"time"
 
+	"blaiseboard/feed/internal/link"
+	"blaiseboard/feed/internal/watched"
 	"blaiseboard/internal/sys/atomicfile"
 	"blaiseboard/model"
 )
 
-const cacheVersion = 1
+const (
+	// A cache of version 1 has the same fields, but its summaries know nothing of
+	// goals or workflow runs. So they show, and are not believed.
+	cacheVersion = 2
+	cacheEvery   = 30 * time.Second
+)
 
 // cacheFile is the last known board of one source. It holds summaries and no
 // events, and losing it costs only requests.
 type cacheFile struct {
-	Version  int              `json:"version"`
-	Saved    time.Time        `json:"saved"`
-	Sessions []*cachedSession `json:"sessions"`
+	Version  int               `json:"version"`
+	Saved    time.Time         `json:"saved"`
+	Sessions []*watched.Cached `json:"sessions"`
 }
 
-type cachedSession struct {
-	model.Summary
-	// Version is that of the session object which the summary is good for, or 0.
-	Version uint64    `json:"version,string"`
-	Read    time.Time `json:"read,omitzero"`
+// cache is what a source keeps of its file between loading and saving.
+type cache struct {
+	// outside holds the sessions that this run's --since or --agent leaves out, for the next run that wants them.
+	outside []*watched.Cached
 }
-
-// quiet reports whether the summary may be believed while its object does not change.
-func (c *cachedSession) quiet() bool { return !c.State.Busy() && c.State != model.NeedsAction }
 
 func (src *source) cachePath() string {
 	options := src.board.options
@@ -45,35 +49,45 @@ func (src *source) cachePath() string {
 func (src *source) loadCache() {
 	data, err := os.ReadFile(src.cachePath())
 	var file cacheFile
-	if err != nil || json.Unmarshal(data, &file) != nil || file.Version != cacheVersion {
+	if err != nil || json.Unmarshal(data, &file) != nil || file.Version < 1 || file.Version > cacheVersion {
 		return
 	}
-	for _, c := range file.Sessions {
-		if c == nil || c.ID == "" || !src.board.options.admits(model.Object{AgentID: c.AgentID, AgentName: c.Agent, Created: c.Created}) {
+	for _, cached := range file.Sessions {
+		if cached == nil || cached.ID == "" {
 			continue
 		}
-		c.Waiting = nil // Nothing is ever answered from the cache.
-		s := src.session(c.ID)
-		s.update(func() { s.cached, s.trusted = c, file.Saved })
+		if file.Version < cacheVersion {
+			cached.Version = 0
+		}
+		if !src.board.options.admits(model.Object{AgentID: cached.AgentID, AgentName: cached.Agent, Created: cached.Created}) {
+			src.cache.outside = append(src.cache.outside, cached)
+			continue
+		}
+		src.session(cached.ID).update(func(w *watched.Session, now time.Time) link.Actions { return w.Restore(cached, file.Saved, now) })
+	}
+}
+
+func (src *source) keepCache(ctx context.Context) {
+	for sleep(ctx, cacheEvery, nil) {
+		src.saveCache()
 	}
 }
 
 func (src *source) saveCache() {
 	path, health := src.cachePath(), src.health()
-	if path == "" || !health.Listed || !src.following.Load() {
+	if path == "" || health.Since.IsZero() || !src.started.Load() {
 		return
 	}
-	file := cacheFile{Version: cacheVersion, Saved: health.Since}
+	file := cacheFile{Version: cacheVersion, Saved: health.QuietAsOf}
 	for _, s := range src.all() {
-		s.mu.Lock()
-		c := &cachedSession{Summary: s.row().Summary, Read: s.readAt}
-		if !s.behind {
-			c.Version = s.track.Object().Version
+		if cached := look(s, (*watched.Session).ToCache); cached != nil {
+			file.Sessions = append(file.Sessions, cached)
 		}
-		if c.Waiting, c.Settled, c.Request = nil, nil, ""; !c.Unread && !s.deleted {
-			file.Sessions = append(file.Sessions, c)
+	}
+	for _, cached := range src.cache.outside {
+		if src.known(cached.ID) == nil {
+			file.Sessions = append(file.Sessions, cached)
 		}
-		s.mu.Unlock()
 	}
 	if data, err := json.Marshal(file); err == nil {
 		_ = atomicfile.Write(path, data) // Without it the next start is only slower.

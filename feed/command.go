@@ -9,8 +9,11 @@ import (
 	"strings"
 	"time"
 
+	"blaiseboard/feed/internal/link"
+	"blaiseboard/feed/internal/schedule"
+	"blaiseboard/feed/internal/watched"
 	"blaiseboard/internal/client"
-	"blaiseboard/internal/logformat/recording"
+	"blaiseboard/internal/operator/policy"
 	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/model"
 )
@@ -19,7 +22,10 @@ const (
 	commandTimeout = 2 * time.Minute
 	// archiveTimeout is how long a session may take to stop before it can be ended.
 	archiveTimeout = time.Minute
-	titleLimit     = 60
+	// archiveDoublings bounds the back-off between tries to archive.
+	archiveDoublings = 4
+	workflowRunOpen  = "workflow_run_open"
+	titleLimit       = 60
 	// continueText is the message that an empty one stands for.
 	continueText = "Please continue."
 )
@@ -39,22 +45,34 @@ func (b *Board) Do(ctx context.Context, cmd model.Command) (model.Receipt, error
 	if s == nil {
 		return model.Receipt{}, fmt.Errorf("session %s is not on the board", cmd.Session.ID)
 	}
-	before := s.current()
+	before := s.row()
 	event, err := s.do(ctx, cmd, before)
-	s.update(func() {
-		done := &recording.Done{Action: cmd.Action, Call: cmd.Call, Text: cmd.Text, Rule: cmd.Rule}
-		if err != nil {
-			done.Error = err.Error()
-		}
-		if s.record(recording.Line{Kind: recording.Command, Command: done}); !s.open {
-			s.requestRead(client.Watched)
-		}
-	})
+	s.update(func(w *watched.Session, now time.Time) link.Actions { return w.Commanded(cmd, err, now) })
 	if b.options.OnCommand != nil {
 		b.options.OnCommand(cmd, before, err)
 	}
-	return model.Receipt{Session: s.key(), Event: event}, err
+	receipt := model.Receipt{Session: s.key(), Event: event}
+	if err == nil && cmd.Action == model.ActionPause && !before.Runner {
+		receipt.Caveat = s.pauseCaveat(ctx)
+	}
+	return receipt, err
 }
+
+// pauseCaveat watches for a moment, and says so if the session goes on. An interrupt ends no workflow run.
+func (s *session) pauseCaveat(ctx context.Context) string {
+	lag := s.src.shared.Timing.Lag
+	for _, wait := range []time.Duration{0, lag / 6, lag / 3} {
+		if !sleep(ctx, wait, nil) || s.readNow(ctx) != nil {
+			return "whether it has stopped cannot be read yet"
+		}
+		if policy.AfterPause(s.row()) == "" {
+			return ""
+		}
+	}
+	return policy.AfterPause(s.row())
+}
+
+func (src *source) operatorTurn() *turn { return src.gate.newTurn(schedule.Operator) }
 
 func (s *session) do(ctx context.Context, cmd model.Command, row *model.Row) (event string, err error) {
 	switch cmd.Action {
@@ -80,9 +98,9 @@ func (s *session) do(ctx context.Context, cmd model.Command, row *model.Row) (ev
 
 // post calls a route that answers with the session object.
 func (s *session) post(ctx context.Context, route string, body any) error {
-	raw, err := s.src.client.Call(ctx, client.Request{Method: http.MethodPost, Path: client.SessionPath(s.id, route), Body: body})
+	raw, err := s.src.client.Call(ctx, client.Request{Turn: s.src.operatorTurn(), Method: http.MethodPost, Path: client.SessionPath(s.id, route), Body: body})
 	if err == nil {
-		_ = s.takeObject(raw, time.Now()) // It worked, and the next list has the object too.
+		_, _ = s.src.takeObject(s.id, raw, time.Now()) // It worked, and the next list has the object too.
 	}
 	return err
 }
@@ -90,13 +108,11 @@ func (s *session) post(ctx context.Context, route string, body any) error {
 // end interrupts a session that runs, then archives it. The platform refuses
 // that until a moment after the session has gone idle.
 func (s *session) end(ctx context.Context, row *model.Row) error {
-	running := func(status model.SessionStatus) bool {
-		return status == model.StatusRunning || status == model.StatusRescheduling
-	}
-	interrupt, interrupted := row.State.Busy() || running(row.Status), false
+	// While a workflow run is open the archive is sure to be refused, so an interrupt would only do harm.
+	runs, interrupted := (row.State.Busy() || isRunning(row.Status)) && row.OpenRuns == 0, false
 	deadline := time.Now().Add(archiveTimeout)
 	for failures := 0; ; failures++ {
-		if interrupt && !interrupted {
+		if runs && !interrupted {
 			_, err := s.send(ctx, wire.Interrupt())
 			if err != nil && client.KindOf(err) != client.Refused {
 				return err
@@ -104,23 +120,28 @@ func (s *session) end(ctx context.Context, row *model.Row) error {
 			interrupted = true
 		}
 		err := s.post(ctx, "/archive", nil)
+		if client.CodeOf(err) == workflowRunOpen {
+			return fmt.Errorf("a workflow run is still open, and a session cannot be ended until its runs have: %w", err)
+		}
 		if kind := client.KindOf(err); kind != client.Refused && kind != client.Outage {
 			return err
 		}
-		if s.fetchObject(ctx, client.Operator) == nil {
-			s.mu.Lock()
-			object := s.track.Object()
-			s.mu.Unlock()
+		if s.fetchObject(ctx, s.src.operatorTurn()) == nil {
+			object := look(s, (*watched.Session).Object)
 			if object.Archived {
 				return nil
 			}
-			interrupt = running(object.Status)
+			runs = isRunning(object.Status)
 		}
-		gaveUp := time.Now().After(deadline) || !interrupt && failures >= pageRetries && !interrupted
-		if gaveUp || !s.src.backOff(ctx, min(failures, 3)) {
+		refusedAtRest := !runs && !interrupted && failures >= pageRetries
+		if time.Now().After(deadline) || refusedAtRest || !s.src.backOff(ctx, min(failures, archiveDoublings)) {
 			return err
 		}
 	}
+}
+
+func isRunning(status model.SessionStatus) bool {
+	return status == model.StatusRunning || status == model.StatusRescheduling
 }
 
 func (s *session) erase(ctx context.Context, row *model.Row) error {
@@ -129,9 +150,9 @@ func (s *session) erase(ctx context.Context, row *model.Row) error {
 			return err
 		}
 	}
-	_, err := s.src.client.Call(ctx, client.Request{Method: http.MethodDelete, Path: client.SessionPath(s.id, "")})
+	_, err := s.src.client.Call(ctx, client.Request{Turn: s.src.operatorTurn(), Method: http.MethodDelete, Path: client.SessionPath(s.id, "")})
 	if err == nil {
-		s.markDeleted()
+		s.update((*watched.Session).MarkDeleted)
 	}
 	return err
 }
@@ -149,7 +170,7 @@ func (b *Board) create(ctx context.Context, cmd model.Command) (model.Receipt, e
 		Agent: wire.AgentRef(cmd.Agent), EnvironmentID: cmd.Environment, Title: cmp.Or(cmd.Title, titleFrom(text)),
 		Budget: wire.BudgetOf(cmd.Cap), InitialEvents: []wire.Input{wire.Message(text)},
 	}
-	raw, err := src.client.Call(ctx, client.Request{Method: http.MethodPost, Path: "/v1/sessions", Body: body})
+	raw, err := src.client.Call(ctx, client.Request{Turn: src.operatorTurn(), Method: http.MethodPost, Path: "/v1/sessions", Body: body})
 	var o model.Object
 	if err == nil {
 		o, err = model.DecodeObject(raw)
@@ -160,8 +181,7 @@ func (b *Board) create(ctx context.Context, cmd model.Command) (model.Receipt, e
 	if err != nil {
 		return model.Receipt{}, err
 	}
-	s := src.session(o.ID)
-	s.observe(o, raw, time.Now())
+	s := src.observe(o, raw, time.Now())
 	return model.Receipt{Session: s.key()}, nil
 }
 

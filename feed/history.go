@@ -4,101 +4,59 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net/url"
 	"slices"
 	"time"
 
+	"blaiseboard/feed/internal/link"
+	"blaiseboard/feed/internal/watched"
 	"blaiseboard/internal/client"
 	"blaiseboard/internal/history/eventlog"
-	"blaiseboard/internal/logformat/recording"
 	"blaiseboard/internal/protocol/jsonsplit"
 	"blaiseboard/internal/protocol/standin"
 	"blaiseboard/model"
 )
 
-const (
-	// Past longHistory events, which is ten pages, a history is read from its end.
-	longHistory = 10_000
-	pageRetries = 4
-)
+const pageRetries = 4
 
-// requestRead has the history read soon. The lock is held.
-func (s *session) requestRead(priority client.Priority) {
-	if !s.wanted || priority < s.priority {
-		s.priority = priority
-	}
-	s.wanted = true
-	if !s.reading && !s.deleted && s.src.following.Load() {
-		s.reading = true
-		s.src.board.spawn(s.keepReading)
-	}
-}
-
-// keepReading reads the history until no more is wanted. It never gives up.
-func (s *session) keepReading(ctx context.Context) {
-	for failures := 0; ctx.Err() == nil; {
-		s.mu.Lock()
-		s.reading = s.wanted && !s.deleted && !s.dropped
-		reading, priority := s.reading, max(s.priority, client.Watched)
-		s.mu.Unlock()
-		if !reading {
-			return
+// readHistory makes the read that the link has queued.
+func (s *session) readHistory(ctx context.Context, t *turn) {
+	r := historyRead{session: s, turn: t}
+	var begin link.Actions
+	s.update(func(w *watched.Session, now time.Time) link.Actions {
+		if s.reading == t {
+			r.plan, begin = w.BeginRead(now)
+			s.progress.begun++
 		}
-		if s.readHistory(ctx, priority) == nil {
-			failures = 0
-			continue
-		}
-		s.src.backOff(ctx, failures)
-		failures++
-	}
-}
-
-// readNow reads the history for someone who is waiting on it.
-func (s *session) readNow(ctx context.Context) error {
-	s.hurry.Add(1)
-	defer s.hurry.Add(-1)
-	return s.readHistory(ctx, client.Operator)
-}
-
-func (s *session) readHistory(ctx context.Context, priority client.Priority) error {
-	select {
-	case s.readTurn <- struct{}{}:
-		defer func() { <-s.readTurn }()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	r := historyRead{session: s, turn: s.turn(priority)}
-	s.update(func() {
-		s.wanted = false
-		s.divert()
-		r.epoch, r.settled = s.epoch, s.track.Settled()
+		return begin
 	})
+	if !begin.Proceed {
+		return
+	}
 	err := r.run(ctx)
-	if client.KindOf(err) == client.NotFound && errors.Is(s.fetchObject(ctx, priority), errGone) {
-		return errGone
+	if client.KindOf(err) == client.NotFound && errors.Is(s.fetchObject(ctx, t), errGone) {
+		err = errGone
 	}
-	s.update(func() {
-		if s.readErr = err; err != nil {
-			s.requestRead(max(priority, client.CatchUp))
-			return
+	if ctx.Err() != nil {
+		return
+	}
+	s.update(func(w *watched.Session, now time.Time) link.Actions {
+		s.reading, s.progress.ended, s.progress.err = nil, s.progress.begun, err
+		if err != nil {
+			return w.FailRead(err, now, rand.Uint64())
 		}
-		current := r.epoch == s.epoch
-		r.merge(eventlog.Read{Whole: true, Current: current})
-		s.cached, s.readAt = nil, time.Now()
-		if current {
-			s.behind, s.trusted = false, s.readAt
-		}
-		s.plan()
+		return w.EndRead(r.batch, now)
 	})
-	return err
 }
 
 // historyRead is one pass over a session's history.
 type historyRead struct {
-	*session
-	turn           client.Turn
-	epoch, settled int
-	batch          []eventlog.Entry
+	session *session
+	turn    *turn
+	plan    watched.ReadPlan
+	// batch is what has been read and not merged yet.
+	batch []eventlog.Entry
 }
 
 // page is what one page of history held.
@@ -109,8 +67,9 @@ type page struct {
 }
 
 func (r *historyRead) run(ctx context.Context) error {
-	if r.settled > longHistory {
-		if done, err := r.newestFirst(ctx); done || err != nil {
+	if r.plan.FromEnd {
+		done, err := r.newestFirst(ctx)
+		if done || err != nil {
 			return err
 		}
 		r.batch = nil
@@ -124,12 +83,23 @@ func (r *historyRead) run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if r.settled == 0 && !pager.Done {
-			// A first read has nothing to be woven into, so no page need wait for the next.
-			r.update(func() { r.merge(eventlog.Read{}) })
+		if !pager.Done {
+			r.mergeIfFirst()
 		}
 	}
 	return nil
+}
+
+// mergeIfFirst merges what a first read has so far. It has nothing to be woven into, so no page need wait for the next.
+func (r *historyRead) mergeIfFirst() {
+	if !r.plan.First {
+		return
+	}
+	r.session.update(func(w *watched.Session, _ time.Time) link.Actions {
+		w.MergeStart(r.batch)
+		return link.Actions{}
+	})
+	r.batch = nil
 }
 
 // newestFirst reads back until a whole page is known. It reports false if the
@@ -137,7 +107,7 @@ func (r *historyRead) run(ctx context.Context) error {
 func (r *historyRead) newestFirst(ctx context.Context) (bool, error) {
 	for pager := r.pages("desc", "250"); !pager.Done; {
 		p, err := r.next(ctx, pager)
-		if !p.first.IsZero() && p.last.Sub(p.first) > 0 && len(r.batch) == 0 {
+		if !p.first.IsZero() && p.last.After(p.first) && len(r.batch) == 0 {
 			return false, nil
 		}
 		r.batch = append(r.batch, p.entries...)
@@ -154,17 +124,14 @@ func (r *historyRead) newestFirst(ctx context.Context) (bool, error) {
 
 // checkEnd accepts a read that ended on a looping cursor only if it holds the newest event.
 func (r *historyRead) checkEnd(ctx context.Context) error {
-	r.update(func() {
-		if r.settled == 0 {
-			r.merge(eventlog.Read{})
-		}
-	})
+	r.mergeIfFirst()
 	newest, err := r.next(ctx, r.pages("desc", "1"))
 	if err != nil && !errors.Is(err, client.ErrCursorLoop) {
 		return err
 	}
-	if len(newest.entries) == 0 && len(r.batch)+r.settled > 0 ||
-		len(newest.entries) > newest.known && !slices.ContainsFunc(r.batch, newest.entries[0].Same) {
+	cameBackEmpty := len(newest.entries) == 0 && (len(r.batch) > 0 || !r.plan.First)
+	missedNewest := len(newest.entries) > newest.known && !slices.ContainsFunc(r.batch, newest.entries[0].Same)
+	if cameBackEmpty || missedNewest {
 		return fmt.Errorf("the history cannot be read to its end: %w", client.ErrCursorLoop)
 	}
 	return nil
@@ -172,7 +139,7 @@ func (r *historyRead) checkEnd(ctx context.Context) error {
 
 func (r *historyRead) pages(order, limit string) *client.Pager {
 	query := url.Values{"limit": {limit}, "order": {order}}
-	return r.src.client.Pages(client.Request{Turn: r.turn, Path: client.SessionPath(r.id, "/events"), Query: query})
+	return r.session.src.client.Pages(client.Request{Turn: r.turn, Path: client.SessionPath(r.session.id, "/events"), Query: query})
 }
 
 // next reads one page. It tries again where it stands, so that one fault does not undo a long read.
@@ -190,35 +157,28 @@ func (r *historyRead) next(ctx context.Context, pager *client.Pager) (page, erro
 		if err == nil || pager.Done {
 			return p, err
 		}
-		r.update(func() { r.readErr = err })
-		if !client.KindOf(err).Passing() || failures >= pageRetries || !r.src.backOff(ctx, failures) {
+		if !client.MayPass(err) || failures >= pageRetries || ctx.Err() != nil {
+			return page{}, err
+		}
+		r.session.step(link.Input{Kind: link.ReadFailing, Problem: err.Error()})
+		if !r.session.src.backOff(ctx, failures) {
 			return page{}, err
 		}
 	}
 }
 
 func (r *historyRead) stage(p *page, e model.Event) {
-	r.mu.Lock()
-	entry, known := r.track.Stage(e)
-	r.mu.Unlock()
-	if p.entries = append(p.entries, entry); known {
+	r.session.mu.Lock()
+	defer r.session.mu.Unlock()
+	entry, known := r.session.watched.Stage(e)
+	p.entries = append(p.entries, entry)
+	if known {
 		p.known++
 	}
 	if !e.At.IsZero() {
-		if p.last = e.At; p.first.IsZero() {
-			p.first = e.At
-		}
+		p.last = e.At
 	}
-}
-
-// merge hands the batch to the track. The lock is held.
-func (r *historyRead) merge(read eventlog.Read) {
-	news := r.track.Merge(r.batch, read)
-	if r.batch = nil; r.src.board.recorder == nil {
-		return
+	if p.first.IsZero() {
+		p.first = e.At
 	}
-	for _, entry := range news {
-		r.record(recording.Line{Kind: recording.History, Event: r.src.board.store.Raw(entry)})
-	}
-	r.record(recording.Line{Kind: recording.Read, Read: &read})
 }

@@ -4,77 +4,45 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 
+	"blaiseboard/feed/internal/link"
+	"blaiseboard/feed/internal/schedule"
+	"blaiseboard/feed/internal/watched"
 	"blaiseboard/internal/client"
 	"blaiseboard/model"
 )
 
 const (
 	listPageSize = "100"
-	// Listing takes at most listShare of the budget, and rechecks of quiet sessions recheckShare.
-	listShare    = 0.15
-	recheckShare = 0.1
-	// Archived sessions never change, so only every archivedEvery-th list includes them.
-	archivedEvery = 10
-	// Quiet sessions get streams while there is one session for streamCost requests a minute.
-	streamCost  = 6
-	cacheEvery  = 30 * time.Second
-	listRetries = 2
+	listRetries  = 2
 )
 
-// watch lists the sessions, again and again.
-func (src *source) watch(ctx context.Context) {
-	src.following.Store(true)
-	pace, saved := src.board.options.pace, time.Now()
-	for round, failures := 0, 0; ; {
-		archived, started := round%archivedEvery == 0, time.Now()
-		seen, pages, err := src.list(ctx, archived)
-		if ctx.Err() != nil {
-			return
-		}
-		looped := errors.Is(err, client.ErrCursorLoop)
-		if err == nil {
-			src.confirmVanished(ctx, seen, archived)
-		} else if looped {
-			err = nil
-		}
-		wait := src.listInterval(pages, time.Since(started))
-		if src.report(err); err != nil {
-			failures++
-			wait = max(wait, min(pace.backoff(failures), 10*pace.list))
-		} else {
-			round, failures = round+1, 0
-			src.schedule(wait)
-		}
-		if time.Since(saved) > cacheEvery {
-			src.saveCache()
-			saved = time.Now()
-		}
-		if !sleep(ctx, wait, src.relist) {
-			return
-		}
-	}
+// listRound is one walk from the list's first page to its last.
+type listRound struct {
+	src   *source
+	which schedule.Walk
+	turn  *turn
+	pager *client.Pager
+	began time.Time
+	// each, if set, hears of every session on a page.
+	each func(*session)
+	// unfiltered is set once the walk of running sessions has met one that does not run.
+	unfiltered bool
 }
 
-func (src *source) listInterval(pages int, took time.Duration) time.Duration {
-	least := src.board.options.pace.list
-	if src.Rate == 0 {
-		// With no budget to keep to, the cost is this machine's time.
-		return max(least, min(time.Duration(pages)*least, 10*least), min(10*took, 20*least))
-	}
-	return max(2*least, time.Duration(float64(pages)/(listShare*float64(src.Rate))*60*float64(least)))
-}
-
-// list reads every page, and returns the sessions that it saw.
-func (src *source) list(ctx context.Context, archived bool) (seen map[*session]bool, pages int, err error) {
+func (src *source) newRound(which schedule.Walk) *listRound {
 	options := src.board.options
 	query := url.Values{"limit": {listPageSize}}
-	if archived {
+	switch which {
+	case schedule.Running:
+		query["statuses[]"] = []string{string(model.StatusRunning), string(model.StatusRescheduling)}
+	case schedule.Everything:
 		query.Set("include_archived", "true")
+	default:
 	}
 	if !options.Since.IsZero() {
 		query.Set("created_at[gte]", options.Since.UTC().Format(time.RFC3339))
@@ -82,31 +50,29 @@ func (src *source) list(ctx context.Context, archived bool) (seen map[*session]b
 	if strings.HasPrefix(options.Agent, "agent_") {
 		query.Set("agent_id", options.Agent)
 	}
-	seen = map[*session]bool{}
-	pager := src.client.Pages(client.Request{Turn: client.Turn{Priority: client.Watched}, Path: "/v1/sessions", Query: query})
-	for failures := 0; !pager.Done; pages++ {
-		asked := time.Now()
-		err := pager.Next(ctx, func(raw []byte, _ int, _ bool) error {
-			if o, err := model.DecodeObject(raw); err == nil && options.admits(o) {
-				s := src.session(o.ID)
-				s.observe(o, raw, asked)
-				seen[s] = true
-			}
-			return nil
-		})
-		kind := client.KindOf(err)
-		switch {
-		case err == nil:
-			failures = 0
-		case kind == client.NotFound:
-			return seen, pages, &client.Error{Kind: client.WrongAddress, Text: fmt.Sprintf("wrong address: %s has no list of sessions", src.URL)}
-		case pager.Done || !kind.Passing() || failures >= listRetries || !src.backOff(ctx, failures):
-			return seen, pages, err
-		default:
-			failures++
+	round := &listRound{src: src, which: which, turn: src.gate.newTurn(schedule.FirstList), began: time.Now()}
+	round.pager = src.client.Pages(client.Request{Turn: round.turn, Path: "/v1/sessions", Query: query})
+	return round
+}
+
+// readPage reads the round's next page, and says when its request went.
+func (r *listRound) readPage(ctx context.Context) (asked time.Time, err error) {
+	err = r.pager.Next(ctx, func(raw []byte, _ int, _ bool) error {
+		o, err := model.DecodeObject(raw)
+		if err != nil || !r.src.board.options.admits(o) {
+			return nil //nolint:nilerr // One bad object must not hide the rest of its page.
 		}
+		r.unfiltered = r.unfiltered || r.which == schedule.Running && o.Status == model.StatusIdle
+		s := r.src.observe(o, raw, r.turn.sentAt)
+		if r.each != nil {
+			r.each(s)
+		}
+		return nil
+	})
+	if client.KindOf(err) == client.NotFound {
+		err = &client.Error{Kind: client.WrongAddress, Text: fmt.Sprintf("wrong address: %s has no list of sessions", r.src.URL)}
 	}
-	return seen, pages, nil
+	return r.turn.sentAt, err
 }
 
 func (o Options) admits(object model.Object) bool {
@@ -114,60 +80,108 @@ func (o Options) admits(object model.Object) bool {
 		(object.Created.IsZero() || !object.Created.Before(o.Since))
 }
 
-// confirmVanished asks after each session that the list left out. It may be
-// archived or deleted, or a page may have shifted under the read.
-func (src *source) confirmVanished(ctx context.Context, seen map[*session]bool, archived bool) {
-	for _, s := range src.all() {
-		if seen[s] {
-			continue
+// walk goes through the list again and again, at the pace that the lister sets.
+func (src *source) walk(ctx context.Context, which schedule.Walk) {
+	var round *listRound
+	for src.awaitPage(ctx, which) {
+		if round == nil {
+			round = src.newRound(which)
 		}
-		s.mu.Lock()
-		onlyCached := s.observed.IsZero()
-		ask := !onlyCached && !s.asking && !s.deleted && (archived || !s.track.Object().Archived)
-		s.asking = s.asking || ask
-		s.mu.Unlock()
-		if onlyCached {
-			src.drop(s)
-		} else if ask && ctx.Err() == nil {
-			src.board.spawn(func(ctx context.Context) {
-				_ = s.fetchObject(ctx, client.Changed) // The next list asks again.
-				s.update(func() { s.asking = false })
-			})
+		_, class := src.pageDue(which)
+		round.turn.move(class, 0)
+		asked, err := round.readPage(ctx)
+		looped := errors.Is(err, client.ErrCursorLoop)
+		switch {
+		case ctx.Err() != nil:
+			return
+		case err == nil || looped:
+			src.pageRead(round, asked, looped)
+		default:
+			src.pageFailed(which, err)
+		}
+		if round.pager.Done || err != nil && !client.MayPass(err) {
+			round = nil
 		}
 	}
 }
 
-// schedule shares out streams, and rechecks the quiet sessions that were read
-// longest ago, in case a change did not show in the list.
-func (src *source) schedule(interval time.Duration) {
-	type candidate struct {
-		session *session
-		read    time.Time
+func (src *source) pageDue(which schedule.Walk) (time.Time, schedule.Class) {
+	src.mu.Lock()
+	defer src.mu.Unlock()
+	return src.lister.Due(which)
+}
+
+// awaitPage waits until the walk's next page is due, and reports false if ctx ended first.
+func (src *source) awaitPage(ctx context.Context, which schedule.Walk) bool {
+	for {
+		due, class := src.pageDue(which)
+		wait := time.Until(due)
+		if class == schedule.None {
+			wait = time.Hour
+		}
+		if wait <= 0 || !sleep(ctx, wait, src.replan[which]) {
+			return ctx.Err() == nil
+		}
 	}
-	var due []candidate
-	sessions, open := src.all(), 0
-	pace := src.board.options.pace
-	for _, s := range sessions {
-		s.mu.Lock()
-		if s.row().State != model.Terminated {
+}
+
+func (src *source) changeLister(change func(*schedule.Lister)) {
+	src.mu.Lock()
+	defer src.mu.Unlock()
+	change(src.lister)
+	for _, wake := range src.replan {
+		signal(wake)
+	}
+}
+
+func (src *source) pageRead(round *listRound, asked time.Time, looped bool) {
+	if round.pager.Done && round.which != schedule.Running {
+		src.endRound(round, looped)
+	}
+	src.changeLister(func(l *schedule.Lister) {
+		l.PageRead(round.which, asked, time.Now(), round.pager.Done)
+		if round.unfiltered {
+			l.TurnOff(schedule.Running)
+		}
+	})
+	if round.which == schedule.Sweep {
+		src.listWorks(round.pager.Done)
+	}
+}
+
+func (src *source) pageFailed(which schedule.Walk, err error) {
+	passing, failures := client.MayPass(err), 0
+	src.changeLister(func(l *schedule.Lister) {
+		l.PageFailed(which, time.Now(), !passing, rand.Uint64())
+		failures = l.Failures(which)
+		if which != schedule.Sweep && client.KindOf(err) == client.Refused {
+			l.TurnOff(which)
+		}
+	})
+	if which == schedule.Sweep && (!passing || failures > listRetries) {
+		src.listFails(err.Error())
+	}
+}
+
+// endRound looks into the sessions that a whole round left out, and shares out the streams.
+func (src *source) endRound(round *listRound, incomplete bool) {
+	open := 0
+	for _, s := range src.all() {
+		standing := look(s, func(w *watched.Session) watched.Listing {
+			return w.Listing(round.began, round.which == schedule.Everything)
+		})
+		switch {
+		case standing.Unlisted && !incomplete:
+			s.step(link.Input{Kind: link.Unlisted})
+		case standing.OnlyCached && !incomplete:
+			src.drop(s)
+		}
+		if standing.Open {
 			open++
-			if !s.streaming && !s.reading && time.Since(s.readAt) > pace.recheck {
-				due = append(due, candidate{s, s.readAt})
-			}
-		}
-		s.mu.Unlock()
-	}
-	room, budget := src.Rate/streamCost, float64(src.Rate)
-	if src.Rate == 0 {
-		room, budget = pace.streamRoom, 600
-	}
-	if roomy := open <= room; src.roomy.Swap(roomy) != roomy && roomy {
-		for _, s := range sessions {
-			s.update(s.plan)
 		}
 	}
-	slices.SortFunc(due, func(a, b candidate) int { return a.read.Compare(b.read) })
-	for _, c := range due[:min(len(due), max(1, int(recheckShare*budget*interval.Minutes())))] {
-		c.session.update(func() { c.session.requestRead(client.Recheck) })
+	roomy := src.config.HasRoom(open, src.board.options.pace.streamRoom)
+	if src.roomy.Swap(roomy) != roomy {
+		src.tellAll(link.Input{Kind: link.Room, On: roomy})
 	}
 }

@@ -195,7 +195,7 @@ func TestTheCacheShowsAtOnceAndSavesReads(t *testing.T) {
 }
 
 func TestTheFrozenCacheOpens(t *testing.T) {
-	for sample, rows := range map[string]int{wiretest.Read(t, "testdata/cache-v1.json"): 1, `{"version":2,"sessions":[{"id":"s"}]}`: 0, "{torn": 0} {
+	for sample, rows := range map[string]int{wiretest.Read(t, "testdata/cache-v1.json"): 1, wiretest.Read(t, "testdata/cache-v2.json"): 1, `{"version":3,"sessions":[{"id":"s"}]}`: 0, "{torn": 0} {
 		board, err := New(Options{Sources: []Source{sourceAt("http://127.0.0.1:9")}, CacheDir: t.TempDir()})
 		wiretest.Must(t, err)
 		wiretest.Must(t, os.WriteFile(filepath.Clean(board.sources[0].cachePath()), []byte(sample), 0o600))

@@ -4,70 +4,31 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"net/url"
-	"slices"
-	"sync"
 
-	"github.com/tidwall/gjson"
-	"golang.org/x/sync/errgroup"
-
+	"blaiseboard/feed/internal/link"
+	"blaiseboard/feed/internal/schedule"
+	"blaiseboard/feed/internal/watched"
 	"blaiseboard/internal/client"
 	"blaiseboard/model"
 )
 
-const readersAtOnce = 8
-
-// ReadAll lists every session once and reads its history, on a board that was
-// not started. Where part fails it returns the rest, with the error.
-func (b *Board) ReadAll(ctx context.Context) ([]*model.Row, error) {
-	var (
-		sources sync.WaitGroup
-		rows    = make([][]*model.Row, len(b.sources))
-		errs    = make([]error, len(b.sources))
-	)
-	for i, src := range b.sources {
-		sources.Go(func() {
-			if rows[i], errs[i] = src.readAll(ctx); errs[i] != nil {
-				errs[i] = fmt.Errorf("%s: %w", src.Name, errs[i])
-			}
-		})
-	}
-	sources.Wait()
-	return slices.Concat(rows...), errors.Join(errs...)
-}
-
-func (src *source) readAll(ctx context.Context) ([]*model.Row, error) {
-	seen, _, listErr := src.list(ctx, true)
-	if errors.Is(listErr, client.ErrCursorLoop) {
-		listErr = nil
-	}
-	sessions := slices.Collect(maps.Keys(seen))
-	rows := make([]*model.Row, len(sessions))
-	var readers errgroup.Group
-	readers.SetLimit(readersAtOnce)
-	for i, s := range sessions {
-		readers.Go(func() error {
-			err := s.readHistory(ctx, client.FirstRead)
-			if rows[i] = s.current(); err != nil && !errors.Is(err, errGone) {
-				return fmt.Errorf("session %s: %w", s.id, err)
-			}
-			return nil
-		})
-	}
-	return rows, errors.Join(listErr, readers.Wait())
-}
+// A session that is followed alone has its object fetched every followEvery beats, in place of the list.
+const followEvery = 5
 
 // Read finds one session by id, in whichever source has it, and reads its history.
+// Where the history does not account for the session object, it reads again for a few seconds.
 func (b *Board) Read(ctx context.Context, id string) (*model.Row, error) {
 	s, err := b.find(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.readNow(ctx); err != nil {
+	if err := s.readUntilSettled(ctx); err != nil {
 		return nil, fmt.Errorf("%s: session %s: %w", s.src.Name, id, err)
 	}
-	return s.current(), nil
+	if watched.NeedsWorker(s.row()) {
+		s.src.askAfterWorkers(ctx, schedule.Operator, []*session{s})
+	}
+	return s.row(), nil
 }
 
 // Refresh reads a session's history again, to see what a command did.
@@ -79,7 +40,7 @@ func (b *Board) Refresh(ctx context.Context, key model.SessionKey) (*model.Row, 
 	if err := s.readNow(ctx); err != nil && !errors.Is(err, errGone) {
 		return nil, err
 	}
-	return s.current(), nil
+	return s.row(), nil
 }
 
 // find asks every source at once, so that one that is down does not hold up the one that has it.
@@ -93,15 +54,7 @@ func (b *Board) find(ctx context.Context, id string) (*session, error) {
 	results := make(chan result, len(b.sources))
 	for _, src := range b.sources {
 		go func() {
-			s := src.session(id)
-			err := s.fetchObject(ctx, client.Operator)
-			for failures := 0; client.KindOf(err) == client.Outage && !errors.Is(err, errGone) && failures < listRetries && src.backOff(ctx, failures); failures++ {
-				err = s.fetchObject(ctx, client.Operator)
-			}
-			if err != nil {
-				src.drop(s)
-				err = fmt.Errorf("%s: session %s: %w", src.Name, id, err)
-			}
+			s, err := src.find(ctx, id)
 			results <- result{s, err}
 		}()
 	}
@@ -116,67 +69,36 @@ func (b *Board) find(ctx context.Context, id string) (*session, error) {
 	return nil, errors.Join(errs...)
 }
 
+func (src *source) find(ctx context.Context, id string) (*session, error) {
+	for failures := 0; ; failures++ {
+		s, err := src.fetchObject(ctx, src.operatorTurn(), id)
+		if err == nil {
+			return s, nil
+		}
+		outage := client.KindOf(err) == client.Outage && client.MayPass(err) && !errors.Is(err, errGone)
+		if !outage || failures >= listRetries || !src.backOff(ctx, failures) {
+			return nil, fmt.Errorf("%s: session %s: %w", src.Name, id, err)
+		}
+	}
+}
+
 // Follow watches one session that [Board.Read] found, without listing the others.
 func (b *Board) Follow(key model.SessionKey) {
-	if s := b.session(key); s != nil {
-		s.src.following.Store(true)
-		b.Focus(key)
+	s := b.session(key)
+	if s == nil {
+		return
+	}
+	s.step(link.Input{Kind: link.Watch})
+	b.Focus(key)
+	if !s.src.started.Load() && !s.followed.Swap(true) {
+		b.spawn(s.keepFetching)
 	}
 }
 
-// Choices lists the agents and environments that a source can make a session from.
-func (b *Board) Choices(ctx context.Context, sourceName string) (agents, environments []model.Choice, err error) {
-	src, err := b.source(sourceName)
-	if err != nil {
-		return nil, nil, err
+// keepFetching stands in for the list, which is what gives away a stream that loses events.
+func (s *session) keepFetching(ctx context.Context) {
+	for sleep(ctx, followEvery*s.src.config.Beat, nil) && !look(s, (*watched.Session).Deleted) {
+		s.askAfter(ctx, s.src.gate.newTurn(schedule.List))
+		s.src.askAfterWorkers(ctx, schedule.List, []*session{s})
 	}
-	if agents, err = src.choices(ctx, "/v1/agents"); err == nil {
-		environments, err = src.choices(ctx, "/v1/environments")
-	}
-	return agents, environments, err
-}
-
-func (src *source) choices(ctx context.Context, path string) ([]model.Choice, error) {
-	var choices []model.Choice
-	pager := src.client.Pages(client.Request{Path: path, Query: url.Values{"limit": {listPageSize}}})
-	for !pager.Done {
-		err := pager.Next(ctx, func(raw []byte, _ int, _ bool) error {
-			c := model.Choice{ID: gjson.GetBytes(raw, "id").Str, Name: gjson.GetBytes(raw, "name").Str}
-			if c.ID != "" && !slices.Contains(choices, c) {
-				choices = append(choices, c)
-			}
-			return nil
-		})
-		if err != nil && !pager.Done {
-			return nil, err
-		}
-	}
-	return choices, nil
-}
-
-// Probe checks that a source takes its key and opens a stream. It reports
-// false where there is no session whose stream it could try.
-func (b *Board) Probe(ctx context.Context, sourceName string) (streamed bool, err error) {
-	src, err := b.source(sourceName)
-	if err != nil {
-		return false, err
-	}
-	id := ""
-	pager := src.client.Pages(client.Request{Path: "/v1/sessions", Query: url.Values{"limit": {listPageSize}}})
-	err = pager.Next(ctx, func(raw []byte, _ int, _ bool) error {
-		if o, err := model.DecodeObject(raw); err == nil && id == "" && o.Status != model.StatusTerminated {
-			id = o.ID
-		}
-		return nil
-	})
-	if err != nil || id == "" {
-		return false, err
-	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	err = src.client.Stream(ctx, client.Turn{}, id, func() { streamed = true; cancel() }, func(model.Event) {})
-	if !streamed {
-		return false, fmt.Errorf("the key works, but a stream does not open: %w", err)
-	}
-	return true, nil
 }

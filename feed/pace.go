@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math/rand/v2"
 	"time"
 
+	"blaiseboard/feed/internal/link"
 	"blaiseboard/internal/client"
+	"blaiseboard/internal/sys/backoff"
 )
 
 // pace holds the board's intervals, which tests shorten.
@@ -17,6 +18,8 @@ type pace struct {
 	retry      time.Duration
 	retryLimit time.Duration
 	tick       time.Duration
+	// lag is the longest that a history is taken to trail the list or the stream.
+	lag time.Duration
 	// recheck is the most often that a quiet session with no stream is read for no reason.
 	recheck time.Duration
 	// streamRoom is how many sessions may all have streams, on a source with no rate limit.
@@ -31,6 +34,7 @@ func (p pace) withDefaults() pace {
 	p.retry = cmp.Or(p.retry, 250*time.Millisecond)
 	p.retryLimit = cmp.Or(p.retryLimit, 30*time.Second)
 	p.tick = cmp.Or(p.tick, time.Second)
+	p.lag = cmp.Or(p.lag, 6*p.list)
 	p.recheck = cmp.Or(p.recheck, 60*p.list)
 	p.streamRoom = cmp.Or(p.streamRoom, 2000)
 	if p.wall == nil {
@@ -39,11 +43,12 @@ func (p pace) withDefaults() pace {
 	return p
 }
 
-// backoff is the wait after some failures in a row: doubling, bounded, and
-// jittered so that a thousand sessions do not come back as one.
-func (p pace) backoff(failures int) time.Duration {
-	most := min(p.retry<<min(failures, 16), p.retryLimit)
-	return most/2 + rand.N(most/2+1)
+func (p pace) retryPolicy() backoff.Policy {
+	return backoff.Policy{First: p.retry, Limit: p.retryLimit}
+}
+
+func (p pace) timing() link.Timing {
+	return link.Timing{Lag: p.lag, Recheck: p.recheck, Stall: p.stall, Retry: p.retryPolicy(), Started: time.Now()}
 }
 
 // sleep waits for d or for early, and reports false if ctx ended first.
@@ -62,15 +67,16 @@ func sleep(ctx context.Context, d time.Duration, early <-chan struct{}) bool {
 const sleepGap = 10 * time.Second
 
 // keepTime notices a sleep, after which open streams are dead without knowing
-// it, and trouble with the disk.
+// it. It also notices a list that is overdue, and trouble with the disk.
 func (b *Board) keepTime(ctx context.Context) {
 	p := b.options.pace
 	for last := p.wall(); sleep(ctx, p.tick, nil); {
 		now := p.wall()
-		if now.Sub(last).Abs() > sleepGap {
-			for _, src := range b.sources {
+		for _, src := range b.sources {
+			if now.Sub(last).Abs() > sleepGap {
 				src.distrust(last)
 			}
+			src.checkOverdue()
 		}
 		last = now
 		b.checkDisk()
@@ -86,11 +92,7 @@ func (b *Board) checkDisk() {
 	if err != nil {
 		problem = err.Error()
 	}
-	b.mu.Lock()
-	news := problem != b.problem
-	b.problem = problem
-	b.mu.Unlock()
-	if news {
+	if before := b.problem.Swap(&problem); *before != problem {
 		b.changed(nil)
 	}
 }

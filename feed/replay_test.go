@@ -58,8 +58,8 @@ func TestEveryMomentOfARecordingIsAsItWasLive(t *testing.T) {
 	look := func() {
 		for _, s := range board.sources[0].all() {
 			s.mu.Lock()
-			if !s.observed.IsZero() {
-				samples = append(samples, sample{time.Now(), s.row().Summary})
+			if !s.watched.ObjectAt().IsZero() {
+				samples = append(samples, sample{time.Now(), s.watched.Row().Summary})
 			}
 			s.mu.Unlock()
 		}

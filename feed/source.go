@@ -2,62 +2,103 @@ package feed
 
 import (
 	"context"
-	"fmt"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"blaiseboard/feed/internal/link"
+	"blaiseboard/feed/internal/schedule"
+	"blaiseboard/feed/internal/watched"
 	"blaiseboard/internal/client"
+	"blaiseboard/internal/logformat/recording"
 	"blaiseboard/model"
 )
 
 // source is one server, and its sessions.
 type source struct {
 	Source
-	board  *Board
-	client *client.Client
-	// following is set while sessions are watched, and not just read once.
-	following atomic.Bool
+	board        *Board
+	client       *client.Client
+	config       schedule.Config
+	gate         *gate
+	shared       watched.Shared
+	environments environments
+	// started is set once every session is watched, and not just read once.
+	started atomic.Bool
 	// roomy is set while the budget allows streams for quiet sessions too.
-	roomy  atomic.Bool
-	relist chan struct{}
-	// outage is set while the list of sessions cannot be read.
-	outage atomic.Pointer[outage]
+	roomy atomic.Bool
+	// replan wakes each walk of the list to ask the lister again.
+	replan [schedule.Walks]chan struct{}
+	cache  cache
 
 	mu       sync.Mutex
 	sessions map[string]*session
-	listed   time.Time
-	// recovered is closed when an outage ends, which cuts every back-off short.
+	lister   *schedule.Lister
+	// listed is set once a whole sweep has been read, and answeredAt is when the list last answered.
+	listed     bool
+	answeredAt time.Time
+	// problem is set while the list cannot be read.
+	problem string
+	// recovered is closed when that ends, which cuts every back-off short.
 	recovered chan struct{}
 }
 
-type outage struct {
-	problem string
-	since   time.Time
+func newSource(b *Board, cfg Source) (*source, error) {
+	pace := b.options.pace
+	src := &source{
+		Source: cfg, board: b, sessions: map[string]*session{}, recovered: make(chan struct{}),
+		config: schedule.Config{Rate: cfg.Rate, Beat: pace.list},
+		shared: watched.Shared{Source: cfg.Name, Store: &b.store, Timing: pace.timing()},
+	}
+	src.gate = &gate{source: src, queue: schedule.NewQueue[*turn](src.config, time.Now())}
+	src.lister = schedule.NewLister(src.config, pace.retryPolicy(), time.Now())
+	src.environments.wanted = make(chan struct{}, 1)
+	for which := range src.replan {
+		src.replan[which] = make(chan struct{}, 1)
+	}
+	if b.options.Record != "" {
+		src.shared.Record = func(line recording.Line) { b.recorder.Write(line, src.client.Key()) }
+	}
+	var err error
+	src.client, err = client.New(client.Config{
+		URL: cfg.URL, Key: cfg.Key, FetchKey: cfg.FetchKey, KeyName: cfg.KeyName, OAuth: cfg.OAuth,
+		Workspace: cfg.Workspace, Headers: cfg.Headers, Stall: pace.stall, Pacer: src.gate,
+	})
+	return src, err
 }
 
-func newSource(b *Board, cfg Source) (*source, error) {
-	requests, err := client.New(client.Config{
-		URL: cfg.URL, Key: cfg.Key, FetchKey: cfg.FetchKey, KeyName: cfg.KeyName,
-		OAuth: cfg.OAuth, Workspace: cfg.Workspace, Rate: cfg.Rate, Stall: b.options.pace.stall,
-		Held: func(wait time.Duration) {
-			if b.options.Warn != nil {
-				b.options.Warn(fmt.Sprintf("%s asks for no requests in the next %s", cfg.Name, wait.Round(time.Second)))
-			}
-		},
-	})
-	return &source{
-		Source: cfg, board: b, client: requests, sessions: map[string]*session{},
-		relist: make(chan struct{}, 1), recovered: make(chan struct{}),
-	}, err
+// start watches every session.
+func (src *source) start() {
+	src.started.Store(true)
+	src.tellAll(link.Input{Kind: link.Watch})
+	src.loadCache()
+	for which := range schedule.Walks {
+		src.board.spawn(func(ctx context.Context) { src.walk(ctx, which) })
+	}
+	src.board.spawn(src.watchEnvironments)
+	src.board.spawn(src.keepCache)
 }
 
 func (src *source) all() []*session {
 	src.mu.Lock()
 	defer src.mu.Unlock()
-	return slices.Collect(maps.Values(src.sessions))
+	return slices.AppendSeq(make([]*session, 0, len(src.sessions)), maps.Values(src.sessions))
+}
+
+func (src *source) tellAll(in link.Input) {
+	for _, s := range src.all() {
+		s.step(in)
+	}
+}
+
+// known returns the session with this id, or nil.
+func (src *source) known(id string) *session {
+	src.mu.Lock()
+	defer src.mu.Unlock()
+	return src.sessions[id]
 }
 
 // session returns the session with this id, which it adds if need be.
@@ -66,69 +107,92 @@ func (src *source) session(id string) *session {
 	defer src.mu.Unlock()
 	s := src.sessions[id]
 	if s == nil {
-		s = newSession(src, id)
+		s = &session{src: src, id: id, watched: watched.New(&src.shared, id, src.started.Load(), src.roomy.Load())}
 		src.sessions[id] = s
 	}
 	return s
 }
 
+// drop takes a session off the board, unless the list has shown it after all.
 func (src *source) drop(s *session) {
-	src.mu.Lock()
-	delete(src.sessions, s.id)
-	src.mu.Unlock()
-	s.update(func() { s.dropped = true })
+	s.update(func(w *watched.Session, _ time.Time) link.Actions {
+		src.mu.Lock()
+		defer src.mu.Unlock()
+		if w.ObjectAt().IsZero() {
+			s.dropped = true
+			delete(src.sessions, s.id)
+		}
+		return link.Actions{}
+	})
+	src.board.changed(s)
 }
 
 func (src *source) health() model.Health {
+	used := src.gate.used()
 	src.mu.Lock()
 	defer src.mu.Unlock()
-	h := model.Health{
-		Name: src.Name, Runner: src.Runner, Listed: !src.listed.IsZero(), Since: src.listed,
-		Used: src.client.Used(), Rate: src.Rate,
+	return model.Health{
+		Name: src.Name, Runner: src.Runner, Listed: src.listed, Problem: src.problem, Since: src.answeredAt,
+		Used: used, Rate: src.Rate, QuietAsOf: src.lister.QuietAsOf(),
 	}
-	if down := src.outage.Load(); down != nil {
-		h.Problem = down.problem
-	}
-	return h
 }
 
-// report takes in how the last list went. Rows with no stream depend on it.
-func (src *source) report(err error) {
-	var now *outage
-	src.mu.Lock()
-	if err != nil {
-		now = &outage{err.Error(), src.listed}
-	} else {
-		src.listed = time.Now()
+// listWorks takes in a good page of the sweep. Each session on it has been told already.
+func (src *source) listWorks(lastPage bool) {
+	if src.setProblem("", lastPage) {
+		src.tellAll(link.Input{Kind: link.Recovered})
 	}
-	before := src.outage.Swap(now)
-	if before != nil && now == nil {
+}
+
+// listFails says that the list vouches for nothing. Rows with no stream depend on it.
+func (src *source) listFails(problem string) {
+	if src.setProblem(problem, false) {
+		src.tellAll(link.Input{Kind: link.ListDown, Problem: problem})
+	}
+}
+
+// setProblem reports whether the list has just begun or ceased to fail.
+func (src *source) setProblem(problem string, wholeList bool) (turned bool) {
+	defer src.board.changed(nil)
+	src.mu.Lock()
+	defer src.mu.Unlock()
+	turned = (src.problem == "") != (problem == "")
+	src.problem, src.listed = problem, src.listed || wholeList
+	if problem == "" {
+		src.answeredAt = time.Now()
+	}
+	if problem == "" && turned {
 		close(src.recovered)
 		src.recovered = make(chan struct{})
 	}
-	src.mu.Unlock()
-	if (before == nil) != (now == nil) {
-		for _, s := range src.all() {
-			s.update(func() {})
-		}
+	return turned
+}
+
+// checkOverdue notices a list that neither answers nor fails, as under a long retry-after.
+func (src *source) checkOverdue() {
+	overdue := false
+	src.changeLister(func(l *schedule.Lister) { overdue = src.problem == "" && l.Overdue(time.Now()) })
+	if overdue {
+		src.listFails("the list of sessions is overdue: " + src.client.Host() + " is slow, or asks for no requests")
 	}
-	src.board.changed(nil)
 }
 
 // backOff waits before another try, and reports false if ctx ended first.
 func (src *source) backOff(ctx context.Context, failures int) bool {
+	return sleep(ctx, src.shared.Timing.Retry.Delay(failures, rand.Uint64()), src.recovery())
+}
+
+func (src *source) recovery() <-chan struct{} {
 	src.mu.Lock()
-	recovered := src.recovered
-	src.mu.Unlock()
-	return sleep(ctx, src.board.options.pace.backoff(failures), recovered)
+	defer src.mu.Unlock()
+	return src.recovered
 }
 
 // distrust marks everything stale after the machine has slept, and starts again.
 func (src *source) distrust(since time.Time) {
-	src.outage.Store(&outage{"the clock jumped, as it does after a sleep", since})
+	const problem = "the clock jumped, as it does after a sleep"
+	src.setProblem(problem, false)
 	src.client.CloseIdle()
-	for _, s := range src.all() {
-		s.update(func() { s.abandonStream(since) })
-	}
-	signal(src.relist)
+	src.tellAll(link.Input{Kind: link.Slept, At: since, Problem: problem})
+	src.changeLister(func(l *schedule.Lister) { l.Hurry(time.Now()) })
 }

@@ -1,15 +1,19 @@
 package feed
 
 import (
+	"slices"
 	"sync"
 
+	"blaiseboard/feed/internal/link"
 	"blaiseboard/model"
 )
 
-// View is one reader's place in a board's changes.
+// View is one reader's place in a board's changes. Its Close is the board's, and
+// stops that for every reader. To leave a board running, use [View.Detach].
 type View struct {
 	*Board
-	wake chan struct{}
+	wake  chan struct{}
+	focus focus
 
 	mu    sync.Mutex
 	dirty map[*session]struct{}
@@ -18,9 +22,7 @@ type View struct {
 // View returns a new reader, whose first update holds every row.
 func (b *Board) View() *View {
 	v := &View{Board: b, wake: make(chan struct{}, 1), dirty: map[*session]struct{}{}}
-	b.mu.Lock()
-	b.views = append(b.views, v)
-	b.mu.Unlock()
+	b.changeViews(func(views []*View) []*View { return append(views, v) })
 	for _, src := range b.sources {
 		for _, s := range src.all() {
 			v.mark(s)
@@ -30,54 +32,98 @@ func (b *Board) View() *View {
 	return v
 }
 
+// changeViews replaces the list, so that those who read it need no lock.
+func (b *Board) changeViews(change func([]*View) []*View) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	views := change(slices.Clone(*b.views.Load()))
+	b.views.Store(&views)
+}
+
+// Focus says which session this reader shows. It gets a stream, and its requests go early.
+func (v *View) Focus(key model.SessionKey) { v.focus.move(v.session(key)) }
+
+// Detach ends this view and its focus, and leaves the board running.
+func (v *View) Detach() {
+	v.changeViews(func(views []*View) []*View {
+		return slices.DeleteFunc(views, func(other *View) bool { return other == v })
+	})
+	v.focus.move(nil)
+	v.takeDirty()
+}
+
 // Changed is signalled when [View.Update] has something new.
 func (v *View) Changed() <-chan struct{} { return v.wake }
 
 // Update returns what changed since the last call.
 func (v *View) Update() model.Update {
-	v.mu.Lock()
-	dirty := v.dirty
-	v.dirty = map[*session]struct{}{}
-	v.mu.Unlock()
-
 	var update model.Update
-	for s := range dirty {
-		s.mu.Lock()
-		if s.dropped {
+	for s := range v.takeDirty() {
+		if row := s.rowUnlessDropped(); row != nil {
+			update.Rows = append(update.Rows, row)
+		} else if s.src.known(s.id) == nil {
 			update.Removed = append(update.Removed, s.key())
-		} else {
-			update.Rows = append(update.Rows, s.row())
 		}
-		s.mu.Unlock()
 	}
 	for _, src := range v.sources {
 		update.Sources = append(update.Sources, src.health())
 	}
-	v.Board.mu.RLock()
-	update.Problem = v.problem
-	v.Board.mu.RUnlock()
+	update.Problem = *v.problem.Load()
 	return update
+}
+
+func (s *session) rowUnlessDropped() *model.Row {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.dropped {
+		return nil
+	}
+	return s.watched.Row()
+}
+
+func (v *View) takeDirty() map[*session]struct{} {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	dirty := v.dirty
+	v.dirty = map[*session]struct{}{}
+	return dirty
 }
 
 func (v *View) mark(s *session) {
 	v.mu.Lock()
-	_, already := v.dirty[s]
+	defer v.mu.Unlock()
+	if _, already := v.dirty[s]; already {
+		return
+	}
 	if s != nil {
 		v.dirty[s] = struct{}{}
 	}
-	v.mu.Unlock()
-	if !already {
-		signal(v.wake)
-	}
+	signal(v.wake)
 }
 
 // changed wakes every view, for a session or, with nil, for the sources' health.
 func (b *Board) changed(s *session) {
-	b.mu.RLock()
-	defer b.mu.RUnlock()
-	for _, v := range b.views {
+	for _, v := range *b.views.Load() {
 		v.mark(s)
 	}
+}
+
+// focus is the one session that a reader shows, if any.
+type focus struct {
+	mu sync.Mutex
+	on *session
+}
+
+func (f *focus) move(to *session) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if to != nil {
+		to.step(link.Input{Kind: link.Focus, On: true})
+	}
+	if f.on != nil {
+		f.on.step(link.Input{Kind: link.Focus})
+	}
+	f.on = to
 }
 
 func signal(wake chan struct{}) {

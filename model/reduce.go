@@ -49,6 +49,7 @@ func (s *Session) reduce(e Event) {
 		if cost := readMoney(e.get("usage.list_cost")); cost.Known {
 			s.cost = cost
 		}
+		s.outputTokens = e.get("usage.output_tokens").Int()
 		s.takeCap(e)
 	case SessionUpdated:
 		s.takeUpdate(e)

@@ -43,12 +43,14 @@ type Session struct {
 	setbacks setbackBook
 	news     *agentNews
 
-	env       Environment
-	envAt     time.Time
-	cost      Amount
-	cap       Cap
-	capAt     time.Time
-	capAtStop Cap
+	env   Environment
+	envAt time.Time
+	cost  Amount
+	// outputTokens is from the last usage event.
+	outputTokens int64
+	cap          Cap
+	capAt        time.Time
+	capAtStop    Cap
 	// capChanged is set by an update of the budget since the last idle.
 	capChanged  bool
 	interrupted bool

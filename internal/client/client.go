@@ -1,5 +1,5 @@
-// Package client makes the HTTP requests of the session protocol to one source,
-// within its request budget.
+// Package client makes the HTTP requests of the session protocol to one source.
+// Each waits for the turn that its caller gives it.
 package client
 
 import (
@@ -11,7 +11,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
@@ -20,12 +19,11 @@ import (
 
 const (
 	// DefaultStall is two missed heartbeats and a margin.
-	DefaultStall  = 75 * time.Second
-	replyTimeout  = 30 * time.Second
-	maxRetryAfter = 15 * time.Minute
-	// patience is the longest that the operator is kept waiting on a retry-after.
-	patience     = 10 * time.Second
-	lowRemaining = 50
+	DefaultStall = 75 * time.Second
+	replyTimeout = 30 * time.Second
+	// throttledRetries is how often an urgent request is repeated after a 429.
+	throttledRetries = 2
+	idleConnections  = 16
 )
 
 // Config describes a source.
@@ -38,11 +36,10 @@ type Config struct {
 	KeyName   string
 	OAuth     bool
 	Workspace string
-	// Rate is the most requests in a minute, or 0 for no limit.
-	Rate  int
-	Stall time.Duration
-	// Held, if set, hears of a retry-after that is long enough to be noticed.
-	Held func(time.Duration)
+	// Headers are sent with every request, in place of any of ours with the same name.
+	Headers http.Header
+	Stall   time.Duration
+	Pacer   Pacer
 }
 
 // Client talks to one source. It is safe for concurrent use.
@@ -52,8 +49,7 @@ type Client struct {
 	key        *credential
 	headers    http.Header
 	stall      time.Duration
-	held       func(time.Duration)
-	gate       *gate
+	pacer      Pacer
 	http       *http.Client
 }
 
@@ -74,11 +70,14 @@ func New(cfg Config) (*Client, error) {
 	if cfg.Workspace != "" {
 		headers.Set("Anthropic-Workspace-Id", cfg.Workspace)
 	}
+	for name, values := range cfg.Headers {
+		headers[http.CanonicalHeaderKey(name)] = values
+	}
 	return &Client{
 		base: u.Scheme + "://" + u.Host + strings.TrimSuffix(strings.TrimRight(u.EscapedPath(), "/"), "/v1"),
 		host: u.Host, keyName: cmp.Or(cfg.KeyName, "the key"), headers: headers,
 		key:   &credential{value: strings.TrimSpace(cfg.Key), fetch: cfg.FetchKey},
-		stall: cmp.Or(cfg.Stall, DefaultStall), held: cfg.Held, gate: newGate(cfg.Rate),
+		stall: cmp.Or(cfg.Stall, DefaultStall), pacer: cfg.Pacer,
 		http: &http.Client{
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 			Transport: &http.Transport{
@@ -86,15 +85,15 @@ func New(cfg Config) (*Client, error) {
 				DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
 				ForceAttemptHTTP2:   true,
 				HTTP2:               &http.HTTP2Config{SendPingTimeout: replyTimeout},
-				MaxIdleConnsPerHost: maxInFlight,
+				MaxIdleConnsPerHost: idleConnections,
 				IdleConnTimeout:     time.Minute,
 			},
 		},
 	}, nil
 }
 
-// Used counts the requests of the last minute.
-func (c *Client) Used() int { return c.gate.used() }
+// Host names the source in messages.
+func (c *Client) Host() string { return c.host }
 
 // Key returns the key in use, so that a recording can leave it out.
 func (c *Client) Key() string { return c.key.current() }
@@ -102,13 +101,15 @@ func (c *Client) Key() string { return c.key.current() }
 // CloseIdle drops the connections that are not in use.
 func (c *Client) CloseIdle() { c.http.CloseIdleConnections() }
 
-// SessionPath is a session's route. The id is data, so it is escaped.
-func SessionPath(id, rest string) string {
-	escaped := url.PathEscape(id)
+// SessionPath is a session's route.
+func SessionPath(id, rest string) string { return "/v1/sessions/" + Segment(id) + rest }
+
+// Segment makes an id, which is data, into one segment of a path.
+func Segment(id string) string {
 	if strings.Trim(id, ".") == "" {
-		escaped = strings.Repeat("%2E", len(id))
+		return strings.Repeat("%2E", len(id))
 	}
-	return "/v1/sessions/" + escaped + rest
+	return url.PathEscape(id)
 }
 
 // Request is one call of a route.
@@ -141,41 +142,50 @@ func (c *Client) Call(ctx context.Context, req Request) ([]byte, error) {
 	return body, nil
 }
 
+// open makes a request. After a 401 it tries a fresh key, and then the other header for the key, once each.
 func (c *Client) open(ctx context.Context, req Request) (*http.Response, error) {
-	for attempt := 0; ; attempt++ {
+	style := c.key.style()
+	renewed, switched, throttled := false, false, 0
+	for {
 		key, err := c.key.get(ctx)
 		if err != nil {
 			return nil, failure(BadKey, "bad key: %v", err)
 		}
-		resp, err := c.send(ctx, req, key)
+		resp, err := c.send(ctx, req, key, style)
 		if err != nil {
 			return nil, err
 		}
 		c.heed(resp)
 		if resp.StatusCode/100 == 2 {
+			c.key.worked(style)
 			return resp, nil
 		}
 		failed := c.statusError(resp, key)
 		resp.Body.Close()
-		renewed := resp.StatusCode == http.StatusUnauthorized && attempt == 0 && c.key.renew(ctx, key)
-		if !renewed && (failed.Kind != Throttled || req.Turn.Priority != Operator || attempt >= 2) {
+		unauthorized := resp.StatusCode == http.StatusUnauthorized
+		switch {
+		case unauthorized && !renewed && !switched && c.key.renew(ctx, key):
+			renewed = true
+		case unauthorized && !switched && key != "" && !c.key.styleIsProven():
+			style, switched = style.other(), true
+		case failed.Kind == Throttled && failed.mayPass && req.Turn.Urgent() && throttled < throttledRetries:
+			throttled++
+		default:
 			return nil, failed
 		}
 	}
 }
 
-func (c *Client) send(ctx context.Context, req Request, key string) (*http.Response, error) {
-	if wait := c.gate.closedFor(); req.Turn.Priority == Operator && wait > patience {
-		return nil, failure(Throttled, "rate limited by %s: try again in %s", c.host, wait.Round(time.Second))
-	}
-	out, err := c.build(req, key)
+func (c *Client) send(ctx context.Context, req Request, key string, style keyStyle) (*http.Response, error) {
+	out, err := c.build(req)
 	if err != nil {
 		return nil, err
 	}
-	if err := c.gate.enter(ctx, req.Turn); err != nil {
-		return nil, failure(Unreachable, "not sent: %v", err)
+	style.set(out.Header, key)
+	if err := req.Turn.Wait(ctx); err != nil {
+		return nil, err
 	}
-	defer c.gate.leave()
+	defer req.Turn.Done()
 	ctx, watch := watchForStall(ctx, min(replyTimeout, c.stall), c.stall)
 	resp, err := c.http.Do(out.WithContext(ctx))
 	if err != nil {
@@ -186,7 +196,7 @@ func (c *Client) send(ctx context.Context, req Request, key string) (*http.Respo
 	return resp, nil
 }
 
-func (c *Client) build(req Request, key string) (*http.Request, error) {
+func (c *Client) build(req Request) (*http.Request, error) {
 	var body io.Reader
 	if req.Body != nil {
 		data, err := json.Marshal(req.Body)
@@ -205,36 +215,8 @@ func (c *Client) build(req Request, key string) (*http.Request, error) {
 	}
 	out.Header = c.headers.Clone()
 	out.Header.Set("Accept", cmp.Or(req.accept, "application/json"))
-	if key != "" {
-		out.Header.Set("Authorization", "Bearer "+key)
-	}
 	if body != nil {
 		out.Header.Set("Content-Type", "application/json")
 	}
 	return out, nil
-}
-
-// heed slows down as the source asks.
-func (c *Client) heed(resp *http.Response) {
-	if left, err := strconv.Atoi(resp.Header.Get("Anthropic-Ratelimit-Requests-Remaining")); err == nil && left < lowRemaining {
-		c.gate.holdBackground(2 * time.Second * time.Duration(lowRemaining-max(left, 0)) / lowRemaining)
-	}
-	if resp.StatusCode != http.StatusTooManyRequests && resp.StatusCode < 500 {
-		return
-	}
-	after := resp.Header.Get("Retry-After")
-	if wait, err := time.ParseDuration(after + "s"); err == nil {
-		c.hold(wait)
-	} else if at, err := http.ParseTime(after); err == nil {
-		c.hold(time.Until(at))
-	} else if resp.StatusCode == http.StatusTooManyRequests {
-		c.gate.holdAll(time.Second)
-	}
-}
-
-func (c *Client) hold(wait time.Duration) {
-	wait = min(wait, maxRetryAfter)
-	if c.gate.holdAll(wait); wait > patience && c.held != nil {
-		c.held(wait)
-	}
 }

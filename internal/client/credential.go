@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"errors"
+	"net/http"
 	"strings"
 	"sync"
 	"time"
@@ -23,6 +24,49 @@ type credential struct {
 
 	mu    sync.Mutex
 	value string
+	// proven is the style that the source last took, or nil before it has taken any.
+	proven *keyStyle
+}
+
+// keyStyle says which header carries the key. Some compatible servers take only the older one.
+type keyStyle bool
+
+const (
+	asBearer keyStyle = false
+	asAPIKey keyStyle = true
+)
+
+func (s keyStyle) other() keyStyle { return !s }
+
+func (s keyStyle) set(header http.Header, key string) {
+	switch {
+	case key == "":
+	case s == asAPIKey:
+		header.Set("X-Api-Key", key)
+	default:
+		header.Set("Authorization", "Bearer "+key)
+	}
+}
+
+func (c *credential) style() keyStyle {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.proven == nil {
+		return asBearer
+	}
+	return *c.proven
+}
+
+func (c *credential) styleIsProven() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.proven != nil
+}
+
+func (c *credential) worked(style keyStyle) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.proven = &style
 }
 
 func (c *credential) current() string {
@@ -60,7 +104,8 @@ func (c *credential) refetch(ctx context.Context, old string) error {
 	}
 	key, err := c.fetch(ctx)
 	// The first key may be one that the command had cached, so the first 401 asks again at once.
-	if c.err = err; old != "" || err != nil {
+	c.err = err
+	if old != "" || err != nil {
 		c.fetched = time.Now()
 	}
 	if err == nil {

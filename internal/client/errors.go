@@ -4,13 +4,9 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"net/url"
-	"strings"
-
-	"github.com/tidwall/gjson"
 )
 
 // Kind sorts failures by what can be done about them.
@@ -28,6 +24,8 @@ const (
 	NotFound
 	// Refused is the platform's no to this very request.
 	Refused
+	// Forbidden has a good key, which lacks a permission.
+	Forbidden
 )
 
 // Error is a failed request, in words for the operator.
@@ -36,6 +34,10 @@ type Error struct {
 	Text string
 	// Stalled is set where the source went silent, and did not close or refuse.
 	Stalled bool
+	// Code is the platform's own word for the cause, such as workflow_run_open, where it gave one.
+	Code string
+	// mayPass is set where the same request may work later.
+	mayPass bool
 }
 
 func (e *Error) Error() string { return e.Text }
@@ -52,11 +54,33 @@ func KindOf(err error) Kind {
 	return Outage
 }
 
-// Passing reports whether the same request may work later.
-func (k Kind) Passing() bool { return k == Outage || k == Unreachable || k == Throttled }
+// MayPass reports whether a request that failed may work if it is made again soon.
+func MayPass(err error) bool {
+	var e *Error
+	return err != nil && (!errors.As(err, &e) || e.mayPass)
+}
+
+// CodeOf returns the platform's own word for a failure's cause, or "".
+func CodeOf(err error) string {
+	var e *Error
+	if errors.As(err, &e) {
+		return e.Code
+	}
+	return ""
+}
+
+// Stalled reports whether the source went silent, and did not close or refuse.
+func Stalled(err error) bool {
+	var e *Error
+	return errors.As(err, &e) && e.Stalled
+}
+
+// NotSent is the failure of a request that never had its turn.
+func NotSent(kind Kind, why string) error { return failure(kind, "%s", why) }
 
 func failure(kind Kind, format string, args ...any) *Error {
-	return &Error{Kind: kind, Text: fmt.Sprintf(format, args...)}
+	mayPass := kind == Outage || kind == Unreachable || kind == Throttled
+	return &Error{Kind: kind, Text: fmt.Sprintf(format, args...), mayPass: mayPass}
 }
 
 func (c *Client) transportError(err error) *Error {
@@ -82,40 +106,6 @@ func (c *Client) transportError(err error) *Error {
 	broke := failure(Outage, "outage: the connection to %s broke (%v)", c.host, err)
 	broke.Stalled = errors.Is(err, errStalled)
 	return broke
-}
-
-const (
-	errorBodyLimit = 64 << 10
-	messageLimit   = 400
-)
-
-func (c *Client) statusError(resp *http.Response, key string) *Error {
-	body, _ := io.ReadAll(io.LimitReader(resp.Body, errorBodyLimit))
-	said := gjson.GetBytes(body, "error.message").Str
-	if len(key) >= 8 {
-		said = strings.ReplaceAll(said, key, "[key]")
-	}
-	said = strings.ToValidUTF8(said[:min(len(said), messageLimit)], "")
-	status := resp.StatusCode
-	detail := fmt.Sprintf("HTTP %d", status)
-	if said != "" {
-		detail += ": " + said
-	}
-	switch {
-	case status == http.StatusUnauthorized, status == http.StatusForbidden:
-		return failure(BadKey, "bad key: %s refused %s (%s)", c.host, c.keyName, detail)
-	case status == http.StatusTooManyRequests:
-		return failure(Throttled, "rate limited by %s (%s)", c.host, detail)
-	case status >= 500, status == http.StatusRequestTimeout:
-		return failure(Outage, "outage: %s is unavailable (%s)", c.host, detail)
-	case status < 400:
-		return failure(WrongAddress, "wrong address: %s redirects (%s), and a key never follows a redirect", c.host, detail)
-	case !gjson.GetBytes(body, "error").IsObject():
-		return c.notProtocol(detail)
-	case status == http.StatusNotFound:
-		return failure(NotFound, "not found (%s)", detail)
-	}
-	return failure(Refused, "refused (%s)", detail)
 }
 
 func (c *Client) notProtocol(detail string) *Error {

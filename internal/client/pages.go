@@ -61,11 +61,13 @@ func (p *Pager) Next(ctx context.Context, each jsonsplit.Item) error {
 		return failure(Outage, "outage: a reply from %s is broken (%v)", p.client.host, err)
 	}
 	reader.Peek() // Reading to the end lets the connection be used again.
-	if p.empty++; items > 0 {
+	p.empty++
+	if items > 0 {
 		p.empty = 0
 	}
 	looped := p.seen[next] || p.empty > maxEmptyPages
-	if p.Done = next == "" || looped; looped {
+	p.Done = next == "" || looped
+	if looped {
 		return ErrCursorLoop
 	}
 	p.seen[next] = true

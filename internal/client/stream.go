@@ -50,7 +50,7 @@ func (c *Client) Stream(ctx context.Context, turn Turn, id string, opened func()
 		e := standin.Decode(frame.Data)
 		if string(frame.Event) == "error" && e.Type != model.SessionError || e.Type == "error" {
 			said := cmp.Or(gjson.GetBytes(frame.Data, "error.message").Str, "no message")
-			reported = failure(Outage, "outage: the stream from %s reported an error (%.400s)", c.host, said)
+			reported = failure(Outage, "outage: the stream from %s reported an error (%.400s%s)", c.host, said, requestID(frame.Data, resp.Header))
 			cancel()
 		} else if e.Type != "ping" {
 			each(e)
@@ -84,7 +84,8 @@ func subscribe(ctx context.Context, client *sse.Client, take func(*sse.Event)) (
 	}()
 	var drained time.Time
 	for frame := range parsed {
-		if take(frame); len(parsed) > 0 {
+		take(frame)
+		if len(parsed) > 0 {
 			continue
 		}
 		if time.Since(drained) < flood {
@@ -96,7 +97,7 @@ func subscribe(ctx context.Context, client *sse.Client, take func(*sse.Event)) (
 }
 
 // alreadyOpen gives the SSE library a response that has been through the
-// gate, the key's renewal and the sorting of errors, like any other.
+// queue, the key's renewal and the sorting of errors, like any other.
 type alreadyOpen struct{ resp *http.Response }
 
 func (a alreadyOpen) RoundTrip(*http.Request) (*http.Response, error) { return a.resp, nil }

@@ -29,7 +29,7 @@ type Read struct {
 func (t *Track) Merge(history []Entry, read Read) []Entry {
 	t.Divert()
 	from, old := t.overlap(history)
-	merged, trailing := weaveBefore(weaveAfter(history, old), t.tail)
+	merged, trailing := weaveBefore(t.weaveAfter(history, old), t.tail)
 	same := 0
 	for same < len(old) && same < len(merged) && old[same].key == merged[same].key && old[same].key != 0 {
 		same++
@@ -108,18 +108,24 @@ func locate(base, others []Entry) (position map[uint64]int, inBase []bool) {
 }
 
 // weaveAfter adds the settled entries that the history lacks, each after the one that it followed.
-func weaveAfter(history, old []Entry) []Entry {
+// Those that nothing in the history followed may be newer than all of it, so they go by their times.
+func (t *Track) weaveAfter(history, old []Entry) []Entry {
 	if len(old) == 0 {
 		return history
 	}
 	position, inHistory := locate(history, old)
+	lacksFrom := len(old)
+	for lacksFrom > 0 && !inHistory[lacksFrom-1] {
+		lacksFrom--
+	}
 	merged := make([]Entry, 0, len(history))
 	addLacking := func(i int) {
-		for ; i < len(old) && !inHistory[i]; i++ {
+		for ; i < lacksFrom && !inHistory[i]; i++ {
 			merged = append(merged, old[i])
 		}
 	}
 	addLacking(0)
+	sharedUpTo := len(merged)
 	done := make([]bool, len(old))
 	for _, h := range history {
 		if i, found := position[h.key]; !found {
@@ -128,9 +134,27 @@ func weaveAfter(history, old []Entry) []Entry {
 			done[i] = true
 			merged = append(merged, old[i])
 			addLacking(i + 1)
+			sharedUpTo = len(merged)
 		}
 	}
-	return merged
+	if lacksFrom == len(old) {
+		return merged
+	}
+	return slices.Concat(merged[:sharedUpTo], t.interleave(merged[sharedUpTo:], old[lacksFrom:]))
+}
+
+// interleave merges two runs that share no event by their times, and keeps the order of each.
+// Where the times do not say, the history's comes first.
+func (t *Track) interleave(history, live []Entry) []Entry {
+	merged := make([]Entry, 0, len(history)+len(live))
+	for len(history) > 0 && len(live) > 0 {
+		if t.store.Event(live[0]).At.Before(t.store.Event(history[0]).At) {
+			merged, live = append(merged, live[0]), live[1:]
+		} else {
+			merged, history = append(merged, history[0]), history[1:]
+		}
+	}
+	return slices.Concat(merged, history, live)
 }
 
 // weaveBefore adds the live entries that the history lacks, each before the one

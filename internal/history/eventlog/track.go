@@ -37,12 +37,18 @@ func (t *Track) session() *model.Session {
 }
 
 // Summary says what is known now.
-func (t *Track) Summary() model.Summary {
+func (t *Track) Summary() model.Summary { return t.informed().Summary() }
+
+// Standing says how far the events reach.
+func (t *Track) Standing() model.Standing { return t.informed().Standing() }
+
+// informed returns the reducer in use, told of what does not come as an event.
+func (t *Track) informed() *model.Session {
 	s := t.session()
 	s.Observe(t.object)
 	s.SetUnread(t.unread)
 	s.SetDeleted(t.deleted)
-	return s.Summary()
+	return s
 }
 
 // Observe takes in the newest session object.

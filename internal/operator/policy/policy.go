@@ -83,6 +83,17 @@ func CanPause(row *model.Row) bool {
 	return row.Environment.State == model.EnvironmentActive || !row.Link.Current()
 }
 
+// AfterPause says what a session that was paused still does, or "" once it has stopped.
+func AfterPause(row *model.Row) string {
+	switch {
+	case row.State == model.Running, row.State == model.Retrying:
+		return "it went on running: " + row.Reason
+	case row.State == model.NeedsAction:
+		return "it still waits on a call: " + row.Reason
+	}
+	return ""
+}
+
 // CallsNotRead reports whether the row is known to wait, on calls that the board does not hold yet.
 func CallsNotRead(row *model.Row) bool {
 	return row.State == model.NeedsAction && len(row.Waiting) == 0

@@ -1,4 +1,4 @@
-package feed
+package watched
 
 import "blaiseboard/model"
 
