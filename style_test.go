@@ -17,15 +17,6 @@ import (
 
 // exemptFromStyle lists the directories, with all below them, that the style check passes over.
 var exemptFromStyle = []string{
-	"cmd/blaiseboard",
-	"feed",
-	"internal/client",
-	"internal/history",
-	"internal/logformat/wordlog",
-	"internal/testkit/faults",
-	"internal/testkit/hostmock",
-	"internal/testkit/wiretest",
-	"model",
 }
 
 func TestEachStatementDoesOneThing(t *testing.T) {

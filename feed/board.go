@@ -72,10 +72,10 @@ type Board struct {
 	running  sync.WaitGroup
 
 	focus   focus
-	views   atomic.Pointer[[]*View]
+	readers atomic.Pointer[[]*reader]
 	problem atomic.Pointer[string]
 
-	// mu orders the changes of views, and keeps a goroutine from starting while Close waits for the rest.
+	// mu orders the changes of readers, and keeps a goroutine from starting while Close waits for the rest.
 	mu sync.Mutex
 }
 
@@ -83,7 +83,7 @@ type Board struct {
 func New(options Options) (*Board, error) {
 	options.pace = options.pace.withDefaults()
 	b := &Board{options: options}
-	b.views.Store(new([]*View))
+	b.readers.Store(new([]*reader))
 	b.problem.Store(new(string))
 	for _, cfg := range options.Sources {
 		if _, err := b.source(cfg.Name); err == nil && cfg.Name != "" {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"blaiseboard/feed/internal/schedule"
 	"blaiseboard/internal/client"
@@ -21,11 +22,14 @@ func (b *Board) ReadAll(ctx context.Context) ([]*model.Row, error) {
 
 // ReadEach is [Board.ReadAll] that hands over rows as it learns them, each once,
 // with the count of sessions listed so far. Those that run or may wait come first.
+// It calls each at least twice a second, if need be with no rows.
 func (b *Board) ReadEach(ctx context.Context, each func(learnt []*model.Row, listed int)) error {
 	all := &fleetRead{wake: make(chan struct{}, 1), listed: map[*session]bool{}, listing: len(b.sources)}
 	for _, src := range b.sources {
 		b.spawn(func(context.Context) { all.list(ctx, src) })
 	}
+	beat := time.NewTicker(b.options.pace.list / 2)
+	defer beat.Stop()
 	for {
 		read, listed, finished := all.take()
 		rows := make([]*model.Row, len(read))
@@ -38,6 +42,7 @@ func (b *Board) ReadEach(ctx context.Context, each func(learnt []*model.Row, lis
 		}
 		select {
 		case <-all.wake:
+		case <-beat.C:
 		case <-ctx.Done():
 			return errors.Join(all.failure(), ctx.Err())
 		case <-b.Done():

@@ -76,6 +76,14 @@ func (w Workers) String() string {
 	return strconv.Itoa(w.Polling) + " workers are polling its environment"
 }
 
+// Why is the reason for the row's state, with what is known of the workers that it may be waiting for.
+func (r *Row) Why() string {
+	if !r.Workers.Known {
+		return r.Reason
+	}
+	return r.Reason + "; " + r.Workers.String()
+}
+
 // Key names the row's session.
 func (r *Row) Key() SessionKey { return SessionKey{Source: r.Source, ID: r.ID} }
 

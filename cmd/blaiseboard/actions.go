@@ -2,12 +2,14 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"blaiseboard/internal/operator/policy"
 	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 )
@@ -28,7 +30,8 @@ func (c *cli) actionCommands() []*cobra.Command {
 		}})
 	}
 	message := func(rest []string) (cmd model.Command, err error) {
-		if cmd.Action = model.ActionSend; len(rest) > 0 {
+		cmd.Action = model.ActionSend
+		if len(rest) > 0 {
 			cmd.Text, err = textOrStdin(rest[0])
 		}
 		return cmd, err
@@ -36,7 +39,7 @@ func (c *cli) actionCommands() []*cobra.Command {
 	final := func(use, short string, action model.Action) *cobra.Command {
 		cmd := define(use, short, 1, 1, func([]string) (model.Command, error) {
 			if !yes {
-				return model.Command{}, misuse("%s cannot be undone: add --yes", action)
+				return model.Command{}, misuse("%s cannot be undone. %s Add --yes to do it", action, policy.Warning(model.Command{Action: action}, &model.Row{}))
 			}
 			return model.Command{Action: action}, nil
 		})
@@ -57,7 +60,7 @@ func (c *cli) actionCommands() []*cobra.Command {
 		define("pause SESSION", "Interrupt the turn, and void its waiting calls", 1, 1, func([]string) (model.Command, error) {
 			return model.Command{Action: model.ActionPause}, nil
 		}),
-		define("budget SESSION DOLLARS|none", "Change or remove the spending cap", 2, 2, func(rest []string) (model.Command, error) {
+		define("budget SESSION DOLLARS|none", "Change the spending cap, or remove it for good", 2, 2, func(rest []string) (model.Command, error) {
 			limit, err := model.ParseCap(rest[0])
 			if err != nil {
 				err = usageError{err}
@@ -65,7 +68,7 @@ func (c *cli) actionCommands() []*cobra.Command {
 			return model.Command{Action: model.ActionBudget, Cap: limit}, err
 		}),
 		final("end SESSION --yes", "End a session for good; its history stays", model.ActionEnd),
-		final("delete SESSION --yes", "End a session, and erase its history for good", model.ActionDelete),
+		final("delete SESSION --yes", "End a session, and destroy its history and its output files", model.ActionDelete),
 	}
 }
 
@@ -90,12 +93,18 @@ func (c *cli) act(id string, cmd model.Command) error {
 		return err
 	}
 	cmd.Session = row.Key()
-	if _, err := board.Do(context.Background(), cmd); err != nil {
+	receipt, err := board.Do(context.Background(), cmd)
+	switch {
+	case err != nil:
 		return fmt.Errorf("cannot %s: %w", cmd.Action, err)
-	}
-	if !c.json {
+	case !c.json && receipt.Caveat != "":
+		say(os.Stdout, "sent an interrupt to %s, but %s", row.ID, receipt.Caveat)
+		return nil
+	case !c.json:
 		say(os.Stdout, "%s", doneWords(cmd, row))
 		return nil
+	case receipt.Caveat != "":
+		warn(receipt.Caveat)
 	}
 	if row, err = board.Refresh(context.Background(), row.Key()); err != nil {
 		return fmt.Errorf("%s, but it cannot be read again: %w", doneWords(cmd, &model.Row{Summary: model.Summary{ID: id}}), err)
@@ -105,16 +114,17 @@ func (c *cli) act(id string, cmd model.Command) error {
 
 // whyNotNow names the command to use in place of one that the platform would refuse.
 func whyNotNow(action model.Action, r *model.Row) error {
+	err := policy.Check(action, r)
 	switch {
-	case r.State == model.Terminated && action != model.ActionEnd && action != model.ActionDelete:
+	case errors.Is(err, policy.ErrEnded):
 		return fmt.Errorf("session %s has ended for good", r.ID)
-	case action != model.ActionSend:
-	case len(r.Waiting) > 0:
-		return fmt.Errorf("session %s waits for a %s on event %s (%s): answer that first, or pause it", r.ID, r.Waiting[0].Need(), r.Waiting[0].ID, r.Waiting[0])
-	case r.State == model.BudgetReached:
+	case errors.Is(err, policy.ErrCallWaits) && len(r.Waiting) > 0:
+		call := r.Waiting[0]
+		return fmt.Errorf("session %s waits for a %s on event %s (%s): answer that first, or pause it", r.ID, call.Need(), call.ID, call)
+	case errors.Is(err, policy.ErrAtCap):
 		return fmt.Errorf("session %s is at its cap: 'blaiseboard budget %[1]s DOLLARS' raises it, and resumes the work", r.ID)
 	}
-	return nil
+	return err
 }
 
 func doneWords(cmd model.Command, before *model.Row) string {
@@ -126,11 +136,18 @@ func doneWords(cmd model.Command, before *model.Row) string {
 		return "denied " + cmd.Call + ", " + call.String()
 	case cmd.Action == model.ActionPause && len(before.Waiting) > 0:
 		return "paused " + before.ID + ", which voids " + humanize.Count(len(before.Waiting), "waiting call")
+	case cmd.Action == model.ActionPause:
+		return "paused " + before.ID
 	case cmd.Action == model.ActionBudget && cmd.Cap.Set:
 		return "set the cap of " + before.ID + " to " + cmd.Cap.Cents.String()
+	case cmd.Action == model.ActionBudget && !before.Runner:
+		return "removed the cap of " + before.ID + " for good: it can never be given another"
+	case cmd.Action == model.ActionBudget:
+		return "removed the cap of " + before.ID
+	case cmd.Action == model.ActionEnd:
+		return "ended " + before.ID
+	case cmd.Action == model.ActionDelete:
+		return "deleted " + before.ID + ", with its history and its output files"
 	}
-	return map[model.Action]string{
-		model.ActionSend: "sent to ", model.ActionPause: "paused ", model.ActionBudget: "removed the cap of ",
-		model.ActionEnd: "ended ", model.ActionDelete: "deleted ",
-	}[cmd.Action] + before.ID
+	return "sent to " + before.ID
 }

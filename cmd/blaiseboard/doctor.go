@@ -50,14 +50,15 @@ func (c *cli) doctorCommand() *cobra.Command {
 			cfg := c.checkFiles(&k)
 			sources, err := c.sources(cfg)
 			if errors.Is(err, errNoSource) {
-				k.fail("sources", errors.New("there is none"), "Set ANTHROPIC_API_KEY, start 'blaise-agent listen', or try 'blaiseboard demo'.")
+				k.fail("sources", errors.New("there is none"), "Set ANTHROPIC_API_KEY, run 'ant auth login', start 'blaise-agent listen', or try 'blaiseboard demo'.")
 			} else if err != nil {
 				return err
 			}
 			for _, source := range sources {
 				k.checkSource(source)
 			}
-			if k.checkTerminal(); k.failed {
+			k.checkTerminal()
+			if k.failed {
 				return exitCode(1)
 			}
 			return nil
@@ -108,13 +109,7 @@ func (k *checkup) checkSource(source feed.Source) {
 	}
 	switch {
 	case err != nil:
-		k.fail(subject, err, cmp.Or(map[client.Kind]string{
-			client.BadKey:       "Check that the key is current, and belongs to this source.",
-			client.WrongAddress: "Check --url, ANTHROPIC_BASE_URL, or the source's url in the config file.",
-			client.NotFound:     "Check the address, and that the key's organisation may use sessions.",
-			client.Unreachable:  "Start the runner, or check the address, the network and HTTPS_PROXY.",
-			client.Throttled:    "Wait a minute, and give the board a lower --rate.",
-		}[client.KindOf(err)], "Try again soon. If only the stream fails, look for a proxy that buffers replies."))
+		k.fail(subject, err, adviceFor(client.KindOf(err)))
 		return
 	case streamed:
 		k.pass(subject, source.URL+" takes the key, lists sessions and opens a stream")
@@ -125,6 +120,25 @@ func (k *checkup) checkSource(source feed.Source) {
 		if address, err := netip.ParseAddr(u.Hostname()); err != nil || !address.IsLoopback() {
 			k.note(subject, "its key crosses the network unencrypted", "Use https, or an SSH tunnel.")
 		}
+	}
+}
+
+func adviceFor(kind client.Kind) string {
+	switch kind {
+	case client.BadKey:
+		return "Check that the key is current, and belongs to this source."
+	case client.Forbidden:
+		return "The key is good. Ask for it to be given access to sessions in this workspace."
+	case client.WrongAddress:
+		return "Check --url, ANTHROPIC_BASE_URL, or the source's url in the config file."
+	case client.NotFound:
+		return "Check the address, and that the key's organisation may use sessions."
+	case client.Unreachable:
+		return "Start the runner, or check the address, the network and HTTPS_PROXY."
+	case client.Throttled:
+		return "Wait a minute, and give the board a lower --rate. If it lasts, check the organisation's spending limit."
+	default:
+		return "Try again soon. If only the stream fails, look for a proxy that buffers replies."
 	}
 }
 

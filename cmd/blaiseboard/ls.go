@@ -2,108 +2,109 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
-	"io"
-	"os"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
+	"blaiseboard/feed"
 	"blaiseboard/internal/operator/filter"
-	"blaiseboard/internal/text/humanize"
-	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
 )
 
+// Rows are held back this long, so that any list which is read by then comes out in one order.
+// With no rate limit to wait for, that is almost any list.
+const holdWithRateLimit, holdWithoutLimit = 3 * time.Second, 20 * time.Second
+
 func (c *cli) lsCommand() *cobra.Command {
-	return c.withJSON(&cobra.Command{
+	var sorted bool
+	cmd := c.withJSON(&cobra.Command{
 		Use: "ls [TERM...]", Short: "List every session once, each with its history read",
 		Long: `List every session in order of attention, each with its history read, then exit.
 Terms narrow the list as the board's filter does: words, state:, agent:, source:,
-tool: and cost>. If a source cannot be read, it prints the rest and exits 1.`,
+tool: and cost>. If a source cannot be read, it prints the rest and exits 1.
+
+Where the reading takes more than a few seconds, rows are printed as they are learnt,
+those that run or may be waiting first. --sorted waits for them all.`,
 		Example: "  blaiseboard ls state:needs_action\n  blaiseboard ls --json 'cost>5' '!state:terminated'",
 		RunE: func(_ *cobra.Command, terms []string) error {
 			wanted, err := filter.Parse(strings.Join(terms, " "))
 			if err != nil {
 				return usageError{err}
 			}
-			return c.ls(wanted)
+			return c.ls(wanted, sorted)
 		},
 	})
+	cmd.Flags().BoolVar(&sorted, "sorted", false, "print nothing until every session is read, however long that takes")
+	return cmd
 }
 
-func (c *cli) ls(wanted filter.Filter) error {
+// listing prints rows in batches, each in order of attention.
+type listing struct {
+	board *connection
+	json  bool
+	table sessionTable
+	// held are the rows that have not been printed yet.
+	held    []*model.Row
+	printed int
+}
+
+func (c *cli) ls(wanted filter.Filter, sorted bool) error {
 	board, err := c.connect()
 	if err != nil {
 		return err
 	}
 	defer board.Close()
-	rows, readErr := board.ReadAll(context.Background())
-	rows = slices.DeleteFunc(rows, func(r *model.Row) bool { return !wanted.Match(r) })
-	slices.SortFunc(rows, (*model.Row).CompareAttention)
-	if len(rows) == 0 && readErr == nil && !c.json {
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	list := listing{board: board, json: c.json, table: sessionTable{severalSources: len(board.sources) > 1}}
+	progress, holdUntil, read := newProgressLine(), time.Now().Add(holdFor(board.sources)), 0
+	var printErr error
+	readErr := board.ReadEach(ctx, func(learnt []*model.Row, listed int) {
+		read += len(learnt)
+		list.held = append(list.held, slices.DeleteFunc(learnt, func(r *model.Row) bool { return !wanted.Match(r) })...)
+		if !sorted && len(list.held) > 0 && time.Now().After(holdUntil) {
+			progress.erase()
+			printErr = cmp.Or(printErr, list.print())
+		}
+		if printErr != nil {
+			stop()
+		}
+		progress.show(fmt.Sprintf("Read %d of the %d sessions listed so far", read, listed))
+	})
+	progress.erase()
+	printErr = cmp.Or(printErr, list.print())
+	if list.printed == 0 && readErr == nil && !c.json {
 		warn("no sessions")
 	}
-	err = toStdout(func(out *bufio.Writer) error {
-		if !c.json {
-			writeTable(out, rows, len(board.sources) > 1)
+	return cmp.Or(printErr, readErr)
+}
+
+func holdFor(sources []feed.Source) time.Duration {
+	if slices.ContainsFunc(sources, func(s feed.Source) bool { return s.Rate > 0 }) {
+		return holdWithRateLimit
+	}
+	return holdWithoutLimit
+}
+
+func (l *listing) print() error {
+	rows := l.held
+	l.held, l.printed = nil, l.printed+len(rows)
+	slices.SortFunc(rows, (*model.Row).CompareAttention)
+	return toStdout(func(out *bufio.Writer) error {
+		if !l.json {
+			l.table.write(out, rows)
 			return nil
 		}
 		for _, r := range rows {
-			if err := writeReport(out, board.explained(r), len(board.sources) > 1); err != nil {
+			if err := writeReport(out, l.board.explained(r), l.table.severalSources); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
-	if err != nil {
-		return err
-	}
-	return readErr
-}
-
-func writeTable(out io.Writer, rows []*model.Row, severalSources bool) {
-	if len(rows) == 0 {
-		return
-	}
-	screen, _, err := term.GetSize(int(os.Stdout.Fd()))
-	titleWidth := 40
-	if err == nil {
-		titleWidth = max(12, min(titleWidth, (screen-64)/2))
-	}
-	table := [][]string{{"SESSION", "SOURCE", "STATE", "FOR", "COST", "TITLE", "AGENT", "WHY"}}
-	for _, r := range rows {
-		cost := "?"
-		if r.Cost.Known {
-			cost = r.Cost.Cents.String()
-		}
-		if r.Cap.Set {
-			cost += "/" + r.Cap.Cents.String()
-		}
-		table = append(table, []string{
-			r.ID, r.Source, r.State.Words(), humanize.Since(r.Since, time.Now()), cost, safetext.Cut(r.Title, titleWidth), safetext.Cut(r.Agent, 24), r.Reason,
-		})
-	}
-	widths := make([]int, len(table[0]))
-	for _, cells := range table {
-		for i, cell := range cells {
-			widths[i] = max(widths[i], safetext.Width(safetext.Line(cell)))
-		}
-	}
-	for _, cells := range table {
-		var line strings.Builder
-		for i, cell := range cells {
-			if heading := table[0][i]; (heading != "SOURCE" || severalSources) && (heading != "AGENT" || err != nil || screen >= 150) {
-				line.WriteString(safetext.Fit(cell, widths[i]) + "  ")
-			}
-		}
-		text := strings.TrimRight(line.String(), " ")
-		if err == nil && screen > 0 {
-			text = safetext.Cut(text, screen)
-		}
-		say(out, "%s", text)
-	}
 }

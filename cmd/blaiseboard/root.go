@@ -34,8 +34,9 @@ func (c *cli) root() *cobra.Command {
 		Long: `Watch agent sessions, read why each is quiet, answer their tool calls, and pause,
 resume or end them. With no command it opens the live board.
 
-It uses the hosted service when ANTHROPIC_API_KEY or ANTHROPIC_AUTH_TOKEN is set,
-your runners on this machine, and the sources in your config file.
+It uses the hosted service when ANTHROPIC_API_KEY or ANTHROPIC_AUTH_TOKEN is set or
+you have run 'ant auth login', your runners on this machine, and the sources in
+your config file.
 
 Errors exit 1, and wrong usage exits 2.`,
 		Example:       "  blaiseboard demo\n  blaiseboard --since 24h\n  BLAISE_TOKEN=... blaiseboard --url http://127.0.0.1:7420",

@@ -6,18 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/user"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"blaiseboard/feed"
-	"blaiseboard/internal/operator/decisions"
 	"blaiseboard/internal/setup/config"
 	"blaiseboard/internal/setup/discovery"
+	"blaiseboard/internal/setup/login"
 	"blaiseboard/internal/sys/shell"
-	"blaiseboard/model"
 )
 
 const (
@@ -30,6 +27,7 @@ const (
 var errNoSource = errors.New(`there is no source to watch. Any of these gives one:
   blaiseboard demo            scripted sessions, with no set-up
   export ANTHROPIC_API_KEY=…  the hosted service
+  ant auth login              the same, with your own account
   blaise-agent listen         your own runner, which the board then finds
   blaiseboard --url URL       a runner elsewhere, with BLAISE_TOKEN as its key`)
 
@@ -39,9 +37,11 @@ func (c *cli) sources(cfg config.Config) ([]feed.Source, error) {
 	if err != nil {
 		warn("cannot look for local runners: " + err.Error())
 	}
-	sources := defaultSources(cfg, local)
-	if c.url != "" {
-		sources = []feed.Source{runnerAt(c.url, local)}
+	sources := []feed.Source{runnerAt(c.url, local)}
+	if c.url == "" {
+		if sources, err = defaultSources(cfg, local); err != nil {
+			return nil, err
+		}
 	}
 	if c.source != "" && len(sources) > 0 {
 		i := slices.IndexFunc(sources, func(s feed.Source) bool { return strings.EqualFold(s.Name, c.source) })
@@ -79,7 +79,7 @@ func runnerAt(url string, local []discovery.Runner) feed.Source {
 	return s
 }
 
-func defaultSources(cfg config.Config, local []discovery.Runner) []feed.Source {
+func defaultSources(cfg config.Config, local []discovery.Runner) ([]feed.Source, error) {
 	var sources []feed.Source
 	add := func(s feed.Source) {
 		for name, n := s.Name, 2; slices.ContainsFunc(sources, func(other feed.Source) bool { return other.Name == s.Name }); n++ {
@@ -90,23 +90,59 @@ func defaultSources(cfg config.Config, local []discovery.Runner) []feed.Source {
 	for _, s := range cfg.Sources {
 		add(configured(s))
 	}
-	for _, variable := range []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"} {
-		if os.Getenv(variable) == "" {
-			continue
-		}
-		if !slices.ContainsFunc(cfg.Sources, func(s config.Source) bool { return s.KeyEnv == variable }) {
-			add(configured(config.Source{
-				Name: "hosted", KeyEnv: variable, Workspace: os.Getenv("ANTHROPIC_WORKSPACE_ID"), OAuth: variable == "ANTHROPIC_AUTH_TOKEN",
-			}))
-		}
-		break
+	hosted, found, err := hostedSource(cfg, len(sources)+len(local) == 0)
+	if found {
+		add(hosted)
 	}
 	for _, r := range local {
 		if !slices.ContainsFunc(sources, func(s feed.Source) bool { return sameAddress(s.URL, r.URL) }) {
 			add(feed.Source{Name: r.Name, URL: r.URL, Key: r.Token, KeyName: "the token that the runner published", Runner: true})
 		}
 	}
-	return sources
+	return sources, errors.Join(err, addCustomHeaders(sources))
+}
+
+// addCustomHeaders keeps them from runners, as they may hold a secret that is meant for the hosted service.
+func addCustomHeaders(sources []feed.Source) error {
+	for i := range sources {
+		if sources[i].Runner {
+			continue
+		}
+		var err error
+		if sources[i].Headers, err = login.CustomHeaders(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// hostedSource looks for a credential in the order that the official SDK does. lastResort is set where there is no other source.
+func hostedSource(cfg config.Config, lastResort bool) (source feed.Source, found bool, err error) {
+	workspace := os.Getenv("ANTHROPIC_WORKSPACE_ID")
+	for _, variable := range []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"} {
+		if os.Getenv(variable) != "" {
+			inConfig := slices.ContainsFunc(cfg.Sources, func(s config.Source) bool { return s.KeyEnv == variable })
+			entry := config.Source{Name: "hosted", KeyEnv: variable, Workspace: workspace, OAuth: variable == "ANTHROPIC_AUTH_TOKEN"}
+			return configured(entry), !inConfig, nil
+		}
+	}
+	// Someone who has set up the hosted service in the config file does not want it twice.
+	if slices.ContainsFunc(cfg.Sources, func(s config.Source) bool { return !s.Runner }) {
+		return source, false, nil
+	}
+	profile, err := login.Find()
+	source = configured(config.Source{
+		Name: "hosted", URL: cmp.Or(os.Getenv("ANTHROPIC_BASE_URL"), profile.URL), Workspace: cmp.Or(workspace, profile.Workspace), OAuth: true,
+	})
+	source.KeyName = "the token of the profile " + profile.Name + " (try 'ant auth login')"
+	source.FetchKey = func(ctx context.Context) (string, error) {
+		return runKeyCommand(ctx, login.TokenCommand, "'"+login.TokenCommand+"'")
+	}
+	if !profile.Found && lastResort && err == nil {
+		// ant may keep its profiles where we do not look, so it is asked before we give up.
+		source.Key, _ = source.FetchKey(context.Background())
+	}
+	return source, profile.Found || source.Key != "", err
 }
 
 func configured(s config.Source) feed.Source {
@@ -122,7 +158,7 @@ func configured(s config.Source) feed.Source {
 	switch {
 	case s.KeyCommand != "":
 		source.KeyName, source.FetchKey = "the key from key_command", func(ctx context.Context) (string, error) {
-			return runKeyCommand(ctx, s.KeyCommand)
+			return runKeyCommand(ctx, s.KeyCommand, "key_command")
 		}
 	case source.Key == "":
 		source.FetchKey = func(context.Context) (string, error) { return "", fmt.Errorf("%s is not set", s.KeyEnv) }
@@ -131,7 +167,7 @@ func configured(s config.Source) feed.Source {
 }
 
 // runKeyCommand takes the first line, as password managers print notes after it.
-func runKeyCommand(ctx context.Context, line string) (string, error) {
+func runKeyCommand(ctx context.Context, line, name string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, keyCommandTimeout)
 	defer cancel()
 	out, err := shell.Output(ctx, line, nil)
@@ -140,85 +176,7 @@ func runKeyCommand(ctx context.Context, line string) (string, error) {
 		err = errors.New("it printed nothing")
 	}
 	if err != nil {
-		return "", fmt.Errorf("key_command failed: %w", err)
+		return "", fmt.Errorf("%s failed: %w", name, err)
 	}
 	return key, nil
-}
-
-// feedOptions applies the flags that narrow and limit.
-func (c *cli) feedOptions(sources []feed.Source) (feed.Options, error) {
-	if c.rate < 0 {
-		return feed.Options{}, misuse("--rate takes 0 or more")
-	}
-	for i := range sources {
-		if c.rateGiven {
-			sources[i].Rate = c.rate
-		}
-	}
-	since, err := parseSince("--since", c.since)
-	return feed.Options{Sources: sources, Since: since, Agent: c.agent, ReadOnly: c.readOnly, Record: c.record}, err
-}
-
-func parseSince(flag, text string) (time.Time, error) {
-	if text == "" {
-		return time.Time{}, nil
-	}
-	if days, isDays := strings.CutSuffix(text, "d"); isDays {
-		if n, err := strconv.Atoi(days); err == nil && n > 0 {
-			return time.Now().AddDate(0, 0, -n), nil
-		}
-	}
-	if d, err := time.ParseDuration(text); err == nil && d > 0 {
-		return time.Now().Add(-d), nil
-	}
-	for _, layout := range []string{time.RFC3339, time.DateOnly, "2006-01-02 15:04"} {
-		if t, err := time.ParseInLocation(layout, text, time.Local); err == nil {
-			return t, nil
-		}
-	}
-	return time.Time{}, misuse("%s takes a duration such as 24h or 7d, or a date such as 2026-12-01, not %q", flag, text)
-}
-
-// connection is a board for one command, with what it was made from.
-type connection struct {
-	*feed.Board
-	sources []feed.Source
-	config  config.Config
-}
-
-// connect makes a board that has sent nothing yet, and logs its decisions.
-func (c *cli) connect() (*connection, error) {
-	cfg, err := c.config()
-	if err != nil {
-		return nil, err
-	}
-	sources, err := c.sources(cfg)
-	if err != nil {
-		return nil, err
-	}
-	options, err := c.feedOptions(sources)
-	if err != nil {
-		return nil, err
-	}
-	options.Warn = warn
-	options.OnCommand = asDecisions(func(d decisions.Decision) {
-		if err := decisions.Append(c.paths.Decisions, d); err != nil {
-			warn(logFailure + ": " + err.Error())
-		}
-	})
-	board, err := feed.New(options)
-	return &connection{board, sources, cfg}, err
-}
-
-const logFailure = "the decision log cannot be written"
-
-// asDecisions hands on each command that a board has carried out as a decision of this user.
-func asDecisions(take func(decisions.Decision)) func(model.Command, *model.Row, error) {
-	return func(cmd model.Command, before *model.Row, outcome error) {
-		who := os.Getenv("USER")
-		if current, err := user.Current(); err == nil {
-			who = current.Username
-		}
-		take(decisions.Of(cmd, before, outcome, who, time.Now()))
-	}
 }

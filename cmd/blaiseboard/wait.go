@@ -3,14 +3,16 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
+	"math/rand/v2"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"blaiseboard/feed"
 	"blaiseboard/internal/client"
+	"blaiseboard/internal/sys/backoff"
 	"blaiseboard/model"
 )
 
@@ -21,8 +23,12 @@ const (
 	exitTimedOut    exitCode = 6
 )
 
+// waiter says what wait waits for.
+type waiter struct{ throughWorkers bool }
+
 func (c *cli) waitCommand() *cobra.Command {
 	var timeout time.Duration
+	var w waiter
 	cmd := c.withJSON(&cobra.Command{
 		Use: "wait SESSION", Short: "Block until a session stops, and exit with why", Args: takes(1, 1),
 		Long: `Block while the session is new, queued, running or retrying. It waits out an outage.
@@ -39,14 +45,15 @@ Exit codes: 0 finished, 3 needs action, 4 budget reached, 5 any other stop, 6 ti
 				ctx, cancel = context.WithTimeout(ctx, timeout)
 				defer cancel()
 			}
-			return c.wait(ctx, args[0])
+			return c.wait(ctx, w, args[0])
 		},
 	})
 	cmd.Flags().DurationVar(&timeout, "timeout", 0, "give up after this `DURATION`, such as 30m (default never)")
+	cmd.Flags().BoolVar(&w.throughWorkers, "through-workers", false, "keep waiting on a call that only a self-hosted worker can run")
 	return cmd
 }
 
-func (c *cli) wait(ctx context.Context, id string) error {
+func (c *cli) wait(ctx context.Context, w waiter, id string) error {
 	board, err := c.connect()
 	if err != nil {
 		return err
@@ -60,54 +67,68 @@ func (c *cli) wait(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	row = follow(ctx, board.View(), row)
+	row = w.follow(ctx, board.View(), row)
 	if c.json {
 		err = board.printReport(row)
 	} else {
-		say(os.Stdout, "%s: %s", row.State.Words(), row.Reason)
+		say(os.Stdout, "%s: %s", row.State.Words(), row.Why())
 	}
 	switch {
 	case err != nil:
 		return err
-	case !stopped(row):
+	case !w.stopped(row):
 		warn("timed out")
 		return exitTimedOut
+	case row.State == model.Finished:
+		return nil
+	case row.State == model.NeedsAction:
+		return exitNeedsAction
+	case row.State == model.BudgetReached:
+		return exitBudget
 	}
-	code, named := map[model.State]error{model.Finished: nil, model.NeedsAction: exitNeedsAction, model.BudgetReached: exitBudget}[row.State]
-	if !named {
-		return exitOtherStop
-	}
-	return code
+	return exitOtherStop
 }
 
 // readThroughOutage gives up on an address where nothing answers at all, which is most likely wrong.
 func readThroughOutage(ctx context.Context, board *connection, id string) (*model.Row, error) {
-	for delay, told := time.Second, ""; ; delay = min(2*delay, 30*time.Second) {
+	retry := backoff.Policy{First: time.Second, Limit: 30 * time.Second}
+	var told client.Kind
+	for failures := 0; ; failures++ {
 		row, err := board.Read(ctx, id)
-		if failed := new(client.Error); !errors.As(err, &failed) || failed.Kind != client.Outage && failed.Kind != client.Throttled || ctx.Err() != nil {
+		var failed *client.Error
+		if !errors.As(err, &failed) || ctx.Err() != nil || failed.Kind != client.Outage && failed.Kind != client.Throttled {
 			return row, err
 		}
-		if err.Error() != told {
-			told = err.Error()
-			warn(told + "; still trying")
+		if failed.Kind != told {
+			told = failed.Kind
+			warn(err.Error() + "; still trying")
 		}
 		select {
-		case <-time.After(delay):
+		case <-time.After(retry.Delay(failures, rand.Uint64())):
 		case <-ctx.Done():
 		}
 	}
 }
 
 // stopped asks for proof: a row that may have missed events has not stopped.
-func stopped(r *model.Row) bool {
+func (w waiter) stopped(r *model.Row) bool {
+	if w.throughWorkers && onlyWorkersCanHelp(r) {
+		return false
+	}
 	return r.Link.Current() && !r.Unread && !r.State.Busy() && r.State != model.New
 }
 
-func follow(ctx context.Context, view *feed.View, row *model.Row) *model.Row {
-	if !stopped(row) {
+func onlyWorkersCanHelp(r *model.Row) bool {
+	needsSomeoneElse := func(c model.Call) bool { return c.Need() != model.NeedsWorker }
+	return len(r.Waiting) > 0 && !slices.ContainsFunc(r.Waiting, needsSomeoneElse)
+}
+
+func (w waiter) follow(ctx context.Context, view *feed.View, row *model.Row) *model.Row {
+	if !w.stopped(row) {
 		view.Follow(row.Key())
+		tellOfTrouble(&model.Row{}, row)
 	}
-	for !stopped(row) {
+	for !w.stopped(row) {
 		select {
 		case <-view.Changed():
 		case <-view.Done():
@@ -116,14 +137,21 @@ func follow(ctx context.Context, view *feed.View, row *model.Row) *model.Row {
 			return row
 		}
 		for _, next := range view.Update().Rows {
-			if next.Key() != row.Key() {
-				continue
+			if next.Key() == row.Key() {
+				tellOfTrouble(row, next)
+				row = next
 			}
-			if next.Link.State == model.Stale && next.Link.Problem != row.Link.Problem {
-				warn(fmt.Sprintf("%s; still trying", next.Link.Problem))
-			}
-			row = next
 		}
 	}
 	return row
+}
+
+// tellOfTrouble says, once each, what may keep the wait from ever ending.
+func tellOfTrouble(before, now *model.Row) {
+	if now.Link.State == model.Stale && before.Link.State != model.Stale {
+		warn(now.Link.Problem + "; still trying")
+	}
+	if now.Workers.Known && now.Workers.Polling == 0 && now.Workers != before.Workers {
+		warn(now.Workers.String() + "; still waiting")
+	}
 }

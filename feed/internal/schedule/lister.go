@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -55,7 +56,9 @@ type walk struct {
 	began       time.Time
 	// failures are forgotten only once the page that failed has been read.
 	failures, failedPage int
-	off                  bool
+	// firstDue is when the page was due before any failure put it off.
+	firstDue time.Time
+	off      bool
 }
 
 // NewLister returns a lister whose sweep is due at once.
@@ -93,7 +96,7 @@ func (l *Lister) PageRead(which Walk, asked, now time.Time, last bool) {
 	if last || w.page >= w.failedPage {
 		w.failures = 0
 	}
-	w.page++
+	w.page, w.firstDue = w.page+1, time.Time{}
 	if last {
 		w.page, w.pages, w.rounds = 0, w.page, w.rounds+1
 	}
@@ -152,6 +155,9 @@ func (l *Lister) gap(which Walk, now time.Time) time.Duration {
 // chance is any random number.
 func (l *Lister) PageFailed(which Walk, now time.Time, startOver bool, chance uint64) {
 	w := &l.walks[which]
+	if w.firstDue.IsZero() {
+		w.firstDue = w.due
+	}
 	w.due = now.Add(min(l.retry.Delay(w.failures, chance), overdueAfter*l.config.Beat))
 	w.failures, w.failedPage = w.failures+1, w.page
 	if startOver {
@@ -171,7 +177,7 @@ func (l *Lister) Hurry(now time.Time) { l.walks[Sweep].due = now }
 // Overdue reports whether the sweep has fallen so far behind that the list vouches for nothing.
 func (l *Lister) Overdue(now time.Time) bool {
 	sweep := &l.walks[Sweep]
-	due, patience := sweep.due, overdueAfter*time.Second
+	due, patience := cmp.Or(sweep.firstDue, sweep.due), overdueAfter*time.Second
 	if sweep.rounds == 0 {
 		due = laterOf(due, l.started.Add(firstListYields))
 	}

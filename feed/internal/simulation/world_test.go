@@ -97,6 +97,14 @@ func (w *world) checkRow(r *row) {
 	}
 }
 
+// statedAge is the age of quiet rows that the header gives while the list is slow. It adds to the bounds.
+func (w *world) statedAge() time.Duration {
+	if age := w.now.Sub(w.board.lister.QuietAsOf()); age > 15*time.Second {
+		return age
+	}
+	return 0
+}
+
 func (w *world) checkFinished(r *row) {
 	shown, truth := r.Row(), r.truth
 	w.sightings["finished rows"]++
@@ -104,7 +112,7 @@ func (w *world) checkFinished(r *row) {
 	if truth.onlyQueuedMessage() {
 		bound = silentBound
 	}
-	if truth.truth != "finished" && w.now.Sub(truth.finishedUntil) > bound {
+	if truth.truth != "finished" && w.now.Sub(truth.finishedUntil) > bound+w.statedAge() {
 		w.fail("%s shows as finished and %s, but is %s, and last was finished at %s", truth.id, shown.Link.State, truth.truth, stamp(truth.finishedUntil))
 	}
 	if r.toldOf.Sub(shown.LastEvent) > time.Millisecond && truth.truth != "finished" {
@@ -119,7 +127,7 @@ func (w *world) checkCall(shown *model.Row, truth *session, c *call) {
 		bound = silentBound
 	}
 	got, found := shown.Awaited(c.id)
-	if w.now.Sub(c.since) > bound && (!found || string(got.Need()) != c.need) {
+	if w.now.Sub(c.since) > bound+w.statedAge() && (!found || string(got.Need()) != c.need) {
 		w.fail("%s is %s and %s, without the %s for %s that it has awaited since %s", truth.id, shown.State, shown.Link.State, c.need, c.id, stamp(c.since))
 	}
 }

@@ -21,11 +21,14 @@ const (
 	Failure    Kind = "failure"
 	Terminated Kind = "terminated"
 	Silent     Kind = "silent"
+	Queued     Kind = "queued"
 )
 
 const (
 	// ProgramGrace is how long a program or a worker has to answer before its call joins the queue.
 	ProgramGrace = 10 * time.Second
+	// QueuedGrace is how long a session may be about to run before it joins the queue.
+	QueuedGrace = time.Minute
 	// DefaultSilence is how long a running session may go with no event.
 	DefaultSilence = 10 * time.Minute
 )
@@ -44,7 +47,7 @@ type Item struct {
 // Concerns reports whether a row has items, or may come to have one with no further event.
 func Concerns(r *model.Row) bool {
 	return len(r.Waiting) > 0 || r.State == model.BudgetReached || r.State == model.Failed || r.State == model.Refused ||
-		r.State == model.Running || r.State == model.Terminated && r.Error != nil
+		r.State == model.Running || r.State == model.Queued || r.State == model.Terminated && r.Error != nil
 }
 
 // Items appends a row's items.
@@ -54,13 +57,16 @@ func Items(items []Item, r *model.Row, now time.Time, silence time.Duration) []I
 		if kind == Terminated {
 			which = "final" // Its time moves when the event follows the object's word for it.
 		}
+		if call.Custom && call.Verdict != "" {
+			which += "/result" // It has waited for its verdict under the same id.
+		}
 		id := fmt.Sprintf("%s/%s/%s/%s", r.Source, r.ID, kind, which)
 		items = append(items, Item{ID: id, Kind: kind, Row: r, Call: call, Since: since, Text: text})
 	}
 	for _, c := range r.Waiting {
 		inGrace := c.Need() != model.NeedsVerdict && !now.IsZero() && now.Sub(c.Since).Abs() < ProgramGrace
 		if !inGrace && !slices.Contains(r.Sent, c.ID) {
-			add(Call, c.Since, c.String(), c)
+			add(Call, c.Since, callText(r, c), c)
 		}
 	}
 	switch quiet := now.Sub(r.LastEvent); {
@@ -70,11 +76,20 @@ func Items(items []Item, r *model.Row, now time.Time, silence time.Duration) []I
 		add(Failure, r.Since, r.Reason, model.Call{})
 	case r.State == model.Terminated && r.Error != nil:
 		add(Terminated, r.Since, r.Reason, model.Call{})
+	case r.State == model.Queued && r.Link.Current() && !r.Since.IsZero() && now.Sub(r.Since) > QueuedGrace:
+		add(Queued, r.Since, "still queued: "+r.Why(), model.Call{})
 	// Silence over a link that is down says nothing about the session.
 	case r.State == model.Running && r.Link.Current() && r.Preview == "" && !r.LastEvent.IsZero() && quiet >= cmp.Or(silence, DefaultSilence):
 		add(Silent, r.LastEvent, "running, with no event for "+humanize.Age(quiet), model.Call{})
 	}
 	return items
+}
+
+func callText(r *model.Row, c model.Call) string {
+	if c.Need() == model.NeedsWorker && r.Workers.Known {
+		return c.String() + "; " + r.Workers.String()
+	}
+	return c.String()
 }
 
 // Sort puts the oldest first.

@@ -7,7 +7,9 @@ import (
 	"net"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -33,6 +35,8 @@ type Host struct {
 	StreamLife time.Duration
 	// Heartbeat defaults to 30 s.
 	Heartbeat time.Duration
+	// Workers counts those that poll env_1, which is self-hosted.
+	Workers atomic.Int32
 
 	tb        testing.TB
 	mu        sync.Mutex
@@ -65,7 +69,8 @@ func (h *Host) listen(address string) {
 	server := &http.Server{Handler: h.routes(), ReadHeaderTimeout: time.Minute}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.server = server; h.URL == "" {
+	h.server = server
+	if h.URL == "" {
 		h.URL = "http://" + listener.Addr().String()
 	}
 	go func() { _ = server.Serve(listener) }()
@@ -115,9 +120,13 @@ func (h *Host) Remove(s *Session) {
 	s.CloseStreams()
 }
 
-// Refuse answers as the API does.
+// Refuse answers as the API does. A message of one word is its error code too.
 func Refuse(w http.ResponseWriter, status int, message string) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	fmt.Fprintf(w, `{"type":"error","error":{"type":"api_error","message":%q},"request_id":"req_1"}`, message)
+	details := ""
+	if !strings.Contains(message, " ") {
+		details = fmt.Sprintf(`,"details":{"error_code":%q}`, message)
+	}
+	fmt.Fprintf(w, `{"type":"error","error":{"type":"api_error","message":%q%s},"request_id":"req_1"}`, message, details)
 }

@@ -44,7 +44,10 @@ func (h *Host) routes() http.Handler {
 	mux.HandleFunc("GET /v1/sessions", h.list)
 	mux.HandleFunc("POST /v1/sessions", h.create)
 	mux.HandleFunc("GET /v1/agents", fixed(`{"data":[{"id":"agent_1","name":"tester"},{"id":"agent_2","name":"reviewer"}]}`))
-	mux.HandleFunc("GET /v1/environments", fixed(`{"data":[{"id":"env_1","name":"sandbox"}]}`))
+	mux.HandleFunc("GET /v1/environments", fixed(`{"data":[{"id":"env_1","name":"sandbox","config":{"type":"self_hosted"}}]}`))
+	mux.HandleFunc("GET /v1/environments/env_1/work/stats", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, `{"depth":1,"workers_polling":%d}`, h.Workers.Load())
+	})
 	session("GET /v1/sessions/{id}/events", h.history)
 	session("GET /v1/sessions/{id}/events/stream", h.stream)
 	session("DELETE /v1/sessions/{id}", func(w http.ResponseWriter, _ *http.Request, s *Session) {
@@ -106,11 +109,13 @@ func (h *Host) list(w http.ResponseWriter, r *http.Request) {
 	h.mu.Lock()
 	sessions := slices.Clip(h.sessions)
 	h.mu.Unlock()
+	statuses, withArchived := r.URL.Query()["statuses[]"], r.FormValue("include_archived") == "true"
 	h.page(w, r, len(sessions), true, func(i int) []byte {
 		s := sessions[i]
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if s.archived && r.FormValue("include_archived") != "true" {
+		filteredOut := len(statuses) > 0 && !slices.Contains(statuses, string(s.status()))
+		if filteredOut || s.archived && !withArchived {
 			return nil
 		}
 		return []byte(s.describe())
@@ -118,7 +123,7 @@ func (h *Host) list(w http.ResponseWriter, r *http.Request) {
 }
 
 func (h *Host) history(w http.ResponseWriter, r *http.Request, s *Session) {
-	events := s.History()
+	events := s.visibleHistory()
 	h.page(w, r, len(events), r.FormValue("order") == "desc", func(i int) []byte { return events[i] })
 }
 
@@ -174,13 +179,17 @@ func (s *Session) update(body gjson.Result) (reply, refusal string) {
 	if limit.Exists() && model.Cents(limit.Int()) <= before.Cost.Cents {
 		return "", "budget_not_raised"
 	}
-	if s.emit("cap " + cmp.Or(limit.Str, "none")); before.State == model.BudgetReached {
+	s.emit("cap " + cmp.Or(limit.Str, "none"))
+	if before.State == model.BudgetReached {
 		s.emit("running")
 	}
 	return "", ""
 }
 
 func (s *Session) archive(gjson.Result) (reply, refusal string) {
+	if s.reducer.Summary().OpenRuns > 0 {
+		return "", "workflow_run_open"
+	}
 	if s.reducer.Summary().Status == model.StatusRunning {
 		return "", "the session is running"
 	}
@@ -208,7 +217,7 @@ func (s *Session) input(body gjson.Result) (reply, refusal string) {
 	switch {
 	case kind != model.UserInterrupt && len(sum.Waiting) <= 1:
 		s.emit("running")
-	case kind == model.UserInterrupt && (sum.State.Busy() || len(sum.Waiting) > 0):
+	case kind == model.UserInterrupt && sum.OpenRuns == 0 && (sum.State.Busy() || len(sum.Waiting) > 0):
 		s.emit("idle end_turn")
 	}
 	return fmt.Sprintf(`{"data":[%s]}`, echo), ""

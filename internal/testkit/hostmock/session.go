@@ -23,10 +23,14 @@ type Session struct {
 	created, updated time.Time
 	archived, frozen bool
 	object           string
-	history          [][]byte
-	reducer          model.Session
-	streams          map[*stream]bool
-	verdicts         map[string][]string
+	// tools and environment are fields of the object, each with its comma.
+	tools, environment string
+	// The history shows only its first visible events for so many more reads.
+	visible, laggingReads int
+	history               [][]byte
+	reducer               model.Session
+	streams               map[*stream]bool
+	verdicts              map[string][]string
 }
 
 type stream struct {
@@ -127,6 +131,41 @@ func (s *Session) History() [][]byte {
 	return slices.Clip(s.history)
 }
 
+// Lag keeps what comes next out of the history, for so many reads.
+func (s *Session) Lag(reads int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.visible, s.laggingReads = len(s.history), reads
+}
+
+func (s *Session) visibleHistory() [][]byte {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.laggingReads > 0 {
+		s.laggingReads--
+		return s.history[:s.visible:s.visible]
+	}
+	return slices.Clip(s.history)
+}
+
+// NeverAsks gives the session an agent whose every tool is always allowed.
+func (s *Session) NeverAsks() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.tools = `"tools":[{"type":"agent_toolset_20260401"}],`
+}
+
+// SelfHost puts the session in the self-hosted environment.
+func (s *Session) SelfHost() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.environment = `"environment_id":"env_1",`
+}
+
+func (s *Session) status() model.SessionStatus {
+	return cmp.Or(s.reducer.Standing().Status, model.StatusIdle)
+}
+
 // Verdicts returns every verdict that arrived for a call, taken or not.
 func (s *Session) Verdicts(call string) []string {
 	s.mu.Lock()
@@ -163,6 +202,6 @@ func (s *Session) describe() string {
 		budget = fmt.Sprintf(`"budget":%s,`, sum.Cap.Budget())
 	}
 	title, _ := model.Nullable[string]{Value: s.title}.MarshalJSON()
-	return fmt.Sprintf(`{"id":%q,"type":"session","title":%s,"agent":{"id":"agent_1","name":"tester"},"status":%q,"archived_at":%s,%s"usage":{"list_cost":%s},"created_at":%q,"updated_at":%q}`,
-		s.ID, title, cmp.Or(sum.Status, model.StatusIdle), archived, budget, cost, s.created.Format(time.RFC3339Nano), s.updated.Format(time.RFC3339Nano))
+	return fmt.Sprintf(`{"id":%q,"type":"session","title":%s,%s"agent":{%s"id":"agent_1","name":"tester"},"status":%q,"archived_at":%s,%s"usage":{"list_cost":%s},"created_at":%q,"updated_at":%q}`,
+		s.ID, title, s.environment, s.tools, s.status(), archived, budget, cost, s.created.Format(time.RFC3339Nano), s.updated.Format(time.RFC3339Nano))
 }

@@ -9,6 +9,8 @@ import (
 type Tally struct {
 	states                           map[model.State]int
 	Unread, Stale, Scripted, Runners int
+	// NotCurrent counts the rows that have been read, and may have moved on since. The states leave them out.
+	NotCurrent int
 	// Behind counts the rows that may have a call which the board does not know of.
 	Behind int
 	// Cost leaves out the rows that CostUnknown counts.
@@ -16,7 +18,7 @@ type Tally struct {
 	CostUnknown int
 }
 
-// In counts the rows in a state, apart from those that are not read yet.
+// In counts the rows in a state, apart from those that are not read yet or not current.
 func (t Tally) In(state model.State) int { return t.states[state] }
 
 // count adds a row for n = 1, and takes it away for n = -1.
@@ -26,9 +28,12 @@ func (t *Tally) count(r *model.Row, n int) {
 			*counter += n
 		}
 	}
-	if r.Unread && r.State == model.Unknown {
+	switch {
+	case r.Unread && r.State == model.Unknown:
 		t.Unread += n
-	} else {
+	case !r.Link.Current():
+		t.NotCurrent += n
+	default:
 		t.states[r.State] += n
 	}
 	behind := policy.CallsNotRead(r) || r.Unread || !r.Link.Current()

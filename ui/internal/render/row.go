@@ -38,7 +38,7 @@ func Why(r *model.Row, now time.Time, tooLong time.Duration) []text.Span {
 		}
 	}
 	qualify(text.Warning, LinkTrouble(r, now))
-	reason := text.Dim.Span(r.Reason)
+	reason := text.Dim.Span(r.Why())
 	running, waits := r.State == model.Running, len(r.Waiting) > 0
 	var quiet time.Duration
 	if running && !r.LastEvent.IsZero() {

@@ -3,6 +3,7 @@ package root
 import (
 	"fmt"
 	"strconv"
+	"time"
 
 	"blaiseboard/internal/text/humanize"
 	"blaiseboard/internal/text/safetext"
@@ -10,6 +11,9 @@ import (
 	"blaiseboard/ui/internal/render"
 	"blaiseboard/ui/internal/text"
 )
+
+// quietAgeShown is the age from which the header says how old its knowledge of quiet rows is.
+const quietAgeShown = 15 * time.Second
 
 // header names the sources, counts sessions by state, and says what is wrong.
 func (r *Root) header() []*text.Line {
@@ -82,6 +86,8 @@ func (r *Root) linkHealth(h model.Health) text.Span {
 		return text.Danger.Span("✗ down")
 	case !h.Listed:
 		return text.Warning.Span("○ connecting")
+	case !h.QuietAsOf.IsZero() && r.facts.Wall.Sub(h.QuietAsOf) > quietAgeShown:
+		return text.Good.Span("● live, quiet rows ≤" + humanize.Since(h.QuietAsOf, r.facts.Wall) + " old")
 	}
 	return text.Good.Span("● live")
 }
@@ -109,6 +115,9 @@ func (r *Root) countsLine() *text.Line {
 	line := text.NewLine(r.frame.width).Gap(1)
 	if tally.Unread > 0 {
 		line.Add(text.Warning, fmt.Sprintf("%d not read yet  ", tally.Unread))
+	}
+	if tally.NotCurrent > 0 {
+		line.Add(text.Warning, fmt.Sprintf("%d not current  ", tally.NotCurrent))
 	}
 	count := func(state model.State) string { return render.Glyph(state) + strconv.Itoa(tally.In(state)) }
 	var states []model.State

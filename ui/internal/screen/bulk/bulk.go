@@ -142,7 +142,10 @@ func (s *bulk) sendNext() screen.Action {
 	}
 	t := &s.targets[s.sent]
 	s.sent++
-	return screen.Send{Command: t.cmd, Then: func(_ model.Receipt, err error) screen.Action {
+	return screen.Send{Command: t.cmd, Then: func(receipt model.Receipt, err error) screen.Action {
+		if receipt.Caveat != "" {
+			err = errors.New(receipt.Caveat)
+		}
 		t.done, t.err = true, err
 		s.finished++
 		if err != nil {

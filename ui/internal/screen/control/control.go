@@ -57,9 +57,12 @@ func warnFirst(env screen.Env, cmd model.Command, r *model.Row, c dialog.Confirm
 
 // sendAndTell sends a command, and says how it goes.
 func sendAndTell(cmd model.Command, doing, done string) screen.Action {
-	tell := func(_ model.Receipt, err error) screen.Action {
+	tell := func(receipt model.Receipt, err error) screen.Action {
 		if err != nil {
 			return screen.Fail{Err: fmt.Errorf("%s failed: %w", doing, err)}
+		}
+		if receipt.Caveat != "" {
+			return screen.Fail{Err: fmt.Errorf("%s, but %s", done, receipt.Caveat)}
 		}
 		return screen.Say(done)
 	}

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"os"
+	"os/user"
+	"strconv"
+	"strings"
+	"time"
+
+	"blaiseboard/feed"
+	"blaiseboard/internal/operator/decisions"
+	"blaiseboard/internal/setup/config"
+	"blaiseboard/model"
+)
+
+// feedOptions applies the flags that narrow and limit.
+func (c *cli) feedOptions(sources []feed.Source) (feed.Options, error) {
+	if c.rate < 0 {
+		return feed.Options{}, misuse("--rate takes 0 or more")
+	}
+	for i := range sources {
+		if c.rateGiven {
+			sources[i].Rate = c.rate
+		}
+	}
+	since, err := parseSince("--since", c.since)
+	return feed.Options{Sources: sources, Since: since, Agent: c.agent, ReadOnly: c.readOnly, Record: c.record}, err
+}
+
+func parseSince(flag, text string) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	if days, isDays := strings.CutSuffix(text, "d"); isDays {
+		if n, err := strconv.Atoi(days); err == nil && n > 0 {
+			return time.Now().AddDate(0, 0, -n), nil
+		}
+	}
+	if d, err := time.ParseDuration(text); err == nil && d > 0 {
+		return time.Now().Add(-d), nil
+	}
+	for _, layout := range []string{time.RFC3339, time.DateOnly, "2006-01-02 15:04"} {
+		if t, err := time.ParseInLocation(layout, text, time.Local); err == nil {
+			return t, nil
+		}
+	}
+	return time.Time{}, misuse("%s takes a duration such as 24h or 7d, or a date such as 2026-12-01, not %q", flag, text)
+}
+
+// connection is a board for one command, with what it was made from.
+type connection struct {
+	*feed.Board
+	sources []feed.Source
+	config  config.Config
+}
+
+// connect makes a board that has sent nothing yet, and logs its decisions.
+func (c *cli) connect() (*connection, error) {
+	cfg, err := c.config()
+	if err != nil {
+		return nil, err
+	}
+	sources, err := c.sources(cfg)
+	if err != nil {
+		return nil, err
+	}
+	options, err := c.feedOptions(sources)
+	if err != nil {
+		return nil, err
+	}
+	options.Warn = warn
+	options.OnCommand = asDecisions(func(d decisions.Decision) {
+		if err := decisions.Append(c.paths.Decisions, d); err != nil {
+			warn(logFailure + ": " + err.Error())
+		}
+	})
+	board, err := feed.New(options)
+	return &connection{board, sources, cfg}, err
+}
+
+const logFailure = "the decision log cannot be written"
+
+// asDecisions hands on each command that a board has carried out as a decision of this user.
+func asDecisions(take func(decisions.Decision)) func(model.Command, *model.Row, error) {
+	return func(cmd model.Command, before *model.Row, outcome error) {
+		who := os.Getenv("USER")
+		if current, err := user.Current(); err == nil {
+			who = current.Username
+		}
+		take(decisions.Of(cmd, before, outcome, who, time.Now()))
+	}
+}
