@@ -15,15 +15,8 @@ import (
 	"blaiseboard/internal/testkit"
 )
 
-// exemptFromStyle lists the directories, with all below them, that the style check passes over.
-var exemptFromStyle = []string{
-}
-
 func TestEachStatementDoesOneThing(t *testing.T) {
 	testkit.Must(t, filepath.WalkDir(".", func(path string, _ fs.DirEntry, err error) error {
-		if slices.Contains(exemptFromStyle, filepath.ToSlash(path)) {
-			return fs.SkipDir
-		}
 		if filepath.Ext(path) == ".go" {
 			for _, complaint := range styleComplaints(t, path, testkit.Read(t, path)) {
 				t.Error(complaint)

@@ -41,7 +41,8 @@ func BenchmarkWithinTheRateLimit(b *testing.B) {
 	host.StreamLife = life
 	var busy, quiet []*hostmock.Session
 	for i := range total {
-		if s := host.Add(fmt.Sprint("s", i), "", "running", "says working"); i%(total/running) == 0 {
+		s := host.Add(fmt.Sprint("s", i), "", "running", "says working")
+		if i%(total/running) == 0 {
 			busy = append(busy, s)
 		} else {
 			s.Emit("idle end_turn")

@@ -162,7 +162,8 @@ func TestOneBoardSendsOneAnswerHoweverOftenItIsAsked(t *testing.T) {
 	for range 20 {
 		all.Go(func() { _ = board.do(model.ActionAllow, "s", "c1") })
 	}
-	if all.Wait(); len(s.Verdicts("c1")) != 1 {
+	all.Wait()
+	if len(s.Verdicts("c1")) != 1 {
 		t.Errorf("%v", s.Verdicts("c1"))
 	}
 }

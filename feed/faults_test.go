@@ -131,7 +131,8 @@ func (s *storm) answer() {
 			if s.intended[call.ID] == "" {
 				s.intended[call.ID] = []model.Action{model.ActionAllow, model.ActionDeny}[s.random.IntN(2)]
 			}
-			if action := s.intended[call.ID]; s.random.IntN(10) == 0 {
+			action := s.intended[call.ID]
+			if s.random.IntN(10) == 0 {
 				s.sending.Go(func() { _ = s.board.do(action, row.ID, call.ID) })
 			}
 		}

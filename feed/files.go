@@ -49,7 +49,8 @@ func (f Files) parse(reader *logfile.Reader) error {
 			return err
 		}
 		err = reader.ReadContent(path, content)
-		if content.Close(); err != nil {
+		content.Close()
+		if err != nil {
 			return err
 		}
 	}
@@ -114,7 +115,8 @@ func (f Files) Explain() ([]Explained, error) {
 		for _, e := range s.reducer.Held() {
 			s.ledger.Add(e)
 		}
-		if explained[i] = (Explained{row, &s.ledger, &authors}); s.recorded != nil {
+		explained[i] = Explained{row, &s.ledger, &authors}
+		if s.recorded != nil {
 			row.Summary = s.recorded.track.Summary()
 			explained[i].Ledger = model.LedgerOf(s.recorded.track.Bookmark().Log())
 		}
@@ -169,7 +171,8 @@ func (p *playback) take(item *logfile.Item) bool {
 		}
 	case recording.Link:
 		before := p.link
-		if p.link = (model.Link{State: model.Recorded}); line.Link != nil && !line.Link.Current() {
+		p.link = model.Link{State: model.Recorded}
+		if line.Link != nil && !line.Link.Current() {
 			p.link = *line.Link
 		}
 		return p.link.State != before.State

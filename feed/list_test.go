@@ -68,14 +68,16 @@ func TestEachTroubleHasItsOwnMessage(t *testing.T) {
 		},
 	} {
 		host.Intercept(func(w http.ResponseWriter, r *http.Request) bool { answer(w, r); return true })
-		if board.problem(want); strings.Contains(board.latest.Sources[0].Problem, hostmock.Key) {
+		board.problem(want)
+		if strings.Contains(board.latest.Sources[0].Problem, hostmock.Key) {
 			t.Error("the message holds the key")
 		}
 		host.Intercept(nil)
 		board.problem("")
 	}
 	host.Stop()
-	if board.problem("cannot reach"); elsewhere.Load() > 0 {
+	board.problem("cannot reach")
+	if elsewhere.Load() > 0 {
 		t.Error("a redirect was followed")
 	}
 }
@@ -86,7 +88,10 @@ func TestAKeyIsFetchedAgainAfterA401(t *testing.T) {
 	var fetches atomic.Int32
 	watch(t, host.URL, func(o *Options) {
 		o.Sources[0].Key, o.Sources[0].FetchKey = "", func(context.Context) (string, error) {
-			return map[bool]string{true: "expired", false: hostmock.Key + "\n"}[fetches.Add(1) == 1], nil
+			if fetches.Add(1) == 1 {
+				return "expired", nil
+			}
+			return hostmock.Key + "\n", nil
 		}
 	}).live("s")
 	if fetches.Load() != 2 {
@@ -142,7 +147,8 @@ func TestQuietSessionsAreWatchedThroughTheList(t *testing.T) {
 			t.Errorf("%s is %s", s.ID, row.Link.State)
 		}
 	}
-	if board.live("busy"); count(host, "/stream") != 1 {
+	board.live("busy")
+	if count(host, "/stream") != 1 {
 		t.Errorf("%d streams", count(host, "/stream"))
 	}
 	sessions[1].Emit("running", "idle budget_reached") // It wakes and stops between two lists.
@@ -172,7 +178,8 @@ func TestTheCacheShowsAtOnceAndSavesReads(t *testing.T) {
 	host.Stop()
 
 	second := watch(t, host.URL, tight, cached)
-	if second.poll(); len(second.rows) != 13 || second.rows["quiet0"].State != model.Finished || second.rows["quiet0"].Link.State != model.Stale {
+	second.poll()
+	if len(second.rows) != 13 || second.rows["quiet0"].State != model.Finished || second.rows["quiet0"].Link.State != model.Stale {
 		t.Fatalf("%d rows at once; quiet0 is %+v", len(second.rows), second.rows["quiet0"])
 	}
 	before := len(host.Requests(""))
@@ -189,7 +196,8 @@ func TestTheCacheShowsAtOnceAndSavesReads(t *testing.T) {
 		}
 	}
 	second.Focus(key("quiet5"))
-	if second.live("quiet5"); second.Log(key("quiet5")).Len() != 2 {
+	second.live("quiet5")
+	if second.Log(key("quiet5")).Len() != 2 {
 		t.Error("a cached session's log was not read when it was opened")
 	}
 }

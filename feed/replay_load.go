@@ -150,7 +150,8 @@ func (r *Replay) order(count int) {
 	slices.SortFunc(moments, func(a, b moment) int { return cmp.Or(cmp.Compare(a.at, b.at), a.moment-b.moment) })
 	r.times = make([]int64, len(moments))
 	for i, m := range moments {
-		if m.moment, r.times[i] = i, m.at; m.stop {
+		m.moment, r.times[i] = i, m.at
+		if m.stop {
 			r.stops = append(r.stops, i)
 		}
 		// A recording's first list takes a few milliseconds to write down.

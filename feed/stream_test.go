@@ -27,7 +27,8 @@ func TestRealCapturesServedOverHTTP(t *testing.T) {
 			return isJSON && isHistory(r)
 		})
 		board := watch(t, host.URL)
-		if board.live("s"); !isJSON {
+		board.live("s")
+		if !isJSON {
 			s.Send([]byte(content))
 		}
 		board.until("s", func(r *model.Row) bool { return r.Events == capture.Events && r.Link.Current() })
@@ -58,7 +59,8 @@ func TestAnIdleInMidTurnDoesNotEndTheStream(t *testing.T) {
 	s.Emit("idle end_turn")
 	board.is("s", model.Finished)
 	s.Emit(waits...)
-	if board.is("s", model.NeedsAction); count(host, "/stream") != 1 {
+	board.is("s", model.NeedsAction)
+	if count(host, "/stream") != 1 {
 		t.Error("the stream was opened again")
 	}
 }

@@ -26,7 +26,8 @@ func TestCopiesChangeNothing(t *testing.T) {
 			s.Apply(e)
 			for random.IntN(2) == 0 {
 				j := random.IntN(i + 1)
-				if s.Apply(log[j]); log[j].Type.Direction() == model.In {
+				s.Apply(log[j])
+				if log[j].Type.Direction() == model.In {
 					s.Apply(wiretest.Event(j+1, lines[j]+" queued"))
 				}
 			}
@@ -52,7 +53,8 @@ func TestAForkAndASummaryLeaveTheOriginalAlone(t *testing.T) {
 		for _, e := range log {
 			s.Apply(e)
 		}
-		if diff += cmp.Diff(wiretest.Summary(log[:40]), early); diff != "" {
+		diff += cmp.Diff(wiretest.Summary(log[:40]), early)
+		if diff != "" {
 			t.Fatalf("seed %d: %s", seed, diff)
 		}
 	}

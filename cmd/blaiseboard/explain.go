@@ -110,7 +110,8 @@ func writeAnswers(out io.Writer, s feed.Explained, after bool) {
 		if a.Label == explain.Answered {
 			continue // Each call has a line of its own.
 		}
-		if say(out, "  %-9s %s", a.Label, a.Text); a.Label == "Calls" {
+		say(out, "  %-9s %s", a.Label, a.Text)
+		if a.Label == "Calls" {
 			writeCalls(out, s)
 		}
 		if tokens := s.Ledger.Tokens(); a.Label == "Cost" && tokens != nil {
@@ -126,9 +127,7 @@ func writeCalls(out io.Writer, s feed.Explained) {
 		calls = calls[earlier:]
 	}
 	for _, call := range calls {
-		how := map[model.Permission]string{
-			model.PermissionAllow: "ran unasked", model.PermissionAsk: "asked", model.PermissionDeny: "blocked by policy",
-		}[call.Permission.Value]
+		how := permissionWords[call.Permission.Value]
 		if call.Awaited {
 			how = "waited"
 		}
@@ -146,4 +145,8 @@ func writeCalls(out io.Writer, s feed.Explained) {
 		}
 		say(out, "%12sevent %s, %s: %s", "", call.ID, cmp.Or(call.Tool.Value, "made before the log begins"), cmp.Or(how, "no permission stated"))
 	}
+}
+
+var permissionWords = map[model.Permission]string{
+	model.PermissionAllow: "ran unasked", model.PermissionAsk: "asked", model.PermissionDeny: "blocked by policy",
 }

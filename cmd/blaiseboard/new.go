@@ -78,7 +78,8 @@ func pick(flag, given string, choices []model.Choice) (string, error) {
 	var listing string
 	var named []string
 	for _, choice := range choices {
-		if listing += "\n  " + choice.ID + "  " + choice.Name; strings.EqualFold(choice.Name, given) {
+		listing += "\n  " + choice.ID + "  " + choice.Name
+		if strings.EqualFold(choice.Name, given) {
 			named = append(named, choice.ID)
 		}
 	}

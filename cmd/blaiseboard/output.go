@@ -16,7 +16,8 @@ import (
 func toStdout(write func(out *bufio.Writer) error) error {
 	out := bufio.NewWriterSize(os.Stdout, 64<<10)
 	err := write(out)
-	if flushErr := out.Flush(); err == nil {
+	flushErr := out.Flush()
+	if err == nil {
 		return flushErr
 	}
 	return err

@@ -63,14 +63,16 @@ func (f *frameReader) takeLarge() *sse.Event {
 	frame, data := new(sse.Event), [][]byte{}
 	for line := range bytes.SplitSeq(f.ready, []byte("\n")) {
 		name, value, _ := bytes.Cut(line, []byte(":"))
-		switch value = bytes.TrimPrefix(value, []byte(" ")); string(name) {
+		value = bytes.TrimPrefix(value, []byte(" "))
+		switch string(name) {
 		case "event":
 			frame.Event = value
 		case "data":
 			data = append(data, value)
 		}
 	}
-	if f.ready = nil; len(data) == 1 {
+	f.ready = nil
+	if len(data) == 1 {
 		frame.Data = data[0]
 	} else {
 		frame.Data = bytes.Join(data, []byte("\n"))

@@ -28,7 +28,8 @@ func frames(stream []byte, size int) []string {
 	reader, into := &frameReader{source: &pieces{stream, size}}, make([]byte, len(stream)+1)
 	for {
 		n, err := reader.Read(into)
-		switch large := string(reader.ready); {
+		large := string(reader.ready)
+		switch {
 		case err == nil:
 			all = append(all, string(into[:n]))
 		case reader.takeLarge() != nil:

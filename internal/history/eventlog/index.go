@@ -65,7 +65,8 @@ type index struct {
 func (x *index) len() int { return len(x.chunks)*chunkEntries + len(x.recent) }
 
 func (x *index) append(entry Entry) {
-	if x.recent = append(x.recent, entry); len(x.recent) < chunkEntries {
+	x.recent = append(x.recent, entry)
+	if len(x.recent) < chunkEntries {
 		return
 	}
 	var chunk [chunkEntries * entryBytes]byte

@@ -99,7 +99,8 @@ func (t *Track) apply(e model.Event, kept *Entry) bool {
 		if i < len(placed)-1 {
 			item = t.store.Keep(p)
 		}
-		if item.flags &^= flagQueued; t.fork != nil {
+		item.flags &^= flagQueued
+		if t.fork != nil {
 			t.shown = append(t.shown, item)
 		} else {
 			t.index.append(item)

@@ -128,7 +128,8 @@ func TestBodiesLeaveTheHeapAndComeBackWhole(t *testing.T) {
 			track, text := NewTrack(store, "", false), func(n int) string { return fmt.Sprint(n, strings.Repeat("x", n%7*5000)) }
 			var early model.Log
 			for n := range 600 {
-				if track.Append(wiretest.Event(n, "says "+text(n))); n == 200 {
+				track.Append(wiretest.Event(n, "says "+text(n)))
+				if n == 200 {
 					early = track.Bookmark().Log()
 				}
 			}

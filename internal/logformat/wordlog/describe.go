@@ -185,7 +185,8 @@ func (s Speaker) sayOther(e model.Event) Words {
 	if s.Exact {
 		return Words{Kind: "other", Text: s.word(string(e.Type))}
 	}
-	switch text := e.Text(); e.Type {
+	text := e.Text()
+	switch e.Type {
 	case model.ThreadMessageReceived:
 		return Words{Kind: "from sub-agent", Text: cmp.Or(e.Field("from_agent_name"), "thread") + ": " + text}
 	case model.ThreadMessageSent:

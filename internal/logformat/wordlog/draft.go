@@ -52,7 +52,8 @@ func (d *draft) add(l line) error {
 	if l.number > d.last+1 && (len(d.lines) == 0 || d.lines[len(d.lines)-1].number != 0) {
 		d.lines, d.abridged = append(d.lines, line{at: l.at, rest: "(the numbers skip)"}), true
 	}
-	if d.abridged = d.abridged || l.number == 0; l.number > 0 {
+	d.abridged = d.abridged || l.number == 0
+	if l.number > 0 {
 		d.position[l.number], d.last = len(d.lines), l.number
 	}
 	d.lines = append(d.lines, l)

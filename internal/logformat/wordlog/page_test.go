@@ -18,7 +18,11 @@ func outline(t *testing.T, page string) string {
 	var parts []string
 	for _, log := range logs {
 		sum := wiretest.Summary(model.Events(log.Events))
-		parts = append(parts, fmt.Sprintf("%s: %s %d%s", log.Title, sum.State, sum.Events, map[bool]string{true: " abridged"}[sum.Abridged]))
+		part := fmt.Sprintf("%s: %s %d", log.Title, sum.State, sum.Events)
+		if sum.Abridged {
+			part += " abridged"
+		}
+		parts = append(parts, part)
 	}
 	return strings.Join(parts, "; ")
 }

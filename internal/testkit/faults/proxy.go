@@ -142,7 +142,8 @@ func refuse(w http.ResponseWriter, fault Fault) {
 	if fault == Throttle {
 		w.Header().Set("Retry-After", "0.01")
 	}
-	if w.WriteHeader(map[Fault]int{Throttle: 429, Fail: 500, Overload: 529, WebPage: 502}[fault]); fault == WebPage {
+	w.WriteHeader(statusOf[fault])
+	if fault == WebPage {
 		fmt.Fprint(w, "<html><body><h1>502 Bad Gateway</h1></body></html>")
 	} else {
 		fmt.Fprint(w, `{"type":"error","error":{"type":"api_error","message":"on purpose"}}`)
@@ -168,7 +169,8 @@ func (p *Proxy) stream(w http.ResponseWriter, r *http.Request, body io.Reader) {
 	var frame []byte
 	for lines := bufio.NewReader(body); ; {
 		line, err := lines.ReadBytes('\n')
-		if frame = append(frame, line...); err != nil {
+		frame = append(frame, line...)
+		if err != nil {
 			panic(http.ErrAbortHandler)
 		}
 		if len(line) > 1 {
@@ -181,7 +183,8 @@ func (p *Proxy) stream(w http.ResponseWriter, r *http.Request, body io.Reader) {
 		}
 		switch fault {
 		case Cut:
-			if write(frame[:at]); at%2 == 0 {
+			write(frame[:at])
+			if at%2 == 0 {
 				panic(http.ErrAbortHandler)
 			}
 			return
@@ -204,3 +207,5 @@ func (p *Proxy) stream(w http.ResponseWriter, r *http.Request, body io.Reader) {
 		frame = nil
 	}
 }
+
+var statusOf = map[Fault]int{Throttle: 429, Fail: 500, Overload: 529, WebPage: 502}

@@ -20,7 +20,7 @@ var plainTypes = map[string]model.Type{
 	"running": model.SessionRunning, "rescheduled": model.SessionRescheduled, "terminated": model.SessionTerminated,
 	"deleted": model.SessionDeleted, "interrupt": model.UserInterrupt, "thinking": model.AgentThinking,
 	"thread-running": model.ThreadRunning, "thread-ended": model.ThreadTerminated,
-	"message": model.UserMessage, "says": model.AgentMessage,
+	"idle": model.SessionIdle, "thread-idle": model.ThreadIdle, "message": model.UserMessage, "says": model.AgentMessage,
 }
 
 // Raw writes one event. The line is a verb and its words:
@@ -79,7 +79,7 @@ func fields(verb string, w []string) object {
 	case "confirm":
 		return object{"type": model.UserConfirmation, "tool_use_id": w[0], "result": w[1]}
 	case "idle", "thread-idle":
-		e := object{"type": map[string]model.Type{"idle": model.SessionIdle, "thread-idle": model.ThreadIdle}[verb]}
+		e := object{"type": plainTypes[verb]}
 		if len(w) > 0 {
 			e["stop_reason"] = object{"type": w[0], "event_ids": w[1:]}
 		}
