@@ -97,6 +97,11 @@ type Report struct {
 	Scripted bool     `json:"scripted,omitempty"`
 	Imported bool     `json:"imported,omitempty"`
 	Tokens   *Tokens  `json:"tokens,omitempty"`
+	// Options holds the options of each waiting question, by the id of its call.
+	Options       map[string][]Option `json:"options,omitempty"`
+	Plan          []Step              `json:"plan,omitempty"`
+	Context       ContextUse          `json:"context,omitzero"`
+	MayActUnasked bool                `json:"may_act_unasked,omitempty"`
 }
 
 // Report joins a session's summary with its calls.
@@ -104,6 +109,7 @@ func (l *Ledger) Report(s Summary) Report {
 	r := Report{
 		Session: s.ID, State: s.State, WaitingOn: []string{}, Calls: l.calls, Events: s.Events,
 		Error: s.Error, Warnings: s.Warnings, Abridged: s.Abridged, Scripted: s.Scripted, Imported: s.Imported, Tokens: l.Tokens(),
+		Plan: s.Plan, Context: s.Context, MayActUnasked: s.MayActUnasked,
 	}
 	r.Title.Value, r.Status.Value, r.StopReason.Value = s.Title, s.Status, s.StopReason
 	r.Environment.Value = s.Environment.State
@@ -112,6 +118,13 @@ func (l *Ledger) Report(s Summary) Report {
 	}
 	for _, c := range s.Waiting {
 		r.WaitingOn = append(r.WaitingOn, c.ID)
+		if c.Question == nil {
+			continue
+		}
+		if r.Options == nil {
+			r.Options = map[string][]Option{}
+		}
+		r.Options[c.ID] = c.Question.Options
 	}
 	if s.Cost.Known {
 		r.CostCents = &s.Cost.Cents

@@ -14,20 +14,23 @@ import (
 	"blaiseboard/ui/internal/screen/log"
 	"blaiseboard/ui/internal/screen/money"
 	"blaiseboard/ui/internal/screen/prompt"
+	"blaiseboard/ui/internal/screen/question"
 	"blaiseboard/ui/internal/screen/rule"
 )
 
 // routes says where each key leads that a screen hands on. A new screen is one more line.
 var routes = root.Routes{
-	keys.Answer:    prompt.Open,
-	keys.DraftRule: rule.Open,
-	keys.ShowLog:   log.Open,
-	screen.ToEvent: event.Open,
-	keys.Raw:       event.Open,
-	keys.Inbox:     inbox.Open,
-	keys.Money:     money.Open,
-	keys.Help:      help.Open,
-	keys.Create:    create.Open,
+	keys.Answer:       prompt.Open,
+	screen.ToNextCall: prompt.OpenNext,
+	screen.ToQuestion: question.Open,
+	keys.DraftRule:    rule.Open,
+	keys.ShowLog:      log.Open,
+	screen.ToEvent:    event.Open,
+	keys.Raw:          event.Open,
+	keys.Inbox:        inbox.Open,
+	keys.Money:        money.Open,
+	keys.Help:         help.Open,
+	keys.Create:       create.Open,
 
 	keys.Pause:  control.Pause,
 	keys.Resume: control.Resume,

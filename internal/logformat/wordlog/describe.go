@@ -55,6 +55,9 @@ var reasonWords = map[model.StopReason]string{
 
 // Say puts one event into words. Unless the speaker is exact, they are not yet safe to show.
 func (s Speaker) Say(e model.Event) Words {
+	if news, isNews := sayAgentNews(e); isNews && !s.Exact {
+		return news
+	}
 	w := Words{Kind: kinds[e.Type]}
 	switch {
 	case e.Type == model.Gap:
@@ -84,6 +87,9 @@ func (s Speaker) sayFixed(e model.Event, w *Words) {
 		w.Text = s.quote(e.Field("description"))
 	case model.UserConfirmation:
 		w.Text = "event " + s.Number(e.Call) + ": " + cmp.Or(string(e.Verdict), "unknown")
+		if option := e.Field("blaise_option"); option != "" && !s.Exact {
+			w.Text += ", option " + option
+		}
 		if reason := e.Field("deny_message"); reason != "" {
 			w.Text += " " + safetext.Quote(reason)
 		}

@@ -29,6 +29,12 @@ func Answers(sum *model.Summary, number func(id string) string) []Answer {
 	if len(sum.Settled) > 0 {
 		answers = slices.Insert(answers, 2, Answer{Answered, outcomes(sum, number)})
 	}
+	if use := sum.Context; use.Size > 0 {
+		answers = append(answers, Answer{"Context", fmt.Sprintf("%d%% used: %s of %s tokens", use.Percent(), humanize.Number(use.Used), humanize.Number(use.Size))})
+	}
+	if sum.MayActUnasked {
+		answers = append(answers, Answer{"Warning", "the agent may act unasked: it is in no mode that is known to ask"})
+	}
 	if sum.Error != nil {
 		answers = append(answers, Answer{"Error", sum.Error.String()})
 	}

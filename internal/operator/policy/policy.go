@@ -4,6 +4,8 @@ package policy
 
 import (
 	"errors"
+	"fmt"
+	"strings"
 
 	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
@@ -55,6 +57,8 @@ func CheckAnswer(action model.Action, call model.Call) error {
 		return errors.New("that is a custom tool call: it waits for a result, not for a verdict")
 	case need == model.NeedsVerdict && action == model.ActionResult:
 		return errors.New("that call waits for a verdict, not for a result")
+	case action == model.ActionAllow && call.Question != nil:
+		return errors.New("that call is a question, and a plain allow picks none of its options: " + listOptions(call.Question))
 	case action == model.ActionAllow && !call.Allowable():
 		return errors.New("that call's input has not been seen, so it can be denied but not allowed")
 	}
@@ -67,6 +71,34 @@ func CheckSeen(cmd model.Command, call model.Call) error {
 		return nil
 	}
 	return errors.New("the call has changed since it was read")
+}
+
+// PickOption returns the id of the option that has this id, or else this name in any letter case.
+func PickOption(call model.Call, given string) (string, error) {
+	if call.Question == nil {
+		return "", errors.New("that call is not a question, so it has no option to pick")
+	}
+	var named []string
+	for _, option := range call.Question.Options {
+		if option.ID == given {
+			return option.ID, nil
+		}
+		if strings.EqualFold(option.Name, given) {
+			named = append(named, option.ID)
+		}
+	}
+	if len(named) != 1 {
+		return "", fmt.Errorf("%.64q is not one option of that question: %s", given, listOptions(call.Question))
+	}
+	return named[0], nil
+}
+
+func listOptions(question *model.Question) string {
+	words := make([]string, len(question.Options))
+	for i, option := range question.Options {
+		words[i] = fmt.Sprintf("%.64s (%.64s)", option.ID, option.Name)
+	}
+	return strings.Join(words, ", ")
 }
 
 // HasEnded reports whether a session is over for good, so that a screen offers no key for it.

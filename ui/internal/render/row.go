@@ -39,6 +39,9 @@ func Why(r *model.Row, now time.Time, tooLong time.Duration) []text.Span {
 	}
 	qualify(text.Warning, LinkTrouble(r, now))
 	reason := text.Dim.Span(r.Why())
+	if r.MayActUnasked && r.State != model.Terminated && len(r.Waiting) == 0 {
+		qualify(text.Warning, "may act unasked")
+	}
 	running, waits := r.State == model.Running, len(r.Waiting) > 0
 	var quiet time.Duration
 	if running && !r.LastEvent.IsZero() {

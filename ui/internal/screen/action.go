@@ -52,6 +52,8 @@ type Go struct {
 // The destinations that have no key of their own.
 const (
 	ToEvent       keys.Action = "event"
+	ToQuestion    keys.Action = "question"
+	ToNextCall    keys.Action = "next-call"
 	ToPauseMarked keys.Action = "pause-marked"
 	ToEndMarked   keys.Action = "end-marked"
 )

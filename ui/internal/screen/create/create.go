@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"blaiseboard/model"
 	"blaiseboard/ui/internal/dialog"
@@ -49,12 +50,11 @@ func (f *form) choose(title, noun string, choices []model.Choice, take func(id s
 
 func (f *form) takeSource(name string) screen.Action {
 	f.cmd.Session.Source = name
-	for _, h := range f.env.Health() {
-		if h.Name == name && h.Runner {
-			return f.askPrompt()
-		}
-	}
+	isRunner := slices.ContainsFunc(f.env.Health(), func(h model.Health) bool { return h.Name == name && h.Runner })
 	source, lists := screen.Ability[catalogue](f.env)
+	if !lists && isRunner {
+		return f.askPrompt() // A runner has a default agent.
+	}
 	if !lists {
 		return screen.Fail{Err: errors.New("this source lists no agents to make a session with")}
 	}

@@ -43,3 +43,12 @@ func TestAVerdictNamesItsAuthorEvenIfThatIsLearnedLater(t *testing.T) {
 	s.Desk.Authors["c1"] = `rule "builds"`
 	s.See(`→ allowed by rule "builds"`)
 }
+
+func TestAPausedSessionOpensWithItsEnvironmentAndItsPlan(t *testing.T) {
+	s := open(t, "running", `blaise.mode {"may_act_unasked":true}`, `blaise.context {"context":{"used":50000,"size":200000}}`,
+		`blaise.plan {"steps":[{"text":"Read","status":"completed"},{"text":"Fix","status":"in_progress"},{"text":"Test","status":"pending"}]}`,
+		"idle end_turn", `blaise.environment {"environment":{"state":"paused","plugs":[{"name":"blaise:docker","detail":"snapshot-7"}]}}`)
+	s.See("paused: the next message resumes it", "blaise:docker (snapshot-7)", "Plan · 1 of 3 done", "[x] Read", "[>] Fix", "[ ] Test", "may act unasked")
+	s.Resize(100, 40)
+	s.See("25% used: 50,000 of 200,000 tokens")
+}

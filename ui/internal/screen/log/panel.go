@@ -52,7 +52,13 @@ func (s *log) panelLines(width, height int) []*text.Line {
 			lines = append(lines, text.Paragraph(width, label, answerStyle(a).Span(a.Text), max(1, height/10))...)
 		}
 	}
+	// A paused environment comes first, so that a short screen cuts something else.
+	paused := s.panel == answersPanel && s.row.Environment.State == model.EnvironmentPaused && height < bothPanelsFrom
+	if paused {
+		add("Environment", s.environmentAnswers()[:2])
+	}
 	if s.panel == answersPanel {
+		lines = append(lines, render.Plan(s.row.Plan, width, max(1, height/6))...)
 		add("The four answers", explain.Answers(&s.row.Summary, s.numberOf))
 	}
 	if s.panel == environmentPanel || s.panel == answersPanel && s.row.Runner && height >= bothPanelsFrom {

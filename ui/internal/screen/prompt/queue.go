@@ -25,13 +25,26 @@ func onShow(env screen.Env) string {
 // Open asks about the call that is named, or else about the oldest that waits.
 func Open(env screen.Env, to screen.Go) screen.Action {
 	if to.Call.ID != "" {
-		return screen.Push{Screen: newPrompt(env, to.Row, to.Call)}
+		return askAbout(env, to.Row, to.Call)
 	}
 	calls := queue(env)
 	if len(calls) == 0 {
 		return screen.Say(nothingToAsk(env))
 	}
-	return screen.Push{Screen: newPrompt(env, calls[0].Row, calls[0].Call)}
+	return askAbout(env, calls[0].Row, calls[0].Call)
+}
+
+// OpenNext asks about the call after the one that is named.
+func OpenNext(env screen.Env, to screen.Go) screen.Action {
+	return newPrompt(env, to.Row, to.Call).next()
+}
+
+// askAbout hands a call that has options to their own screen.
+func askAbout(env screen.Env, r *model.Row, call model.Call) screen.Action {
+	if call.Question != nil {
+		return screen.Go{To: screen.ToQuestion, Row: r, Call: call}
+	}
+	return screen.Push{Screen: newPrompt(env, r, call)}
 }
 
 // queue lists the waiting calls of the sessions that the filter shows, in the order in which they are asked about.
@@ -73,7 +86,7 @@ func (p *prompt) next() screen.Action {
 		return screen.All{screen.Close{Screen: p}, screen.Say(nothingToAsk(p.env))}
 	}
 	item := calls[max(at, 0)%len(calls)]
-	return screen.All{screen.Close{Screen: p}, screen.Push{Screen: newPrompt(p.env, item.Row, item.Call)}}
+	return screen.All{screen.Close{Screen: p}, askAbout(p.env, item.Row, item.Call)}
 }
 
 // anotherCallWaits leaves out this call, which the row still holds while its answer is on the way.

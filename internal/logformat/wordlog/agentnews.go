@@ -1,0 +1,29 @@
+package wordlog
+
+import (
+	"fmt"
+
+	"blaiseboard/model"
+)
+
+// sayAgentNews words what our runner passes on of an agent, for a screen. None of it changes the four answers, so a file gives only its type.
+func sayAgentNews(e model.Event) (Words, bool) {
+	switch e.Type {
+	case model.RunnerPlan:
+		steps, done := e.Plan(), 0
+		for _, step := range steps {
+			if step.Status == model.StepCompleted {
+				done++
+			}
+		}
+		return Words{Kind: "plan", Text: fmt.Sprintf("%d of %d steps done", done, len(steps))}, true
+	case model.RunnerContext:
+		return Words{Kind: "context", Text: fmt.Sprintf("%d%% used", e.ContextUse().Percent())}, true
+	case model.RunnerMode:
+		return Words{Kind: "mode", Text: e.Text()}, true
+	case model.RunnerAnnouncement:
+		return Words{Kind: "announced", Text: e.AsCall().String()}, true
+	default:
+		return Words{}, false
+	}
+}

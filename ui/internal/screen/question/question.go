@@ -1,0 +1,206 @@
+// Package question asks the operator to pick one of an agent's options. Nothing is picked at first,
+// and an answer is guarded as a verdict is: it needs the whole input seen, and a key that stands alone.
+package question
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	"blaiseboard/internal/setup/keys"
+	"blaiseboard/internal/text/safetext"
+	"blaiseboard/internal/text/toolinput"
+	"blaiseboard/model"
+	"blaiseboard/ui/internal/dialog"
+	"blaiseboard/ui/internal/guard"
+	"blaiseboard/ui/internal/render"
+	"blaiseboard/ui/internal/screen"
+	"blaiseboard/ui/internal/text"
+)
+
+const (
+	nothingPicked = -1
+	// longestShortName fits on a row of the narrowest list.
+	longestShortName = 32
+)
+
+type question struct {
+	env  screen.Env
+	row  *model.Row
+	call model.Call
+	// input holds all that must be seen before an answer.
+	input  render.Reader
+	picked int
+	list   text.Pane
+	guard  guard.Guard
+	onTop  bool
+	// sent is the answer on its way, or the one that the runner took. confirmed is set once it has.
+	sent      model.Action
+	confirmed bool
+	failure   error
+}
+
+// Open asks about a call that has options.
+func Open(env screen.Env, to screen.Go) screen.Action {
+	q := &question{env: env, row: to.Row}
+	q.start(to.Call)
+	return screen.Push{Screen: q}
+}
+
+// start shows a call of which nothing has been seen.
+func (q *question) start(call model.Call) {
+	q.call = call
+	q.picked = nothingPicked
+	q.guard.Hidden()
+	var passages []render.Passage
+	if call.Tool != "question" {
+		passages = append(passages, render.PassageOf(text.Attention, call.Name()))
+	}
+	passages = append(passages, render.NewInputView(toolinput.ShapeOf(call.Input)).Passages...)
+	// An option that the list would cut is given whole here, where it has to be seen.
+	for i, option := range q.options() {
+		if option.Description != "" || len(option.Name) > longestShortName || safetext.Line(option.Name) != option.Name {
+			words := []text.Span{text.Dim.Span(strconv.Itoa(i+1) + "  "), text.Bold.Span(option.Name), text.Plain.Span("  " + option.Description)}
+			passages = append(passages, render.Passage{}, render.Passage{Spans: words})
+		}
+	}
+	q.input.Set(passages...)
+}
+
+func (q *question) options() []model.Option { return q.call.Question.Options }
+
+func (q *question) Traits() screen.Traits { return screen.Traits{Modal: true, Session: q.row.Key()} }
+
+func (q *question) Refresh() screen.Action {
+	if r := q.env.Fleet().Row(q.row.Key()); r != nil {
+		q.row = r
+	}
+	call, open := q.row.Awaited(q.call.ID)
+	if open && call.Question != nil && (!q.seen().Is(call) || !slices.Equal(call.Question.Options, q.options())) {
+		q.start(call)
+	}
+	return nil
+}
+
+func (q *question) seen() model.Seen { return model.Seen{Tool: q.call.Name(), Input: q.call.Input} }
+
+func (q *question) Shown(width, height int) time.Time {
+	q.onTop = true
+	inputRows, _ := q.shareOut(width, height)
+	return screen.Sooner(q.input.Shown(q.env.Wall(), width, inputRows), q.env.ShowGuard(&q.guard))
+}
+
+func (q *question) Hidden() {
+	q.onTop = false
+	q.input.Hidden(q.env.Wall())
+	q.guard.Hidden()
+}
+
+// waiting reports whether the call is open, and has no answer from this board.
+func (q *question) waiting() bool {
+	_, open := q.row.Awaited(q.call.ID)
+	return open && q.sent == "" && (q.failure != nil || !slices.Contains(q.row.Sent, q.call.ID))
+}
+
+// offers reports whether an answer can be given now, the guard aside.
+func (q *question) offers(action keys.Action) bool {
+	switch {
+	case !q.waiting() || q.env.Limits().NoVerdicts != nil:
+		return false
+	case action == keys.Allow:
+		return q.picked != nothingPicked && q.input.AllSeen()
+	}
+	return action == keys.Deny || action == keys.DenyReason
+}
+
+func (q *question) Press(key screen.Key) screen.Action {
+	now := q.env.Wall()
+	if q.guard.CancelBurst(now) {
+		return nil
+	}
+	action := q.env.Action(key, keys.Prompt)
+	if action == "" {
+		action = q.env.Action(key, keys.Session)
+	}
+	switch {
+	case q.pick(key, action):
+		q.guard.Restart(now)
+	case q.input.Pane.Scroll(action):
+	case action == keys.Unseen:
+		q.input.ToUnseen()
+	case action == keys.Back:
+		return screen.Close{Screen: q}
+	case action == keys.Help, action == keys.Quit, action == keys.ShowLog:
+		return screen.Go{To: action, Row: q.row, Call: q.call}
+	case action == keys.Answer && q.anotherCallWaits():
+		return screen.All{screen.Close{Screen: q}, screen.Go{To: screen.ToNextCall, Row: q.row, Call: q.call}}
+	case q.offers(action) && q.guard.Open(now):
+		return q.decide(action)
+	default:
+		q.guard.Restart(now)
+	}
+	return nil
+}
+
+// pick moves the mark for a number or an arrow, and reports whether the key was one. The wheel only scrolls.
+func (q *question) pick(key screen.Key, action keys.Action) bool {
+	number, notANumber := strconv.Atoi(key.Name)
+	switch {
+	case !q.waiting() || key.Wheel != "":
+		return false
+	case action == keys.Down:
+		q.picked = min(q.picked+1, len(q.options())-1)
+	case action == keys.Up:
+		q.picked = max(q.picked-1, 0)
+	case notANumber == nil && number >= 1 && number <= len(q.options()):
+		q.picked = number - 1
+	default:
+		return false
+	}
+	return true
+}
+
+func (q *question) anotherCallWaits() bool {
+	others := q.env.Fleet().Tally().In(model.NeedsAction)
+	if q.row.State == model.NeedsAction {
+		others--
+	}
+	return others > 0 || slices.ContainsFunc(q.row.Waiting, func(c model.Call) bool { return c.ID != q.call.ID })
+}
+
+func (q *question) decide(action keys.Action) screen.Action {
+	cmd := model.Command{Action: model.ActionDeny, Session: q.row.Key(), Call: q.call.ID, Seen: q.seen()}
+	if action == keys.DenyReason {
+		return dialog.Ask(dialog.Question{
+			Title: "Decline the question", Help: "Tell the agent why, or what to do instead.", Verb: "decline",
+			Submit: func(d *dialog.Asker, typed string) screen.Action {
+				cmd.Text = typed
+				return screen.SendTyped{Then: func() screen.Action { return screen.All{d.Finish(nil), q.send(cmd)} }}
+			},
+		})
+	}
+	if action == keys.Allow {
+		cmd.Action = model.ActionAllow
+		cmd.Option = q.options()[q.picked].ID
+	}
+	return q.env.Guarded(&q.guard, func() screen.Action { return q.send(cmd) })
+}
+
+func (q *question) send(cmd model.Command) screen.Action {
+	if !q.waiting() || !cmd.Seen.Is(q.call) {
+		return nil
+	}
+	q.sent, q.failure = cmd.Action, nil
+	return screen.Send{Command: cmd, Then: func(_ model.Receipt, err error) screen.Action {
+		q.confirmed = err == nil
+		if err == nil {
+			return nil
+		}
+		q.sent, q.failure = "", err
+		q.guard.Restart(q.env.Wall())
+		if q.onTop {
+			return nil
+		}
+		return screen.Fail{Err: err}
+	}}
+}

@@ -1,0 +1,110 @@
+package question
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"blaiseboard/internal/operator/explain"
+	"blaiseboard/internal/setup/keys"
+	"blaiseboard/internal/text/humanize"
+	"blaiseboard/model"
+	"blaiseboard/ui/internal/render"
+	"blaiseboard/ui/internal/screen"
+	"blaiseboard/ui/internal/text"
+)
+
+// fixedRows counts the title, the session, the request, the two rules and the status.
+const fixedRows = 6
+
+// shareOut gives the list at least half of the room, and whatever the input does not need.
+func (q *question) shareOut(width, height int) (inputRows, listRows int) {
+	room, needed := max(0, height-fixedRows), q.input.Height(width)
+	listRows = min(len(q.options()), max(room-needed, (room+1)/2))
+	return min(needed, room-listRows), listRows
+}
+
+func (q *question) View(width, height int) []*text.Line {
+	inputRows, listRows := q.shareOut(width, height)
+	title := "The agent asks you to choose"
+	if age := humanize.Since(q.call.Since, q.env.Now()); age != "" && q.waiting() {
+		title += " · waiting " + age
+	}
+	head := []*text.Line{
+		text.Heading(width, text.Attention, title), render.Identity(q.row, width, q.env.SeveralSources()),
+		text.NewLine(width).Gap(1).Add(text.Dim, "Request  ").Add(text.Plain, q.row.Request), text.Heading(width, text.Dim, ""),
+	}
+	rule := text.Heading(width, text.Dim, humanize.Count(len(q.options()), "option"))
+	if left := q.input.RowsLeft(); left > 0 && q.waiting() {
+		rule = text.Heading(width, text.Warning, humanize.Count(left, "row")+" not seen")
+	}
+	lines := slices.Concat(head, q.input.View(width, inputRows), []*text.Line{rule}, q.optionLines(width, listRows))
+	return append(text.Fill(lines, max(0, height-1)), text.NewLine(width).Gap(1).AddSpans(q.status()))
+}
+
+func (q *question) optionLines(width, rows int) []*text.Line {
+	q.list.Reveal(max(q.picked, 0), rows)
+	from, to := q.list.Window(len(q.options()), rows)
+	var lines []*text.Line
+	for i := from; i < to; i++ {
+		option := q.options()[i]
+		line := text.ListLine(width, i == q.picked).Add(text.Dim, fmt.Sprintf("%2d  ", i+1))
+		lines = append(lines, line.Add(text.Plain, cmp.Or(option.Name, option.ID)))
+	}
+	return lines
+}
+
+func (q *question) status() text.Span {
+	outcome, settled := q.row.Outcome(q.call.ID)
+	_, open := q.row.Awaited(q.call.ID)
+	counted := !settled || !outcome.Voided && model.Action(outcome.Verdict) == q.sent
+	switch {
+	case q.sent != "" && !q.confirmed:
+		return text.Busy.Span("Sending…")
+	case q.sent == model.ActionAllow && counted:
+		return text.Good.Span("✓ Answered: " + q.options()[q.picked].Name)
+	case q.sent != "" && counted:
+		return text.Good.Span("✓ Declined.")
+	case !open && outcome.Verdict != "":
+		return text.Warning.Span("Answered elsewhere: " + explain.Outcome(outcome) + ".")
+	case !open:
+		return text.Warning.Span("No longer waiting: the session is " + q.row.State.Words() + ".")
+	case q.env.Limits().NoVerdicts != nil:
+		return text.Dim.Span("It waits for an answer, but " + q.env.Limits().NoVerdicts.Error() + ".")
+	case q.guard.Holding():
+		return text.Busy.Span("One moment…")
+	case q.failure != nil:
+		return text.Danger.Span("✗ Failed, and still waiting: " + q.failure.Error())
+	case q.input.RowsLeft() > 0:
+		return text.Warning.Span("See every row before you answer.")
+	case q.picked == nothingPicked:
+		return text.Plain.Span("Nothing is picked yet.")
+	}
+	return text.Plain.Span("Answer “" + q.options()[q.picked].Name + "”?")
+}
+
+func (q *question) Hints() []screen.Hint {
+	env := q.env
+	if q.guard.Holding() {
+		return []screen.Hint{screen.StopHint}
+	}
+	var hints []screen.Hint
+	offer := func(action keys.Action, words string) {
+		if q.offers(action) && q.guard.Open(env.Wall()) {
+			hints = append(hints, env.HintAs(action, words))
+		}
+	}
+	if q.input.RowsLeft() > 0 {
+		hints = append(hints, env.Hint(keys.Unseen))
+	}
+	offer(keys.Allow, "answer")
+	if q.waiting() {
+		hints = append(hints, screen.Hint{Key: fmt.Sprintf("1-%d ↑/↓", min(len(q.options()), 9)), Text: "pick"})
+	}
+	offer(keys.Deny, "decline")
+	offer(keys.DenyReason, "decline with reason")
+	if q.anotherCallWaits() {
+		hints = append(hints, env.HintAs(keys.Answer, "next call"))
+	}
+	return append(hints, env.Hints(keys.Back, keys.ShowLog)...)
+}
