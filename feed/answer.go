@@ -104,7 +104,7 @@ func (s *session) beginAnswer(ctx context.Context, cmd model.Command) (event wir
 func (s *session) explainFailedAnswer(cmd model.Command, sent wire.Input, failure error) (string, error) {
 	row := s.row()
 	call, waits := row.Awaited(cmd.Call)
-	if waits && policy.CheckAnswer(cmd.Action, call) == nil {
+	if waits && policy.CheckCommand(cmd, call) == nil {
 		return "", failure
 	}
 	if !waits {

@@ -55,6 +55,9 @@ func (b *Board) Do(ctx context.Context, cmd model.Command) (model.Receipt, error
 	if err == nil && cmd.Action == model.ActionPause && !before.Runner {
 		receipt.Caveat = s.pauseCaveat(ctx)
 	}
+	if err == nil && (cmd.Action == model.ActionEnd || cmd.Action == model.ActionDelete) {
+		receipt.Caveat = look(s, (*watched.Session).Object).Environment.LeftBehind()
+	}
 	return receipt, err
 }
 

@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"fmt"
+	"strings"
 )
 
 // reason says in plain words why the session is in its state.
@@ -41,7 +42,7 @@ func (s *Session) reason(sum *Summary) string {
 		}
 		return "no events yet"
 	case Terminated:
-		return s.endReason() + sum.Environment.leftBehind()
+		return strings.TrimSuffix(s.endReason()+": "+sum.Environment.LeftBehind(), ": ")
 	}
 	return s.unknownReason()
 }
@@ -96,15 +97,15 @@ func (s *Session) endReason() string {
 	return "ended for good"
 }
 
-// leftBehind is what the plugs of an ended environment say that they kept, such as uncommitted work.
-func (e Environment) leftBehind() string {
-	left := ""
+// LeftBehind is what the plugs of an ended environment say that they kept, such as uncommitted work.
+func (e Environment) LeftBehind() string {
+	var left []string
 	for _, plug := range e.Plugs {
 		if e.State == EnvironmentEnded && plug.Detail != "" {
-			left += ": " + plug.Detail
+			left = append(left, plug.Detail)
 		}
 	}
-	return left
+	return strings.Join(left, "; ")
 }
 
 func (s *Session) unknownReason() string {

@@ -18,8 +18,8 @@ import (
 const maxTextBytes = 4 << 20
 
 func (c *cli) actionCommands() []*cobra.Command {
-	var yes bool
-	var reason string
+	var yes, failed bool
+	var reason, option string
 	define := func(use, short string, least, most int, build func(rest []string) (model.Command, error)) *cobra.Command {
 		return c.withJSON(&cobra.Command{Use: use, Short: short, Args: takes(least, most), RunE: func(_ *cobra.Command, args []string) error {
 			cmd, err := build(args[1:])
@@ -50,11 +50,17 @@ func (c *cli) actionCommands() []*cobra.Command {
 		return model.Command{Action: model.ActionDeny, Call: rest[0], Text: reason}, nil
 	})
 	deny.Flags().StringVar(&reason, "reason", "", "tell the agent why, in this `TEXT`")
+	allow := define("allow SESSION EVENT", "Allow one waiting call, or pick one of its options", 2, 2, func(rest []string) (model.Command, error) {
+		return model.Command{Action: model.ActionAllow, Call: rest[0], Option: option}, nil
+	})
+	allow.Flags().StringVar(&option, "option", "", "answer a question with this `OPTION`, by id or name")
+	result := define("result SESSION EVENT TEXT|-", "Give a custom tool call its result, or a question its text", 3, 3, func(rest []string) (model.Command, error) {
+		text, err := textOrStdin(rest[1])
+		return model.Command{Action: model.ActionResult, Call: rest[0], Text: text, IsError: failed}, err
+	})
+	result.Flags().BoolVar(&failed, "error", false, "mark the result as an error")
 	return []*cobra.Command{
-		define("allow SESSION EVENT", "Allow one waiting call", 2, 2, func(rest []string) (model.Command, error) {
-			return model.Command{Action: model.ActionAllow, Call: rest[0]}, nil
-		}),
-		deny,
+		allow, deny, result,
 		define("send SESSION [TEXT|-]", "Send a message; with no text, ask it to continue", 1, 2, message),
 		define("resume SESSION [TEXT|-]", "Resume a session: the same as send", 1, 2, message),
 		define("pause SESSION", "Interrupt the turn, and void its waiting calls", 1, 1, func([]string) (model.Command, error) {
@@ -93,10 +99,18 @@ func (c *cli) act(id string, cmd model.Command) error {
 		return err
 	}
 	cmd.Session = row.Key()
+	if call, waits := row.Awaited(cmd.Call); waits && cmd.Action == model.ActionAllow && (cmd.Option != "" || call.Question != nil) {
+		if cmd.Option, err = policy.PickOption(call, cmd.Option); err != nil {
+			return fmt.Errorf("cannot allow: --option: %w", err)
+		}
+	}
 	receipt, err := board.Do(context.Background(), cmd)
 	switch {
 	case err != nil:
 		return fmt.Errorf("cannot %s: %w", cmd.Action, err)
+	case !c.json && receipt.Caveat != "" && cmd.Action != model.ActionPause:
+		say(os.Stdout, "%s, but %s", doneWords(cmd, row), receipt.Caveat)
+		return nil
 	case !c.json && receipt.Caveat != "":
 		say(os.Stdout, "sent an interrupt to %s, but %s", row.ID, receipt.Caveat)
 		return nil
@@ -130,6 +144,10 @@ func whyNotNow(action model.Action, r *model.Row) error {
 func doneWords(cmd model.Command, before *model.Row) string {
 	call, _ := before.Awaited(cmd.Call)
 	switch {
+	case cmd.Option != "":
+		return "picked " + cmd.Option + " for " + cmd.Call + ", " + call.String()
+	case cmd.Action == model.ActionResult:
+		return "answered " + cmd.Call + ", " + call.String()
 	case cmd.Action == model.ActionAllow:
 		return "allowed " + cmd.Call + ", " + call.String()
 	case cmd.Action == model.ActionDeny:

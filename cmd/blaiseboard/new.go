@@ -16,7 +16,8 @@ func (c *cli) newCommand() *cobra.Command {
 	cmd := c.withJSON(&cobra.Command{
 		Use: "new PROMPT|-", Short: "Start a session, and print its id", Args: takes(1, 1),
 		Long: `Start a session, and print its id. The hosted service also needs --agent and
---environment, by id or name. With several sources, name one with --source.`,
+--environment, by id or name. A runner uses its first agent, unless --agent names
+another. With several sources, name one with --source.`,
 		Example: "  blaiseboard new 'Fix the build' --budget 0.50",
 		RunE: func(_ *cobra.Command, args []string) (err error) {
 			if create.Cap, err = model.ParseCap(budget); err != nil {

@@ -64,7 +64,11 @@ func sessionCells(r *model.Row, titleWidth int) []string {
 		cost += "/" + r.Cap.Cents.String()
 	}
 	age := humanize.Since(r.Since, time.Now())
-	return []string{r.ID, r.Source, r.State.Words(), age, cost, safetext.Cut(r.Title, titleWidth), safetext.Cut(r.Agent, 24), r.Why()}
+	why := r.Why()
+	if r.MayActUnasked && r.State != model.Terminated {
+		why = "may act unasked · " + why
+	}
+	return []string{r.ID, r.Source, r.State.Words(), age, cost, safetext.Cut(r.Title, titleWidth), safetext.Cut(r.Agent, 24), why}
 }
 
 func (t *sessionTable) line(cells []string, screen int) string {

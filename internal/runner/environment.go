@@ -73,6 +73,9 @@ func (w *worker) startHook(step lifecycle.Step) {
 		if errors.Is(err, plug.ErrNoHook) {
 			return func() { w.queueEdit(func(e *edit) { w.runner.setEnvironment(e, e.Environment.After(true)) }) }
 		}
+		if effect.Left != "" {
+			w.log.Warn("a plug left something behind", "plug", name, "left", effect.Left)
+		}
 		event := w.hookEvent(name, step.Hook, output.String(), err)
 		return func() {
 			w.queueEdit(func(e *edit) {

@@ -64,7 +64,7 @@ func (s *Session) BeginAnswer(cmd model.Command) (wire.Input, error) {
 	if sure := s.link.LagPassedAt(earlier.endedAt); sent && s.link.LastRead().Before(sure) {
 		return wire.Input{}, ReadFirstError{After: sure}
 	}
-	if err := policy.CheckAnswer(cmd.Action, call); err != nil {
+	if err := policy.CheckCommand(cmd, call); err != nil {
 		return wire.Input{}, err
 	}
 	if s.answers == nil {
@@ -80,7 +80,7 @@ func answerEvent(cmd model.Command) wire.Input {
 	case model.ActionResult:
 		return wire.CustomResult(cmd.Call, cmd.Text, cmd.IsError)
 	case model.ActionAllow:
-		return wire.Allow(cmd.Call)
+		return wire.Choose(cmd.Call, cmd.Option)
 	default:
 		return wire.Deny(cmd.Call, cmd.Text)
 	}

@@ -46,6 +46,8 @@ type Decision struct {
 	Tool    string          `json:"tool,omitempty"`
 	Input   json.RawMessage `json:"input,omitempty"`
 	Text    string          `json:"text,omitempty"`
+	// Option is the one that an allow picked, where the call was a question.
+	Option string `json:"option,omitempty"`
 	// NotShown is how many bytes of the input had not been on the screen when it was allowed.
 	NotShown int `json:"not_shown_bytes,omitempty"`
 	// Cap is the new cap of a budget action. It is absent where the cap was removed.
@@ -58,7 +60,7 @@ type Decision struct {
 func Of(cmd model.Command, before *model.Row, err error, who string, at time.Time) Decision {
 	d := Decision{
 		Version: version, At: at.UTC(), Who: who, Rule: cmd.Rule, Action: cmd.Action, Source: before.Source,
-		Session: before.ID, Title: before.Title, Call: cmd.Call, Text: cmd.Text, NotShown: cmd.NotShown, Outcome: Confirmed,
+		Session: before.ID, Title: before.Title, Call: cmd.Call, Text: cmd.Text, Option: cmd.Option, NotShown: cmd.NotShown, Outcome: Confirmed,
 	}
 	if call, found := before.Awaited(cmd.Call); found {
 		d.Tool, d.Input = call.Name(), json.RawMessage(call.Input)

@@ -58,7 +58,8 @@ func CheckAnswer(action model.Action, call model.Call) error {
 	case need == model.NeedsVerdict && action == model.ActionResult:
 		return errors.New("that call waits for a verdict, not for a result")
 	case action == model.ActionAllow && call.Question != nil:
-		return errors.New("that call is a question, and a plain allow picks none of its options: " + listOptions(call.Question))
+		_, err := PickOption(call, "")
+		return err
 	case action == model.ActionAllow && !call.Allowable():
 		return errors.New("that call's input has not been seen, so it can be denied but not allowed")
 	}
@@ -73,10 +74,28 @@ func CheckSeen(cmd model.Command, call model.Call) error {
 	return errors.New("the call has changed since it was read")
 }
 
+// CheckCommand is [CheckAnswer] and [CheckSeen] for a whole command, which may pick an option.
+func CheckCommand(cmd model.Command, call model.Call) error {
+	if err := CheckSeen(cmd, call); err != nil {
+		return err
+	}
+	if cmd.Option == "" {
+		return CheckAnswer(cmd.Action, call)
+	}
+	id, err := PickOption(call, cmd.Option)
+	if err == nil && (id != cmd.Option || cmd.Action != model.ActionAllow || cmd.Rule != "") {
+		return errors.New("only a person's allow picks an option, and it gives the option's id")
+	}
+	return err
+}
+
 // PickOption returns the id of the option that has this id, or else this name in any letter case.
 func PickOption(call model.Call, given string) (string, error) {
 	if call.Question == nil {
 		return "", errors.New("that call is not a question, so it has no option to pick")
+	}
+	if given == "" {
+		return "", errors.New("that call is a question, and a plain allow picks none of its options: " + listOptions(call.Question))
 	}
 	var named []string
 	for _, option := range call.Question.Options {

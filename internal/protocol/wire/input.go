@@ -28,7 +28,7 @@ func Allow(call string) Input {
 	return Input{Type: model.UserConfirmation, ToolUseID: call, Result: model.Allow}
 }
 
-// Choose returns the input that answers a question of our runner with one of its options.
+// Choose returns the input that answers a question of our runner with one of its options. With no option it is [Allow].
 func Choose(call, option string) Input {
 	choice := Allow(call)
 	choice.Option = option
