@@ -135,7 +135,8 @@ func TestCreatingASessionOffersTheAgents(t *testing.T) {
 func TestTheCursorGoesToASessionThatWasJustCreated(t *testing.T) {
 	term := newOperator(t).startAt(80, 24, "demo", "--sessions", "100")
 	term.See("row 1 of 100")
-	term.Press("c", "What should the agent do?")
+	term.Press("c", "which agent?", "scripted ops")
+	term.Press(enter, "What should the agent do?")
 	term.Paste("Check the backups")
 	term.Press(enter, "Spending cap")
 	term.Press(enter, "Check the backups · scripted", "of 101", "!row 1 of")
