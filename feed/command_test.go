@@ -53,6 +53,19 @@ func TestOnlyACallThatAsksTakesAVerdict(t *testing.T) {
 	}
 }
 
+func TestAnAnswerToAnotherInputIsNotSent(t *testing.T) {
+	host := hostmock.Start(t)
+	host.Add("s", "", "call c bash ask rm -rf x", "idle requires_action c")
+	board := watch(t, host.URL)
+	board.is("s", model.NeedsAction)
+	cmd := model.Command{Action: model.ActionAllow, Session: key("s"), Call: "c", Seen: model.Seen{Tool: "bash", Input: `{"command":"make"}`}}
+	_, err := board.Do(t.Context(), cmd)
+	wantError(t, err, "has changed")
+	if posts := host.Requests(http.MethodPost); len(posts) > 0 {
+		t.Errorf("%+v", posts)
+	}
+}
+
 func TestARefusedAnswerLeavesTheCallWaiting(t *testing.T) {
 	host := hostmock.Start(t)
 	host.Add("s", "", waits...)

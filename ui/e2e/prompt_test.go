@@ -5,11 +5,15 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"blaiseboard/internal/testkit/hostmock"
+	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/ui/internal/termtest"
 )
 
@@ -183,5 +187,35 @@ func TestTwoBoardsShowTheOneVerdictThatCounted(t *testing.T) {
 	} else {
 		denier.See("Denied: confirmed")
 		allower.See("Answered elsewhere: denied")
+	}
+}
+
+func TestACustomToolThatAsksTakesBothAnswersInOnePrompt(t *testing.T) {
+	term := newOperator(t).start("demo")
+	term.See("needs action", "!not read", "!catching up")
+	term.Press("/refund question", "1 of ")
+	term.Press(enter, "clear filter")
+	term.Press("a", "Allow lookup_order?", ready)
+	term.Press("y", "Now it waits for a program's result", "t type a result")
+	term.Press("t", "Result of lookup_order")
+	term.Paste("refunded")
+	term.Press(enter, "Result sent: confirmed")
+}
+
+func TestATypedWordAllowsALongInputAndTheLogSaysHowMuchWasNotShown(t *testing.T) {
+	o := newOperator(t)
+	o.host.Add("s", "long", "running", `call c1 write ask {"input":{"path":"a","content":"`+strings.Repeat(`abc\n`, 2000)+`"}}`, "idle requires_action c1")
+	term := o.board()
+	term.See("needs action")
+	term.Press("a", "Too long to page through", "y allow")
+	term.Press("y", "Type unread")
+	for _, letter := range "unread" {
+		term.Press(string(letter), string(letter)+"▏")
+	}
+	term.Press(enter, "Allowed: confirmed")
+	quit(t, term)
+	decision := wiretest.Read(t, filepath.Join(o.Home, ".local/state/blaiseboard/decisions.jsonl"))
+	if n := gjson.Get(decision, "not_shown_bytes").Int(); n < 7800 || n >= 8000 {
+		t.Errorf("of 8,000 bytes, one screen was shown, and the log says that %d were not", n)
 	}
 }

@@ -53,6 +53,7 @@ func (d *Desk) logWorks() bool {
 
 func (d *Desk) answer(ctx context.Context, board Board, item inbox.Item, rule *rules.Rule) {
 	cmd := model.Command{Action: model.Action(rule.Verdict), Session: item.Row.Key(), Call: item.Call.ID, Rule: rule.Name}
+	cmd.Seen = model.Seen{Tool: item.Call.Name(), Input: item.Call.Input}
 	if rule.Verdict == model.Deny {
 		cmd.Text = rule.Reason
 	}
