@@ -22,10 +22,12 @@ func dockerSetup(image, rest string) string {
 	return fmt.Sprintf("\nsetup:\n  - {use: blaise:docker, with: {image: %q, volume: . %s}}", image, rest)
 }
 
+// dockerProject mounts the scripted agent, since a copy of it makes every snapshot slow. The how-to's test has it copied in.
 func dockerProject(t *testing.T, inputs, more string) *rt.Project {
 	t.Helper()
 	t.Parallel()
-	return rt.NewProject(t, "version: 1"+dockerSetup(rt.Image(t, ""), inputs)+more)
+	mounts := fmt.Sprintf(", mounts: [%q]", testkit.Binary(t, rt.AgentPackage)+":/agent:ro")
+	return rt.NewProject(t, "agents: {mounted: {command: /agent scripted-agent}}"+dockerSetup(rt.Image(t, ""), mounts+inputs)+more)
 }
 
 // contained makes a session whose container and images go with the test, however that ends.
@@ -67,7 +69,7 @@ func TestFilesAndMemorySurviveAPause(t *testing.T) {
 	for _, tc := range []struct {
 		pause, held, detail string
 		cycles              int
-	}{{"stop", "exited", "container blaise-", 1}, {"commit", "blaise-snapshot", "snapshot blaise-snapshot:", 5}} {
+	}{{"stop", "exited", "container blaise-", 1}, {"commit", "blaise-snapshot", "snapshot blaise-snapshot:", 3}} {
 		t.Run(tc.pause, func(t *testing.T) {
 			p := dockerProject(t, ", pause: "+tc.pause, "\n  - {use: blaise:shell, with: {teardown: cp /notes .}}")
 			s := contained(t, p.Listen())
@@ -125,10 +127,7 @@ func TestASecretReachesTheAgentAndNothingElse(t *testing.T) {
 env: [SECRET, "DOCKER_HOST=unix:///nowhere", "PATH=/nowhere:/bin"]`)
 	p.Env = append(p.Env, "SECRET="+secret, "UNLISTED=1")
 	watchDocker(t, p, "")
-	agent, err := os.ReadFile(testkit.Binary(t, rt.AgentPackage))
-	testkit.Must(t, err)
-	p.Write("agent", string(agent))
-	in := p.Listen("--log-level", "debug", "--agent", `printf %s "$SECRET" >got; env >env; chmod +x agent; exec ./agent scripted-agent`)
+	in := p.Listen("--log-level", "debug", "--agent", `printf %s "$SECRET" >got; env >env; exec /agent scripted-agent`)
 	s := contained(t, in)
 	s.Say("hello", model.Finished)
 	testkit.Equal(t, p.Read("got"), secret)

@@ -14,7 +14,7 @@ import (
 
 func TestMain(m *testing.M) {
 	// These tests mostly wait on other processes, so more can run at once than there are cores.
-	_ = flag.Set("test.parallel", "4")
+	_ = flag.Set("test.parallel", "8")
 	testkit.Main(m)
 }
 

@@ -33,6 +33,8 @@ type Options struct {
 	Sessions int
 	// Seed decides the sessions' ids, and the stories of those beyond one of each kind.
 	Seed int64
+	// Idle is how long an environment stays unused before it pauses. It defaults to the runner's.
+	Idle time.Duration
 }
 
 // Server is a running demo.
@@ -60,7 +62,7 @@ func Start(ctx context.Context, options Options) (*Server, error) {
 		Setup:  []plug.Spec{{Use: "scripted:sandbox"}},
 		Build:  func(plug.Spec) (plug.Plug, error) { return sandbox{d}, nil },
 
-		IdleCheck: time.Second, TakeoverCheck: time.Hour, MaxRuns: 2 * MaxSessions, ArchiveDelay: 200 * time.Millisecond,
+		Idle: options.Idle, IdleCheck: time.Second, TakeoverCheck: time.Hour, MaxRuns: 2 * MaxSessions, ArchiveDelay: 200 * time.Millisecond,
 	})
 	s := &Server{URL: "http://" + listener.Addr().String(), Token: cmp.Or(options.Token, rand.Text())}
 	httpServer := server.New(server.Config{Runner: d.runner, Token: s.Token})

@@ -1,6 +1,7 @@
 package demo_test
 
 import (
+	"flag"
 	"net/http"
 	"os"
 	"strings"
@@ -12,6 +13,12 @@ import (
 	rt "blaiseboard/internal/runner/runnertest"
 	"blaiseboard/model"
 )
+
+func TestMain(m *testing.M) {
+	// These tests mostly wait for a script's pauses, so more can run at once than there are cores.
+	_ = flag.Set("test.parallel", "8")
+	m.Run()
+}
 
 // start returns a client, and the demo's sessions by title.
 func start(t *testing.T, options demo.Options) (rt.Client, map[string]rt.Session) {
@@ -67,7 +74,8 @@ func TestDemoReachesEveryStateAndLeavesNoFile(t *testing.T) {
 
 func TestEveryActionHasItsEffect(t *testing.T) {
 	t.Parallel()
-	client, sessions := start(t, demo.Options{})
+	// The release notes have been idle for about this long, so their environment pauses soon.
+	client, sessions := start(t, demo.Options{Idle: 4*time.Minute + 48*time.Second})
 	act := func(title string, check func(*testing.T, rt.Session, model.Summary)) {
 		t.Run(title, func(t *testing.T) {
 			t.Parallel()

@@ -241,7 +241,7 @@ func TestTextAfterTheReplyIsStoredAtOnce(t *testing.T) {
 func TestACallThatStaysPendingIsOnTheRowAndStillOneCall(t *testing.T) {
 	t.Parallel()
 	pending := announces(`"kind":"execute","status":"pending","rawInput":{"cmd":"sleep 600"}`)
-	r := launched(t, acpclient.Launcher{Patience: time.Millisecond}, begun+pending+"!await go\n"+requests(`"status":"pending"`, once)+answered)
+	r := launched(t, acpclient.Launcher{Patience: time.Millisecond}, begun+pending+"!await go\n"+requests(`"status":"pending"`, once)+answered+stops("cancelled"))
 	r.Send(wire.Message("hello"))
 	r.Until("the row names it", func(sum model.Summary) bool { return sum.Reason == "announced bash: sleep 600" })
 	r.touch("go")

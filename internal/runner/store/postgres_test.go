@@ -1,4 +1,4 @@
-package postgres_test
+package store_test
 
 import (
 	"context"
@@ -16,10 +16,8 @@ import (
 	"blaiseboard/internal/testkit"
 )
 
-func TestMain(m *testing.M) { testkit.Main(m) }
-
-// two opens an empty database from two instances at once, and makes the session "a".
-func two(t *testing.T, lease time.Duration) (stores [2]*postgres.Store, admin *pgx.Conn) {
+// twoInstances opens an empty database from two instances at once, and makes the session "a".
+func twoInstances(t *testing.T, lease time.Duration) (stores [2]*postgres.Store, admin *pgx.Conn) {
 	t.Parallel()
 	url := rt.Database(t)
 	var opening errgroup.Group
@@ -51,7 +49,7 @@ func unwritten(t *testing.T, s store.Store) {
 }
 
 func TestTheDatabaseFencesAnExpiredLease(t *testing.T) {
-	stores, admin := two(t, time.Hour)
+	stores, admin := twoInstances(t, time.Hour)
 	lease, err := stores[0].Acquire(t.Context(), "a")
 	testkit.Must(t, err)
 	_, err = stores[1].Acquire(t.Context(), "a")
@@ -71,7 +69,7 @@ func TestTheDatabaseFencesAnExpiredLease(t *testing.T) {
 
 func TestALeaseIsRenewedAndAFrozenWriteIsDropped(t *testing.T) {
 	const term = 3 * time.Second
-	stores, admin := two(t, term)
+	stores, admin := twoInstances(t, term)
 	lease, err := stores[0].Acquire(t.Context(), "a")
 	testkit.Must(t, err)
 	var first time.Time
@@ -99,7 +97,7 @@ func TestALeaseIsRenewedAndAFrozenWriteIsDropped(t *testing.T) {
 }
 
 func TestOneWriteHoldsUpNoOtherInItsGroup(t *testing.T) {
-	stores, admin := two(t, time.Hour)
+	stores, admin := twoInstances(t, time.Hour)
 	testkit.Must(t, stores[0].Create(t.Context(), &store.Change{Session: store.Session{ID: "b"}}))
 	frozen, err := admin.Begin(t.Context())
 	testkit.Must(t, err)
