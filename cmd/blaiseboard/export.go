@@ -11,72 +11,154 @@ import (
 	"github.com/spf13/cobra"
 
 	"blaiseboard/internal/logformat/export"
+	"blaiseboard/internal/logformat/redact"
 	"blaiseboard/internal/sys/atomicfile"
+	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 )
 
-func (c *cli) exportCommand() *cobra.Command {
-	var options export.Options
-	var format, session, output string
-	cmd := &cobra.Command{
-		Use: "export FILE... | - | SESSION", Short: "Write one session as JSON Lines or plain words", Args: takes(1, -1),
-		Long: `Write one session, live or from files, as JSON Lines or as numbered plain words.
-Either reads back with the same four answers.
+type exportFlags struct {
+	format, session, output string
+	redact, all             bool
+}
 
---redact masks keys, tokens, passwords and e-mail addresses. It goes by patterns,
-so read the result before you hand it on.`,
-		Example: "  blaiseboard export shift.jsonl --session sesn_01 --format words --redact -o lesson.txt",
+func (c *cli) exportCommand() *cobra.Command {
+	var flags exportFlags
+	cmd := &cobra.Command{
+		Use: "export FILE... | - | SESSION", Short: "Write sessions as JSON Lines or plain words", Args: takes(1, -1),
+		Long: `Write one session, live or from files, as JSON Lines or as numbered plain words.
+Either reads back with the same four answers. With --all, every session in the
+files is written to a file of its own.
+
+--redact masks keys, tokens, passwords, card numbers, e-mail addresses and the
+patterns in your config, and says what it masked. It goes by patterns, so read
+the result before you hand it on.`,
+		Example: "  blaiseboard export shift.jsonl --session sesn_01 --format words --redact -o lesson.txt\n  blaiseboard export shift.jsonl --all --redact -o sessions",
 		RunE: func(_ *cobra.Command, args []string) error {
-			if options.Words = format == "words"; !options.Words && format != "jsonl" {
-				return misuse("--format is jsonl or words, not %q", format)
-			}
-			write := func(row *model.Row, log model.Log) error {
-				if row.State == model.New {
-					warn("that session has no events yet, so this export is no log to read back")
-				}
-				if output == "" {
-					return toStdout(func(out *bufio.Writer) error { return export.Write(out, row.Summary, log, options) })
-				}
-				var text bytes.Buffer
-				if err := export.Write(&text, row.Summary, log, options); err != nil {
-					return err
-				}
-				return atomicfile.Write(output, text.Bytes())
+			if err := flags.check(args); err != nil {
+				return err
 			}
 			if !namesSession(args) {
-				return exportFrom(args, session, output, write)
+				return withSessions(args, func(sessions []export.Session) error { return c.export(sessions, flags) })
 			}
 			board, row, err := c.readLive(args[0])
 			if err != nil {
 				return err
 			}
 			defer board.Close()
-			return write(row, board.Log(row.Key()))
+			flags.session = ""
+			return c.export([]export.Session{{Summary: row.Summary, Log: board.Log(row.Key())}}, flags)
 		},
 	}
-	cmd.Flags().StringVar(&format, "format", "jsonl", "write this `FORMAT`: jsonl or words")
+	cmd.Flags().StringVar(&flags.format, "format", "jsonl", "write this `FORMAT`: jsonl or words")
 	completeWith(cmd, "format", "jsonl", "words")
-	cmd.Flags().StringVar(&session, "session", "", "of the sessions in the files, write the one with this `ID`")
-	cmd.Flags().BoolVar(&options.Redact, "redact", false, "mask keys, tokens and e-mail addresses")
-	cmd.Flags().StringVarP(&output, "output", "o", "", "write to this `FILE`, private to you (default stdout)")
+	cmd.Flags().StringVar(&flags.session, "session", "", "of the sessions in the files, write the one with this `ID`")
+	cmd.Flags().BoolVar(&flags.all, "all", false, "write every session, into the directory that -o names")
+	cmd.Flags().BoolVar(&flags.redact, "redact", false, "mask secrets, card numbers and e-mail addresses")
+	cmd.Flags().StringVarP(&flags.output, "output", "o", "", "write to this `FILE`, private to you (default stdout)")
 	return cmd
 }
 
-func exportFrom(paths []string, session, output string, write func(*model.Row, model.Log) error) error {
-	if target, err := os.Stat(output); err == nil && slices.ContainsFunc(paths, func(path string) bool {
+func (f exportFlags) check(paths []string) error {
+	target, missing := os.Stat(f.output)
+	isTarget := func(path string) bool {
 		source, err := os.Stat(path)
 		return err == nil && os.SameFile(source, target)
-	}) {
-		return misuse("%s is being read, so it cannot be the output", output)
 	}
+	switch {
+	case f.format != "words" && f.format != "jsonl":
+		return misuse("--format is jsonl or words, not %q", f.format)
+	case f.all && (f.output == "" || f.session != ""):
+		return misuse("--all needs a directory to write to, as in -o sessions, and takes no --session")
+	case missing == nil && slices.ContainsFunc(paths, isTarget):
+		return misuse("%s is being read, so it cannot be the output", f.output)
+	}
+	return nil
+}
+
+// withSessions reads files, and hands over their sessions to be written.
+func withSessions(paths []string, use func([]export.Session) error) error {
 	return eachSession(files(paths), func(rows []*model.Row, logOf func(model.SessionKey) model.Log) error {
-		var listing strings.Builder
-		for _, r := range rows {
-			if r.ID == session || session == "" && len(rows) == 1 {
-				return write(r, logOf(r.Key()))
-			}
-			fmt.Fprintf(&listing, "\n  %s  %s", r.ID, strings.ReplaceAll(r.Title, "\n", " "))
+		sessions := make([]export.Session, len(rows))
+		for i, r := range rows {
+			sessions[i] = export.Session{Summary: r.Summary, Log: logOf(r.Key())}
 		}
-		return misuse("name one of these sessions with --session:%s", &listing)
+		return use(sessions)
 	})
+}
+
+func (c *cli) export(sessions []export.Session, flags exportFlags) (err error) {
+	chosen := sessions
+	if !flags.all {
+		if chosen, err = oneSession(sessions, flags.session); err != nil {
+			return err
+		}
+	}
+	options := export.Options{Words: flags.format == "words"}
+	if flags.redact {
+		// A secret that one session names may stand bare in another.
+		if options.Masker, err = c.maskerFor(sessions); err != nil {
+			return err
+		}
+	}
+	if flags.all {
+		err = export.WriteAll(flags.output, chosen, options)
+	} else {
+		err = writeSession(flags.output, chosen[0], options)
+	}
+	if err == nil && flags.redact {
+		warn(strings.Join(maskedLines(options.Masker), "\n"))
+	}
+	return err
+}
+
+func oneSession(sessions []export.Session, id string) ([]export.Session, error) {
+	var listing strings.Builder
+	for i, s := range sessions {
+		if s.ID == id || id == "" && len(sessions) == 1 {
+			return sessions[i : i+1], nil
+		}
+		fmt.Fprintf(&listing, "\n  %s  %s", s.ID, strings.ReplaceAll(s.Title, "\n", " "))
+	}
+	return nil, misuse("name one of these sessions with --session:%s", &listing)
+}
+
+func writeSession(output string, s export.Session, options export.Options) error {
+	if s.State == model.New {
+		warn("that session has no events yet, so this export is no log to read back")
+	}
+	if output == "" {
+		return toStdout(func(out *bufio.Writer) error { return export.Write(out, s.Summary, s.Log, options) })
+	}
+	var text bytes.Buffer
+	if err := export.Write(&text, s.Summary, s.Log, options); err != nil {
+		return err
+	}
+	return atomicfile.Write(output, text.Bytes())
+}
+
+// maskerFor returns a masker that has the config's patterns, and has learnt the sessions' secrets.
+func (c *cli) maskerFor(sessions []export.Session) (*redact.Masker, error) {
+	cfg, err := c.config()
+	if err != nil {
+		return nil, err
+	}
+	masker := redact.New(cfg.Redact...)
+	for _, s := range sessions {
+		export.Learn(masker, s.Summary, s.Log)
+	}
+	return masker, nil
+}
+
+func maskedLines(masker *redact.Masker) []string {
+	const caveat = "Masking goes by patterns, so read the result before you hand it on."
+	counts := masker.Report()
+	if len(counts) == 0 {
+		return []string{"Found nothing to mask. " + caveat}
+	}
+	lines := []string{"Masked:"}
+	for _, count := range counts {
+		lines = append(lines, fmt.Sprintf("  %-14s %s in %s", count.Kind, humanize.Count(count.Secrets, "value"), humanize.Count(count.Places, "place")))
+	}
+	return append(lines, caveat)
 }

@@ -38,11 +38,10 @@ open too, and several of them open at their end.`,
 
 // eachSession hands over every session in the files as its log leaves it, in the files' order.
 func eachSession(from feed.Files, use func([]*model.Row, func(model.SessionKey) model.Log) error) error {
-	replay, err := from.Replay()
+	sessions, err := from.Sessions()
 	if err != nil {
 		return err
 	}
-	defer replay.Close()
-	replay.Seek(replay.Len())
-	return use(replay.Update().Rows, replay.Log)
+	defer sessions.Close()
+	return use(sessions.Rows, sessions.Log)
 }

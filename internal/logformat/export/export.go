@@ -18,16 +18,34 @@ import (
 )
 
 // Options chooses the form: plain words or JSON Lines, with or without secrets.
-type Options struct{ Words, Redact bool }
+type Options struct {
+	Words bool
+	// Masker, if set, masks secrets. Pass every session to [Learn] before the first is written.
+	Masker *redact.Masker
+}
+
+// Learn has a masker note the secrets of a session.
+func Learn(masker *redact.Masker, sum model.Summary, log model.Log) {
+	for _, text := range names(&sum) {
+		masker.LearnText(*text)
+	}
+	for i := range log.Len() {
+		masker.LearnEvent(log.Event(i).Raw)
+	}
+}
+
+func names(sum *model.Summary) []*string {
+	return []*string{&sum.ID, &sum.Title, &sum.Agent, &sum.AgentID}
+}
 
 // Write writes the session. JSON Lines start with a session object, which keeps its id and title.
 func Write(out io.Writer, sum model.Summary, log model.Log, options Options) error {
 	log = inArrivalOrder(sum, log)
-	if options.Redact {
-		for _, text := range []*string{&sum.ID, &sum.Title, &sum.Agent, &sum.AgentID} {
-			*text = redact.Text(*text)
+	if options.Masker != nil {
+		for _, text := range names(&sum) {
+			*text = options.Masker.Text(*text)
 		}
-		log = redacted{log}
+		log = redacted{log, options.Masker}
 	}
 	switch {
 	case sum.Unread:
@@ -36,6 +54,9 @@ func Write(out io.Writer, sum model.Summary, log model.Log, options Options) err
 		log = afterGap{log, "its source gave no history"}
 	}
 	if options.Words {
+		if options.Masker != nil {
+			log = inMemory(log) // Plain words read the log twice, and the masker would count each secret twice.
+		}
 		for line := range wordlog.Write(sum, log) {
 			if _, err := fmt.Fprintln(out, line); err != nil {
 				return err
@@ -59,13 +80,24 @@ func writeLine(out io.Writer, raw []byte) error {
 	return err
 }
 
-type redacted struct{ model.Log }
+type redacted struct {
+	model.Log
+	masker *redact.Masker
+}
 
 func (r redacted) Event(i int) model.Event {
 	e := r.Log.Event(i)
-	masked := standin.Decode(redact.JSON(e.Raw))
+	masked := standin.Decode(r.masker.Event(e.Raw))
 	masked.Queued = e.Queued
 	return masked
+}
+
+func inMemory(log model.Log) model.Events {
+	events := make(model.Events, log.Len())
+	for i := range events {
+		events[i] = log.Event(i)
+	}
+	return events
 }
 
 // afterGap puts a gap event first, so that a log without its history is not taken for a whole one.

@@ -12,13 +12,14 @@ import (
 
 	"blaiseboard/feed"
 	"blaiseboard/internal/logformat/export"
+	"blaiseboard/internal/logformat/redact"
 	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/logtest"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
 )
 
-var everyWay = []export.Options{{}, {Words: true}, {Redact: true}, {Words: true, Redact: true}}
+var everyWay = []export.Options{{}, {Words: true}, {Masker: redact.New()}, {Words: true, Masker: redact.New()}}
 
 func exported(t *testing.T, path string, options export.Options) string {
 	t.Helper()
@@ -86,7 +87,7 @@ func TestRedactedExportHoldsNoSecret(t *testing.T) {
 		`confirm c deny {"deny_message":"ask `+address+`"}`, "error auth exhausted bad key "+key, "idle end_turn")))
 	for _, options := range everyWay {
 		text := exported(t, path, options)
-		if strings.Contains(text, address) == options.Redact || strings.Contains(text, key) == options.Redact {
+		if masked := options.Masker != nil; strings.Contains(text, address) == masked || strings.Contains(text, key) == masked {
 			t.Errorf("%+v gives\n%s", options, text)
 		}
 		for line := range strings.Lines(text) {

@@ -1,88 +1,200 @@
-// Package redact masks keys, tokens and e-mail addresses in JSON. It goes by
-// patterns, so it can miss a secret that looks like none of them.
+// Package redact masks keys, tokens, passwords, card numbers and e-mail addresses in
+// text and JSON. It goes by patterns, so it can miss a secret that looks like none of them.
 package redact
 
 import (
+	"cmp"
+	"fmt"
 	"regexp"
+	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
-
-	"blaiseboard/internal/text/safetext"
 )
 
-const mask = "[redacted]"
+// Kind is a kind of secret. It is part of the placeholder, and of the report.
+type Kind string
+
+// The built-in kinds.
+const (
+	PrivateKey Kind = "private-key"
+	Token      Kind = "token"
+	Password   Kind = "password"
+	Cookie     Kind = "cookie"
+	Secret     Kind = "secret"
+	Card       Kind = "card"
+	Email      Kind = "email"
+)
 
 const (
-	secretName = `(?:api[_-]?key|access[_-]?key|private[_-]?key|secret|token|password|passwd|passphrase|credential|authorization|cookie)(?:[_-]?key)?`
-	// secretVariable is a name in capitals, such as STRIPE_KEY or DB_PASS.
-	secretVariable = `(?:[A-Z0-9]_(?:KEY|PASS|PWD)|SECRET|TOKEN|PASSWORD)(?:_[A-Z0-9_]+)?`
-	// assigned leads from a name to its value, through the escaped quotes of JSON within a command.
-	assigned    = `\\*["']?[ \t]*[=:][ \t]*`
-	secretValue = `(?:\\+"[^"\n]*"|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|["']?[^\s"'&;,]{4,})`
+	placeholderStart = "[redacted"
+	// shortestFinding is the length of a@b.cd. No built-in pattern matches less.
+	shortestFinding = 6
 )
 
-var (
-	secretField = regexp.MustCompile(`(?i:` + secretName + `s?)$|` + secretVariable + `$`)
-	// Each pattern's first group, if it has one, is what stays in front of the mask.
-	patterns = []*regexp.Regexp{
-		regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|$)`),
-		regexp.MustCompile(`(?i)((?:authorization|cookie):[ \t]*)[^\s"'\\][^\n"'\\]*`),
-		regexp.MustCompile(`((?i:\bbearer)\s+)[\w.~+/=-]{8,}`),
-		regexp.MustCompile(`(\bBasic\s+)[\w+/]{3,}[A-Z0-9][\w+/]{3,}=*`),
-		regexp.MustCompile(`((?:(?i:` + secretName + `)|` + secretVariable + `)` + assigned + `)` + secretValue),
-		regexp.MustCompile(`(?i)(--[\w-]*` + secretName + `\s+)(?:"[^"\n]*"|'[^'\n]*'|[^\s-]\S*)`),
-		regexp.MustCompile(`(\bcurl\b[^\n]*?\s(?:-u|--user)[ =]?["']?[^\s:]*:)[^\s"']+`),
-		// These prefixes are plain enough to count even straight after a letter, as in \n or a colour code.
-		regexp.MustCompile(`(?:sk-ant-|sk-proj-|[sr]k_live_|gh[pousr]_[A-Za-z0-9]{8}|github_pat_|glpat-|xox[a-z]-|AIza)[\w-]{8,}|(?:AKIA|ASIA)[0-9A-Z]{16}\b`),
-		regexp.MustCompile(`(\b|\\[nrt])(?:(?:sk|rk|pk)[-_][\w-]{12,}|(?:npm|hf)_[A-Za-z0-9]{12,})`),
-		regexp.MustCompile(`eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`),
-		regexp.MustCompile(`[\pL\pN._%+-]+(?:@|%40)[\pL\pN-]+(?:\.[\pL\pN-]+)*\.\pL{2,}`),
+var placeholder = regexp.MustCompile(`\[redacted-[a-z0-9-]+\]`)
+
+// Pattern is a team's own kind of secret. If the expression has groups, only the first that matched is masked.
+type Pattern struct {
+	Kind       Kind
+	Expression *regexp.Regexp
+}
+
+// Masker gives each secret one placeholder, such as [redacted-password-2], in all that it masks.
+// Have it learn every text first: it then masks a secret also where nothing around it says what it is.
+type Masker struct {
+	team    []Pattern
+	secrets map[string]*secret
+	known   knownSecrets
+	counts  map[Kind]*Count
+	// taken holds the placeholders that the input had already, which must not come to mean two things.
+	taken map[string]bool
+	// numbers holds the last number that was given out for each kind.
+	numbers map[Kind]int
+}
+
+type secret struct {
+	kind Kind
+	// placeholder is empty until the secret is first masked.
+	placeholder string
+}
+
+// Count says how many different secrets of a kind were masked, and in how many places.
+type Count struct {
+	Kind            Kind
+	Secrets, Places int
+}
+
+// finding is the place of a secret in a text.
+type finding struct {
+	start, end int
+	kind       Kind
+	// literal is set where the text is surely a value, and not the name of a variable that holds one.
+	literal bool
+}
+
+// New returns a masker with the built-in patterns and a team's own.
+func New(team ...Pattern) *Masker {
+	return &Masker{team: team, secrets: map[string]*secret{}, counts: map[Kind]*Count{}, taken: map[string]bool{}, numbers: map[Kind]int{}}
+}
+
+// LearnText notes the secrets in a text.
+func (m *Masker) LearnText(text string) {
+	if strings.Contains(text, placeholderStart) {
+		for _, earlier := range placeholder.FindAllString(text, -1) {
+			m.taken[strings.Clone(earlier)] = true
+		}
 	}
-	// A URL's password is only a password where an @ follows it.
-	urlPassword = regexp.MustCompile(`(?i)(\b[a-z][a-z0-9+.-]*://[^\s:/@]*:)[^\s/]+@`)
-)
+	for _, f := range merge(m.find(text)) {
+		m.learn(text[f.start:f.end], f.kind, f.literal)
+	}
+}
 
-// Text masks the secrets in a text.
-func Text(s string) string {
-	s = urlPassword.ReplaceAllString(s, "${1}"+mask+"@")
-	for _, pattern := range patterns {
-		s = pattern.ReplaceAllString(s, "${1}"+mask)
+func (m *Masker) learn(value string, kind Kind, literal bool) *secret {
+	s := m.secrets[value]
+	if s == nil {
+		value = strings.Clone(value) // A part would keep its whole event in memory.
+		s = &secret{kind: kind}
+		m.secrets[value] = s
+	}
+	if standsOut(value, literal) {
+		m.known.add(value)
 	}
 	return s
 }
 
-// JSON masks the secrets in every string of a value, and keeps its shape and order.
-func JSON(raw []byte) []byte { return appendValue(nil, gjson.ParseBytes(raw), "", false) }
+// Text masks the secrets in a text.
+func (m *Masker) Text(text string) string { return m.replace(text, m.mask) }
 
-// appendValue takes the name of the value's field, and whether that or one around it is a secret's.
-func appendValue(out []byte, v gjson.Result, field string, secret bool) []byte {
-	switch {
-	// A number under a plural name, such as input_tokens, is a count.
-	case secret && (v.Str != "" || v.Type == gjson.Number && !strings.HasSuffix(strings.ToLower(field), "s")):
-		return append(out, safetext.Quote(mask)...)
-	case v.Type == gjson.String:
-		return append(out, safetext.Quote(Text(v.Str))...)
-	case v.Type != gjson.JSON:
-		return append(out, v.Raw...)
+// Without leaves the secrets out of a text, and does not count them.
+func (m *Masker) Without(text string) string {
+	return m.replace(text, func(string, Kind, bool) string { return "" })
+}
+
+func (m *Masker) replace(text string, with func(value string, kind Kind, literal bool) string) string {
+	found := merge(append(m.find(text), m.known.find(text)...))
+	if len(found) == 0 {
+		return text
 	}
-	isObject, first := v.IsObject(), true
-	// Headers and variables are often listed as {"name": ..., "value": ...}.
-	namesSecret := isObject && (secretField.MatchString(v.Get("name").Str) || secretField.MatchString(v.Get("key").Str))
-	out = append(out, v.Raw[0])
-	v.ForEach(func(key, value gjson.Result) bool {
-		if !first {
-			out = append(out, ',')
-		}
-		first = false
-		if isObject {
-			out, field = append(append(out, safetext.Quote(Text(key.Str))...), ':'), key.Str
-		}
-		out = appendValue(out, value, field, secret || secretField.MatchString(field) || namesSecret && field == "value")
-		return true
-	})
-	if isObject {
-		return append(out, '}')
+	var masked strings.Builder
+	done := 0
+	for _, f := range found {
+		masked.WriteString(text[done:f.start])
+		masked.WriteString(with(text[f.start:f.end], f.kind, f.literal))
+		done = f.end
 	}
-	return append(out, ']')
+	masked.WriteString(text[done:])
+	return masked.String()
+}
+
+// mask returns a secret's placeholder, and counts it.
+func (m *Masker) mask(value string, kind Kind, literal bool) string {
+	s := m.learn(value, kind, literal)
+	count := m.counts[s.kind]
+	if count == nil {
+		count = &Count{Kind: s.kind}
+		m.counts[s.kind] = count
+	}
+	if s.placeholder == "" {
+		s.placeholder = m.nextPlaceholder(s.kind)
+		count.Secrets++
+	}
+	count.Places++
+	return s.placeholder
+}
+
+func (m *Masker) nextPlaceholder(kind Kind) string {
+	for {
+		m.numbers[kind]++
+		if next := fmt.Sprintf("%s-%s-%d]", placeholderStart, kind, m.numbers[kind]); !m.taken[next] {
+			return next
+		}
+	}
+}
+
+// Report counts what has been masked, by kind, the commonest first.
+func (m *Masker) Report() []Count {
+	var counts []Count
+	for _, count := range m.counts {
+		counts = append(counts, *count)
+	}
+	slices.SortFunc(counts, func(a, b Count) int { return cmp.Or(b.Places-a.Places, cmp.Compare(a.Kind, b.Kind)) })
+	return counts
+}
+
+// find applies every pattern. Of two findings in the same place, the earlier one names the kind.
+func (m *Masker) find(text string) []finding {
+	var found []finding
+	for _, pattern := range m.team {
+		found = rule{kind: pattern.Kind, pattern: pattern.Expression}.appendFindings(found, text, 0)
+	}
+	if len(text) < shortestFinding {
+		return found
+	}
+	lower := lowerASCII(text)
+	for _, r := range rules {
+		found = r.search(found, text, lower)
+	}
+	return found
+}
+
+// merge sorts findings, and joins those that overlap.
+func merge(found []finding) []finding {
+	// In user:password@host, the password and the host look like an address. So an address gives way to anything else.
+	rank := func(f finding) int {
+		if f.kind == Email {
+			return 0
+		}
+		return f.end
+	}
+	slices.SortStableFunc(found, func(a, b finding) int { return cmp.Or(a.start-b.start, rank(b)-rank(a)) })
+	var merged []finding
+	for _, f := range found {
+		last := len(merged) - 1
+		switch {
+		case last < 0 || f.start >= merged[last].end:
+			merged = append(merged, f)
+		case f.kind != Email:
+			merged[last].end = max(merged[last].end, f.end)
+		}
+	}
+	return merged
 }

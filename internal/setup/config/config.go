@@ -12,6 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"blaiseboard/internal/logformat/redact"
 	"blaiseboard/internal/operator/inbox"
 	"blaiseboard/internal/operator/rules"
 	"blaiseboard/internal/setup/keys"
@@ -29,6 +30,8 @@ type Config struct {
 	Silence time.Duration
 	Notify  Notify
 	Rules   []rules.Rule
+	// Redact holds the team's own patterns for secrets.
+	Redact []redact.Pattern
 }
 
 // Notify says how a new inbox item is announced.
@@ -78,6 +81,7 @@ func Parse(data []byte) (Config, error) {
 			})
 		}},
 		{"rules", eachInto(&cfg.Rules, readRule)},
+		{"redact", eachInto(&cfg.Redact, readPattern)},
 	}
 	root, err := yamlfile.Document(data, top.names())
 	if err == nil {

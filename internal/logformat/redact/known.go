@@ -1,0 +1,71 @@
+package redact
+
+import (
+	"slices"
+	"strings"
+)
+
+// A secret is looked for everywhere only between these lengths. A shorter one turns up by
+// chance, and the upper bound keeps the search linear.
+const shortestKnown, longestKnown = 6, 256
+
+// standsOut reports whether a value can be masked wherever it appears. After `password: postgres`
+// or `token = response`, masking that word everywhere would wreck the story.
+func standsOut(value string, literal bool) bool {
+	const longWord = 10
+	switch {
+	case len(value) < shortestKnown || len(value) > longestKnown || strings.Contains(value, "@") && emailAlone.MatchString(value):
+		return false
+	case literal && len(value) >= longWord:
+		return true
+	}
+	return strings.ContainsAny(value, "0123456789!@#%^&*+=")
+}
+
+// knownSecrets finds any of many values in a text, in one pass.
+type knownSecrets struct {
+	values map[string]bool
+	// lengths holds the lengths of the values that start with the same bytes, longest first.
+	lengths map[string][]int
+	// firstPairs says which two bytes start a value. It spares most places a look in the maps.
+	firstPairs [1 << 16]bool
+}
+
+func pairAt(text string, i int) int { return int(text[i])<<8 | int(text[i+1]) }
+
+func (k *knownSecrets) add(value string) {
+	if k.values[value] {
+		return
+	}
+	if k.values == nil {
+		k.values, k.lengths = map[string]bool{}, map[string][]int{}
+	}
+	value = strings.Clone(value)
+	k.values[value] = true
+	k.firstPairs[pairAt(value, 0)] = true
+	start := value[:shortestKnown]
+	if lengths := k.lengths[start]; !slices.Contains(lengths, len(value)) {
+		lengths = append(lengths, len(value))
+		slices.SortFunc(lengths, func(a, b int) int { return b - a })
+		k.lengths[start] = lengths
+	}
+}
+
+func (k *knownSecrets) find(text string) []finding {
+	if k.values == nil {
+		return nil
+	}
+	var found []finding
+	for i := 0; i+shortestKnown <= len(text); i++ {
+		if !k.firstPairs[pairAt(text, i)] {
+			continue
+		}
+		for _, length := range k.lengths[text[i:i+shortestKnown]] {
+			if i+length <= len(text) && k.values[text[i:i+length]] {
+				found = append(found, finding{start: i, end: i + length, kind: Secret})
+				break
+			}
+		}
+	}
+	return found
+}

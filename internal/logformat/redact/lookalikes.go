@@ -1,0 +1,67 @@
+package redact
+
+import (
+	"regexp"
+	"strings"
+)
+
+// This file tells secrets from what only stands where a secret might.
+
+var (
+	// reference is a variable or a template that will be replaced by the secret.
+	reference = regexp.MustCompile(`^(?:\$[A-Z_][A-Z0-9_]*|\$\{\w+\}|\$\{?\{.*|\{\{.*|\$\(.*)$`)
+	// code is a call, a lookup, a keyword, a type, or the scheme in front of a token.
+	code = regexp.MustCompile(`^(?:[A-Za-z_]+(?:\.\w+)*(?:[(\[]|\([A-Za-z_.]*\))|process\.env\.\w+|(?i:true|false|null|none|undefined|string|bearer|basic|token)\)?)$`)
+	port = regexp.MustCompile(`^\d{1,5}/`)
+)
+
+func isPlaceholder(value string) bool {
+	return strings.HasPrefix(value, placeholderStart) && strings.IndexByte(value, ']') == len(value)-1
+}
+
+func endsInQuote(text string) bool {
+	return text != "" && strings.ContainsAny(text[len(text)-1:], "\"'`")
+}
+
+// isNoValue reports whether what follows a secret's name only says where the secret comes from.
+func isNoValue(lead, value string) bool {
+	return reference.MatchString(value) || !endsInQuote(lead) && code.MatchString(value)
+}
+
+// isPortAndPath tells https://example.com:8080/@me from a password that holds a slash.
+func isPortAndPath(lead, value string) bool {
+	isHost := strings.Contains(lead, ".") || strings.Contains(lead, "localhost")
+	return isHost && port.MatchString(value) || reference.MatchString(value)
+}
+
+// hasManyDigits reports whether a text has enough digits in a row for a card number, with spaces or dashes between them.
+func hasManyDigits(text string) bool {
+	const shortestCard = 13
+	digits := 0
+	for i := 0; i < len(text) && digits < shortestCard; i++ {
+		switch c := text[i]; {
+		case c >= '0' && c <= '9':
+			digits++
+		case c != ' ' && c != '-':
+			digits = 0
+		}
+	}
+	return digits == shortestCard
+}
+
+// isNoCard applies the Luhn check, which every card number passes.
+func isNoCard(_, number string) bool {
+	sum, doubled := 0, false
+	for i := len(number) - 1; i >= 0; i-- {
+		if number[i] < '0' {
+			continue
+		}
+		digit := int(number[i] - '0')
+		if doubled {
+			digit = digit*2%10 + digit*2/10
+		}
+		sum += digit
+		doubled = !doubled
+	}
+	return sum%10 != 0
+}

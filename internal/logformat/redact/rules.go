@@ -1,0 +1,170 @@
+package redact
+
+import (
+	"regexp"
+	"strings"
+)
+
+// rule finds one way in which secrets are written.
+type rule struct {
+	// kind is empty where the name in front of the secret gives it.
+	kind Kind
+	// The pattern is slow, so it runs only on a line that holds one of the hints, and on linesAfter more.
+	// If needs is set, those lines must hold one of its words too. Both are in lower case.
+	hints, needs []string
+	linesAfter   int
+	// likely, if set, takes the place of hints: the pattern runs on all of a text that passes it.
+	likely func(text string) bool
+	// The secret is the first group that matched, or the whole match where there are no groups.
+	pattern *regexp.Regexp
+	// except, if set, turns down a match that is no secret.
+	except func(lead, value string) bool
+}
+
+const (
+	secretName = `(?:api[_-]?key|access[_-]?key|private[_-]?key|account[_-]?key|secret|token|password|passwd|passphrase|credential|authorization|cookie)(?:[_-]?key)?`
+	// secretVariable is a name in capitals, such as STRIPE_KEY or DB_PASS.
+	secretVariable = `(?:[A-Z0-9]_(?:KEY|PASS|PWD)|SECRET|TOKEN|PASSWORD)(?:_[A-Z0-9_]+)?`
+	anyName        = `(?:(?i:` + secretName + `)|` + secretVariable + `)`
+
+	// afterName closes the quotes and the bracket of env["NAME"], also where they are escaped within a command.
+	afterName = `\\*["']?\]?[ \t]*`
+	// declaredType is the type in `password: str = ` or `var password string = `.
+	declaredType = `(?::[ \t]*[\w.&\[\]<>?|' ]{1,30}?|[ \t]string)[ \t]*=`
+	quoted       = `(?:[bru@]?\\+"([^"\n]*?)\\+"|[bru@]?"((?:[^"\\\n]|\\.)*)"|[bru]?'([^'\n]*)'|` + "`([^`\\n]*)`)"
+	value        = `(?:` + quoted + `|["']?([^\s"'&;,=>][^\s"'&;,]{3,}))`
+	// word is one argument of a command.
+	word = `(?:"([^"\n]*)"|'([^'\n]*)'|([^\s"'=-][^\s"']*))`
+
+	// longestKey is more lines than any private key takes.
+	longestKey = 1000
+
+	emailAddress = `[\pL\pN._%+-]+(?:@|%40)[\pL\pN-]+(?:\.[\pL\pN-]+)*\.\pL{2,}`
+)
+
+var (
+	nameHints  = strings.Fields("key secret token pass pwd credential authorization cookie")
+	emailAlone = regexp.MustCompile(`^` + emailAddress + `$`)
+)
+
+func shaped(kind Kind, hints, pattern string) rule {
+	return rule{kind: kind, hints: strings.Fields(hints), pattern: regexp.MustCompile(pattern)}
+}
+
+func named(needs, pattern string) rule {
+	return rule{hints: nameHints, needs: strings.Fields(needs), pattern: regexp.MustCompile(pattern), except: isNoValue}
+}
+
+// option is a password given to a command, as in `mysql -pSECRET`.
+func option(hints, command, flag string) rule {
+	return shaped(Password, hints, `\b(?:`+command+`)\b(?:[^\n|;&]|\\\n)*?\s(?:`+flag+`)`+word).but(isNoValue)
+}
+
+func (r rule) but(except func(lead, value string) bool) rule {
+	r.except = except
+	return r
+}
+
+func (r rule) overLines(after int) rule {
+	r.linesAfter = after
+	return r
+}
+
+var rules = []rule{
+	// Secrets that are known by their shape.
+	shaped(PrivateKey, "-----begin", `(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|$)`).overLines(longestKey),
+	shaped(PrivateKey, "age-secret", `AGE-SECRET-KEY-1[A-Z0-9]{20,}`),
+	// These prefixes are plain enough to count even straight after a letter, as in \n or a colour code.
+	shaped(Token, "sk-ant- sk-proj- k_live_ ghp_ gho_ ghu_ ghs_ ghr_ _pat_ glpat- glrt- xox xapp- aiza akia asia",
+		`(?:sk-ant-|sk-proj-|[sr]k_live_|gh[pousr]_[A-Za-z0-9]{8}|(?:github|dckr)_pat_|glpat-|glrt-|xox[a-z]-|xapp-|AIza)[\w-]{8,}|(?:AKIA|ASIA)[0-9A-Z]{16}\b`),
+	shaped(Token, "sk- sk_ rk- rk_ pk- pk_ npm_ hf_", `(?:\b|\\[nrt])((?:sk|rk|pk)[-_][\w-]{12,}|(?:npm|hf)_[A-Za-z0-9]{12,})`),
+	shaped(Token, "pypi-ag _v1_ shpat_ shpss_ whsec_ hvs. ya29. lin_api_ glsa_ sg.",
+		`(?:pypi-Ag|do[opr]_v1_|shp(?:at|ss)_|whsec_|hvs\.|ya29\.|lin_api_|glsa_|\bSG\.[\w-]{16,}\.)[\w-]{20,}`),
+	shaped(Token, "eyj", `eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`),
+	shaped(Token, "hooks.slack /webhooks/", `(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})`),
+	{kind: Card, likely: hasManyDigits, pattern: regexp.MustCompile(`(?:^|[^\w.-])([2-6]\d{12,18}|[2-6]\d{3}(?:[ -]\d{4}){3}|3\d{3}[ -]\d{6}[ -]\d{4,5})\b`), except: isNoCard},
+
+	// Secrets in headers and addresses.
+	shaped(Token, "authorization", `(?i)authorization:[ \t]*(?:(?:bearer|basic|token)[ \t]+)?([^\s"'\\][^\n"'\\]*)`).but(isNoValue),
+	shaped(Cookie, "cookie", `(?i)cookie:[ \t]*([^\s"'\\][^\n"'\\]*)`).but(isNoValue),
+	shaped(Token, "bearer", `(?i:\bbearer)\s+([\w.~+/=-]{8,})`).overLines(1),
+	shaped(Token, "basic", `\bBasic\s+([\w+/]{3,}[A-Z0-9][\w+/]{3,}=*)`),
+	shaped(Password, "://", `://[^\s:/@"']*:([^\s@"']+(?:@[^\s@/"']*)*)@`).but(isPortAndPath),
+	shaped(Token, "sig= signature=", `(?i)[?&](?:sig|[\w-]*signature)=([\w%+/=-]{16,})`),
+
+	// Secrets that follow their name: in code and settings, as two arguments, in XML, and as a name and a value.
+	named("=", anyName+afterName+`(?:`+declaredType+`|[=!]==?)[ \t]*`+quoted),
+	named("= : <-", anyName+afterName+`(?::=|=>|\?=|<-|[=:])[ \t]*`+value),
+	named(`", ',`, `\(\s*["'][\w.-]*`+anyName+`["'],\s*`+quoted).overLines(1),
+	named("set", `(?i:set_?`+secretName+`)\(`+quoted),
+	named("</", `<[\w:.-]*`+anyName+`(?:\s[^<>]*)?>\s*(?:<!\[CDATA\[(.*?)\]\]>|([^<\s](?:[^<]*[^<\s])?))\s*</`).overLines(2),
+	named("value", `(?i:name|key)\\?["']?[ \t]*[:=][ \t]*\\?["']?[\w.-]*`+anyName+`\\?["']?,?(?:\s|\\n)+\\?["']?(?i:value)\\?["']?[ \t]*[:=][ \t]*`+value).overLines(1),
+	named("| >", anyName+`:[ \t]*[|>][+-]?\r?\n[ \t]+(\S[^\r\n]*)`).overLines(1),
+
+	// Secrets that are a command's argument.
+	named("--", `(?i:--[\w-]*`+secretName+`)\s+`+word),
+	named("env arg set", `(?:\b(?:ENV|ARG|setenv|setx)|\b(?:configure|config|env|secrets?) set(?: --?\w+)*|\bset -\w*x\w*)[ \t]+[\w./:@-]*`+anyName+`[ \t]+`+word),
+	option("mysql mariadb", `mysql\w*|mariadb[\w-]*`, `-p`),
+	option("sshpass login mongo", `sshpass|(?:docker|podman|az|oc|registry) login|mongo\w*`, `-p ?`),
+	option("redis-cli", `redis-cli`, `-a |--pass `),
+	option("sqlcmd", `sqlcmd`, `-P ?`),
+	option("openssl", `openssl`, `-pass(?:in|out)? pass:`),
+	shaped(Password, "curl", `\bcurl\b(?:[^\n]|\\\n)*?\s(?:-u|--user)[ =]?["']?[^\s:]*:([^\s"']+)`).but(isNoValue),
+	shaped(Password, "identified password", `(?i)\b(?:identified (?:with \w+ )?by|password)[ \t]+'([^'\n]+)'`),
+	shaped(Password, "login", `\blogin[ \t]+\S+\s+password[ \t]+(\S+)`).overLines(1),
+
+	shaped(Email, "@ %40", emailAddress).but(func(_, value string) bool { return strings.HasPrefix(value, "git@") }),
+}
+
+// search looks for the rule's secrets in a text, which it is also given in lower case.
+func (r rule) search(found []finding, text, lower string) []finding {
+	if r.likely != nil && r.likely(text) {
+		return r.appendFindings(found, text, 0)
+	}
+	for _, w := range windowsAround(lower, r.hints, r.linesAfter) {
+		if len(r.needs) == 0 || holdsAny(lower[w.start:w.end], r.needs) {
+			found = r.appendFindings(found, text[w.start:w.end], w.start)
+		}
+	}
+	return found
+}
+
+// appendFindings runs the pattern on a part of a text, which starts at offset.
+func (r rule) appendFindings(found []finding, text string, offset int) []finding {
+	for _, match := range r.pattern.FindAllStringSubmatchIndex(text, -1) {
+		start, end := secretIn(match)
+		lead, value := text[match[0]:start], text[start:end]
+		if value == "" || isPlaceholder(value) || r.except != nil && r.except(lead, value) {
+			continue
+		}
+		f := finding{start: offset + start, end: offset + end, kind: r.kind, literal: true}
+		if r.kind == "" {
+			f.kind, f.literal = kindNamed(lead), endsInQuote(lead)
+		}
+		found = append(found, f)
+	}
+	return found
+}
+
+// secretIn gives the place of the first group that matched, or of the whole match.
+func secretIn(match []int) (start, end int) {
+	for group := 2; group < len(match); group += 2 {
+		if match[group] >= 0 {
+			return match[group], match[group+1]
+		}
+	}
+	return match[0], match[1]
+}
+
+func kindNamed(name string) Kind {
+	has := func(word string) bool { return strings.Contains(strings.ToLower(name), word) }
+	switch {
+	case has("pass"), has("pwd"):
+		return Password
+	case has("cookie"):
+		return Cookie
+	case has("secret"), has("credential"):
+		return Secret
+	}
+	return Token
+}
