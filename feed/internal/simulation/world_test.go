@@ -99,7 +99,8 @@ func (w *world) checkRow(r *row) {
 
 // statedAge is the age of quiet rows that the header gives while the list is slow. It adds to the bounds.
 func (w *world) statedAge() time.Duration {
-	if age := w.now.Sub(w.board.lister.QuietAsOf()); age > 15*time.Second {
+	asOf := w.board.lister.QuietAsOf()
+	if age := w.now.Sub(asOf); !asOf.IsZero() && age > 15*time.Second {
 		return age
 	}
 	return 0
