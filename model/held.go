@@ -14,6 +14,8 @@ type heldInputs struct {
 	fresh int
 	// failures counts the times that the retries ran out.
 	failures int
+	// turns counts the times that the session began to run.
+	turns int
 	// unmatched holds the answers whose calls were not waiting when they came.
 	unmatched []Event
 	// interrupt is the id of one that came in the middle of this turn, or of the last.
@@ -24,8 +26,10 @@ type heldInputs struct {
 
 type heldInput struct {
 	Event
-	// failures is the count of failures at its arrival.
-	failures int
+	// failures and turns are those counts at its arrival.
+	failures, turns int
+	// spent is set for a message whose turn an interrupt cut short.
+	spent bool
 }
 
 func (h *heldInputs) clone() heldInputs {
@@ -62,7 +66,7 @@ func (h *heldInputs) release(e Event) {
 	if input == nil {
 		return
 	}
-	if isMessage(input.Event) && input.failures == h.failures {
+	if h.isFresh(input) {
 		h.fresh--
 	}
 	if id == h.interrupt {
@@ -70,6 +74,20 @@ func (h *heldInputs) release(e Event) {
 	}
 	h.unmatched = slices.DeleteFunc(h.unmatched, func(answer Event) bool { return inputID(answer) == id })
 	h.inputs.remove(id)
+}
+
+func (h *heldInputs) isFresh(input *heldInput) bool {
+	return isMessage(input.Event) && input.failures == h.failures && !input.spent
+}
+
+// turnWasCut spends the messages that started the turn. Some servers stamp them only when a turn ends by itself.
+func (h *heldInputs) turnWasCut() {
+	for input := range h.inputs.all() {
+		if h.isFresh(input) && input.turns < h.turns {
+			input.spent = true
+			h.fresh--
+		}
+	}
 }
 
 func (h *heldInputs) forgetInterrupt() { h.interrupt, h.cut = "", false }
@@ -85,7 +103,7 @@ func (s *Session) hold(e Event) {
 		return
 	}
 	e.Raw = bytes.Clone(e.Raw)
-	s.held.inputs.put(inputID(e), heldInput{Event: e, failures: s.held.failures})
+	s.held.inputs.put(inputID(e), heldInput{Event: e, failures: s.held.failures, turns: s.held.turns})
 	switch {
 	case isMessage(e):
 		s.held.fresh++

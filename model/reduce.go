@@ -139,6 +139,7 @@ func (s *Session) run(e Event) {
 	if s.held.cut {
 		s.held.forgetInterrupt()
 	}
+	s.held.turns++
 	s.problems.turnStarted()
 }
 
@@ -167,6 +168,9 @@ func (s *Session) idle(e Event) {
 // endTurn is for an idle that does not wait for an answer.
 func (s *Session) endTurn() {
 	s.held.cut = s.held.interrupt != ""
+	if s.held.fresh > 0 && (s.held.cut || s.interrupted) {
+		s.held.turnWasCut()
+	}
 	switch s.stop {
 	case StopEndTurn:
 		s.closeCallsLeftWaiting()
