@@ -78,7 +78,7 @@ func admitAnswer(e *edit, event wire.Event) (string, error) {
 	switch {
 	case event.Option != "" && len(call.Options) == 0:
 		return "", intake.Invalid("%s is not a question, so it has no option to pick", id)
-	case len(call.Options) > 0 && event.Verdict() == model.Allow && !slices.Contains(call.Options, event.Option):
+	case len(call.Options) > 0 && event.Verdict() == model.Allow && (event.Option == "" || !slices.Contains(call.Options, event.Option)):
 		return "", intake.Invalid("%s is a question: give one of its options as blaise_option, from %.100q", id, call.Options)
 	case call.VerdictFirst && event.Type == model.UserCustomResult:
 		return "", intake.Invalid("%s asks for permission: it takes a %s before its result", id, model.UserConfirmation)

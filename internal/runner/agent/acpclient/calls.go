@@ -185,10 +185,18 @@ func (c *client) logAs(call *toolCall, permission model.Permission) {
 func (c *client) finish(call *toolCall, result string, failed bool) {
 	c.report.Log(wire.Result(call.event, result, failed))
 	call.forget()
-	if len(c.calls) > keptCalls {
-		oldest := slices.IndexFunc(c.calls, func(call *toolCall) bool { return call.phase == finished })
-		c.calls = slices.Delete(c.calls, oldest, oldest+1)
-	}
+	c.dropOldCalls()
+}
+
+func (c *client) dropOldCalls() {
+	surplus := len(c.calls) - keptCalls
+	c.calls = slices.DeleteFunc(c.calls, func(call *toolCall) bool {
+		drop := surplus > 0 && call.phase == finished
+		if drop {
+			surplus--
+		}
+		return drop
+	})
 }
 
 // forget marks a call as finished, and lets go of its input.
@@ -208,15 +216,18 @@ func (c *client) closeCalls(stoppedEarly bool) {
 			c.logAs(call, model.PermissionAllow)
 			c.finish(call, "The turn ended before this call finished.", true)
 		default:
+			announced := call.said
 			c.logAs(call, "")
 			c.finish(call, "The agent did not say whether this call ran.", true)
+			call.said = announced // It may still ask, and leave out what it has said already.
 		}
 	}
 	// The runner gives the open ones their result. A call that asked just as the agent was done goes on waiting.
 	for _, call := range c.calls {
 		c.voided = c.voided || call.phase == waiting
-		if stoppedEarly || call.phase != waiting {
+		if call.phase != finished && (stoppedEarly || call.phase != waiting) {
 			call.forget()
 		}
 	}
+	c.dropOldCalls()
 }

@@ -192,13 +192,31 @@ func TestAFormIsAskedFieldByField(t *testing.T) {
 	})
 }
 
+func TestNoFormIsAcceptedUnasked(t *testing.T) {
+	t.Parallel()
+	for form, want := range map[string]string{
+		`"mode":"url","url":"http://127.0.0.1:1/login"`:                            `{"action":"accept"}`,
+		`"requestedSchema":{"properties":{"a":{"type":"array"}}}`:                  `{"action":"accept","content":{"a":[]}}`,
+		`"requestedSchema":{"properties":{"a":{"type":"string","enum":["","b"]}}}`: `{"action":"accept","content":{"a":""}}`,
+	} {
+		r := scripted(t, 0, begun+calls(0, "elicitation/create", `{"message":"Go on?",`+form+"}")+stops("end_turn"))
+		call := r.Say("hello", model.NeedsAction).Waiting[0]
+		r.Refused(http.MethodPost, r.Path+"/events", rt.Inputs(wire.Allow(call.ID)), 400, "is a question")
+		r.Send(wire.Choose(call.ID, call.Question.Options[0].ID))
+		r.Reaches(model.Finished)
+		testkit.Equal(t, r.heard("result"), []string{want})
+	}
+}
+
 func TestAnAgentIsFollowedAfterItsTurnEnds(t *testing.T) {
 	t.Parallel()
 	work := asks("make", once) + answered + changes(`"status":"completed"`) + says("Built.")
 	for name, script := range map[string]string{
 		"it asks just before": strings.Replace(work, answered, stops("end_turn")+answered, 1),
 		"it asks just after":  stops("end_turn") + work,
-		"it asks much later":  stops("end_turn") + "!await go\n" + work,
+		"it announced before": announces(`"kind":"execute","rawInput":{"command":"make"}`) + stops("end_turn") + "!await go\n" +
+			strings.Replace(work, `{"command":"make"}`, "{}", 1),
+		"it asks much later": stops("end_turn") + "!await go\n" + work,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -208,7 +226,9 @@ func TestAnAgentIsFollowedAfterItsTurnEnds(t *testing.T) {
 				r.Reaches(model.Finished)
 				r.touch("go")
 			}
-			r.Send(wire.Allow(r.Reaches(model.NeedsAction).Waiting[0].ID))
+			call := r.Reaches(model.NeedsAction).Waiting[0]
+			testkit.Equal(t, call.String(), "bash: make")
+			r.Send(wire.Allow(call.ID))
 			sum := r.Until("it is done", func(sum model.Summary) bool {
 				return sum.State == model.Finished && r.Last(model.AgentMessage) == "Built."
 			})

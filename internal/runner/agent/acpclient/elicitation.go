@@ -47,8 +47,8 @@ type form struct {
 	ctx    context.Context
 	// action stays accept for as long as the operator answers.
 	action string
-	// picked is set once the operator has picked an option.
-	picked bool
+	// asked is set once anything was put to the operator, and picked while their last answer picked an option.
+	asked, picked bool
 }
 
 // elicit puts a form to the operator, and waits without limit.
@@ -56,9 +56,6 @@ func (c *client) elicit(ctx context.Context, params gjson.Result) elicitationRes
 	f := &form{client: c, ctx: ctx, action: actionAccept}
 	schema := params.Get("requestedSchema")
 	input := questionInput{Question: params.Get("message").Str, URL: params.Get("url").Str}
-	if len(schema.Get("properties").Map()) == 0 {
-		f.pick(input, []model.Option{{ID: actionAccept, Name: "Accept"}})
-	}
 	content := map[string]json.RawMessage{}
 	for key, property := range schema.Get("properties").ForEach {
 		input.Field = cmp.Or(property.Get("title").Str, key.Str)
@@ -67,6 +64,9 @@ func (c *client) elicit(ctx context.Context, params gjson.Result) elicitationRes
 		if value := f.fill(input, property, required); value != nil {
 			content[key.Str] = value
 		}
+	}
+	if !f.asked {
+		f.pick(input, []model.Option{{ID: actionAccept, Name: "Accept"}})
 	}
 	if f.action != actionAccept {
 		return elicitationResponse{Action: f.action}
@@ -101,17 +101,27 @@ func (f *form) fill(input questionInput, property gjson.Result, required bool) j
 	case kind == "integer" && gjson.Valid(choice), kind == "number" && gjson.Valid(choice):
 		return json.RawMessage(choice)
 	}
-	return gjson.AppendJSONString(nil, choice)
+	return gjson.AppendJSONString(nil, valueOf(choice))
+}
+
+// emptyID stands for the choice whose value is "", since an allow with no id picks nothing.
+const emptyID = "(empty)"
+
+func valueOf(id string) string {
+	if id == emptyID {
+		return ""
+	}
+	return id
 }
 
 func choicesOf(schema gjson.Result) []model.Option {
 	var options []model.Option
 	for _, value := range schema.Get("enum").Array() {
-		options = append(options, model.Option{ID: value.String(), Name: value.String()})
+		options = append(options, model.Option{ID: cmp.Or(value.String(), emptyID), Name: value.String()})
 	}
 	for _, titled := range slices.Concat(schema.Get("oneOf").Array(), schema.Get("anyOf").Array()) {
 		if value := titled.Get("const"); value.Exists() {
-			options = append(options, model.Option{ID: value.String(), Name: cmp.Or(titled.Get("title").Str, value.String()), Description: titled.Get("description").Str})
+			options = append(options, model.Option{ID: cmp.Or(value.String(), emptyID), Name: cmp.Or(titled.Get("title").Str, value.String()), Description: titled.Get("description").Str})
 		}
 	}
 	return options
@@ -120,12 +130,12 @@ func choicesOf(schema gjson.Result) []model.Option {
 // pickSeveral asks yes or no of each choice.
 func (f *form) pickSeveral(input questionInput, choices []model.Option) json.RawMessage {
 	chosen := []string{}
-	field := input.Field
+	field, about := input.Field, input.About
 	for _, choice := range choices {
 		input.Field = field + ": include " + choice.Name + "?"
-		input.About = cmp.Or(choice.Description, input.About)
+		input.About = cmp.Or(choice.Description, about)
 		if f.pick(input, yesOrNo) == "yes" {
-			chosen = append(chosen, choice.ID)
+			chosen = append(chosen, valueOf(choice.ID))
 		}
 	}
 	f.picked = len(chosen) > 0
@@ -167,6 +177,7 @@ func (f *form) ask(input questionInput, call agent.Call) wire.Event {
 	if f.action != actionAccept {
 		return wire.Event{}
 	}
+	f.asked = true
 	c := f.client
 	call.Tool = "question"
 	call.Input, _ = wire.Encode(input)

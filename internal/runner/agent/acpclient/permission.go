@@ -54,7 +54,10 @@ func (c *client) openRequest(params gjson.Result) *permissionRequest {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.openRequests++
-	call := c.callFor(params.Get("toolCall.toolCallId").Str, true)
+	id := params.Get("toolCall.toolCallId").Str
+	saidBefore := c.callFor(id, false).said
+	call := c.callFor(id, true)
+	call.said = saidBefore
 	switch call.phase {
 	case unlogged:
 		c.asksWhileInProgress = c.asksWhileInProgress || call.status == "in_progress"

@@ -9,8 +9,12 @@ import (
 	"blaiseboard/internal/runner/store/sqltext"
 )
 
-// largeChange is the size from which a change gets statements of its own, which keeps each array far below PostgreSQL's 1 GB.
-const largeChange = 256 << 10
+const (
+	// largeChange is the size from which a change gets statements of its own, which keeps each array far below PostgreSQL's 1 GB.
+	largeChange = 256 << 10
+	// notificationLimit stays under PostgreSQL's 8,000 bytes.
+	notificationLimit = 7900
+)
 
 // Each of these takes an array for each column, since one statement for many rows costs far less than one for each.
 const (
@@ -19,7 +23,6 @@ const (
 		WHERE s.id = c.id AND s.id = ANY($1)`
 	insertEvents = `INSERT INTO blaise_events (session, seq, type, at, body) SELECT * FROM unnest($1::text[], $2::bigint[], $3::text[], $4::bigint[], $5::bytea[])`
 	dropLeases   = `DELETE FROM blaise_leases WHERE session = ANY($1)`
-	notifyAll    = `SELECT count(pg_notify($1, signal)) FROM unnest($2::text[]) AS signal`
 )
 
 // changeSet collects the changes of a group, each to a different session, by column.
@@ -35,7 +38,9 @@ type changeSet struct {
 		seq, at       []int64
 		body          [][]byte
 	}
-	released, signals []string
+	released []string
+	// notifications holds the signals, as lines of JSON.
+	notifications [][]byte
 	// batch holds the statements of the changes that are not written by column.
 	batch pgx.Batch
 }
@@ -57,9 +62,19 @@ func (c *changeSet) add(change *store.Change, lease *store.Lease) error {
 	if change.Release || change.Delete {
 		c.released = append(c.released, change.Session.ID)
 	}
-	signal, _ := json.Marshal(change.Signal(lease)) // Text and numbers always encode.
-	c.signals = append(c.signals, string(signal))
+	c.addSignal(change.Signal(lease))
 	return nil
+}
+
+// addSignal packs many signals into one notification, since each costs the server and every listener a wake-up.
+func (c *changeSet) addSignal(signal store.Signal) {
+	line, _ := json.Marshal(signal) // Text and numbers always encode.
+	last := len(c.notifications) - 1
+	if last < 0 || len(c.notifications[last])+len(line) >= notificationLimit {
+		c.notifications = append(c.notifications, line)
+		return
+	}
+	c.notifications[last] = append(append(c.notifications[last], '\n'), line...)
 }
 
 func (c *changeSet) addToColumns(change *store.Change) error {
@@ -97,8 +112,8 @@ func (c *changeSet) statements(channel string) *pgx.Batch {
 	if len(c.released) > 0 {
 		c.batch.Queue(dropLeases, c.released)
 	}
-	if len(c.signals) > 0 {
-		c.batch.Queue(notifyAll, channel, c.signals)
+	for _, lines := range c.notifications {
+		c.batch.Queue(notify, channel, string(lines))
 	}
 	return &c.batch
 }

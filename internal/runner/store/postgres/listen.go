@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -83,9 +84,14 @@ func (s *Store) relay(ctx context.Context, conn *pgx.Conn) error {
 		defer cancel()
 		return conn.Ping(ctx)
 	}
-	var signal store.Signal
-	if err == nil && json.Unmarshal([]byte(notification.Payload), &signal) == nil {
-		s.signals.Send(signal)
+	if err != nil {
+		return err
 	}
-	return err
+	for line := range strings.Lines(notification.Payload) {
+		var signal store.Signal
+		if json.Unmarshal([]byte(line), &signal) == nil {
+			s.signals.Send(signal)
+		}
+	}
+	return nil
 }
