@@ -3,6 +3,8 @@ package model
 import (
 	"fmt"
 	"slices"
+
+	"github.com/tidwall/gjson"
 )
 
 // Bounds on what a session remembers of a plan and of a question.
@@ -21,6 +23,11 @@ type Option struct {
 	ID          string `json:"id"`
 	Name        string `json:"name"`
 	Description string `json:"description,omitempty"`
+}
+
+// AsksForText reports whether the call is a question from our runner's agent, whose answer a person types as its result.
+func (c Call) AsksForText() bool {
+	return c.Custom && c.Tool == "question" && gjson.Get(c.Input, "answer_with").Exists()
 }
 
 // StepStatus says how far a step of a plan has got.

@@ -51,7 +51,9 @@ func waitingReason(waiting []Call) string {
 	text := waiting[0].String()
 	switch waiting[0].Need() {
 	case NeedsResult:
-		text = "waits for a result of " + text
+		if !waiting[0].AsksForText() {
+			text = "waits for a result of " + text
+		}
 	case NeedsWorker:
 		text = "waits for a worker to run " + text
 	case NeedsVerdict:

@@ -64,7 +64,8 @@ func Items(items []Item, r *model.Row, now time.Time, silence time.Duration) []I
 		items = append(items, Item{ID: id, Kind: kind, Row: r, Call: call, Since: since, Text: text})
 	}
 	for _, c := range r.Waiting {
-		inGrace := c.Need() != model.NeedsVerdict && !now.IsZero() && now.Sub(c.Since).Abs() < ProgramGrace
+		forAPerson := c.Need() == model.NeedsVerdict || c.AsksForText()
+		inGrace := !forAPerson && !now.IsZero() && now.Sub(c.Since).Abs() < ProgramGrace
 		if !inGrace && !slices.Contains(r.Sent, c.ID) {
 			add(Call, c.Since, callText(r, c), c)
 		}

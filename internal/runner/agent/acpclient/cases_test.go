@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"blaiseboard/internal/operator/inbox"
 	"blaiseboard/internal/operator/rules"
 	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/agent/acpclient"
@@ -170,6 +171,8 @@ func TestAFormIsAskedFieldByField(t *testing.T) {
 	next := func(field string) model.Call {
 		sum := r.Until(field+" is asked", func(sum model.Summary) bool { return len(sum.Waiting) == 1 && sum.Waiting[0].ID != last })
 		last = sum.Waiting[0].ID
+		testkit.Equal(t, sum.Reason, "question: How shall I deploy?")
+		testkit.Equal(t, len(inbox.Of(&model.Row{Summary: sum}, sum.LastEvent, 0)), 1) // No program is waited for first.
 		testkit.Equal(t, gjson.Get(sum.Waiting[0].Input, "field").Str, field)
 		return sum.Waiting[0]
 	}

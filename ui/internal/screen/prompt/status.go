@@ -91,7 +91,7 @@ func (p *prompt) needStatus() text.Span {
 		return text.Dim.Span("It waits for a " + string(need) + ", but " + noVerdicts.Error() + ".")
 	case need == model.NeedsResult && p.call.Verdict == model.Allow:
 		return text.Good.Span("✓ Allowed. Now it waits for a program's result. You can type one.")
-	case need == model.NeedsResult && p.row.Runner && p.call.Tool == "question":
+	case need == model.NeedsResult && p.call.AsksForText():
 		return text.Plain.Span("The agent asks you to type an answer. An error declines the question.")
 	case need == model.NeedsResult:
 		return text.Warning.Span("A custom tool: it waits for a program's result, not for a verdict. You can type one.")
