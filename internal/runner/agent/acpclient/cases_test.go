@@ -172,7 +172,7 @@ func TestAFormIsAskedFieldByField(t *testing.T) {
 		sum := r.Until(field+" is asked", func(sum model.Summary) bool { return len(sum.Waiting) == 1 && sum.Waiting[0].ID != last })
 		last = sum.Waiting[0].ID
 		testkit.Equal(t, sum.Reason, "question: How shall I deploy?")
-		testkit.Equal(t, len(inbox.Of(&model.Row{Summary: sum}, sum.LastEvent, 0)), 1) // No program is waited for first.
+		testkit.Equal(t, len(inbox.Items(nil, &model.Row{Summary: sum}, sum.LastEvent, 0)), 1) // No program is waited for first.
 		testkit.Equal(t, gjson.Get(sum.Waiting[0].Input, "field").Str, field)
 		return sum.Waiting[0]
 	}

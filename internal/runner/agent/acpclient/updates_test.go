@@ -69,10 +69,16 @@ func FuzzUpdates(f *testing.F) {
 	f.Add(`{"sessionUpdate":"usage_update","used":1,"size":2,"cost":{"amount":1e300,"currency":"usd"}}
 {"sessionUpdate":"usage_update","used":1,"size":2,"cost":{"amount":0.5,"currency":"USD"}}
 {"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":"hi"}}`)
+	f.Add(`{"sessionUpdate":"tool_call","toolCallId":"a","kind":"execute","rawInput":{"cmd":"a","cmd":1,"agent_says":{}},"content":{"type":"diff"},"locations":[1,{"path":2}]}
+{"sessionUpdate":"plan","entries":[{"content":"a"},3]}
+{"sessionUpdate":"config_option_update","configOptions":[{"id":"mode","currentValue":"auto","options":[{"options":[{"value":"a"}]}]}]}`)
 	f.Fuzz(func(t *testing.T, updates string) {
 		c := &client{report: auditor{t: t, finished: map[string]bool{}}, lines: newLineReader(nil, io.Discard), live: true, inTurn: true, patience: time.Hour}
 		for update := range strings.Lines(updates) {
-			_, _ = c.handle(t.Context(), acp.ClientMethodSessionUpdate, json.RawMessage(`{"sessionId":"s","update":`+update+`}`))
+			// What is not JSON never gets past the reader of lines.
+			if params := json.RawMessage(`{"sessionId":"s","update":` + update + `}`); json.Valid(params) {
+				_, _ = c.handle(t.Context(), acp.ClientMethodSessionUpdate, params)
+			}
 		}
 		c.endTurn(true)
 	})
