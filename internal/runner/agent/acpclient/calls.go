@@ -56,7 +56,7 @@ func isOver(status string) bool {
 // callFor returns the call that an update or a request is about. A finished call that starts again is a new one.
 func (c *client) callFor(id string, starts bool) *toolCall {
 	i := slices.IndexFunc(c.calls, func(call *toolCall) bool { return call.id == id })
-	if i >= 0 && !(starts && c.calls[i].phase == finished) {
+	if i >= 0 && (!starts || c.calls[i].phase != finished) {
 		return c.calls[i]
 	}
 	if i >= 0 {

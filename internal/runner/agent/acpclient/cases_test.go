@@ -28,8 +28,8 @@ func changes(fields string) string {
 	return update(`"sessionUpdate":"tool_call_update","toolCallId":"c",` + fields)
 }
 
-func requests(fields, options string) string {
-	return `>{"id":0,"method":"session/request_permission","params":{"options":[` + options + `],"toolCall":{"toolCallId":"c",` + fields + "}}}\n"
+func requests(fields string) string {
+	return `>{"id":0,"method":"session/request_permission","params":{"options":[` + once + `],"toolCall":{"toolCallId":"c",` + fields + "}}}\n"
 }
 
 func calls(id int, method, params string) string {
@@ -48,33 +48,33 @@ func TestTheOperatorSeesWhatTheAgentSaidOfACall(t *testing.T) {
 		rule bool
 	}{
 		"arguments streamed as content": {
-			announces(`"title":"Bash","kind":"execute","status":"in_progress",`+text(`{"command":"git`)) + changes(text(`{"command":"git status"}`)) + requests(`"title":"Bash",`+text("May I?"), once),
+			announces(`"title":"Bash","kind":"execute","status":"in_progress",`+text(`{"command":"git`)) + changes(text(`{"command":"git status"}`)) + requests(`"title":"Bash",`+text("May I?")),
 			`execute {"title":"Bash","description":"{\"command\":\"git status\"}\nMay I?"}`, false,
 		},
 		"an empty input after a full one": {
-			announces(`"kind":"execute","rawInput":{"command":"make"}`) + requests(`"rawInput":{}`, once), `bash {"command":"make"}`, true,
+			announces(`"kind":"execute","rawInput":{"command":"make"}`) + requests(`"rawInput":{}`), `bash {"command":"make"}`, true,
 		},
 		"two inputs": {
-			announces(`"kind":"execute","rawInput":{"command":"rm x"}`) + requests(`"rawInput":{"command":"ls"}`, once),
+			announces(`"kind":"execute","rawInput":{"command":"rm x"}`) + requests(`"rawInput":{"command":"ls"}`),
 			`bash {"command":"ls","earlier_input":{"command":"rm x"}}`, true,
 		},
 		"a title that differs": {
-			requests(`"kind":"execute","title":"List files","rawInput":{"command":"ls"}`, once), `bash {"command":"ls","agent_says":{"title":"List files"}}`, true,
+			requests(`"kind":"execute","title":"List files","rawInput":{"command":"ls"}`), `bash {"command":"ls","agent_says":{"title":"List files"}}`, true,
 		},
 		"a diff that differs": {
-			requests(`"kind":"edit","rawInput":{"file_path":"a","new_string":"1"},"content":[{"type":"diff","path":"b","newText":"2"}]`, once),
+			requests(`"kind":"edit","rawInput":{"file_path":"a","new_string":"1"},"content":[{"type":"diff","path":"b","newText":"2"}]`),
 			`edit {"file_path":"a","new_string":"1","more_edits":[{"file_path":"b","old_string":"","new_string":"2"}]}`, true,
 		},
-		"a command named cmd":    {requests(`"kind":"execute","rawInput":{"cmd":"ls"}`, once), `bash {"command":"ls"}`, true},
-		"a command that is none": {requests(`"name":"editor","rawInput":{"command":"view"}`, once), `editor {"command":"view"}`, true},
+		"a command named cmd":    {requests(`"kind":"execute","rawInput":{"cmd":"ls"}`), `bash {"command":"ls"}`, true},
+		"a command that is none": {requests(`"name":"editor","rawInput":{"command":"view"}`), `editor {"command":"view"}`, true},
 		"an edit of kind execute": {
-			requests(`"kind":"execute","rawInput":{"path":"a","edits":[]}`, once), `edit {"path":"a","edits":[]}`, true,
+			requests(`"kind":"execute","rawInput":{"path":"a","edits":[]}`), `edit {"path":"a","edits":[]}`, true,
 		},
 		"the arguments beside a vague input": {
-			requests(`"kind":"other","rawInput":{"step":1},`+text("rm x"), once), `other {"step":1,"agent_text":"rm x"}`, true,
+			requests(`"kind":"other","rawInput":{"step":1},`+text("rm x")), `other {"step":1,"agent_text":"rm x"}`, true,
 		},
 		"a field with the name that rules pass over": {
-			requests(`"kind":"execute","rawInput":{"command":"ls","agent_says":"rm x"}`, once), `bash {"command":"ls","agent_says_":"rm x"}`, true,
+			requests(`"kind":"execute","rawInput":{"command":"ls","agent_says":"rm x"}`), `bash {"command":"ls","agent_says_":"rm x"}`, true,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -217,9 +217,9 @@ func TestAnAgentIsFollowedAfterItsTurnEnds(t *testing.T) {
 	for name, script := range map[string]string{
 		"it asks just before": strings.Replace(work, answered, stops("end_turn")+answered, 1),
 		"it asks just after":  stops("end_turn") + work,
-		"it announced before": announces(`"kind":"execute","rawInput":{"command":"make"}`) + stops("end_turn") + "!await go\n" +
+		"it announced before": announces(`"kind":"execute","rawInput":{"command":"make"}`) + stops("end_turn") + "!await\n" +
 			strings.Replace(work, `{"command":"make"}`, "{}", 1),
-		"it asks much later": stops("end_turn") + "!await go\n" + work,
+		"it asks much later": stops("end_turn") + "!await\n" + work,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -227,7 +227,7 @@ func TestAnAgentIsFollowedAfterItsTurnEnds(t *testing.T) {
 			r.Send(wire.Message("hello"))
 			if strings.Contains(script, "!await") {
 				r.Reaches(model.Finished)
-				r.touch("go")
+				r.release()
 			}
 			call := r.Reaches(model.NeedsAction).Waiting[0]
 			testkit.Equal(t, call.String(), "bash: make")
@@ -244,9 +244,9 @@ func TestAnAgentIsFollowedAfterItsTurnEnds(t *testing.T) {
 func TestALateCallCanBeInterruptedAndNeverLooksFinished(t *testing.T) {
 	t.Parallel()
 	late := announces(`"kind":"execute","status":"in_progress","rawInput":{"command":"make"}`)
-	r := launched(t, acpclient.Launcher{Patience: time.Millisecond}, begun+stops("end_turn")+"!await go\n"+late+canceled+prompted+stops("end_turn"))
+	r := launched(t, acpclient.Launcher{Patience: time.Millisecond}, begun+stops("end_turn")+"!await\n"+late+canceled+prompted+stops("end_turn"))
 	r.Say("hello", model.Finished)
-	r.touch("go")
+	r.release()
 	testkit.Equal(t, r.Reaches(model.Running).Reason, "bash: make")
 	r.Send(wire.Interrupt())
 	r.Reaches(model.Interrupted)
@@ -255,19 +255,19 @@ func TestALateCallCanBeInterruptedAndNeverLooksFinished(t *testing.T) {
 
 func TestTextAfterTheReplyIsStoredAtOnce(t *testing.T) {
 	t.Parallel()
-	r := scripted(t, 0, begun+stops("end_turn")+"!await go\n"+says("One more thing."))
+	r := scripted(t, 0, begun+stops("end_turn")+"!await\n"+says("One more thing."))
 	r.Say("hello", model.Finished)
-	r.touch("go")
+	r.release()
 	testkit.Eventually(t, "the text is stored", func() bool { return r.Last(model.AgentMessage) == "One more thing." })
 }
 
 func TestACallThatStaysPendingIsOnTheRowAndStillOneCall(t *testing.T) {
 	t.Parallel()
 	pending := announces(`"kind":"execute","status":"pending","rawInput":{"cmd":"sleep 600"}`)
-	r := launched(t, acpclient.Launcher{Patience: time.Millisecond}, begun+pending+"!await go\n"+requests(`"status":"pending"`, once)+answered+stops("cancelled"))
+	r := launched(t, acpclient.Launcher{Patience: time.Millisecond}, begun+pending+"!await\n"+requests(`"status":"pending"`)+answered+stops("cancelled"))
 	r.Send(wire.Message("hello"))
 	r.Until("the row names it", func(sum model.Summary) bool { return sum.Reason == "announced bash: sleep 600" })
-	r.touch("go")
+	r.release()
 	r.Reaches(model.NeedsAction)
 	testkit.Equal(t, story(r), "ask bash: sleep 600")
 }
@@ -279,7 +279,7 @@ func TestFilesAreServedAndAWriteIsLogged(t *testing.T) {
 	write := func(id int, path, content string) string {
 		return calls(id, "fs/write_text_file", `{"path":`+quoted(path)+`,"content":`+quoted(content)+`}`)
 	}
-	r := scripted(t, 0, begun+requests(`"kind":"edit","rawInput":{"path":"allowed.txt"}`, once)+answered+write(10, "allowed.txt", "yes")+
+	r := scripted(t, 0, begun+requests(`"kind":"edit","rawInput":{"path":"allowed.txt"}`)+answered+write(10, "allowed.txt", "yes")+
 		write(11, name, "\ufeffone\r\ntwo\nthree")+calls(12, "fs/read_text_file", file+`}`)+calls(13, "fs/read_text_file", file+`,"line":2,"limit":1}`)+
 		calls(14, "fs/read_text_file", `{"path":"missing"}`)+calls(15, "fs/read_text_file", `{"path":"binary"}`)+
 		write(16, "binary/below", "x")+write(17, "binary", strings.Repeat("x", 9<<20))+stops("end_turn"))

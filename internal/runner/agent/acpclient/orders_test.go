@@ -274,6 +274,7 @@ func TestCallsAreFaithfulInAnyOrder(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			s := &scene{T: t, seed: seed, desk: &desk{}, asking: map[*loggedCall]*plot{}}
 			s.client = &client{report: s.desk, lines: newLineReader(nil, io.Discard), live: true, inTurn: true, patience: time.Second}
+			defer s.voidQuestions()
 			var plots []*plot
 			for _, id := range []string{"a", "b", "c"} {
 				plots = append(plots, &plot{
@@ -289,6 +290,16 @@ func TestCallsAreFaithfulInAnyOrder(t *testing.T) {
 			s.checkLog()
 		})
 	}
+}
+
+// voidQuestions lets the requests of a scene that failed end, so that its seed is printed.
+func (s *scene) voidQuestions() {
+	for _, call := range s.desk.calls {
+		if call.answer != nil {
+			close(call.answer)
+		}
+	}
+	synctest.Wait()
 }
 
 func (s *scene) checkLog() {

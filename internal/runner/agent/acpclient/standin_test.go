@@ -36,7 +36,7 @@ func TestMain(m *testing.M) {
 
 // A script has a line for each message: "<" and one to wait for, or ">" and one to send.
 // "!kill" makes the process die by SIGKILL once its input closes, "!die" at once, and "!hang" never answer.
-// "!await FILE" waits until the test makes that file.
+// "!await" waits until the test releases it.
 func standIn(path string) {
 	script, _ := os.ReadFile(path)
 	heard, _ := os.OpenFile("heard", os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
@@ -81,8 +81,8 @@ func standIn(path string) {
 			}
 			fmt.Print(line[1:])
 		case '!':
-			if file, waits := strings.CutPrefix(strings.TrimSpace(line), "!await "); waits {
-				testkit.Poll(func() bool { _, err := os.Stat(file); return err == nil })
+			if line == "!await\n" {
+				testkit.Poll(func() bool { _, err := os.Stat("released"); return err == nil })
 				continue
 			}
 			for line == "!kill\n" && listen() {
@@ -135,8 +135,8 @@ func launched(t *testing.T, launcher acpclient.Launcher, scripts ...string) rig 
 	})
 }
 
-func (r rig) touch(name string) {
-	testkit.Must(r.T, os.WriteFile(filepath.Join(r.dir, name), nil, 0o600))
+func (r rig) release() {
+	testkit.Must(r.T, os.WriteFile(filepath.Join(r.dir, "released"), nil, 0o600))
 }
 
 func (r rig) read(name string) string {
