@@ -71,7 +71,7 @@ func TestTheOperatorSeesWhatTheAgentSaidOfACall(t *testing.T) {
 			requests(`"kind":"execute","rawInput":{"path":"a","edits":[]}`), `edit {"path":"a","edits":[]}`, true,
 		},
 		"the arguments beside a vague input": {
-			requests(`"kind":"other","rawInput":{"step":1},`+text("rm x")), `other {"step":1,"agent_text":"rm x"}`, true,
+			requests(`"kind":"other","rawInput":{"step":1},` + text("rm x")), `other {"step":1,"agent_text":"rm x"}`, true,
 		},
 		"a field with the name that rules pass over": {
 			requests(`"kind":"execute","rawInput":{"command":"ls","agent_says":"rm x"}`), `bash {"command":"ls","agent_says_":"rm x"}`, true,
