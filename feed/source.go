@@ -26,6 +26,7 @@ type source struct {
 	gate         *gate
 	shared       watched.Shared
 	environments environments
+	runs         scheduledRuns
 	// started is set once every session is watched, and not just read once.
 	started atomic.Bool
 	// roomy is set while the budget allows streams for quiet sessions too.
@@ -79,6 +80,7 @@ func (src *source) start() {
 		src.board.spawn(func(ctx context.Context) { src.walk(ctx, which) })
 	}
 	src.board.spawn(src.watchEnvironments)
+	src.board.spawn(src.watchFailedRuns)
 	src.board.spawn(src.keepCache)
 }
 

@@ -72,6 +72,7 @@ func (v View) Update() model.Update {
 	}
 	for _, src := range v.sources {
 		update.Sources = append(update.Sources, src.health())
+		update.FailedRuns = append(update.FailedRuns, src.runs.failed()...)
 	}
 	update.Problem = *v.problem.Load()
 	return update

@@ -35,6 +35,8 @@ type Event struct {
 	// Call is the id of the call that a result or a confirmation belongs to.
 	Call    string
 	Verdict Verdict
+	// IsError marks a result that says its call failed.
+	IsError bool
 	Raw     []byte
 }
 
@@ -48,6 +50,7 @@ func Decode(raw []byte) (Event, error) {
 	processed := false
 	err := scanObject(raw, func(key, value []byte) {
 		if value[0] != '"' {
+			e.IsError = e.IsError || value[0] == 't' && string(key) == "is_error"
 			return
 		}
 		switch string(key) {

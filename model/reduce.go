@@ -14,10 +14,15 @@ func (s *Session) reduce(e Event) {
 		s.takeMessage(e)
 	case UserInterrupt:
 		s.interrupt(e)
-	case UserConfirmation, UserCustomResult, UserToolResult:
+	case UserConfirmation:
+		s.calls.answer(e, &s.keys)
+		s.nudgedAt = e.At
+	case UserCustomResult, UserToolResult:
+		s.repeats.result(&e, &s.calls)
 		s.calls.answer(e, &s.keys)
 		s.nudgedAt = e.At
 	case AgentToolResult, AgentMCPResult:
+		s.repeats.result(&e, &s.calls)
 		s.calls.answer(e, &s.keys)
 	case AgentToolUse, AgentMCPUse, AgentCustomUse:
 		// Only a child's call carries its thread on the session's stream.
@@ -92,6 +97,7 @@ func (s *Session) takeMessage(e Event) {
 	s.interrupted = false
 	s.held.forgetInterrupt()
 	s.setbacks.newRequest()
+	s.repeats = repeatBook{}
 	// The running status comes before the message that caused it.
 	s.messaged = s.status == StatusIdle || s.status == ""
 	s.nudgedAt = e.At
@@ -182,6 +188,7 @@ func (s *Session) endTurn() {
 	s.calls.forgetUnfinished(func(call *Event) bool { return !s.belongsToOpenRun(call.Thread) })
 	s.problems.turnEnded()
 	s.setbacks.turnEnded()
+	s.repeats = repeatBook{}
 	s.goal.over = s.stop != StopBudgetReached
 }
 

@@ -104,11 +104,22 @@ type Health struct {
 	QuietAsOf time.Time
 }
 
+// FailedRun is a scheduled run that failed to start, and so made no session.
+type FailedRun struct {
+	Source, ID, Deployment string
+	At                     time.Time
+	Error                  string
+	// Earlier counts the runs of the same deployment that lately failed before it.
+	Earlier int
+}
+
 // Update is what changed on a board since the last one.
 type Update struct {
 	Rows    []*Row
 	Removed []SessionKey
 	Sources []Health
+	// FailedRuns holds the last failed run of each deployment. Like Sources, it is whole in every update.
+	FailedRuns []FailedRun
 	// Problem is trouble that belongs to no source, such as a full disk.
 	Problem string
 }

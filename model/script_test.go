@@ -11,7 +11,7 @@ import (
 )
 
 func TestScripts(t *testing.T) {
-	for _, file := range []string{"states.txt", "protocol.txt", "background.txt", "imported.txt"} {
+	for _, file := range []string{"states.txt", "protocol.txt", "background.txt", "imported.txt", "repeats.txt"} {
 		for _, script := range strings.Split(wiretest.Read(t, filepath.Join("testdata", file)), "\n== ")[1:] {
 			lines := strings.Split(strings.TrimSpace(script), "\n")
 			t.Run(lines[0], func(t *testing.T) { runScript(t, lines[1:]) })
@@ -47,6 +47,7 @@ func facts(s model.Summary) map[string]string {
 	f := map[string]string{
 		"state": string(s.State), "status": string(s.Status), "stop": string(s.StopReason), "reason": s.Reason, "title": s.Title,
 		"events": fmt.Sprint(s.Events), "warnings": fmt.Sprint(len(s.Warnings)), "cost": "?", "cap": "?", "error": "", "unseen": fmt.Sprint(s.UnseenCalls),
+		"failing": fmt.Sprint(s.Repeat.Times), "first": s.Repeat.First,
 		"attention": string(model.States()[s.Attention()/2]),
 	}
 	var ids []string

@@ -36,6 +36,7 @@ type Session struct {
 	nudgedAt time.Time
 
 	calls    callBook
+	repeats  repeatBook
 	threads  threadBook
 	runs     runBook
 	goal     goal

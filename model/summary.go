@@ -40,6 +40,8 @@ type Summary struct {
 	// Settled holds the last few that no longer wait.
 	Settled []Call      `json:"settled,omitempty"`
 	Tools   []ToolCount `json:"tools,omitempty"`
+	// Repeat is set while the turn keeps making one call that fails.
+	Repeat Repeat `json:"repeat,omitzero"`
 	// UnseenCalls counts the calls that waited, and were made before the log begins.
 	UnseenCalls int `json:"unseen_calls,omitempty"`
 	// OpenRuns counts the workflow runs that have not ended. While there is one, the session cannot be ended.
@@ -100,6 +102,7 @@ func (s *Session) summariseCalls(sum *Summary) {
 	if sum.State == Terminated || s.hidesStopReason() {
 		return
 	}
+	sum.Repeat = s.repeats.current()
 	for waiting := range s.calls.waiting.all() {
 		// With the history unread, only a call that was itself seen cannot have an earlier answer.
 		if s.unread && waiting.Tool == "" {

@@ -13,6 +13,7 @@ import (
 	"blaiseboard/ui/internal/screen/inbox"
 	"blaiseboard/ui/internal/screen/log"
 	"blaiseboard/ui/internal/screen/money"
+	"blaiseboard/ui/internal/screen/note"
 	"blaiseboard/ui/internal/screen/prompt"
 	"blaiseboard/ui/internal/screen/question"
 	"blaiseboard/ui/internal/screen/rule"
@@ -29,6 +30,7 @@ var routes = root.Routes{
 	keys.Raw:          event.Open,
 	keys.Inbox:        inbox.Open,
 	keys.Money:        money.Open,
+	keys.Note:         note.Open,
 	keys.Help:         help.Open,
 	keys.Create:       create.Open,
 
@@ -38,9 +40,11 @@ var routes = root.Routes{
 	keys.Budget: control.Cap,
 	keys.Copy:   control.CopyID,
 
-	screen.ToPauseMarked: bulk.Pause,
-	screen.ToEndMarked:   bulk.End,
-	keys.DenyMarked:      bulk.Deny,
+	screen.ToPauseMarked:  bulk.Pause,
+	screen.ToEndMarked:    bulk.End,
+	screen.ToResumeMarked: bulk.Resume,
+	screen.ToRaiseMarked:  bulk.Raise,
+	keys.DenyMarked:       bulk.Deny,
 
 	keys.Quit: quit,
 }

@@ -30,8 +30,8 @@ func TestTheInbox(t *testing.T) {
 	term.See("inbox (5)")
 	term.Wrote("\x1b]2;(5) blaiseboard")
 	screen := term.Press("i", "Inbox: 5 items", "denied before", "no credit", "it crashed", "silent", "!done")
-	if order := []string{"repeats", "capped", "broke", "died", "mute"}; !inOrder(screen, order) {
-		t.Errorf("want the oldest first, %v:\n%s", order, screen)
+	if order := []string{"repeats", "capped", "mute", "died", "broke"}; !inOrder(screen, order) {
+		t.Errorf("want the calls first and the failures last, %v:\n%s", order, screen)
 	}
 	term.PressAlone("z", "Inbox: 4 items", "snoozed")
 	quit(t, term)

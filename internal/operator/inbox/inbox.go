@@ -22,6 +22,9 @@ const (
 	Terminated Kind = "terminated"
 	Silent     Kind = "silent"
 	Queued     Kind = "queued"
+	Repeating  Kind = "repeating"
+	// Run is a scheduled run that failed to start. Its row stands for its deployment, and has no id.
+	Run Kind = "run"
 )
 
 const (
@@ -44,9 +47,27 @@ type Item struct {
 	Text  string
 }
 
+// Joined is when the item came to need a person, which for some kinds is a while after Since.
+func (item Item) Joined(silence time.Duration) time.Time {
+	switch {
+	case item.Kind == Silent:
+		return item.Since.Add(cmp.Or(silence, DefaultSilence))
+	case item.Kind == Queued:
+		return item.Since.Add(QueuedGrace)
+	case item.Kind == Call && item.Call.Need() != model.NeedsVerdict:
+		return item.Since.Add(ProgramGrace)
+	}
+	return item.Since
+}
+
+// IsOver reports whether the item is about something that has failed, and is not waiting or going on.
+func (item Item) IsOver() bool {
+	return item.Kind == Failure || item.Kind == Terminated || item.Kind == Run
+}
+
 // Concerns reports whether a row has items, or may come to have one with no further event.
 func Concerns(r *model.Row) bool {
-	return len(r.Waiting) > 0 || r.State == model.BudgetReached || r.State == model.Failed || r.State == model.Refused ||
+	return len(r.Waiting) > 0 || r.Repeat.Times > 0 || r.State == model.BudgetReached || r.State == model.Failed || r.State == model.Refused ||
 		r.State == model.Running || r.State == model.Queued || r.State == model.Terminated && r.Error != nil
 }
 
@@ -56,6 +77,9 @@ func Items(items []Item, r *model.Row, now time.Time, silence time.Duration) []I
 		which := cmp.Or(call.ID, since.UTC().Format(time.RFC3339Nano))
 		if kind == Terminated {
 			which = "final" // Its time moves when the event follows the object's word for it.
+		}
+		if kind == Repeating {
+			which = r.Repeat.First
 		}
 		if call.Custom && call.Verdict != "" {
 			which += "/result" // It has waited for its verdict under the same id.
@@ -69,6 +93,9 @@ func Items(items []Item, r *model.Row, now time.Time, silence time.Duration) []I
 		if !inGrace && !slices.Contains(r.Sent, c.ID) {
 			add(Call, c.Since, callText(r, c), c)
 		}
+	}
+	if r.Repeat.Times > 0 {
+		add(Repeating, r.Repeat.Since, fmt.Sprintf("failed %d times in a row: %s", r.Repeat.Times, r.Repeat.Call), model.Call{})
 	}
 	switch quiet := now.Sub(r.LastEvent); {
 	case r.State == model.BudgetReached:
@@ -86,6 +113,21 @@ func Items(items []Item, r *model.Row, now time.Time, silence time.Duration) []I
 	return items
 }
 
+// Runs appends an item for each scheduled run that failed to start.
+func Runs(items []Item, runs []model.FailedRun) []Item {
+	for _, run := range runs {
+		text := "a run failed to start: " + run.Error
+		if run.Earlier > 0 {
+			text = fmt.Sprintf("%d runs failed to start: %s", run.Earlier+1, run.Error)
+		}
+		row := &model.Row{Source: run.Source, Link: model.Link{State: model.Polled}}
+		row.Title, row.State, row.Since = run.Deployment, model.Failed, run.At
+		id := fmt.Sprintf("%s/%s/%s/%s", run.Source, run.Deployment, Run, run.ID)
+		items = append(items, Item{ID: id, Kind: Run, Row: row, Since: run.At, Text: text})
+	}
+	return items
+}
+
 func callText(r *model.Row, c model.Call) string {
 	if c.Need() == model.NeedsWorker && r.Workers.Known {
 		return c.String() + "; " + r.Workers.String()
@@ -93,10 +135,25 @@ func callText(r *model.Row, c model.Call) string {
 	return c.String()
 }
 
-// Sort puts the oldest first.
+// Sort puts items in the order of [Compare].
 func Sort(items []Item) { slices.SortStableFunc(items, Compare) }
 
-// Compare orders two items, oldest first. A session's calls keep their own order.
+// Compare puts waiting calls first and then the other sessions that are held up, each oldest first.
+// Failures come last, newest first. A session's calls keep their own order.
 func Compare(a, b Item) int {
-	return cmp.Or(a.Since.Compare(b.Since), cmp.Compare(a.Row.Source, b.Row.Source), cmp.Compare(a.Row.ID, b.Row.ID))
+	byAge := a.Since.Compare(b.Since)
+	if a.IsOver() {
+		byAge = -byAge
+	}
+	return cmp.Or(cmp.Compare(rank(a), rank(b)), byAge, cmp.Compare(a.Row.Source, b.Row.Source), cmp.Compare(a.Row.ID, b.Row.ID))
+}
+
+func rank(item Item) int {
+	switch {
+	case item.Kind == Call:
+		return 0
+	case item.IsOver():
+		return 2
+	}
+	return 1
 }

@@ -67,11 +67,11 @@ func TestIDIsTheSameForAsLongAsTheSameThingWaits(t *testing.T) {
 	}
 }
 
-func TestOldestComesFirstAndARepeatIsFlagged(t *testing.T) {
+func TestCallsComeFirstAndARepeatIsFlagged(t *testing.T) {
 	all := items(row("call a bash ask rm x; idle requires_action a; confirm a deny; call z bash ask rm x; call b bash ask ls; idle requires_action z b"), 0)
 	all = append(all, items(row("idle budget_reached"), 0)...)
 	inbox.Sort(all)
-	if all[0].Kind != inbox.Cap || all[1].Call.ID != "z" || !all[1].Call.DeniedBefore || all[2].Call.DeniedBefore {
+	if all[2].Kind != inbox.Cap || all[0].Call.ID != "z" || !all[0].Call.DeniedBefore || all[1].Call.DeniedBefore {
 		t.Errorf("got %+v", all)
 	}
 }

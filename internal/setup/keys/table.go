@@ -27,6 +27,7 @@ const (
 	Copy   Action = "copy"
 	Inbox  Action = "inbox"
 	Money  Action = "money"
+	Note   Action = "note"
 
 	Sort       Action = "sort"
 	Group      Action = "group"
@@ -51,7 +52,10 @@ const (
 	Unseen     Action = "next-unseen"
 	Evidence   Action = "evidence"
 
-	Snooze Action = "snooze"
+	Snooze        Action = "snooze"
+	Dismiss       Action = "dismiss"
+	DismissOver   Action = "dismiss-failures"
+	ShowDismissed Action = "show-dismissed"
 
 	Play      Action = "play"
 	Faster    Action = "faster"
@@ -112,10 +116,11 @@ func defaults() []Binding {
 		{Copy, Session, on("C"), "copy", "Copy the session's id, or in a log the event"},
 		{Inbox, Session, on("i"), "inbox", "List everything that needs a person"},
 		{Money, Session, on("$"), "money", "Show spend, and each source's request budget"},
+		{Note, Session, on("#"), "note", "Add a note to the session, for yourself and the handover"},
 
 		{Sort, Board, on("s"), "sort", "Sort by attention, cost, age or title"},
 		{Group, Board, on("o"), "group", "Group by state, agent or source"},
-		{Mark, Board, on("space", "m"), "mark", "Mark the row, so that pause and end act on every marked one"},
+		{Mark, Board, on("space", "m"), "mark", "Mark the row, for pause, resume, end and cap to act on"},
 		{MarkAll, Board, on("*"), "mark all", "Mark every row that the filter shows"},
 		{DenyMarked, Board, on("D"), "deny", "Deny the waiting calls of the marked rows"},
 
@@ -137,6 +142,9 @@ func defaults() []Binding {
 		{DraftRule, Prompt, on("R"), "rule", "Draft a rule from this call"},
 
 		{Snooze, InInbox, on("z"), "snooze", "Snooze the item for 15 minutes, or wake it"},
+		{Dismiss, InInbox, on("d"), "dismiss", "Dismiss the item until something new happens, or restore it"},
+		{DismissOver, InInbox, on("X"), "dismiss failures", "Dismiss every failure"},
+		{ShowDismissed, InInbox, on("h"), "dismissed", "Show or hide the dismissed items"},
 
 		{Play, Replay, on("space"), "play", "Play or pause"},
 		{Faster, Replay, on("+", "="), "faster", "Play faster, up to 64x"},

@@ -20,6 +20,7 @@ type Fleet struct {
 	shown []*model.Row
 	// concerning holds the rows that have inbox items, or may come to have one.
 	concerning map[model.SessionKey]*model.Row
+	failedRuns []model.FailedRun
 	order      Order
 	filter     filter.Filter
 	filterText string
@@ -70,5 +71,5 @@ func (f *Fleet) Items(now time.Time, silence time.Duration) []inbox.Item {
 	for _, r := range f.concerning {
 		items = inbox.Items(items, r, now, silence)
 	}
-	return items
+	return inbox.Runs(items, f.failedRuns)
 }

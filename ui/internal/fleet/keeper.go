@@ -29,6 +29,8 @@ func NewKeeper() Keeper {
 
 // Apply takes an update, and reports whether anything changed that the inbox depends on.
 func (k Keeper) Apply(update model.Update, now time.Time) (inboxChanged bool) {
+	inboxChanged = !slices.Equal(k.failedRuns, update.FailedRuns)
+	k.failedRuns = update.FailedRuns
 	// Past this many changes, one sort is cheaper than moving each row.
 	sortAll := len(update.Rows)+len(update.Removed) > 32+len(k.shown)/8
 	replace := func(key model.SessionKey, r *model.Row) {
@@ -43,7 +45,7 @@ func (k Keeper) Apply(update model.Update, now time.Time) (inboxChanged bool) {
 	}
 	for _, r := range update.Rows {
 		old := k.rows[r.Key()]
-		inboxChanged = inboxChanged || old == nil || old.State != r.State || len(old.Waiting) != len(r.Waiting) || len(old.Sent) != len(r.Sent)
+		inboxChanged = inboxChanged || old == nil || itemsMayDiffer(old, r)
 		k.spend.note(old, r, now)
 		replace(r.Key(), r)
 	}
@@ -51,6 +53,11 @@ func (k Keeper) Apply(update model.Update, now time.Time) (inboxChanged bool) {
 		k.sort()
 	}
 	return inboxChanged || len(update.Removed) > 0
+}
+
+func itemsMayDiffer(old, r *model.Row) bool {
+	return old.State != r.State || !old.Since.Equal(r.Since) || old.Repeat.First != r.Repeat.First ||
+		len(old.Waiting) != len(r.Waiting) || len(old.Sent) != len(r.Sent)
 }
 
 // store puts r in the place of old. Either may be nil.

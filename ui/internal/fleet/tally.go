@@ -11,6 +11,8 @@ type Tally struct {
 	Unread, Stale, Scripted, Runners int
 	// NotCurrent counts the rows that have been read, and may have moved on since. The states leave them out.
 	NotCurrent int
+	// Asking counts the rows that need action as far as is known, current or not.
+	Asking int
 	// Behind counts the rows that may have a call which the board does not know of.
 	Behind int
 	// Cost leaves out the rows that CostUnknown counts.
@@ -38,6 +40,7 @@ func (t *Tally) count(r *model.Row, n int) {
 	}
 	behind := policy.CallsNotRead(r) || r.Unread || !r.Link.Current()
 	add(&t.Behind, behind && r.State != model.Terminated)
+	add(&t.Asking, r.State == model.NeedsAction)
 	add(&t.Stale, r.Link.State == model.Stale)
 	add(&t.Scripted, r.Scripted)
 	add(&t.Runners, r.Runner)

@@ -53,6 +53,9 @@ func (r *Root) perform(action screen.Action) {
 		r.config.Desk.Snooze(a.Item, a.Until)
 		r.countInbox()
 		r.refresh()
+	case screen.Recount:
+		r.countInbox()
+		r.refresh()
 	case screen.AddRule:
 		r.perform(a.Then(r.config.Desk.AddRule(a.Rule)))
 	case screen.Page:

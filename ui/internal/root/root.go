@@ -167,7 +167,7 @@ func (r *Root) tick() screen.Action {
 
 func (r *Root) countInbox() {
 	env := r.Env()
-	r.facts.InboxCount = len(slices.DeleteFunc(env.Items(), env.Snoozed))
+	r.facts.InboxCount = len(slices.DeleteFunc(env.Items(), env.PutAside))
 	title := "blaiseboard"
 	if r.facts.InboxCount > 0 {
 		title = fmt.Sprintf("(%d) blaiseboard", r.facts.InboxCount)

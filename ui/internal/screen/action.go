@@ -51,11 +51,13 @@ type Go struct {
 
 // The destinations that have no key of their own.
 const (
-	ToEvent       keys.Action = "event"
-	ToQuestion    keys.Action = "question"
-	ToNextCall    keys.Action = "next-call"
-	ToPauseMarked keys.Action = "pause-marked"
-	ToEndMarked   keys.Action = "end-marked"
+	ToEvent        keys.Action = "event"
+	ToQuestion     keys.Action = "question"
+	ToNextCall     keys.Action = "next-call"
+	ToPauseMarked  keys.Action = "pause-marked"
+	ToResumeMarked keys.Action = "resume-marked"
+	ToRaiseMarked  keys.Action = "raise-marked"
+	ToEndMarked    keys.Action = "end-marked"
 )
 
 // Route is what a [Go] leads to. It mostly returns a [Push] of a new screen.
@@ -108,6 +110,9 @@ type Snooze struct {
 	Until time.Time
 }
 
+// Recount has the inbox counted again, after a screen has changed what the desk puts aside.
+type Recount struct{}
+
 // AddRule has the desk save a rule.
 type AddRule struct {
 	Rule rules.Rule
@@ -135,5 +140,6 @@ func (Page) isAction()      {}
 func (Select) isAction()    {}
 func (See) isAction()       {}
 func (Snooze) isAction()    {}
+func (Recount) isAction()   {}
 func (AddRule) isAction()   {}
 func (Quit) isAction()      {}

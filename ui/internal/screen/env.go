@@ -129,14 +129,37 @@ func (e Env) Unseen(r *model.Row) bool { return e.facts.Desk.Unseen(r) }
 // Items lists what needs a person, snoozed or not, in no order.
 func (e Env) Items() []inbox.Item { return e.Fleet().Items(e.Now(), e.Silence()) }
 
-// InboxCount counts the items that are not snoozed.
+// InboxCount counts the items that are not put aside.
 func (e Env) InboxCount() int { return e.facts.InboxCount }
 
 // SnoozedUntil is when an item wakes.
 func (e Env) SnoozedUntil(item inbox.Item) time.Time { return e.facts.Desk.SnoozedUntil(item.ID) }
 
-// Snoozed reports whether the operator has put an item aside.
+// Snoozed reports whether the operator has put an item aside for a while.
 func (e Env) Snoozed(item inbox.Item) bool { return e.SnoozedUntil(item).After(e.Wall()) }
+
+// Dismissed reports whether the operator is done with an item. What happens next in its session is a new item.
+func (e Env) Dismissed(item inbox.Item) bool {
+	desk, able := Ability[interface{ Dismissed(item string) bool }](e)
+	return able && desk.Dismissed(item.ID)
+}
+
+// PutAside reports whether an item is snoozed or dismissed.
+func (e Env) PutAside(item inbox.Item) bool { return e.Snoozed(item) || e.Dismissed(item) }
+
+// notebook is a desk that keeps notes.
+type notebook interface {
+	Notes(model.SessionKey) []string
+}
+
+// Notes returns the operator's notes on a session, oldest first.
+func (e Env) Notes(session model.SessionKey) []string {
+	desk, able := Ability[notebook](e)
+	if !able {
+		return nil
+	}
+	return desk.Notes(session)
+}
 
 // AllClear returns the words for "nothing waits" only where every session is known. Otherwise it says what is not.
 func (e Env) AllClear(words string) string {

@@ -43,7 +43,7 @@ func (e Env) ScrollHints(pane *text.Pane) []Hint {
 // AnswerHints offers the key that opens a waiting call, if there is one.
 func (e Env) AnswerHints() []Hint {
 	switch {
-	case e.Fleet().Tally().In(model.NeedsAction) == 0:
+	case e.Fleet().Tally().Asking == 0:
 		return nil
 	case e.Limits().NoVerdicts != nil:
 		return []Hint{e.HintAs(keys.Answer, "read call")}

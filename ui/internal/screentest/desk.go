@@ -12,12 +12,17 @@ type Desk struct {
 	Rules []rules.Rule
 	Seen  map[model.SessionKey]bool
 	// Authors holds who gave each verdict, by the id of its call.
-	Authors map[string]string
-	snoozes map[string]time.Time
+	Authors   map[string]string
+	snoozes   map[string]time.Time
+	dismissed map[string]bool
+	notes     map[model.SessionKey][]string
 }
 
 func newDesk() *Desk {
-	return &Desk{Authors: map[string]string{}, Seen: map[model.SessionKey]bool{}, snoozes: map[string]time.Time{}}
+	return &Desk{
+		Authors: map[string]string{}, Seen: map[model.SessionKey]bool{}, snoozes: map[string]time.Time{},
+		dismissed: map[string]bool{}, notes: map[model.SessionKey][]string{},
+	}
 }
 
 // Unseen is true of a finished session until it is seen.
@@ -43,3 +48,20 @@ func (d *Desk) TakeProblem() string { return "" }
 
 // GivenBy names who gave a verdict.
 func (d *Desk) GivenBy(_ model.SessionKey, call string) string { return d.Authors[call] }
+
+// SetDismissed dismisses an item, or restores it.
+func (d *Desk) SetDismissed(item string, dismissed bool) { d.dismissed[item] = dismissed }
+
+// Dismissed reports whether an item is dismissed.
+func (d *Desk) Dismissed(item string) bool { return d.dismissed[item] }
+
+// AddNote adds a note to a session.
+func (d *Desk) AddNote(r *model.Row, text string) {
+	d.notes[r.Key()] = append(d.notes[r.Key()], text)
+}
+
+// RemoveNotes removes a session's notes.
+func (d *Desk) RemoveNotes(session model.SessionKey) { delete(d.notes, session) }
+
+// Notes returns a session's notes.
+func (d *Desk) Notes(session model.SessionKey) []string { return d.notes[session] }

@@ -45,6 +45,8 @@ type Stage struct {
 	// Sent holds every command that has reached the source. Refuse, if set, is its answer to them.
 	Sent   []model.Command
 	Refuse error
+	// Caveat goes on the receipt of every command.
+	Caveat string
 	// Focused is the session that the source was last told is on show.
 	Focused model.SessionKey
 	// Terminal holds each copy, page and quit.
@@ -95,7 +97,7 @@ func (s *Stage) completeRoutes(given root.Routes) root.Routes {
 		s.Unrouted = append(s.Unrouted, to)
 		return nil
 	}
-	routes := root.Routes{screen.ToEvent: keep, screen.ToPauseMarked: keep, screen.ToEndMarked: keep}
+	routes := root.Routes{screen.ToEvent: keep, screen.ToPauseMarked: keep, screen.ToEndMarked: keep, screen.ToResumeMarked: keep, screen.ToRaiseMarked: keep}
 	for _, binding := range keys.Default() {
 		routes[binding.Action] = keep
 	}
@@ -228,5 +230,5 @@ func (h host) Do(_ context.Context, cmd model.Command) (model.Receipt, error) {
 		h.s.OnSend(cmd)
 	}
 	h.s.Sent = append(h.s.Sent, cmd)
-	return model.Receipt{Session: model.SessionKey{Source: cmd.Session.Source, ID: cmp.Or(cmd.Session.ID, "new")}}, h.s.Refuse
+	return model.Receipt{Caveat: h.s.Caveat, Session: model.SessionKey{Source: cmd.Session.Source, ID: cmp.Or(cmd.Session.ID, "new")}}, h.s.Refuse
 }

@@ -124,6 +124,10 @@ func (b *board) Press(key screen.Key) screen.Action {
 		return b.onMarked(screen.ToPauseMarked)
 	case action == keys.End && hasMarks:
 		return b.onMarked(screen.ToEndMarked)
+	case action == keys.Resume && hasMarks:
+		return b.onMarked(screen.ToResumeMarked)
+	case action == keys.Budget && hasMarks:
+		return b.onMarked(screen.ToRaiseMarked)
 	case action == keys.DenyMarked:
 		return b.onMarked(keys.DenyMarked)
 	default:

@@ -23,6 +23,7 @@ func (b *board) View(width, height int) []*text.Line {
 	if r := b.row(); r != nil && height >= detailFrom {
 		why := text.NewLine(width).Gap(1).AddSpans(render.WhyInFull(r, b.env.Now(), b.env.Silence())...)
 		detail = []*text.Line{render.Identity(r, width, b.env.SeveralSources()), why}
+		detail = append(detail, render.Notes(b.env.Notes(r.Key()), width, 1)...)
 	}
 	room := height - 1 - len(detail)
 	var table []*text.Line
@@ -123,7 +124,7 @@ func (b *board) emptyText() string {
 func (b *board) Hints() []screen.Hint {
 	env, r := b.env, b.row()
 	if len(b.marked) > 0 {
-		return append(env.Hints(keys.Mark, keys.Pause, keys.End, keys.DenyMarked), env.HintAs(keys.Back, "clear marks"))
+		return append(env.Hints(keys.Mark, keys.Pause, keys.Resume, keys.End, keys.Budget, keys.DenyMarked), env.HintAs(keys.Back, "clear marks"))
 	}
 	var hints []screen.Hint
 	if b.fleet.Filter() != "" {

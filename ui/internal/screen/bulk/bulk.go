@@ -23,16 +23,23 @@ const atOnce = 4
 
 // The routes.
 var (
-	Pause = open(model.ActionPause, "session")
-	End   = open(model.ActionEnd, "session")
-	Deny  = open(model.ActionDeny, "call")
+	Pause = stopping(model.ActionPause, "session").open
+	End   = stopping(model.ActionEnd, "session").open
+	Deny  = stopping(model.ActionDeny, "call").open
 )
+
+// job is one kind of bulk action. Its verb and noun make the question, as in "pause 3 sessions".
+type job struct {
+	action     model.Action
+	verb, noun string
+	// targetsIn gives the commands for a session that has not ended.
+	targetsIn func(*model.Row) []target
+}
 
 type bulk struct {
 	screen.Presence
+	job
 	env     screen.Env
-	action  model.Action
-	noun    string
 	targets []target
 	// skipped counts the marked rows that the action has nothing to do to.
 	skipped int
@@ -50,35 +57,52 @@ type target struct {
 	err          error
 }
 
-func open(action model.Action, noun string) screen.Route {
-	return func(env screen.Env, to screen.Go) screen.Action {
-		s := &bulk{env: env, action: action, noun: noun, began: to.Done}
-		for _, r := range to.Marked {
-			targets := targetsIn(r, action)
-			if len(targets) == 0 {
-				s.skipped++
-			}
-			s.targets = append(s.targets, targets...)
-		}
-		switch {
-		case !env.CanCommand():
-			return screen.Fail{Err: env.Limits().NoCommands}
-		case len(to.Marked) == 0:
-			return screen.Fail{Err: fmt.Errorf("mark some rows first, with %s", env.Keys().Key(keys.Mark))}
-		case len(s.targets) == 0:
-			return screen.Fail{Err: fmt.Errorf("no marked row has anything to %s", action)}
-		}
-		return screen.Push{Screen: s}
+func (j job) open(env screen.Env, to screen.Go) screen.Action {
+	if err := j.check(env, to); err != nil {
+		return screen.Fail{Err: err}
 	}
+	s := &bulk{job: j, env: env, began: to.Done}
+	s.targets, s.skipped = j.plan(env, to.Marked)
+	return screen.Push{Screen: s}
 }
 
-func targetsIn(r *model.Row, action model.Action) (targets []target) {
+// check says why the job cannot be done to the marked rows, or nil.
+func (j job) check(env screen.Env, to screen.Go) error {
+	switch targets, _ := j.plan(env, to.Marked); {
+	case !env.CanCommand():
+		return env.Limits().NoCommands
+	case len(to.Marked) == 0:
+		return fmt.Errorf("mark some rows first, with %s", env.Keys().Key(keys.Mark))
+	case len(targets) == 0:
+		return fmt.Errorf("no marked row has anything to %s", j.verb)
+	}
+	return nil
+}
+
+// plan goes by the rows as they are now, since a question may have come between.
+func (j job) plan(env screen.Env, marked []*model.Row) (targets []target, skipped int) {
+	for _, was := range marked {
+		before := len(targets)
+		if r := env.Fleet().Row(was.Key()); r != nil && !policy.HasEnded(r) {
+			targets = append(targets, j.targetsIn(r)...)
+		}
+		if len(targets) == before {
+			skipped++
+		}
+	}
+	return targets, skipped
+}
+
+func stopping(action model.Action, noun string) job {
+	return job{action, string(action), noun, func(r *model.Row) []target { return toStop(r, action) }}
+}
+
+func toStop(r *model.Row, action model.Action) (targets []target) {
 	add := func(call, about string) {
 		cmd := model.Command{Action: action, Session: r.Key(), Call: call}
 		targets = append(targets, target{cmd: cmd, title: fleet.Title(r), about: about})
 	}
 	switch {
-	case policy.HasEnded(r):
 	case action == model.ActionDeny:
 		for _, call := range r.Waiting {
 			if policy.CheckAnswer(action, call) == nil {
@@ -160,9 +184,9 @@ func (s *bulk) sendNext() screen.Action {
 
 func (s *bulk) title() string {
 	if s.sent == 0 {
-		return fmt.Sprintf("Really %s %s?", s.action, humanize.Count(len(s.targets), s.noun))
+		return fmt.Sprintf("Really %s %s?", s.verb, humanize.Count(len(s.targets), s.noun))
 	}
-	return fmt.Sprintf("Bulk %s: %d of %d done, %d failed", s.action, s.finished-s.failed, len(s.targets), s.failed)
+	return fmt.Sprintf("Bulk %s: %d of %d done, %d failed", s.verb, s.finished-s.failed, len(s.targets), s.failed)
 }
 
 func (s *bulk) View(width, height int) []*text.Line {
@@ -178,7 +202,7 @@ func (s *bulk) View(width, height int) []*text.Line {
 		lines = append(lines, text.NewLine(width).Gap(1).Add(outcome.Style, sign).Column(text.Plain, t.title, width*2/5).AddSpans(outcome))
 	}
 	if s.skipped > 0 {
-		leftOut := fmt.Sprintf("Left out, with nothing to %s: %s.", s.action, humanize.Count(s.skipped, "marked row"))
+		leftOut := fmt.Sprintf("Left out, with nothing to %s: %s.", s.verb, humanize.Count(s.skipped, "marked row"))
 		lines = append(lines, text.Prose(width, text.Dim, leftOut)...)
 	}
 	body := text.Fill(s.pane.Show(lines, height-2), height-2)
@@ -188,7 +212,7 @@ func (s *bulk) View(width, height int) []*text.Line {
 func (s *bulk) Hints() []screen.Hint {
 	hints := s.env.Hints(keys.Back)
 	if s.sent == 0 {
-		hints = s.env.YesHints(&s.guard, string(s.action)+" them all")
+		hints = s.env.YesHints(&s.guard, s.verb+" them all")
 	}
 	return append(hints, s.env.ScrollHints(&s.pane)...)
 }

@@ -3,6 +3,7 @@ package control_test
 import (
 	"errors"
 	"testing"
+	"time"
 
 	"blaiseboard/model"
 	"blaiseboard/ui/internal/screen"
@@ -52,4 +53,12 @@ func TestResumingAtTheCapAsksForANewOne(t *testing.T) {
 	s.Paste("2")
 	s.Press("enter")
 	s.WantSent(model.Command{Action: model.ActionBudget, Session: screentest.Key("s"), Cap: model.Cap{Cents: 200, Known: true, Set: true}})
+}
+
+func TestAPauseThatDidNotStopTheSessionSaysSo(t *testing.T) {
+	s := screentest.New(t, screentest.Setup{})
+	s.Caveat = "it went on running: a workflow run is open"
+	s.Open(control.Pause, screen.Go{Row: s.Emit("runs", "running")})
+	s.Wait(time.Minute)
+	s.See("Paused", "but it went on running: a workflow run is open")
 }

@@ -1,10 +1,11 @@
-// Package inbox lists everything that needs a person, oldest first, and then what is snoozed.
+// Package inbox lists everything that needs a person, waiting calls first, and then what is put aside.
 package inbox
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
-	"time"
+	"strconv"
 
 	"blaiseboard/internal/operator/explain"
 	"blaiseboard/internal/operator/inbox"
@@ -17,20 +18,21 @@ import (
 	"blaiseboard/ui/internal/text"
 )
 
-const snoozeFor = 15 * time.Minute
-
 type list struct {
 	env screen.Env
-	// The first awake items are not snoozed.
+	// The first awake items are not put aside.
 	items []inbox.Item
 	awake int
+	// dismissed counts the items that are listed only with showDismissed.
+	dismissed     int
+	showDismissed bool
 	// The cursor is an item. When that item is dealt with it stays on show, as gone, until the cursor moves.
 	current inbox.Item
 	gone    bool
 	index   int
 
-	// snoozing is set while the keys have all been snoozes, which may follow each other quickly.
-	snoozing bool
+	// repeating is the last key's action, if that key stood alone or repeated one that did. So a run of typing puts nothing aside.
+	repeating keys.Action
 
 	pane         text.Pane
 	linesPerItem int
@@ -44,15 +46,21 @@ func Open(env screen.Env, _ screen.Go) screen.Action {
 func (s *list) Refresh() screen.Action {
 	all := s.env.Items()
 	inbox.Sort(all)
-	var awake, snoozed []inbox.Item
+	var awake, snoozed, dismissed []inbox.Item
 	for _, item := range all {
-		if s.env.Snoozed(item) {
+		switch {
+		case s.env.Dismissed(item):
+			dismissed = append(dismissed, item)
+		case s.env.Snoozed(item):
 			snoozed = append(snoozed, item)
-		} else {
+		default:
 			awake = append(awake, item)
 		}
 	}
-	s.items, s.awake = slices.Concat(awake, snoozed), len(awake)
+	s.items, s.awake, s.dismissed = slices.Concat(awake, snoozed), len(awake), len(dismissed)
+	if s.showDismissed {
+		s.items = append(s.items, dismissed...)
+	}
 	at := slices.IndexFunc(s.items, func(item inbox.Item) bool { return item.ID == s.current.ID })
 	s.gone = at < 0 && s.current.ID != "" && len(s.items) > 0
 	if !s.gone {
@@ -91,20 +99,32 @@ func (s *list) row() *model.Row {
 	return s.env.Fleet().Row(s.current.Row.Key())
 }
 
-func (s *list) canSnooze() bool { return s.row() != nil && !s.gone && !s.env.Limits().NoDesk }
+func (s *list) canPutAside() bool { return s.current.ID != "" && !s.gone && !s.env.Limits().NoDesk }
 
 func (s *list) Press(key screen.Key) screen.Action {
 	action, r := s.env.Action(key, keys.InInbox, keys.Session), s.row()
 	lines, moves := text.Movement(action, s.pane.Height(), len(s.items))
-	s.snoozing = action == keys.Snooze && (s.snoozing || !s.env.InRun())
+	if !s.env.InRun() {
+		s.repeating = action
+	} else if action != s.repeating {
+		s.repeating = ""
+	}
 	switch {
 	case moves:
 		s.moveTo(s.index + lines)
 		return s.Refresh()
 	case action == keys.Back || action == keys.Inbox:
 		return screen.Close{Screen: s}
-	case s.snoozing && s.canSnooze():
+	case s.repeating == keys.Snooze && s.canPutAside() && !s.env.Dismissed(s.current):
 		return s.toggleSnooze()
+	case s.repeating == keys.Dismiss && s.canPutAside():
+		return s.toggleDismissed()
+	case s.repeating == keys.DismissOver:
+		return s.dismissFailures()
+	case action == keys.ShowDismissed:
+		return s.toggleShowDismissed()
+	case action == keys.Open && s.current.Kind == inbox.Run:
+		return s.describeRun()
 	case action == keys.Open && r != nil && s.current.Kind == inbox.Call && !s.gone:
 		return screen.Go{To: keys.Answer, Row: r, Call: s.current.Call}
 	case action == keys.Open:
@@ -113,25 +133,23 @@ func (s *list) Press(key screen.Key) screen.Action {
 	return screen.Go{To: action, Row: r}
 }
 
-func (s *list) toggleSnooze() screen.Action {
-	item := s.current
-	if s.env.Snoozed(item) {
-		return screen.Snooze{Item: item.ID, Until: s.env.Wall()}
-	}
-	s.moveTo(s.index + 1)
-	return screen.Snooze{Item: item.ID, Until: s.env.Wall().Add(snoozeFor)}
-}
-
 func (s *list) View(width, height int) []*text.Line {
 	if len(s.items) == 0 {
 		head := []*text.Line{text.Heading(width, text.Bold, "Inbox"), nil}
-		return append(head, text.Prose(width, text.Plain, s.env.AllClear("Nothing needs you")+".")...)
+		words := s.env.AllClear("Nothing needs you") + "."
+		if s.dismissed > 0 {
+			words += " You have dismissed " + humanize.Count(s.dismissed, "item") + "."
+		}
+		return append(head, text.Prose(width, text.Plain, words)...)
 	}
 	s.linesPerItem = 1
 	if width < render.NarrowBelow {
 		s.linesPerItem = 2
 	}
-	title := "Inbox: " + humanize.Count(s.env.InboxCount(), "item") + ", oldest first"
+	title := "Inbox: " + humanize.Count(s.env.InboxCount(), "item")
+	if s.dismissed > 0 {
+		title += " · " + strconv.Itoa(s.dismissed) + " dismissed"
+	}
 	if behind := s.env.Fleet().Tally().Behind; behind > 0 {
 		title += " · " + humanize.Count(behind, "session") + " not up to date"
 	}
@@ -148,8 +166,8 @@ func (s *list) View(width, height int) []*text.Line {
 func (s *list) itemLines(i, width int) []*text.Line {
 	item, selected := s.items[i], i == s.index
 	state, title := render.RowStyle(item.Row).Span(render.Badge(item.Row.State)), text.Plain.Span(fleet.Title(item.Row))
-	if item.Kind == inbox.Silent {
-		state = text.Warning.Span(render.Glyph(model.Running) + " silent")
+	if item.Kind == inbox.Silent || item.Kind == inbox.Repeating {
+		state = text.Warning.Span(render.Glyph(model.Running) + " " + string(item.Kind))
 	}
 	if i >= s.awake || s.gone && selected {
 		state.Style, title.Style = text.Dim, text.Dim
@@ -168,6 +186,8 @@ func (s *list) about(i int) []text.Span {
 	switch {
 	case s.gone && i == s.index:
 		return []text.Span{text.Dim.Span("dealt with")}
+	case s.env.Dismissed(item):
+		spans = append(spans, text.Dim.Span("dismissed · "))
 	case i >= s.awake:
 		left := s.env.SnoozedUntil(item).Sub(s.env.Wall())
 		spans = append(spans, text.Dim.Span("snoozed "+humanize.Age(left)+" · "))
@@ -183,17 +203,15 @@ func (s *list) about(i int) []text.Span {
 	return append(spans, text.Plain.Span(cmp.Or(item.Text, item.Row.Reason)))
 }
 
+// describeRun shows the whole of a failed run's error, as it has no session to open.
+func (s *list) describeRun() screen.Action {
+	return screen.Fail{Err: fmt.Errorf("%s: %s", s.current.Row.Title, s.current.Text)}
+}
+
 func (s *list) Hints() []screen.Hint {
-	if s.row() == nil {
-		return s.env.Hints(keys.Back)
+	hints := s.env.Hints(keys.Back)
+	if s.row() != nil || s.current.Kind == inbox.Run {
+		hints = append(hints, s.env.Hint(keys.Open))
 	}
-	hints := s.env.Hints(keys.Back, keys.Open)
-	switch {
-	case !s.canSnooze():
-	case s.env.Snoozed(s.current):
-		hints = append(hints, s.env.HintAs(keys.Snooze, "wake"))
-	default:
-		hints = append(hints, s.env.Hint(keys.Snooze))
-	}
-	return append(hints, s.env.RowHints(s.row())...)
+	return slices.Concat(hints, s.itemHints(), s.env.RowHints(s.row()), s.listHints())
 }

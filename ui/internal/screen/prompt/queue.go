@@ -54,10 +54,10 @@ func queue(env screen.Env) []inbox.Item {
 	return calls
 }
 
-// compareCalls puts the oldest first. Those that the operator has snoozed, or can do nothing about, come last.
+// compareCalls puts the oldest first. Those that the operator has put aside, or can do nothing about, come last.
 func compareCalls(env screen.Env, a, b inbox.Item) int {
 	rank := func(item inbox.Item) int {
-		if item.Call.Need() == model.NeedsWorker || env.Snoozed(item) {
+		if item.Call.Need() == model.NeedsWorker || env.PutAside(item) {
 			return 1
 		}
 		return 0
@@ -76,7 +76,7 @@ func (p *prompt) next() screen.Action {
 		calls = slices.Delete(calls, at, at+1)
 	} else {
 		// This call has left the queue, so find where it was.
-		here := inbox.Item{Row: p.row, Call: p.call, Since: p.call.Since}
+		here := inbox.Item{Kind: inbox.Call, Row: p.row, Call: p.call, Since: p.call.Since}
 		at = slices.IndexFunc(calls, func(item inbox.Item) bool { return compareCalls(p.env, item, here) >= 0 })
 	}
 	switch {
@@ -94,7 +94,7 @@ func (p *prompt) anotherCallWaits() bool {
 	if p.env.Fleet().Filter() != "" {
 		return slices.ContainsFunc(queue(p.env), func(item inbox.Item) bool { return item.Row.Key() != p.row.Key() || item.Call.ID != p.call.ID })
 	}
-	others := p.env.Fleet().Tally().In(model.NeedsAction)
+	others := p.env.Fleet().Tally().Asking
 	if p.row.State == model.NeedsAction {
 		others--
 	}

@@ -1,0 +1,105 @@
+package inbox
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"blaiseboard/internal/operator/inbox"
+	"blaiseboard/internal/setup/keys"
+	"blaiseboard/internal/text/humanize"
+	"blaiseboard/ui/internal/screen"
+)
+
+const snoozeFor = 15 * time.Minute
+
+// dismisser is a desk that remembers dismissals. It does no I/O.
+type dismisser interface {
+	SetDismissed(item string, dismissed bool)
+}
+
+var errNoDismissals = errors.New("this board keeps no dismissals")
+
+func (s *list) toggleSnooze() screen.Action {
+	item := s.current
+	if s.env.Snoozed(item) {
+		return screen.Snooze{Item: item.ID, Until: s.env.Wall()}
+	}
+	s.moveTo(s.index + 1)
+	return screen.Snooze{Item: item.ID, Until: s.env.Wall().Add(snoozeFor)}
+}
+
+func (s *list) toggleDismissed() screen.Action {
+	desk, able := screen.Ability[dismisser](s.env)
+	if !able {
+		return screen.Fail{Err: errNoDismissals}
+	}
+	item := s.current
+	if s.env.Dismissed(item) {
+		desk.SetDismissed(item.ID, false)
+		return screen.Recount{}
+	}
+	desk.SetDismissed(item.ID, true)
+	s.items = slices.Delete(s.items, s.index, s.index+1)
+	s.moveTo(s.index)
+	return screen.Recount{}
+}
+
+func (s *list) isFailureToDismiss(item inbox.Item) bool {
+	return item.IsOver() && !s.env.Dismissed(item)
+}
+
+func (s *list) dismissFailures() screen.Action {
+	desk, able := screen.Ability[dismisser](s.env)
+	if !able {
+		return screen.Fail{Err: errNoDismissals}
+	}
+	count := 0
+	for _, item := range s.env.Items() {
+		if s.isFailureToDismiss(item) {
+			desk.SetDismissed(item.ID, true)
+			count++
+		}
+	}
+	s.leaveDismissed()
+	return screen.All{screen.Recount{}, screen.Say("Dismissed " + humanize.Count(count, "failure"))}
+}
+
+func (s *list) toggleShowDismissed() screen.Action {
+	s.showDismissed = !s.showDismissed
+	s.leaveDismissed()
+	return s.Refresh()
+}
+
+// leaveDismissed takes the cursor off an item that is about to be hidden, which would otherwise stay on show.
+func (s *list) leaveDismissed() {
+	if s.env.Dismissed(s.current) {
+		s.current = inbox.Item{}
+	}
+}
+
+func (s *list) itemHints() []screen.Hint {
+	switch {
+	case !s.canPutAside():
+		return nil
+	case s.env.Dismissed(s.current):
+		return []screen.Hint{s.env.HintAs(keys.Dismiss, "restore")}
+	case s.env.Snoozed(s.current):
+		return []screen.Hint{s.env.HintAs(keys.Snooze, "wake"), s.env.Hint(keys.Dismiss)}
+	}
+	return s.env.Hints(keys.Snooze, keys.Dismiss)
+}
+
+func (s *list) listHints() (hints []screen.Hint) {
+	switch {
+	case s.dismissed == 0:
+	case s.showDismissed:
+		hints = append(hints, s.env.HintAs(keys.ShowDismissed, "hide dismissed"))
+	default:
+		hints = append(hints, s.env.HintAs(keys.ShowDismissed, "show dismissed"))
+	}
+	if !s.env.Limits().NoDesk && slices.ContainsFunc(s.items, s.isFailureToDismiss) {
+		hints = append(hints, s.env.Hint(keys.DismissOver))
+	}
+	return hints
+}
