@@ -19,6 +19,7 @@ var uiLayers = []string{
 	`^render(/.*)?$`,
 	`^screen$`,
 	`^dialog$`,
+	`^tab$`,
 	`^screen/.+$`,
 	`^root$`,
 	`^(player|training)$`,

@@ -52,7 +52,7 @@ func (b *Board) Do(ctx context.Context, cmd model.Command) (model.Receipt, error
 		b.options.OnCommand(cmd, before, err)
 	}
 	receipt := model.Receipt{Session: s.key(), Event: event}
-	if err == nil && cmd.Action == model.ActionPause && !before.Runner {
+	if err == nil && cmd.Action == model.ActionPause && cmd.Thread == "" && !before.Runner {
 		receipt.Caveat = s.pauseCaveat(ctx)
 	}
 	if err == nil && (cmd.Action == model.ActionEnd || cmd.Action == model.ActionDelete) {
@@ -84,6 +84,9 @@ func (s *session) do(ctx context.Context, cmd model.Command, row *model.Row) (ev
 	case model.ActionSend:
 		return s.message(ctx, cmp.Or(strings.TrimSpace(cmd.Text), continueText))
 	case model.ActionPause:
+		if cmd.Thread != "" {
+			return s.send(ctx, wire.InterruptThread(cmd.Thread))
+		}
 		if row.Runner {
 			return "", s.post(ctx, "/pause", struct{}{})
 		}

@@ -31,6 +31,7 @@ type Replay struct {
 type tape struct {
 	key    model.SessionKey
 	frames []frame
+	stops  []int
 	// shown counts the frames up to the one that the last update gave.
 	shown int
 }
@@ -88,6 +89,16 @@ func (r *Replay) Timeless() bool { return r.timeless }
 
 // Stops lists the moments at which a session stopped, in order.
 func (r *Replay) Stops() []int { return r.stops }
+
+// StopsOf is [Replay.Stops] for one session.
+func (r *Replay) StopsOf(key model.SessionKey) []int {
+	for _, t := range r.sessions {
+		if t.key == key {
+			return t.stops
+		}
+	}
+	return nil
+}
 
 // Changed is signalled after a seek.
 func (r *Replay) Changed() <-chan struct{} { return r.wake }

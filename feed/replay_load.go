@@ -73,7 +73,7 @@ func (t *tape) addFrame(p *playback, item *logfile.Item, sequence int) {
 	if n := len(t.frames); n > 0 {
 		last := t.frames[n-1]
 		f.at = max(f.at, last.at)
-		if isEvent && routine(item.Event) && len(last.base.Waiting) == 0 && last.base.State == sum.State &&
+		if isEvent && routine(item.Event, sum.State) && len(last.base.Waiting) == 0 && last.base.State == sum.State &&
 			last.base.Error == nil && len(last.base.Warnings) == 0 {
 			f.base = last.base
 		}
@@ -85,11 +85,13 @@ func (t *tape) addFrame(p *playback, item *logfile.Item, sequence int) {
 }
 
 // routine events change no more of a quiet row than a frame holds.
-func routine(e model.Event) bool {
+func routine(e model.Event, state model.State) bool {
 	switch e.Type {
-	case model.AgentMessage, model.AgentThinking, model.AgentToolResult, model.AgentMCPResult,
+	case model.AgentThinking, model.AgentToolResult, model.AgentMCPResult,
 		model.ModelRequestStart, model.ModelRequestEnd:
 		return !e.At.IsZero()
+	case model.AgentMessage:
+		return !e.At.IsZero() && state.Busy()
 	case model.LogRecord:
 		return true
 	default:
@@ -125,6 +127,7 @@ func (r *Replay) order(count int) {
 	type moment struct {
 		*frame
 		stop bool
+		of   *tape
 	}
 	moments := make([]moment, 0, count)
 	for _, t := range r.sessions {
@@ -144,7 +147,7 @@ func (r *Replay) order(count int) {
 				moments[len(moments)-1].stop = false
 				stop = true
 			}
-			moments, before = append(moments, moment{f, stop}), state
+			moments, before = append(moments, moment{f, stop, t}), state
 		}
 	}
 	slices.SortFunc(moments, func(a, b moment) int { return cmp.Or(cmp.Compare(a.at, b.at), a.moment-b.moment) })
@@ -153,6 +156,7 @@ func (r *Replay) order(count int) {
 		m.moment, r.times[i] = i, m.at
 		if m.stop {
 			r.stops = append(r.stops, i)
+			m.of.stops = append(m.of.stops, i)
 		}
 		// A recording's first list takes a few milliseconds to write down.
 		if opening := m.base.Unread && m.at-start < int64(100*time.Millisecond); m.at == start || opening {

@@ -25,6 +25,8 @@ type Command struct {
 	Session SessionKey
 	// Call is the id of the event that an allow, a deny or a result answers.
 	Call string
+	// Thread, if set, is the one sub-agent's thread that a pause interrupts.
+	Thread string
 	// Option is the id of the option that an allow picks, where the call is a question.
 	Option string
 	// Text is a message, a deny's reason or a result, and IsError marks a result as an error.

@@ -31,6 +31,7 @@ func (s *Session) reduce(e Event) {
 		s.forgetAnnouncement(e)
 		s.problems.wentOn()
 	case AgentMessage:
+		s.takeAnswer(e)
 		s.problems.wentOn()
 	case SessionRunning:
 		s.run(e)
@@ -93,7 +94,11 @@ func (s *Session) takeMessage(e Event) {
 	case s.goal.over:
 		s.goal = goal{}
 	}
-	s.request = clip(text, requestLimit)
+	s.request, s.lastMessage = clip(text, requestLimit), ""
+	if s.firstRequest == "" {
+		firstLine, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+		s.firstRequest = clip(strings.TrimSpace(firstLine), briefLimit)
+	}
 	s.interrupted = false
 	s.held.forgetInterrupt()
 	s.setbacks.newRequest()
@@ -101,6 +106,18 @@ func (s *Session) takeMessage(e Event) {
 	// The running status comes before the message that caused it.
 	s.messaged = s.status == StatusIdle || s.status == ""
 	s.nudgedAt = e.At
+}
+
+// takeAnswer keeps the end of a message, which is where an agent asks or concludes.
+func (s *Session) takeAnswer(e Event) {
+	text := strings.TrimSpace(e.Text())
+	switch {
+	case text == "" || !s.threads.isPrimary(e.Thread):
+	case len(text) <= briefLimit:
+		s.lastMessage = strings.Clone(text)
+	default:
+		s.lastMessage = "…" + strings.ToValidUTF8(text[len(text)-briefLimit:], "")
+	}
 }
 
 // clip copies, so that a short summary does not keep a long text alive.

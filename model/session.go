@@ -23,6 +23,8 @@ type Session struct {
 	title      string
 	titleAt    time.Time
 	request    string
+	// firstRequest and lastMessage are short: see [Summary].
+	firstRequest, lastMessage string
 
 	status   SessionStatus
 	statusAt time.Time

@@ -35,6 +35,12 @@ type Summary struct {
 
 	// Request is the start of the last message that was taken up.
 	Request string `json:"request,omitempty"`
+	// FirstRequest is the first line of the first one.
+	FirstRequest string `json:"first_request,omitempty"`
+	// LastMessage is the end of what the agent last said since Request. It is empty while the session is busy.
+	LastMessage string `json:"last_message,omitempty"`
+	// SubAgents counts the threads, besides its own, that the session has had.
+	SubAgents int `json:"sub_agents,omitempty"`
 	// Waiting holds the awaited calls that are still open, oldest first.
 	Waiting []Call `json:"waiting,omitempty"`
 	// Settled holds the last few that no longer wait.
@@ -80,6 +86,10 @@ func (s *Session) Summary() Summary {
 	}
 	if !s.envAt.IsZero() && !o.Updated.After(s.envAt) || s.env.State != "" && o.Environment.State == "" {
 		sum.Environment = s.env
+	}
+	sum.FirstRequest, sum.SubAgents = s.firstRequest, s.threads.ever
+	if !sum.State.Busy() {
+		sum.LastMessage = s.lastMessage
 	}
 	news := s.currentNews()
 	sum.Plan, sum.Context, sum.MayActUnasked = news.plan, news.context, news.mayActUnasked
@@ -170,6 +180,9 @@ func (s *Summary) Attention() int {
 }
 
 var attention = States()
+
+// HoldsThreads reports whether the session's log has all that its sub-agents did. On the hosted service each has a log of its own.
+func (s *Summary) HoldsThreads() bool { return s.Imported || s.Runner || s.Scripted }
 
 // Awaited returns the open awaited call with this id.
 func (s *Summary) Awaited(id string) (Call, bool) { return findCall(s.Waiting, id) }

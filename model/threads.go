@@ -16,6 +16,8 @@ type threadBook struct {
 	children map[string]child
 	// running holds the threads that started since the session's last idle, and still run.
 	running map[string]time.Time
+	// ever counts the children, with those that have ended.
+	ever int
 }
 
 type child struct {
@@ -25,7 +27,7 @@ type child struct {
 }
 
 func (b *threadBook) clone() threadBook {
-	return threadBook{primary: b.primary, children: maps.Clone(b.children), running: maps.Clone(b.running)}
+	return threadBook{primary: b.primary, children: maps.Clone(b.children), running: maps.Clone(b.running), ever: b.ever}
 }
 
 // addChild notes that a thread is a sub-agent's, and keeps what is already known of it.
@@ -36,7 +38,10 @@ func (b *threadBook) addChild(thread string, facts child) {
 	if b.children == nil {
 		b.children = map[string]child{}
 	}
-	known := b.children[thread]
+	known, isKnown := b.children[thread]
+	if !isKnown {
+		b.ever++
+	}
 	b.children[thread] = child{agent: cmp.Or(facts.agent, known.agent), run: cmp.Or(facts.run, known.run)}
 }
 

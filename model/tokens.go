@@ -1,5 +1,7 @@
 package model
 
+import "github.com/tidwall/gjson"
+
 // Tokens counts what a model read and wrote. Input leaves out what was read from the cache or written to it.
 type Tokens struct {
 	Input      int64 `json:"input"`
@@ -31,4 +33,47 @@ func (e Event) Tokens() (t Tokens) {
 		}
 	}
 	return t
+}
+
+// In is all that the model read, with the cache counted.
+func (t Tokens) In() int64 { return t.Input + t.CacheRead + t.CacheWrite }
+
+// readUsage reads a running total, as a session or a thread gives it.
+func readUsage(usage gjson.Result) Tokens {
+	written := usage.Get("cache_creation_input_tokens").Int()
+	if written == 0 {
+		for _, count := range usage.Get("cache_creation").ForEach {
+			written += count.Int()
+		}
+	}
+	return Tokens{
+		Input: usage.Get("input_tokens").Int(), Output: usage.Get("output_tokens").Int(),
+		CacheRead: usage.Get("cache_read_input_tokens").Int(), CacheWrite: written,
+	}
+}
+
+// TokenCount totals a log's tokens. The session's own running total covers threads that the
+// log leaves out, but it comes only now and then, so the requests made since are added to it.
+type TokenCount struct{ requests, reported Tokens }
+
+// AddRequest takes in the tokens of one request to the model.
+func (c *TokenCount) AddRequest(t Tokens) {
+	c.requests.Add(t)
+	c.reported.Add(t)
+}
+
+// AddUsage takes in a [SessionUsage] event.
+func (c *TokenCount) AddUsage(e Event) {
+	if total := readUsage(e.get("usage")); total != (Tokens{}) {
+		c.reported = total
+	}
+}
+
+// Total is zero where the log counts no tokens.
+func (c *TokenCount) Total() Tokens {
+	a, b := c.requests, c.reported
+	return Tokens{
+		Input: max(a.Input, b.Input), Output: max(a.Output, b.Output),
+		CacheRead: max(a.CacheRead, b.CacheRead), CacheWrite: max(a.CacheWrite, b.CacheWrite),
+	}
 }

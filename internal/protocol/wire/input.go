@@ -23,6 +23,9 @@ func Message(text string) Input { return Input{Type: model.UserMessage, Content:
 // Interrupt returns the input that stops a turn.
 func Interrupt() Input { return Input{Type: model.UserInterrupt} }
 
+// InterruptThread returns the input that stops one sub-agent.
+func InterruptThread(thread string) Input { return Input{Type: model.UserInterrupt, Thread: thread} }
+
 // Allow returns the input that lets a call run.
 func Allow(call string) Input {
 	return Input{Type: model.UserConfirmation, ToolUseID: call, Result: model.Allow}

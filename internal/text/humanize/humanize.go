@@ -4,6 +4,7 @@ package humanize
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	library "github.com/dustin/go-humanize"
@@ -27,6 +28,27 @@ func Age(d time.Duration) string {
 	}
 	return strconv.Itoa(int(d/year)) + "y"
 }
+
+// Duration is how long something took, in at most two units: 0.4s, 48s, 3m12s, 1h04m or 3d.
+func Duration(d time.Duration) string {
+	switch {
+	case d < 10*time.Second:
+		return fmt.Sprintf("%.1fs", max(d, 0).Truncate(100*time.Millisecond).Seconds())
+	case d < time.Minute || d >= 2*day:
+		return Age(d)
+	case d < time.Hour:
+		return fmt.Sprintf("%dm%02ds", d/time.Minute, d%time.Minute/time.Second)
+	}
+	return fmt.Sprintf("%dh%02dm", d/time.Hour, d%time.Hour/time.Minute)
+}
+
+// Short writes a large count in a few characters, as in 950, 25.9k or 1.2M.
+func Short(n int64) string {
+	return strings.ReplaceAll(library.SIWithDigits(float64(n), 1, ""), " ", "")
+}
+
+// Bytes writes a size, as in 12 kB.
+func Bytes(n int64) string { return library.Bytes(uint64(max(n, 0))) }
 
 // Since is the age of a time, or "" where either is not known.
 func Since(then, now time.Time) string {
