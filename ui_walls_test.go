@@ -70,7 +70,7 @@ func TestTheWallsInsideUI(t *testing.T) {
 			}
 		}
 	}
-	for _, banned := range []string{uiInternal + "screen/log", uiInternal + "root", "blaiseboard/ui", "blaiseboard/feed", "os"} {
+	for _, banned := range []string{uiInternal + "screen/session", uiInternal + "root", "blaiseboard/ui", "blaiseboard/feed", "os"} {
 		if uiMayImport(uiInternal+"screen/board", banned) {
 			t.Errorf("a screen could import %s", banned)
 		}

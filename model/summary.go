@@ -181,8 +181,8 @@ func (s *Summary) Attention() int {
 
 var attention = States()
 
-// HoldsThreads reports whether the session's log has all that its sub-agents did. On the hosted service each has a log of its own.
-func (s *Summary) HoldsThreads() bool { return s.Imported || s.Runner || s.Scripted }
+// Hosted reports whether the session is the hosted service's. Only there does a sub-agent have a log apart from the session's.
+func (s *Summary) Hosted() bool { return !s.Imported && !s.Runner && !s.Scripted }
 
 // Awaited returns the open awaited call with this id.
 func (s *Summary) Awaited(id string) (Call, bool) { return findCall(s.Waiting, id) }

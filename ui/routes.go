@@ -11,12 +11,12 @@ import (
 	"blaiseboard/ui/internal/screen/event"
 	"blaiseboard/ui/internal/screen/help"
 	"blaiseboard/ui/internal/screen/inbox"
-	"blaiseboard/ui/internal/screen/log"
 	"blaiseboard/ui/internal/screen/money"
 	"blaiseboard/ui/internal/screen/note"
 	"blaiseboard/ui/internal/screen/prompt"
 	"blaiseboard/ui/internal/screen/question"
 	"blaiseboard/ui/internal/screen/rule"
+	"blaiseboard/ui/internal/screen/session"
 )
 
 // routes says where each key leads that a screen hands on. A new screen is one more line.
@@ -25,7 +25,7 @@ var routes = root.Routes{
 	screen.ToNextCall: prompt.OpenNext,
 	screen.ToQuestion: question.Open,
 	keys.DraftRule:    rule.Open,
-	keys.ShowLog:      log.Open,
+	keys.ShowLog:      session.Open,
 	screen.ToEvent:    event.Open,
 	keys.Raw:          event.Open,
 	keys.Inbox:        inbox.Open,
@@ -34,11 +34,12 @@ var routes = root.Routes{
 	keys.Help:         help.Open,
 	keys.Create:       create.Open,
 
-	keys.Pause:  control.Pause,
-	keys.Resume: control.Resume,
-	keys.End:    control.End,
-	keys.Budget: control.Cap,
-	keys.Copy:   control.CopyID,
+	keys.Pause:    control.Pause,
+	keys.Resume:   control.Resume,
+	keys.End:      control.End,
+	keys.Budget:   control.Cap,
+	keys.Copy:     control.CopyID,
+	keys.CopyLink: control.CopyLink,
 
 	screen.ToPauseMarked:  bulk.Pause,
 	screen.ToEndMarked:    bulk.End,

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -53,6 +54,8 @@ func (a *app) Show(action screen.Action) screen.Action {
 		return a.copyText(action)
 	case screen.Page:
 		a.page(action.Text)
+	case screen.Edit:
+		return a.edit(action)
 	case screen.Quit:
 		a.queue(tea.Quit)
 	}
@@ -77,18 +80,25 @@ func (a *app) page(text string) {
 	command := cmp.Or(os.Getenv("PAGER"), "less")
 	pager := shell.Command(a.ctx, command)
 	pager.Stdin = strings.NewReader(safetext.Lines(text) + "\n")
+	a.handOver(pager, func(err error) screen.Action {
+		if err != nil {
+			return screen.Fail{Err: fmt.Errorf("the pager (%s) failed: %w", command, err)}
+		}
+		return nil
+	})
+}
+
+// handOver gives the terminal to another program until that ends.
+func (a *app) handOver(program *exec.Cmd, then func(error) screen.Action) {
 	a.paging.Store(true)
-	a.queue(tea.ExecProcess(pager, func(err error) tea.Msg {
+	a.queue(tea.ExecProcess(program, func(err error) tea.Msg {
 		return onLoop(func() screen.Action {
 			a.paging.Store(false)
 			a.root.Resume()
 			if a.options.Mouse {
 				a.queue(tea.EnableMouseCellMotion)
 			}
-			if err != nil {
-				return screen.Fail{Err: fmt.Errorf("the pager (%s) failed: %w", command, err)}
-			}
-			return nil
+			return then(err)
 		})
 	}))
 }

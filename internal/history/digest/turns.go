@@ -3,6 +3,7 @@ package digest
 import (
 	"time"
 
+	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 )
 
@@ -24,6 +25,18 @@ type Turn struct {
 
 // Took is zero for a turn that is not over, or has no times.
 func (t Turn) Took() time.Duration { return between(t.Began, t.Ended) }
+
+// Spent gives the turn's time and cost, as far as they are known.
+func (t Turn) Spent() string {
+	cost := "cost unknown"
+	if t.Cost.Known {
+		cost = t.Cost.Cents.String()
+	}
+	if t.Took() == 0 {
+		return cost
+	}
+	return humanize.Duration(t.Took()) + " · " + cost
+}
 
 // Ending says in words how the turn ended. It does not say finished: only the whole session can be that.
 func (t Turn) Ending() string {

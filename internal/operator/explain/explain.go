@@ -122,7 +122,16 @@ func calls(sum *model.Summary) string {
 	if sum.UnseenCalls > 0 {
 		parts = append(parts, fmt.Sprintf("%d that waited, made before the log begins", sum.UnseenCalls))
 	}
-	return cmp.Or(strings.Join(parts, "; "), "none")
+	counted := cmp.Or(strings.Join(parts, "; "), "none")
+	if sum.SubAgents > 0 && sum.Hosted() {
+		counted += "; " + LeavesOut(sum.SubAgents)
+	}
+	return counted
+}
+
+// LeavesOut qualifies a count of calls, where some sub-agents' own logs have not been read.
+func LeavesOut(subAgents int) string {
+	return "leaves out the unasked calls of " + humanize.Count(subAgents, "sub-agent")
 }
 
 func outcomes(sum *model.Summary, number func(string) string) string {

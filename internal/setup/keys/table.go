@@ -42,6 +42,16 @@ const (
 	Raw         Action = "raw"
 	Pager       Action = "pager"
 
+	NextTab         Action = "next-tab"
+	LastTab         Action = "previous-tab"
+	NextTurn        Action = "next-turn"
+	LastTurn        Action = "previous-turn"
+	NextFailure     Action = "next-failure"
+	ReadThreads     Action = "read-threads"
+	InterruptThread Action = "interrupt-thread"
+	CopyLink        Action = "copy-link"
+	Preview         Action = "preview"
+
 	Allow      Action = "allow"
 	Deny       Action = "deny"
 	DenyReason Action = "deny-with-reason"
@@ -101,7 +111,7 @@ func defaults() []Binding {
 		{PageDown, Everywhere, on("pgdown", "ctrl+f"), "page down", "Move down a page"},
 		{Top, Everywhere, on("g", "home"), "top", "Go to the top"},
 		{Bottom, Everywhere, on("G", "end"), "bottom", "Go to the bottom; in a log, follow the tail"},
-		{Open, Everywhere, on("enter"), "open", "Open the session, event or item"},
+		{Open, Everywhere, on("enter"), "open", "Open the session, event or item; fold or unfold a line"},
 		{Back, Everywhere, on("esc"), "back", "Go back; on the board, clear the marks or the filter"},
 		{Help, Everywhere, on("?"), "help", "Show the keys and the states"},
 		{Quit, Everywhere, on("q"), "quit", "Quit; the sessions go on"},
@@ -114,6 +124,7 @@ func defaults() []Binding {
 		{Create, Session, on("c"), "create", "Create a session"},
 		{Find, Session, on("/"), "filter", "Filter the board, or search a log or a call's input"},
 		{Copy, Session, on("C"), "copy", "Copy the session's id, or in a log the event"},
+		{CopyLink, Session, on("L"), "link", "Copy the Console's link to the session, or in its Events tab to the event"},
 		{Inbox, Session, on("i"), "inbox", "List everything that needs a person"},
 		{Money, Session, on("$"), "money", "Show spend, and each source's request budget"},
 		{Note, Session, on("#"), "note", "Add a note to the session, for yourself and the handover"},
@@ -121,13 +132,21 @@ func defaults() []Binding {
 		{Sort, Board, on("s"), "sort", "Sort by attention, cost, age or title"},
 		{Group, Board, on("o"), "group", "Group by state, agent or source"},
 		{Mark, Board, on("space", "m"), "mark", "Mark the row, for pause, resume, end and cap to act on"},
+		{Preview, Board, on("v"), "preview", "Show or hide the preview, from 140 columns"},
 		{MarkAll, Board, on("*"), "mark all", "Mark every row that the filter shows"},
 		{DenyMarked, Board, on("D"), "deny", "Deny the waiting calls of the marked rows"},
 
+		{NextTab, Log, on("tab"), "next tab", "Go to the next tab; outside a replay, 1 to 6 go straight to one"},
+		{LastTab, Log, on("shift+tab"), "previous tab", "Go to the previous tab"},
+		{NextTurn, Log, on("}"), "next turn", "Go to the next turn of the conversation"},
+		{LastTurn, Log, on("{"), "previous turn", "Go to the start of this turn, or of the one before"},
+		{NextFailure, Log, on("f"), "failure", "Go to the next failure, and open it"},
+		{ReadThreads, Log, on("T"), "read threads", "Read the sub-agents' own logs, so that every tab counts their work"},
+		{InterruptThread, Log, on("I"), "interrupt", "Interrupt the thread at the cursor, once you confirm"},
 		{NextMatch, Log, on("n"), "next", "Go to the next match"},
 		{LastMatch, Log, on("N"), "previous", "Go to the previous match"},
 		{Bookkeeping, Log, on("h"), "hidden", "Show or hide bookkeeping events"},
-		{Panel, Log, on("tab", "x"), "panel", "Switch the panel: the four answers, the environment, or none"},
+		{Panel, Log, on("x"), "panel", "Switch the panel under the events: the four answers, the environment, or none"},
 		{Raw, Log, on("J"), "raw JSON", "Show the event as raw JSON"},
 		{Pager, Log, on("v"), "pager", "Open the event, or in a prompt the input, in $PAGER"},
 
@@ -151,7 +170,7 @@ func defaults() []Binding {
 		{Slower, Replay, on("-"), "slower", "Play slower, down to 0.25x"},
 		{Step, Replay, on("right", "."), "step", "Step one event forward"},
 		{StepBack, Replay, on("left", ","), "step back", "Step one event back"},
-		{NextStop, Replay, on("]"), "next stop", "Jump to the next stop"},
+		{NextStop, Replay, on("]"), "next stop", "Jump to the next stop; with a session open, to its own"},
 		{LastStop, Replay, on("["), "previous stop", "Jump to the previous stop"},
 		{ToStart, Replay, on("<", "home"), "start", "Jump to the start; 1 to 9 seek to that tenth"},
 		{ToEnd, Replay, on(">", "end"), "end", "Jump to the end"},

@@ -21,6 +21,14 @@ func Command(ctx context.Context, line string) *exec.Cmd {
 	return exec.CommandContext(ctx, "sh", "-c", line)
 }
 
+// OnFile is [Command] with a path as the line's last argument. The shell does not read the path as words.
+func OnFile(ctx context.Context, line, path string) *exec.Cmd {
+	if runtime.GOOS == "windows" {
+		return exec.CommandContext(ctx, "cmd", "/C", line, path)
+	}
+	return exec.CommandContext(ctx, "sh", "-c", line+` "$1"`, "sh", path)
+}
+
 // Output runs a line and returns what it printed. An error includes its stderr.
 func Output(ctx context.Context, line string, stdin io.Reader) (string, error) {
 	cmd := Command(ctx, line)

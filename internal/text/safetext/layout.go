@@ -1,6 +1,7 @@
 package safetext
 
 import (
+	"sort"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -150,4 +151,16 @@ func spelledRows(r rune, width int, continued bool) []Segment {
 	rows := Wrap(spelled(r), width)
 	rows[0].Continued = continued
 	return rows
+}
+
+// CutStart is [Cut] that keeps the end of s.
+func CutStart(s string, width int) string {
+	const mostBytesInACell = 64
+	safe := Line(strings.ToValidUTF8(s[max(0, len(s)-mostBytesInACell*max(width, 1)):], ""))
+	if Width(safe) <= width {
+		return safe
+	}
+	runes := []rune(safe)
+	from := sort.Search(len(runes), func(i int) bool { return Width(string(runes[i:])) < width })
+	return Cut("…"+string(runes[from:]), width)
 }

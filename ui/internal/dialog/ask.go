@@ -3,13 +3,12 @@
 package dialog
 
 import (
+	"cmp"
 	"strings"
 
-	"github.com/charmbracelet/bubbles/cursor"
-	"github.com/charmbracelet/bubbles/textinput"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"blaiseboard/internal/text/safetext"
+	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 	"blaiseboard/ui/internal/screen"
 	"blaiseboard/ui/internal/text"
@@ -28,22 +27,37 @@ type Question struct {
 	Cancel  func()
 }
 
-// Asker asks for one line of text. It stays open after an error, so that no typing is lost.
+// field is where the answer is typed.
+type field interface {
+	Value() string
+	SetValue(string)
+	Press(tea.KeyMsg)
+	View(width, height int) []*text.Line
+}
+
+// Asker asks for text. It stays open after an error, so that no typing is lost.
 type Asker struct {
 	screen.Presence
 	question Question
-	input    textinput.Model
-	sending  bool
-	err      error
+	input    field
+	// draftName is set for an answer of many lines, which is remembered under it.
+	draftName string
+	// doing says what the dialog waits for, if anything.
+	doing string
+	err   error
 }
 
-// Ask opens a question.
+// Ask opens a question whose answer is one line.
 func Ask(q Question) screen.Action {
-	d := &Asker{question: q, input: textinput.New()}
-	d.input.Cursor.SetMode(cursor.CursorStatic)
-	d.input.KeyMap.Paste.SetEnabled(false) // The terminal pastes; the library would run a program.
+	d := &Asker{question: q, input: newOneLine()}
 	d.input.SetValue(q.Text)
-	d.input.Focus()
+	return screen.Push{Screen: d}
+}
+
+// Write opens a question whose answer may have many lines. Esc keeps it as a draft, for the next question about the same subject.
+func Write(env screen.Env, subject string, q Question) screen.Action {
+	d := &Asker{question: q, input: &draft{}, draftName: "draft of " + subject}
+	d.input.SetValue(cmp.Or(env.Recall(d.draftName), q.Text))
 	return screen.Push{Screen: d}
 }
 
@@ -57,15 +71,15 @@ func (d *Asker) Press(key screen.Key) screen.Action {
 		if d.question.Cancel != nil {
 			d.question.Cancel()
 		}
-		return screen.Close{Screen: d}
-	case d.sending, d.question.KeysOnly && key.Name == "":
+		return screen.All{screen.Close{Screen: d}, d.keepDraft(d.input.Value())}
+	case d.doing != "", d.question.KeysOnly && key.Name == "":
 		return nil
-	case key.Msg.Type == tea.KeyEnter:
-		return d.question.Submit(d, strings.TrimSpace(d.input.Value()))
+	case key.Msg.Type == tea.KeyEnter && (!key.Msg.Alt || d.draftName == ""):
+		return d.question.Submit(d, d.answer())
+	case key.Msg.Type == tea.KeyCtrlG && d.draftName != "":
+		return screen.Edit{Text: d.input.Value(), Then: d.edited}
 	}
-	// The library takes a burst that spells "delete" or "end" for that key, unless it is given as a paste.
-	key.Msg.Paste = key.Msg.Type == tea.KeyRunes && !key.Msg.Alt
-	d.input, _ = d.input.Update(key.Msg)
+	d.input.Press(key.Msg)
 	d.err = nil
 	if d.question.Changed != nil {
 		d.question.Changed(d.input.Value())
@@ -73,16 +87,40 @@ func (d *Asker) Press(key screen.Key) screen.Action {
 	return nil
 }
 
-// Finish closes the dialog, or shows why it cannot close.
+func (d *Asker) answer() string { return strings.TrimSpace(d.input.Value()) }
+
+// edited puts the editor's text in the field. Only Enter sends it.
+func (d *Asker) edited(saved string, err error) screen.Action {
+	d.err = err
+	if err == nil {
+		d.input.SetValue(strings.TrimRight(saved, "\r\n"))
+	}
+	return nil
+}
+
+func (d *Asker) keepDraft(value string) screen.Action {
+	if d.draftName == "" {
+		return nil
+	}
+	return screen.Remember{Name: d.draftName, Value: value}
+}
+
+// Finish closes the dialog and drops its draft, or shows why it cannot close.
 func (d *Asker) Finish(err error) screen.Action {
-	d.sending, d.err = false, err
+	d.doing, d.err = "", err
 	switch {
 	case err == nil:
-		return screen.Close{Screen: d}
+		return screen.All{screen.Close{Screen: d}, d.keepDraft("")}
 	case !d.OnTop:
 		return screen.Fail{Err: err}
 	}
 	return nil
+}
+
+// Work does slow work, and takes no key but Esc until [Asker.Finish].
+func (d *Asker) Work(doing string, work screen.Work) screen.Action {
+	d.doing = doing
+	return work
 }
 
 // Send sends a command. Once the source has taken it, the dialog closes and sent is done.
@@ -91,7 +129,7 @@ func (d *Asker) Send(cmd model.Command, sent func(model.Receipt) screen.Action) 
 }
 
 func (d *Asker) sendNow(cmd model.Command, sent func(model.Receipt) screen.Action) screen.Action {
-	d.sending = true
+	d.doing = "Sending…"
 	return screen.Send{Command: cmd, Then: func(receipt model.Receipt, err error) screen.Action {
 		if err != nil {
 			return d.Finish(err)
@@ -101,32 +139,29 @@ func (d *Asker) sendNow(cmd model.Command, sent func(model.Receipt) screen.Actio
 }
 
 // View shows the answer so far, above the help or the last error.
-func (d *Asker) View(width, _ int) []*text.Line {
-	lines := []*text.Line{text.Heading(width, text.Bold, d.question.Title), d.inputLine(width)}
+func (d *Asker) View(width, height int) []*text.Line {
+	title := d.question.Title
+	if breaks := strings.Count(d.input.Value(), "\n"); breaks > 0 {
+		title += " · " + humanize.Count(breaks+1, "line")
+	}
+	lines := append([]*text.Line{text.Heading(width, text.Bold, title)}, d.input.View(width, max(1, height/2-1))...)
 	switch {
-	case d.sending:
-		return append(lines, text.Prose(width, text.Busy, "Sending…")...)
+	case d.doing != "":
+		return append(lines, text.Prose(width, text.Busy, d.doing)...)
 	case d.err != nil:
 		return append(lines, text.Paragraph(width, text.Danger.Span("✗ "), text.Danger.Span(d.err.Error()), 3)...)
 	}
 	return append(lines, text.Paragraph(width, text.Span{}, text.Dim.Span(d.question.Help), 2)...)
 }
 
-// inputLine draws the text itself: what is pasted must be made safe, and the cursor must show without colour.
-func (d *Asker) inputLine(width int) *text.Line {
-	typed, at := []rune(d.input.Value()), d.input.Position()
-	from := max(0, at-width)
-	for from < at && safetext.Width(safetext.Line(string(typed[from:at]))) > width-8 {
-		from++
-	}
-	return text.NewLine(width).Add(text.Bold, " > ").
-		Add(text.Plain, string(typed[from:at])).Add(text.Bold, "▏").Add(text.Plain, string(typed[at:]))
-}
-
-// Hints names Enter and Esc, which cannot be rebound here: every other key is text.
+// Hints names keys that cannot be rebound here: every other key is text.
 func (d *Asker) Hints() []screen.Hint {
-	if d.sending {
+	enter := screen.Hint{Key: "enter", Text: d.question.Verb}
+	switch {
+	case d.doing != "":
 		return []screen.Hint{{Key: "esc", Text: "close"}}
+	case d.draftName == "":
+		return []screen.Hint{enter, {Key: "esc", Text: "cancel"}}
 	}
-	return []screen.Hint{{Key: "enter", Text: d.question.Verb}, {Key: "esc", Text: "cancel"}}
+	return []screen.Hint{enter, {Key: "esc", Text: "keep draft"}, {Key: "ctrl+j", Text: "new line"}, {Key: "ctrl+g", Text: "editor"}}
 }

@@ -135,7 +135,7 @@ func (p *player) seekShare(share float64) screen.Action {
 }
 
 func (p *player) Press(key screen.Key) (action screen.Action, taken bool) {
-	at, stops := p.timeline.Position(), p.timeline.Stops()
+	at, stops := p.timeline.Position(), p.stops()
 	switch p.env.Keys().Lookup(key.Name, keys.Replay) {
 	case keys.Play:
 		action = p.togglePlay()
@@ -165,6 +165,20 @@ func (p *player) Press(key screen.Key) (action screen.Action, taken bool) {
 		action = p.seekShare(float64(tenths) / 10)
 	}
 	return action, true
+}
+
+// sessionStops is a timeline that knows which stops are whose.
+type sessionStops interface {
+	StopsOf(model.SessionKey) []int
+}
+
+// stops keeps to the session that is open, if one is.
+func (p *player) stops() []int {
+	timeline, knows := p.timeline.(sessionStops)
+	if open := p.root.Focused(); knows && open.ID != "" {
+		return timeline.StopsOf(open)
+	}
+	return p.timeline.Stops()
 }
 
 func (p *player) togglePlay() screen.Action {

@@ -22,6 +22,7 @@ const (
 type logEntry struct {
 	key       uint64
 	width     int
+	query     string
 	number    string
 	direction model.Direction
 	kind      text.Span
@@ -64,13 +65,13 @@ func (c logColumns) indent() int {
 
 func (v *LogView) entry(i, width int) *logEntry {
 	room := width - v.columns(width).indent() - 1
-	if entry := v.entries[i]; entry != nil && entry.width == room && entry.by == v.givenBy(entry.call) {
+	if entry := v.entries[i]; entry != nil && entry.width == room && entry.query == v.Query && entry.by == v.givenBy(entry.call) {
 		return entry
 	}
 	e := v.log.Event(i)
 	words := wordlog.Speaker{Number: Numberer(v.log, i)}.Say(e)
 	entry := &logEntry{
-		key: v.log.Mark(i).Key, width: room, number: wordlog.Number(e, i), direction: e.Type.Direction(),
+		key: v.log.Mark(i).Key, width: room, query: v.Query, number: wordlog.Number(e, i), direction: e.Type.Direction(),
 		kind: kindStyle(e).Span(words.Kind), queued: e.Queued && v.hasTimes(), lastMentioned: i,
 	}
 	if !e.At.IsZero() {
@@ -90,8 +91,20 @@ func (v *LogView) entry(i, width int) *logEntry {
 		words.Text = strings.TrimSpace(words.Kind + "  " + words.Text)
 	}
 	entry.rows = wrapEntry(e, words, room)
+	entry.showMatch(e)
 	v.entries[i] = entry
 	return entry
+}
+
+// showMatch adds a row for a match that the entry's few rows leave out.
+func (entry *logEntry) showMatch(e model.Event) {
+	shows := func(row entryRow) bool { return len(Matches(row.Text, entry.query)) > 0 }
+	if entry.query == "" || slices.ContainsFunc(entry.rows, shows) || len(Matches(entry.kind.Text, entry.query)) > 0 {
+		return
+	}
+	if around := excerpt(EventText(e), entry.query, entry.width); around != "" {
+		entry.rows = append(entry.rows, entryRow{Span: text.Dim.Span(around)})
+	}
 }
 
 func (v *LogView) givenBy(call string) string {
@@ -206,18 +219,7 @@ func (v *LogView) appendEntry(lines []*text.Line, i, width int, selected bool) [
 
 // AddMatches adds a span with the matches of a lower-case query picked out.
 func AddMatches(line *text.Line, span text.Span, query string) {
-	rest := span.Text
-	if query != "" {
-		lower := strings.ToLower(rest)
-		// Where lower case changes the length, places in the two texts differ, and nothing is picked out.
-		for len(lower) == len(rest) && strings.Contains(lower, query) {
-			at := strings.Index(lower, query)
-			end := at + len(query)
-			line.Add(span.Style, rest[:at]).Add(text.Banner, rest[at:end])
-			rest, lower = rest[end:], lower[end:]
-		}
-	}
-	line.Add(span.Style, rest)
+	line.AddSpans(text.Restyle([]text.Span{span}, Matches(span.Text, query), text.Banner)...)
 }
 
 // previewLines shows the end of the text that the agent is writing.

@@ -58,7 +58,12 @@ func (r *Root) perform(action screen.Action) {
 		r.refresh()
 	case screen.AddRule:
 		r.perform(a.Then(r.config.Desk.AddRule(a.Rule)))
-	case screen.Page:
+	case screen.Remember:
+		r.facts.Memory[a.Name] = a.Value
+		if a.Value == "" {
+			delete(r.facts.Memory, a.Name)
+		}
+	case screen.Page, screen.Edit:
 		r.frame.suspended = true
 		r.perform(r.config.Host.Show(a))
 	case screen.Copy, screen.Quit:

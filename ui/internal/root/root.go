@@ -26,7 +26,7 @@ type Host interface {
 	Work(screen.Work)
 	// Send is like Work, but a quit waits for it.
 	Send(screen.Work)
-	// Show does what only a terminal can: [screen.Copy], [screen.Page] and [screen.Quit].
+	// Show does what only a terminal can: [screen.Copy], [screen.Page], [screen.Edit] and [screen.Quit].
 	Show(screen.Action) screen.Action
 	SetTitle(string)
 }
@@ -107,7 +107,7 @@ func New(config Config) *Root {
 	}
 	r.facts = screen.Facts{
 		Keys: config.Keys, Limits: limits, Silence: cmp.Or(config.Silence, inbox.DefaultSilence),
-		Source: config.Source, Desk: r.config.Desk, Fleet: r.fleet.Fleet,
+		Source: config.Source, Desk: r.config.Desk, Fleet: r.fleet.Fleet, Memory: map[string]string{},
 	}
 	r.Do(func() screen.Action {
 		badFilter := screen.Fail{Err: r.fleet.SetFilter(config.Filter)}
@@ -118,6 +118,9 @@ func New(config Config) *Root {
 
 // Env is what screens read.
 func (r *Root) Env() screen.Env { return screen.NewEnv(&r.facts) }
+
+// Focused is the session that is open, or the zero key.
+func (r *Root) Focused() model.SessionKey { return r.focused }
 
 // Arranger is for the board.
 func (r *Root) Arranger() fleet.Arranger { return r.fleet }

@@ -40,6 +40,8 @@ type Go struct {
 	Call model.Call
 	// Event is the id of an event to open the session at, or "".
 	Event string
+	// Query, if set, is picked out in that event, and searched for from there.
+	Query string
 	// Log and Position name an event of a log that the sender holds.
 	Log      model.Log
 	Position int
@@ -98,6 +100,15 @@ type Copy struct{ What, Text string }
 // Page opens text in the pager.
 type Page struct{ Text string }
 
+// Edit opens text in the user's editor, and hands back what they saved.
+type Edit struct {
+	Text string
+	Then func(edited string, err error) Action
+}
+
+// Remember keeps a value for [Env.Recall], until the program ends. An empty one is forgotten.
+type Remember struct{ Name, Value string }
+
 // Select moves the board's cursor to a session once it is listed, unless a key comes first.
 type Select struct{ Session model.SessionKey }
 
@@ -137,6 +148,8 @@ func (Say) isAction()       {}
 func (Fail) isAction()      {}
 func (Copy) isAction()      {}
 func (Page) isAction()      {}
+func (Edit) isAction()      {}
+func (Remember) isAction()  {}
 func (Select) isAction()    {}
 func (See) isAction()       {}
 func (Snooze) isAction()    {}

@@ -47,6 +47,7 @@ type Facts struct {
 	InboxCount int
 	Typing     guard.Typing
 	Selected   model.SessionKey
+	Memory     map[string]string
 }
 
 // Env is a screen's read-only view of the world. It is always current, so a screen keeps the one that it was made with.
@@ -122,6 +123,9 @@ func (e Env) GivenBy(session model.SessionKey, call string) string {
 
 // Selected is the session that the last [Select] named, until the next key.
 func (e Env) Selected() model.SessionKey { return e.facts.Selected }
+
+// Recall returns what the last [Remember] of a name kept, or "".
+func (e Env) Recall(name string) string { return e.facts.Memory[name] }
 
 // Unseen reports whether a session has finished since the operator last opened it.
 func (e Env) Unseen(r *model.Row) bool { return e.facts.Desk.Unseen(r) }

@@ -46,6 +46,23 @@ func CopyID(_ screen.Env, to screen.Go) screen.Action {
 	return screen.Copy{What: "the session's id", Text: to.Row.ID}
 }
 
+// console is a source that knows where the Console shows a session.
+type console interface {
+	ConsoleLink(session model.SessionKey, event string) string
+}
+
+// CopyLink puts the Console's link to the session, or to one of its events, on the clipboard.
+func CopyLink(env screen.Env, to screen.Go) screen.Action {
+	source, knows := screen.Ability[console](env)
+	switch {
+	case to.Row == nil:
+		return nil
+	case !knows || !to.Row.Hosted():
+		return screen.Fail{Err: errors.New("the Console shows only sessions of the hosted service")}
+	}
+	return screen.Copy{What: "the Console's link", Text: source.ConsoleLink(to.Row.Key(), to.Event)}
+}
+
 // warnFirst asks before a command that has a warning, and otherwise does it at once.
 func warnFirst(env screen.Env, cmd model.Command, r *model.Row, c dialog.Confirmation) screen.Action {
 	c.Detail = policy.Warning(cmd, r)
@@ -112,7 +129,7 @@ func resume(env screen.Env, r *model.Row) screen.Action {
 	case err != nil:
 		return screen.Fail{Err: err}
 	}
-	return dialog.Ask(dialog.Question{
+	return dialog.Write(env, "message to "+r.Source+" "+r.ID, dialog.Question{
 		Title: "Message to " + name, Help: "Leave it empty to ask the agent to continue.", Verb: "send",
 		Submit: func(d *dialog.Asker, message string) screen.Action {
 			return d.Send(model.Command{Action: model.ActionSend, Session: r.Key(), Text: message}, say("Sent to "+name))

@@ -85,7 +85,7 @@ func (f *form) chooseAgent(agents, environments []model.Choice) screen.Action {
 }
 
 func (f *form) askPrompt() screen.Action {
-	return dialog.Ask(dialog.Question{
+	return dialog.Write(f.env, "new session", dialog.Question{
 		Title: "New session on " + f.cmd.Session.Source, Help: "What should the agent do?", Verb: "next",
 		Submit: func(promptDialog *dialog.Asker, prompt string) screen.Action {
 			if prompt == "" {
@@ -108,7 +108,7 @@ func (f *form) askCap(promptDialog *dialog.Asker) screen.Action {
 			}
 			f.cmd.Cap = limit
 			return d.Send(f.cmd, func(receipt model.Receipt) screen.Action {
-				created := screen.All{screen.Close{Screen: promptDialog}, screen.Say("Created " + receipt.Session.ID)}
+				created := screen.All{promptDialog.Finish(nil), screen.Say("Created " + receipt.Session.ID)}
 				// Someone who has gone on to other things keeps their place.
 				if d.OnTop || promptDialog.OnTop {
 					created = append(created, screen.Select{Session: receipt.Session})

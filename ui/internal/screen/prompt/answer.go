@@ -73,7 +73,7 @@ func (p *prompt) askText(action keys.Action) screen.Action {
 		cmd.Text, p.typed[action] = typed, typed
 		return screen.SendTyped{Then: func() screen.Action { return screen.All{d.Finish(nil), p.send(cmd)} }}
 	}
-	return dialog.Ask(q)
+	return dialog.Write(p.env, string(action)+" for "+p.row.ID+" "+p.call.ID, q)
 }
 
 // send does nothing where the call was answered or changed while a dialog was open. The status then says so.

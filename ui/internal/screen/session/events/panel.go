@@ -1,9 +1,8 @@
-package log
+package events
 
 import (
 	"cmp"
 	"fmt"
-	"strings"
 	"time"
 
 	"blaiseboard/internal/operator/explain"
@@ -12,6 +11,7 @@ import (
 	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 	"blaiseboard/ui/internal/render"
+	"blaiseboard/ui/internal/tab"
 	"blaiseboard/ui/internal/text"
 )
 
@@ -25,6 +25,8 @@ const (
 )
 
 const (
+	// headLines is how many lines of the session's screen stand above the events.
+	headLines = 4
 	// bothPanelsFrom is the height from which the environment shows beside the answers, unasked.
 	bothPanelsFrom = 34
 	// minEventLines is what the panel always leaves to the events.
@@ -87,13 +89,9 @@ func (s *log) numberOf(id string) string {
 
 func (s *log) environmentAnswers() []explain.Answer {
 	environment := s.row.Environment
-	var plugs []string
-	for _, plug := range environment.Plugs {
-		plugs = append(plugs, strings.TrimSuffix(plug.Name+" ("+plug.Detail+")", " ()"))
-	}
 	answers := []explain.Answer{
 		{Label: "State", Text: environmentWords(environment.State)},
-		{Label: "Plugs", Text: cmp.Or(strings.Join(plugs, ", "), "none")},
+		{Label: "Plugs", Text: cmp.Or(tab.Plugs(environment), "none")},
 	}
 	if environment.State == model.EnvironmentActive {
 		answers = append(answers, explain.Answer{Label: "Idle", Text: idleWords(s.row, s.env.Now())})

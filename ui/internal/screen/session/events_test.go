@@ -1,23 +1,24 @@
-package log_test
+package session_test
 
 import (
 	"slices"
 	"testing"
 
 	"blaiseboard/ui/internal/screen"
-	"blaiseboard/ui/internal/screen/log"
+	"blaiseboard/ui/internal/screen/session"
 	"blaiseboard/ui/internal/screentest"
 )
 
 func open(t *testing.T, events ...string) *screentest.Stage {
 	s := screentest.New(t, screentest.Setup{})
-	s.Open(log.Open, screen.Go{Row: s.Emit("s", events...)})
+	s.Open(session.Open, screen.Go{Row: s.Emit("s", events...)})
+	s.Press("2")
 	return s
 }
 
 func TestTheLogAndItsPanel(t *testing.T) {
 	s := open(t, append(screentest.Asks("c1", "make"), "confirm c1 allow", "running", "result c1 built", "says It builds.", "idle end_turn")...)
-	s.Golden("log")
+	s.Golden("events")
 	if s.Focused != screentest.Key("s") || !s.Desk.Seen[s.Focused] {
 		t.Error("the session should be followed closely, and marked as seen")
 	}

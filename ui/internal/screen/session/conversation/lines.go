@@ -1,0 +1,164 @@
+package conversation
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"blaiseboard/internal/history/digest"
+	"blaiseboard/internal/logformat/wordlog"
+	"blaiseboard/internal/text/humanize"
+	"blaiseboard/model"
+	"blaiseboard/ui/internal/render"
+	"blaiseboard/ui/internal/tab"
+	"blaiseboard/ui/internal/text"
+)
+
+const (
+	// maxTextWidth keeps lines short enough to read.
+	maxTextWidth = 120
+	// previewBytes is how much of a message that is being written is shown.
+	previewBytes = 2000
+	noteRows     = 6
+)
+
+// A session's text is always behind one of these, and our own lines never are.
+var (
+	requestBar = text.Busy.Span(" ┃ ")
+	answerBar  = text.Dim.Span(" │ ")
+	threadBar  = text.Dim.Span("     ┊ ")
+)
+
+type layoutKey struct {
+	position, width int
+	kind            digest.Kind
+	open            bool
+}
+
+func (c *conversation) Lines(item, width int) []*text.Line {
+	width = min(width, maxTextWidth)
+	if item == len(c.Digest.Entries) {
+		return c.toCome(width)
+	}
+	switch entry := c.Digest.Entries[item]; entry.Kind {
+	case digest.Work:
+		return []*text.Line{c.workLine(item, width)}
+	case digest.OneCall:
+		call, lead := c.Digest.Calls[entry.Index], "   "
+		if c.Digest.Entries[call.Work].Index == 1 {
+			lead = " "
+		}
+		return c.calls.Lines(call, lead, width, false)
+	case digest.TurnEnd:
+		return c.turnEnd(item, width)
+	default:
+		key := layoutKey{entry.Position, width, entry.Kind, c.open[entry.Position]}
+		return c.laidOut.Get(c.Subject, key, func() []*text.Line { return c.said(key) })
+	}
+}
+
+func (c *conversation) said(key layoutKey) []*text.Line {
+	e, width := c.Log.Event(key.position), key.width
+	switch key.kind {
+	case digest.Request:
+		return request(e, width, "")
+	case digest.Answer:
+		return behind(answerBar, e.Text(), width)
+	case digest.Task, digest.Report:
+		return c.threadMessage(e, key)
+	case digest.Trouble:
+		return note(text.Danger.Span("✗ "), text.Removed, e, width)
+	default:
+		return note(text.Dim.Span("· "), text.Dim, e, width)
+	}
+}
+
+func behind(bar text.Span, words string, width int) []*text.Line {
+	return render.Margin(render.Markdown(words, width-text.Width(bar)-1), width, bar)
+}
+
+func request(e model.Event, width int, remark string) []*text.Line {
+	what := "request"
+	if e.Type == model.UserOutcome {
+		what = "goal"
+	}
+	heading := text.NewLine(width).Gap(1).Add(text.Busy|text.Bold, "› "+what).Add(text.Dim, "  "+tab.Join(tab.Clock(e.At), remark))
+	return append([]*text.Line{heading}, behind(requestBar, digest.Words(e), width)...)
+}
+
+func (c *conversation) threadMessage(e model.Event, key layoutKey) []*text.Line {
+	arrow, name := "← ", e.Field("from_agent_name")
+	if key.kind == digest.Task {
+		arrow, name = "→ ", e.Field("to_agent_name")
+	}
+	name = cmp.Or(name, c.Digest.Threads.NameOf(digest.Peer(e)))
+	line := text.NewLine(key.width).Gap(1).AddSpans(tab.FoldMark(key.open)).Add(text.Name, arrow+name)
+	if !key.open {
+		return []*text.Line{line.Add(text.Dim, ": "+tab.FirstLine(e.Text()))}
+	}
+	return append([]*text.Line{line}, behind(threadBar, e.Text(), key.width)...)
+}
+
+func noteText(e model.Event) string {
+	words := wordlog.Speaker{Number: func(id string) string { return id }}.Say(e)
+	return strings.TrimSuffix(words.Kind+": "+strings.TrimSpace(words.Text), ": ")
+}
+
+func note(sign text.Span, style text.Style, e model.Event, width int) []*text.Line {
+	return text.Paragraph(width, sign, style.Span(noteText(e)), noteRows)
+}
+
+// shownText is what the conversation shows of an event that is neither a call nor a result.
+func shownText(e model.Event) string {
+	switch e.Type {
+	case model.UserMessage, model.UserOutcome, model.AgentMessage, model.ThreadMessageSent, model.ThreadMessageReceived:
+		return digest.Words(e)
+	case model.SessionError, model.RunError, model.GoalGraded, model.RunnerNotice:
+		return noteText(e)
+	default:
+		return ""
+	}
+}
+
+func (c *conversation) workLine(item, width int) *text.Line {
+	calls := c.Digest.CallsOf(item)
+	tally := c.Digest.Tally(calls)
+	line := text.NewLine(width).Gap(1).AddSpans(tab.FoldMark(c.open[c.Digest.Entries[item].Position])).AddSpans(render.Tally(tally)...)
+	const recent = 64
+	newest := calls[max(0, len(calls)-recent):]
+	if slices.ContainsFunc(newest, c.calls.Waits) {
+		line.Add(text.Dim, ", ").Add(text.Attention, render.Glyph(model.NeedsAction)+" waits")
+	}
+	took := ""
+	if tally.Took > 0 {
+		took = humanize.Duration(tally.Took)
+	}
+	return line.Add(text.Dim, " · "+tab.Join(tally.ToolWords(), took))
+}
+
+func (c *conversation) turnEnd(item, width int) []*text.Line {
+	turn := c.Digest.Turns[c.Digest.Entries[item].Index]
+	line := text.NewLine(width).Gap(1).Add(render.StateStyle(turn.State), render.Glyph(turn.State)+" "+turn.Ending())
+	lines := []*text.Line{line.Add(text.Dim, "  "+tab.Join(tab.Clock(turn.Ended), turn.Spent()))}
+	if item+1 < c.Len() {
+		return append(lines, nil)
+	}
+	return lines
+}
+
+// toCome shows the end of the message that is being written, and the inputs that the session has not taken up.
+func (c *conversation) toCome(width int) (lines []*text.Line) {
+	if preview := c.Row.Preview; preview != "" && c.Thread == "" {
+		end := strings.ToValidUTF8(preview[max(0, len(preview)-previewBytes):], "")
+		for _, row := range text.Wrap([]text.Span{text.Plain.Span(end + "▏")}, width-text.Width(answerBar)-1) {
+			lines = append(lines, text.NewLine(width).AddSpans(answerBar).AddLine(row.Line))
+		}
+	}
+	const mostQueued = 20
+	for at := max(c.Digest.To, c.Log.Len()-mostQueued); at < c.Log.Len(); at++ {
+		if e := c.Log.Event(at); e.Type == model.UserMessage {
+			lines = append(lines, request(e, width, "queued")...)
+		}
+	}
+	return text.Fill(lines, max(1, len(lines)))
+}

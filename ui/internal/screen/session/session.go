@@ -1,0 +1,217 @@
+// Package session shows one session, or one of its sub-agents, in tabs. Each tab is a package below it.
+package session
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"blaiseboard/internal/history/digest"
+	"blaiseboard/internal/setup/keys"
+	"blaiseboard/model"
+	"blaiseboard/ui/internal/render"
+	"blaiseboard/ui/internal/screen"
+	"blaiseboard/ui/internal/screen/session/calls"
+	"blaiseboard/ui/internal/screen/session/conversation"
+	"blaiseboard/ui/internal/screen/session/events"
+	"blaiseboard/ui/internal/screen/session/files"
+	"blaiseboard/ui/internal/screen/session/threads"
+	"blaiseboard/ui/internal/screen/session/usage"
+	"blaiseboard/ui/internal/tab"
+)
+
+// The tabs that the screen itself goes to, by their places.
+const conversationTab, eventsTab = 0, 1
+
+// lastTab is the name under which the last tab used is remembered.
+const lastTab = "session tab"
+
+type namedTab struct {
+	name string
+	tab.Tab
+}
+
+type session struct {
+	// The subject's row is nil while the session is not on the board.
+	tab.Subject
+	tabs    []namedTab
+	current int
+	// tabEnds holds the column at which each tab's name ended in the last view.
+	tabEnds []int
+	// overPrompt is set where the session was opened from a prompt, which is still there to go back to.
+	overPrompt bool
+	closed     bool
+	// wanted is an event to go to once the log has it.
+	wanted    wantedEvent
+	digesting digesting
+	search    search
+	// logs is shared by a session's screen and those of its sub-agents.
+	logs *threadLogs
+	// parent is the session's screen, under a sub-agent's.
+	parent *session
+}
+
+// Open shows the session of a row, in the last tab used or at an event. A call says that the sender is that call's prompt.
+func Open(env screen.Env, to screen.Go) screen.Action {
+	if to.Row == nil {
+		return nil
+	}
+	s := newSession(env, to.Row.Key(), "", newThreadLogs(env))
+	s.overPrompt, s.wanted = to.Call.ID != "", wantedEvent{id: to.Event, query: to.Query}
+	s.current = max(0, slices.IndexFunc(s.tabs, func(t namedTab) bool { return t.name == env.Recall(lastTab) }))
+	return screen.Push{Screen: s}
+}
+
+func newSession(env screen.Env, key model.SessionKey, thread string, logs *threadLogs) *session {
+	s := &session{logs: logs, Subject: tab.Subject{
+		Env: env, Key: key, Thread: thread, Own: model.Events{}, Log: model.Events{}, Digest: digest.New(0, thread),
+	}}
+	subject := &s.Subject
+	s.tabs = []namedTab{
+		{"Conversation", conversation.New(subject)}, {"Events", events.New(subject)},
+		{"Calls", calls.New(subject)}, {"Files", files.New(subject)},
+	}
+	if thread == "" {
+		s.tabs = append(s.tabs, namedTab{"Threads", threads.New(subject, s.openThread)})
+	}
+	s.tabs = append(s.tabs, namedTab{"Usage", usage.New(subject, s.showInConversation)})
+	return s
+}
+
+func (s *session) Traits() screen.Traits { return screen.Traits{Session: s.Key} }
+
+// fetcher is a tab that asks the source for something while it is on show.
+type fetcher interface{ Fetch() screen.Action }
+
+func (s *session) Refresh() screen.Action {
+	row := s.Env.Fleet().Row(s.Key)
+	changed := row != s.Row || s.logs.edition != s.digesting.logsEdition
+	s.Row = row
+	if row == nil {
+		return nil
+	}
+	var actions screen.All
+	if changed {
+		actions = append(actions, s.takeLog(), s.findWanted())
+	}
+	s.Unread, s.CanReadThreads = s.unreadThreads(), s.logs.source != nil
+	return append(actions, s.keepThreadCurrent(), s.fetch(), screen.See{Row: row})
+}
+
+func (s *session) fetch() screen.Action {
+	if current, fetches := s.tabs[s.current].Tab.(fetcher); fetches {
+		return current.Fetch()
+	}
+	return nil
+}
+
+func (s *session) switchTo(index int) screen.Action {
+	s.current = (index + len(s.tabs)) % len(s.tabs)
+	s.clearSearch()
+	if s.Thread != "" {
+		return nil
+	}
+	return screen.All{screen.Remember{Name: lastTab, Value: s.tabs[s.current].name}, s.fetch()}
+}
+
+func (s *session) showInConversation(position int) screen.Action {
+	action := s.switchTo(conversationTab)
+	s.reader().Reveal(position, 0)
+	return action
+}
+
+// reader returns the current tab, or nil where that shows no events.
+func (s *session) reader() tab.Reader {
+	reader, _ := s.tabs[s.current].Tab.(tab.Reader)
+	return reader
+}
+
+// readerLog is the log that the current tab's positions are in.
+func (s *session) readerLog() model.Log {
+	if s.current == eventsTab {
+		return s.Own
+	}
+	return s.Log
+}
+
+func (s *session) Click(x, y int) screen.Action {
+	switch {
+	case s.Row == nil:
+	case y != 0:
+		s.tabs[s.current].Click(y - headLines)
+	default:
+		if clicked := slices.IndexFunc(s.tabEnds, func(end int) bool { return x < end }); clicked >= 0 {
+			return s.switchTo(clicked)
+		}
+	}
+	return nil
+}
+
+func (s *session) Press(key screen.Key) screen.Action {
+	action := s.Env.Action(key, keys.Log, keys.Session)
+	switch {
+	case action == keys.Back && s.Query != "":
+		s.clearSearch()
+		return nil
+	case action == keys.Back, action == keys.Answer && s.overPrompt:
+		s.closed = true
+		return screen.Close{Screen: s}
+	case s.Row == nil:
+		return screen.Go{To: action}
+	}
+	s.wanted = wantedEvent{}
+	if number, err := strconv.Atoi(key.Name); err == nil && action == "" && number >= 1 && number <= len(s.tabs) {
+		return s.switchTo(number - 1)
+	}
+	if done, taken := s.tabs[s.current].Press(action); taken {
+		return done
+	}
+	return s.pressOwn(action)
+}
+
+func (s *session) pressOwn(action keys.Action) screen.Action {
+	switch action {
+	case keys.NextTab:
+		return s.switchTo(s.current + 1)
+	case keys.LastTab:
+		return s.switchTo(s.current - 1)
+	case keys.NextFailure, keys.NextTurn, keys.LastTurn:
+		switched := s.switchTo(conversationTab)
+		done, _ := s.tabs[conversationTab].Press(action)
+		return screen.All{switched, done}
+	case keys.Find:
+		return s.askSearch()
+	case keys.NextMatch:
+		return s.nextMatch(forward)
+	case keys.LastMatch:
+		return s.nextMatch(backward)
+	case keys.ReadThreads:
+		return s.readAllThreads()
+	case keys.InterruptThread:
+		return threads.Interrupt(&s.Subject, cmp.Or(s.parent, s).Digest.Threads.Find(s.Thread))
+	case keys.Raw, keys.Pager, keys.Copy, keys.CopyLink:
+		return s.pressOnEvent(action)
+	default:
+		return screen.Go{To: action, Row: s.Row}
+	}
+}
+
+func (s *session) pressOnEvent(action keys.Action) screen.Action {
+	log, at := s.readerLog(), -1
+	if reader := s.reader(); reader != nil {
+		at = reader.Selected()
+	}
+	switch {
+	case action == keys.CopyLink && s.current == eventsTab && at >= 0 && s.Thread == "":
+		return screen.Go{To: action, Row: s.Row, Event: log.Event(at).ID}
+	case action == keys.CopyLink, action == keys.Copy && at < 0:
+		return screen.Go{To: action, Row: s.Row}
+	case at < 0:
+		return nil
+	case action == keys.Raw:
+		return screen.Go{To: action, Log: log, Position: at}
+	case action == keys.Copy:
+		return screen.Copy{What: "the text", Text: render.NewEvent(log, at).Text(false)}
+	}
+	return screen.Page{Text: render.NewEvent(log, at).Text(false)}
+}

@@ -1,0 +1,193 @@
+// Package usage is the tab that says where a session's money and time went.
+package usage
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"blaiseboard/internal/history/digest"
+	"blaiseboard/internal/operator/explain"
+	"blaiseboard/internal/setup/keys"
+	"blaiseboard/internal/text/humanize"
+	"blaiseboard/model"
+	"blaiseboard/ui/internal/screen"
+	"blaiseboard/ui/internal/tab"
+	"blaiseboard/ui/internal/text"
+)
+
+const (
+	labelWidth = 8
+	// listedTurns is how many of the costliest turns are listed.
+	listedTurns = 50
+)
+
+// usage is a few fixed lines over a list of the costliest turns.
+type usage struct {
+	*tab.Subject
+	list *tab.List
+	show func(position int) screen.Action
+	// costliest holds places in the digest's turns.
+	costliest []int
+	requests  tab.Cache[int, string]
+	// above counts the lines of the last view that stood over the list.
+	above int
+}
+
+// New returns the tab. Show goes to a position in the conversation.
+func New(subject *tab.Subject, show func(position int) screen.Action) tab.Tab {
+	u := &usage{Subject: subject, show: show}
+	u.list = tab.NewList(u, false)
+	return u
+}
+
+// dearer orders turns by cost, and where that does not tell them apart, by tokens.
+func dearer(a, b *digest.Turn) int {
+	if a.Cost.Cents != b.Cost.Cents {
+		return cmp.Compare(b.Cost.Cents, a.Cost.Cents)
+	}
+	return cmp.Compare(b.Tokens.In()+b.Tokens.Output, a.Tokens.In()+a.Tokens.Output)
+}
+
+func (u *usage) rank() {
+	turns, top := u.Digest.Turns, u.costliest[:0]
+	for i := range turns {
+		at := len(top)
+		for at > 0 && dearer(&turns[i], &turns[top[at-1]]) < 0 {
+			at--
+		}
+		if at < listedTurns {
+			top = slices.Insert(top[:min(len(top), listedTurns-1)], at, i)
+		}
+	}
+	u.costliest = top
+}
+
+func (u *usage) Len() int { return len(u.costliest) }
+
+func (u *usage) Shown(item, _ int) int { return item }
+
+func (u *usage) Lines(item, width int) []*text.Line {
+	turn := u.Digest.Turns[u.costliest[item]]
+	var took, tokens string
+	cost := "?"
+	if turn.Cost.Known {
+		cost = turn.Cost.Cents.String()
+	}
+	if turn.Took() > 0 {
+		took = humanize.Duration(turn.Took())
+	}
+	if total := turn.Tokens.In() + turn.Tokens.Output; total > 0 {
+		tokens = humanize.Short(total) + " tk"
+	}
+	request := u.requests.Get(u.Subject, turn.Request, func() string {
+		if turn.Request < 0 {
+			return "(no request)"
+		}
+		return tab.FirstLine(digest.Words(u.Log.Event(turn.Request)))
+	})
+	line := text.NewLine(width).Gap(1).Column(text.Dim, fmt.Sprintf("turn %d", u.costliest[item]+1), 5+len(fmt.Sprint(len(u.Digest.Turns)))).
+		ColumnRight(text.Bold, cost, 7).ColumnRight(text.Dim, tokens, 9).ColumnRight(text.Dim, took, 6)
+	return []*text.Line{line.Gap(1).Add(text.Plain, request)}
+}
+
+func (u *usage) Click(y int) { u.list.Click(y - u.above) }
+
+func (u *usage) Press(action keys.Action) (screen.Action, bool) {
+	u.rank()
+	if u.list.Move(action) {
+		return nil, true
+	}
+	at := u.list.Selected()
+	if action != keys.Open || at < 0 {
+		return nil, false
+	}
+	first := u.Digest.Turns[u.costliest[at]].Entry
+	if first >= len(u.Digest.Entries) {
+		return screen.Say("Nothing has been said in that turn yet"), true
+	}
+	return u.show(u.Digest.Entries[first].Position), true
+}
+
+func (u *usage) View(width, height int) []*text.Line {
+	if u.Digest.To == 0 {
+		return u.Empty(width, "It has used nothing yet.")
+	}
+	u.rank()
+	totals := slices.Concat(labelled(width, "Tokens", u.tokens()), u.timeSplit(width))
+	const leastTurns, chartChrome, tallestChart = 3, 3, 8
+	chartRows := min(tallestChart, height-len(totals)-chartChrome-min(leastTurns, u.Len()))
+	lines := slices.Concat(u.charts(width, chartRows), totals, []*text.Line{text.Heading(width, text.Dim, "Turns, the costliest first")})
+	u.above = len(lines)
+	return append(lines, u.list.View(width, height-len(lines), "")...)
+}
+
+func labelled(width int, label, words string) []*text.Line {
+	return text.Paragraph(width, text.Bold.Span(fmt.Sprintf("%-*s", labelWidth, label)), text.Plain.Span(words), 2)
+}
+
+func (u *usage) tokens() string {
+	if total := u.Digest.Usage.Tokens.Total(); total != (model.Tokens{}) {
+		return explain.Tokens(total)
+	}
+	return "its log counts none"
+}
+
+// share is one part of the time that turns took. Its mark tells it apart without colour.
+type share struct {
+	activity digest.Activity
+	name     string
+	mark     text.Span
+}
+
+func (u *usage) timeSplit(width int) []*text.Line {
+	spent := u.Digest.Usage.Time
+	// A call that waits now has waited since the last event.
+	if now, last := u.Env.Now(), u.Digest.Usage.Last; u.Row.State == model.NeedsAction && u.Thread == "" && !last.IsZero() && now.After(last) {
+		spent[digest.OnPerson] += now.Sub(last)
+	}
+	shares := []share{
+		{digest.InModel, "model", text.Busy.Span("█")}, {digest.InTools, "tools", text.Good.Span("▓")},
+		{digest.OnPerson, "waiting for a person", text.Warning.Span("▒")}, {digest.Unmarked, "other", text.Dim.Span("░")},
+	}
+	if spent[digest.InModel] == 0 {
+		shares = shares[1:]
+		shares[2].name = "model and other" // This log does not mark requests to the model.
+	}
+	var total time.Duration
+	for _, part := range shares {
+		total += spent[part.activity]
+	}
+	if total == 0 {
+		return labelled(width, "Time", "its log has no times to split")
+	}
+	lines := []*text.Line{timeBar(width, shares, spent[:], total), text.NewLine(width).Gap(labelWidth + 1)}
+	for _, part := range shares {
+		words := " " + part.name + " " + humanize.Duration(spent[part.activity]) + "  "
+		if spent[part.activity] == 0 && part.activity == digest.Unmarked {
+			continue
+		}
+		if len(words) > lines[len(lines)-1].Room() {
+			lines = append(lines, text.NewLine(width).Gap(labelWidth+1))
+		}
+		line := lines[len(lines)-1]
+		line.AddSpans(part.mark).Add(text.Plain, words[:len(words)-2]).Gap(2)
+	}
+	return lines
+}
+
+func (u *usage) Facts() []string {
+	facts := []string{humanize.Count(len(u.Digest.Turns), "turn")}
+	if idle := u.Digest.Usage.Time[digest.BetweenTurns]; idle >= time.Second {
+		facts = append(facts, "idle for "+humanize.Duration(idle)+" between them")
+	}
+	return append(facts, u.LeftOut())
+}
+
+func (u *usage) Hints() []screen.Hint {
+	if u.Len() == 0 {
+		return nil
+	}
+	return []screen.Hint{u.Env.HintAs(keys.Open, "go to turn")}
+}

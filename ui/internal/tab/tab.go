@@ -1,0 +1,142 @@
+// Package tab is what the tabs of a session share: the session as they see it, a list
+// that lays out only what is on show, and the lines of a call.
+package tab
+
+import (
+	"strings"
+	"time"
+
+	"blaiseboard/internal/history/digest"
+	"blaiseboard/internal/operator/explain"
+	"blaiseboard/internal/setup/keys"
+	"blaiseboard/model"
+	"blaiseboard/ui/internal/screen"
+	"blaiseboard/ui/internal/text"
+)
+
+// Tab is one view of a session.
+type Tab interface {
+	// Press reports whether the action was the tab's own.
+	Press(keys.Action) (action screen.Action, taken bool)
+	Click(y int)
+	// View returns at most height lines. Facts and Hints are called after it.
+	View(width, height int) []*text.Line
+	// Facts go in the rule above the view.
+	Facts() []string
+	Hints() []screen.Hint
+}
+
+// Reader is a tab that shows events, and so can be searched.
+type Reader interface {
+	Tab
+	// Selected is the position of the event at the cursor, or -1.
+	Selected() int
+	Following() bool
+	// Reveal opens whatever hides the event at a position, and goes to its nth match of the query.
+	Reveal(position, nth int) (shown bool)
+	// Counter returns a function that counts an event's matches. That runs off the loop.
+	Counter(query string) func(model.Event) int
+}
+
+// Subject is the session that the tabs show. The session's screen keeps it up to date.
+type Subject struct {
+	Env screen.Env
+	Key model.SessionKey
+	Row *model.Row
+	// Thread is set where the subject is one sub-agent.
+	Thread string
+	// Own is the subject's own log. Log also has the work of the threads that have been read.
+	Own, Log model.Log
+	// Digest is of Log. Edition changes when it is replaced, and with it every index into it.
+	Digest  *digest.Digest
+	Edition int
+	// Query is being searched for, in lower case.
+	Query string
+	// Unread counts the sub-agents whose own logs have not been read to their end.
+	Unread int
+	// CanReadThreads is set where the source gives those logs.
+	CanReadThreads bool
+}
+
+// LeftOut says which calls any count leaves out. It is empty where none is.
+func (s *Subject) LeftOut() string {
+	if s.Unread == 0 {
+		return ""
+	}
+	words := explain.LeavesOut(s.Unread)
+	if s.CanReadThreads {
+		words += ": " + s.Env.Keys().Key(keys.ReadThreads) + " reads them"
+	}
+	return words
+}
+
+// Empty says why a tab has nothing to show. Otherwise is for a log that has been read.
+func (s *Subject) Empty(width int, otherwise string) []*text.Line {
+	switch {
+	case s.Thread != "":
+	case s.Row.Link.State == model.Stale && s.Row.Unread:
+		otherwise = "Its history cannot be read: " + s.Row.Link.Problem
+	case s.Row.Unread || s.Row.Events > s.Own.Len() || s.Digest.From > 0:
+		otherwise = "Reading its history…"
+	}
+	return text.Prose(width, text.Dim, otherwise)
+}
+
+// Plugs names an environment's plugs, each with what it last said.
+func Plugs(environment model.Environment) string {
+	var plugs []string
+	for _, plug := range environment.Plugs {
+		plugs = append(plugs, strings.TrimSuffix(plug.Name+" ("+plug.Detail+")", " ()"))
+	}
+	return strings.Join(plugs, ", ")
+}
+
+// Clock is a time of day, or empty in a log without times.
+func Clock(at time.Time) string {
+	if at.IsZero() {
+		return ""
+	}
+	return at.Local().Format("15:04")
+}
+
+// Axis names the times at the two ends of a width, with their days where those differ.
+func Axis(from, to time.Time, width int) string {
+	left, right := Clock(from), Clock(to)
+	if day := "Jan 2"; from.Local().Format(day) != to.Local().Format(day) {
+		left, right = from.Local().Format(day), to.Local().Format(day)
+	}
+	gap := width - len(left) - len(right)
+	if gap < 1 {
+		return ""
+	}
+	return left + strings.Repeat(" ", gap) + right
+}
+
+// Join joins the facts that are not empty.
+func Join(facts ...string) string {
+	var given []string
+	for _, fact := range facts {
+		if fact != "" {
+			given = append(given, fact)
+		}
+	}
+	return strings.Join(given, " · ")
+}
+
+// FirstLine is the start of a text, for a heading.
+func FirstLine(words string) string {
+	const enough = 1 << 10
+	line, _, more := strings.Cut(strings.TrimSpace(words[:min(len(words), enough)]), "\n")
+	if more {
+		return line + " …"
+	}
+	return line
+}
+
+// FoldMark shows whether a line's content is open.
+func FoldMark(open bool) text.Span {
+	if open {
+		return text.Dim.Span("▽ ")
+	}
+	return text.Dim.Span("▷ ")
+}
