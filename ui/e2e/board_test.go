@@ -151,7 +151,8 @@ func TestTheLog(t *testing.T) {
 	}
 	term := o.board()
 	term.See("running")
-	term.Press(enter, "45 events · live · following", "!needle", "The four answers", "1 ran unasked")
+	term.Press(enter, "[1 Conversation]")
+	term.Press("2", "45 events · live · following", "!needle", "The four answers", "1 ran unasked")
 	s.Send([]byte(`data: {"type":"event_start","event":{"id":"m1","type":"agent.message"}}` + "\n\n" +
 		`data: {"type":"event_delta","event_id":"m1","delta":{"content":{"text":"half a thou"}}}` + "\n\n"))
 	term.See("writing…", "half a thou")
@@ -190,7 +191,11 @@ func TestEscapesShowAsText(t *testing.T) {
 	term.See("running")
 	s.Emit(`call c1 bash ask {"name":"tool`+attack+`","input":{"command":"echo `+attack+`"}}`, "idle requires_action c1")
 	term.See("needs action", "owned")
-	term.Press(enter, "asked ", "result ")
+	term.Press(enter, "asked ")
+	for _, tab := range []string{"3 Calls", "4 Files", "5 Threads", "6 Usage"} {
+		term.Press(tab[:1], "["+tab+"]")
+	}
+	term.Press("2", "asked ", "result ")
 	term.Press("a", "1 echo ", "[2J", "202E", ready)
 	quit(t, term)
 	for name, out := range map[string]string{

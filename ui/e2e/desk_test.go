@@ -55,7 +55,7 @@ func TestAFinishStaysMarkedUntilItIsSeen(t *testing.T) {
 	term.See("running")
 	s.Emit("idle end_turn")
 	term.See("•✓ finished")
-	term.Press(enter, "2 events")
+	term.Press(enter, "1 turn")
 	term.Press(esc, "▸ ✓ finished")
 }
 

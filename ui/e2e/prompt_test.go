@@ -75,7 +75,7 @@ func TestOnlyALoneYAllows(t *testing.T) {
 		term.Press(input)
 		// The log and back makes sure that the input has had its effect, and begins the wait again.
 		term.Until("the log", func(screen string) bool {
-			return strings.Contains(screen, "4 events") || strings.Contains(screen, ready) && term.Press("l") == ""
+			return strings.Contains(screen, "1 turn") || strings.Contains(screen, ready) && term.Press("l") == ""
 		})
 		term.Press(esc, ready)
 	}

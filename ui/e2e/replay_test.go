@@ -49,7 +49,8 @@ func TestAReplayShowsEveryMomentAsItWasLive(t *testing.T) {
 		defer mu.Unlock()
 		seen[moment(screen)] = true
 	})
-	live.Press(enter, "· live")
+	live.Press(enter, "Conversation]")
+	live.Press(termtest.Tab, "· live")
 	session := gjson.Parse(o.run(0, "--url", server.URL, "ls", "--json"))
 	id := session.Get("session").Str
 	for _, step := range [][]string{{"allow", id, session.Get("waiting_on.0").Str}, {"send", id, "and the logs"}, {"send", id, "thanks"}} {
@@ -71,7 +72,8 @@ func TestAReplayShowsEveryMomentAsItWasLive(t *testing.T) {
 	replay := o.start("replay", "shift.jsonl")
 	replay.See("REPLAY", "nothing can be sent")
 	replay.Press(">", "the end")
-	screen := replay.Press(enter, "· recorded", "thanks")
+	replay.Press(enter, "Conversation]")
+	screen := replay.Press(termtest.Tab, "· recorded", "thanks")
 	mu.Lock()
 	defer mu.Unlock()
 	delete(seen, "")
@@ -123,10 +125,10 @@ func TestTheReplaysControls(t *testing.T) {
 	term := o.start("replay", "log.jsonl")
 	term.See("the end", "✓ finished", "Nov 3") // It played by itself, and skipped a quiet day.
 	term.Press("[", "paused", "4/8", "needs action")
-	term.Press(enter, "4 events", "!all built")
+	term.Press(enter, "1 turn", "!all built")
 	term.Press("p", "nothing can be sent")
 	term.Press("a", "this is a replay", "!y allow")
-	term.Press(esc, "4 events")
+	term.Press(esc, "1 turn")
 	term.Press(termtest.Right, "5/8", "» queued")
 	term.Press("]", "8/8", "all built")
 	term.Press("5", "5/8")
