@@ -41,6 +41,7 @@ archives:
       - {src: dist/extras/completions, dst: completions}
       - {src: dist/extras/man, dst: man}
       - {src: deploy/blaise-agent@.service, dst: systemd, strip_parent: true}
+      - {src: deploy/blaiseboard-watch.service, dst: systemd, strip_parent: true}
   - id: windows
     ids: [blaiseboard-windows]
     formats: [zip]

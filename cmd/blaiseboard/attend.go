@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
+	"path/filepath"
 	"time"
 
 	"blaiseboard/feed"
@@ -20,6 +22,8 @@ type attendance struct {
 	keep bool
 	// alert, if set, tells the person at the terminal that something needs them.
 	alert func(text string)
+	// journal, if set, is told what the desk does, for a command with no screen.
+	journal *journal
 }
 
 // foreground is what a command does while its board and desk run. They stop when it returns.
@@ -42,6 +46,9 @@ func (c *cli) attend(ctx context.Context, plan attendance, work foreground) erro
 	}
 	options.OnCommand = asDecisions(func(d decisions.Decision) {
 		attendant.Decided(d)
+		if plan.journal != nil {
+			plan.journal.decided(d)
+		}
 		if plan.keep {
 			attendant.Complain(logFailure, log.Write(d))
 		}
@@ -69,14 +76,57 @@ func (c *cli) attend(ctx context.Context, plan attendance, work foreground) erro
 
 // deskOptions sets up a desk. With no decision log, it keeps nothing else either.
 func (c *cli) deskOptions(plan attendance, log *decisions.Writer) desk.Options {
-	options := desk.Options{Silence: plan.config.Silence, Alert: plan.alert}
+	options := desk.Options{Silence: plan.config.Silence, Alert: plan.alert, User: userName()}
+	if j := plan.journal; j != nil {
+		options.OnDuty, options.OnNotice, options.OnProblem = j.duty, j.notice, warn
+	}
 	if !c.readOnly {
 		options.Rules = plan.config.Rules
 	}
+	if log != nil && !c.readOnly {
+		options.Rules, options.DraftsPath, options.LoadRules = c.writtenRules, c.draftsPath(), loadDrafts
+	}
 	if log != nil {
+		options.Sources, options.Part = deskSources(plan.sources), c.partOfTheJob()
 		options.LogPath, options.CheckLog = log.Path, log.Check
 		options.MarksPath, options.Command = c.paths.Marks, plan.config.Notify.Command
 		options.SaveRule = func(rule rules.Rule) error { return config.SaveDraft(c.paths.Drafts, rule, time.Now()) }
 	}
 	return options
+}
+
+// draftsPath is absolute, as other processes are told of it.
+func (c *cli) draftsPath() string {
+	if absolute, err := filepath.Abs(c.paths.Drafts); err == nil && c.paths.Drafts != "" {
+		return absolute
+	}
+	return c.paths.Drafts
+}
+
+// partOfTheJob is "" unless a flag keeps this process from doing all that a source needs.
+func (c *cli) partOfTheJob() string {
+	if !c.readOnly && c.since == "" && c.agent == "" {
+		return ""
+	}
+	return fmt.Sprintf("read-only=%t since=%q agent=%q", c.readOnly, c.since, c.agent)
+}
+
+// deskSources tells sources apart. The hosted service has one URL for everyone, so there the
+// workspace does, or else the key, or the source's name where the key is fetched or changes.
+func deskSources(sources []feed.Source) []desk.Source {
+	var all []desk.Source
+	for _, s := range sources {
+		source := desk.Source{Name: s.Name, URL: s.URL}
+		switch {
+		case s.Runner:
+		case s.Workspace != "":
+			source.Account = s.Workspace
+		case s.OAuth || s.FetchKey != nil:
+			source.Account = s.Name
+		default:
+			source.Account = s.Key
+		}
+		all = append(all, source)
+	}
+	return all
 }

@@ -83,10 +83,13 @@ const logFailure = "the decision log cannot be written"
 // asDecisions hands on each command that a board has carried out as a decision of this user.
 func asDecisions(take func(decisions.Decision)) func(model.Command, *model.Row, error) {
 	return func(cmd model.Command, before *model.Row, outcome error) {
-		who := os.Getenv("USER")
-		if current, err := user.Current(); err == nil {
-			who = current.Username
-		}
-		take(decisions.Of(cmd, before, outcome, who, time.Now()))
+		take(decisions.Of(cmd, before, outcome, userName(), time.Now()))
 	}
+}
+
+func userName() string {
+	if current, err := user.Current(); err == nil {
+		return current.Username
+	}
+	return os.Getenv("USER")
 }

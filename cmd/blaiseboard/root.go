@@ -1,8 +1,11 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
+	"blaiseboard/internal/operator/rules"
 	"blaiseboard/internal/setup/config"
 	"blaiseboard/internal/sys/version"
 )
@@ -18,6 +21,8 @@ type cli struct {
 
 	started bool
 	paths   config.Paths
+	// writtenRules holds those of the config file, without the drafted ones.
+	writtenRules []rules.Rule
 }
 
 const (
@@ -64,7 +69,7 @@ Errors exit 1, and wrong usage exits 2.`,
 			root.AddCommand(cmd)
 		}
 	}
-	add(groupWatch, "Watch:", c.demoCommand(), c.lsCommand(), c.explainCommand(), c.waitCommand(), c.reportCommand())
+	add(groupWatch, "Watch:", c.demoCommand(), c.lsCommand(), c.explainCommand(), c.waitCommand(), c.watchCommand(), c.reportCommand())
 	add(groupAct, "Act:", append([]*cobra.Command{c.newCommand()}, c.actionCommands()...)...)
 	add(groupTrain, "Record and train:", c.recordCommand(), c.replayCommand(), c.exportCommand(), c.drillCommand())
 	root.AddCommand(c.rulesCommand(), c.doctorCommand(), manualCommand())
@@ -100,9 +105,15 @@ func (c *cli) config() (config.Config, error) {
 	if err != nil {
 		return cfg, err
 	}
-	drafts, err := config.Load(c.paths.Drafts, false)
-	cfg.Rules = append(cfg.Rules, drafts.Rules...)
+	c.writtenRules = cfg.Rules
+	drafts, err := loadDrafts(c.paths.Drafts)
+	cfg.Rules = slices.Concat(cfg.Rules, drafts)
 	return cfg, err
+}
+
+func loadDrafts(path string) ([]rules.Rule, error) {
+	drafts, err := config.Load(path, false)
+	return drafts.Rules, err
 }
 
 func completeWith(cmd *cobra.Command, flag string, values ...string) {

@@ -63,7 +63,7 @@ func TestEachItemIsAnnouncedOnce(t *testing.T) {
 	o := newOperator(t)
 	o.Env = append(o.Env, "TMUX=/dummy,1,0")
 	o.configure("notify:\n  command: cat >>told.jsonl\n")
-	s := o.host.Add("s", "$(touch owned)", waitsOn("c1", "make")...)
+	s := o.host.Add("s", "$(touch owned)", "running")
 	told := func(calls string) {
 		wiretest.Eventually(t, func() string {
 			got := gjson.Get(o.Read("told.jsonl"), "..#.call").Raw
@@ -71,6 +71,8 @@ func TestEachItemIsAnnouncedOnce(t *testing.T) {
 		})
 	}
 	term := o.board()
+	term.See("1 running")
+	s.Emit(waitsOn("c1", "make")...)
 	told(`["c1"]`)
 	o.host.Stop()
 	term.See("stale")

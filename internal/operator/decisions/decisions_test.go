@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"blaiseboard/internal/operator/decisions"
+	"blaiseboard/internal/operator/rules"
 	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/internal/text/safetext"
@@ -108,6 +109,18 @@ func TestHandover(t *testing.T) {
 |---|---|---|---|---|
 | 1h | title of sesn_b | sesn_b | failed | no credit |
 
+## Paused
+
+Nothing.
+
+## Notes
+
+Nothing.
+
+## Rules in force
+
+Nothing.
+
 ## Spent
 
 $1,250.12 over the whole life of 2 sessions. That leaves out 1 session whose cost is not known.
@@ -127,6 +140,29 @@ $1,250.12 over the whole life of 2 sessions. That leaves out 1 session whose cos
 `
 	if got != want {
 		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestHandoverListsWhatIsPausedNotedAndRuled(t *testing.T) {
+	now := wiretest.Epoch.Add(time.Hour)
+	note := func(session, text string, age time.Duration) decisions.Note {
+		return decisions.Note{At: now.Add(-age), Who: "operator", Session: session, Text: text}
+	}
+	got := decisions.Handover{
+		Now: now, Since: wiretest.Epoch,
+		Rows:       []*model.Row{wiretest.Row("p", "running", "interrupt", "idle end_turn"), wiretest.Row("over", "terminated")},
+		FailedRuns: []model.FailedRun{{ID: "r", Deployment: "depl_1", At: wiretest.Epoch, Error: "no vault"}},
+		Notes:      []decisions.Note{note("p", "old | but open", 99*time.Hour), note("over", "just ended", time.Minute), note("over", "bygone", 99*time.Hour)},
+		Rules: []rules.Rule{
+			{Name: "lasting", Verdict: model.Deny, Tool: "bash", Command: "rm *"},
+			{Name: "drafted", Verdict: model.Allow, Tool: "bash", Command: "make", Expires: now.Add(2 * time.Hour)},
+			{Name: "bygone", Verdict: model.Allow, Tool: "bash", Command: "ls", Expires: now},
+		},
+	}.Markdown()
+	testkit.Contains(t, got, "| title of p | p |", "| depl_1 |  | failed | a run failed to start: no vault |", `| p | old \| but open |`, "just ended",
+		`| lasting | deny | tool bash; command rm \* | never |`, "| drafted | allow | tool bash; command make | 2026-11-02 12:00, in 2h |")
+	if strings.Contains(got, "bygone") {
+		t.Errorf("it lists what is over:\n%s", got)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"blaiseboard/internal/operator/explain"
 	"blaiseboard/internal/operator/inbox"
+	"blaiseboard/internal/operator/rules"
 	"blaiseboard/internal/text/humanize"
 	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
@@ -19,7 +20,10 @@ import (
 type Handover struct {
 	Now, Since time.Time
 	Rows       []*model.Row
+	FailedRuns []model.FailedRun
 	Decisions  []Decision
+	Rules      []rules.Rule
+	Notes      []Note
 	Silence    time.Duration
 	// Missing says which sources or sessions could not be read.
 	Missing error
@@ -37,7 +41,7 @@ func (h Handover) Markdown() string {
 	if h.Missing != nil {
 		fmt.Fprintf(&b, "\n**Incomplete:** %s\n", cell(h.Missing.Error()))
 	}
-	var items []inbox.Item
+	items := inbox.Runs(nil, h.FailedRuns)
 	for _, r := range h.Rows {
 		items = inbox.Items(items, r, h.Now, h.Silence)
 	}
@@ -45,7 +49,7 @@ func (h Handover) Markdown() string {
 	var waits, failed [][]string
 	for _, item := range items {
 		row := []string{humanize.Since(item.Since, h.Now), name(item.Row), item.Row.ID, item.Row.State.Words(), item.Text}
-		if item.Kind == inbox.Failure || item.Kind == inbox.Terminated {
+		if item.IsOver() {
 			failed = append(failed, row)
 		} else {
 			waits = append(waits, row)
@@ -55,6 +59,9 @@ func (h Handover) Markdown() string {
 	table(&b, waits, "For", "Session", "Id", "State", "On")
 	b.WriteString("\n## Failed\n")
 	table(&b, failed, "Ago", "Session", "Id", "State", "Why")
+	h.paused(&b)
+	h.notes(&b)
+	h.rules(&b)
 	h.spend(&b)
 	fmt.Fprintf(&b, "\n## Decided since %s\n", h.Since.Format(stamp))
 	var decided [][]string
@@ -70,6 +77,56 @@ func name(r *model.Row) string {
 		return r.Title + " (scripted)"
 	}
 	return r.Title
+}
+
+func (h Handover) paused(b *strings.Builder) {
+	rows := slices.DeleteFunc(slices.Clone(h.Rows), func(r *model.Row) bool { return r.State != model.Interrupted })
+	slices.SortStableFunc(rows, func(a, b *model.Row) int { return a.Since.Compare(b.Since) })
+	var paused [][]string
+	for _, r := range rows {
+		paused = append(paused, []string{humanize.Since(r.Since, h.Now), name(r), r.ID, r.Reason})
+	}
+	b.WriteString("\n## Paused\n")
+	table(b, paused, "For", "Session", "Id", "Why")
+}
+
+// notes lists those of the shift, and older ones while their session has not ended or might not have.
+func (h Handover) notes(b *strings.Builder) {
+	open := map[string]bool{}
+	for _, r := range h.Rows {
+		open[r.ID] = r.State != model.Terminated
+	}
+	var notes [][]string
+	for _, n := range h.Notes {
+		isOpen, listed := open[n.Session]
+		if isOpen || !listed && h.Missing != nil || !n.At.Before(h.Since) {
+			notes = append(notes, []string{n.At.In(h.Now.Location()).Format(stamp), n.Who, n.Title, n.Session, n.Text})
+		}
+	}
+	b.WriteString("\n## Notes\n")
+	table(b, notes, "When", "Who", "Session", "Id", "Note")
+}
+
+func (h Handover) rules(b *strings.Builder) {
+	var inForce [][]string
+	for _, r := range h.Rules {
+		expiry := "never"
+		if !r.Expires.IsZero() {
+			if !h.Now.Before(r.Expires) {
+				continue
+			}
+			expiry = fmt.Sprintf("%s, in %s", r.Expires.In(h.Now.Location()).Format(stamp), humanize.Age(r.Expires.Sub(h.Now)))
+		}
+		r.Expires = time.Time{} // It has a column of its own.
+		var conditions []string
+		for _, line := range r.Conditions() {
+			field, value, _ := strings.Cut(line, " ")
+			conditions = append(conditions, field+" "+strings.TrimLeft(value, " "))
+		}
+		inForce = append(inForce, []string{r.Name, string(r.Verdict), strings.Join(conditions, "; "), expiry})
+	}
+	b.WriteString("\n## Rules in force\n")
+	table(b, inForce, "Rule", "Verdict", "For", "Expires")
 }
 
 func (h Handover) spend(b *strings.Builder) {

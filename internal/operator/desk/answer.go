@@ -15,6 +15,19 @@ import (
 	"blaiseboard/model"
 )
 
+const (
+	// claimGrace is how long a verdict that another desk set out to send is left to arrive. That desk may have died first.
+	claimGrace = 5 * time.Second
+	keepClaims = 10 * time.Minute
+)
+
+func answered(m *marks) times { return m.Answered }
+
+// rereader is a board that can read a session's history on demand.
+type rereader interface {
+	Refresh(context.Context, model.SessionKey) (*model.Row, error)
+}
+
 // applyRules sends the answers of the rules, and returns the items that are left for a person.
 // A rule tries a call once: if its answer fails, the call goes to a person.
 func (d *Desk) applyRules(ctx context.Context, board Board, items []inbox.Item, now time.Time) (left []inbox.Item) {
@@ -24,16 +37,26 @@ func (d *Desk) applyRules(ctx context.Context, board Board, items []inbox.Item, 
 
 	answers := d.judge.answers(set, items, now)
 	logWorks := sync.OnceValue(d.logWorks)
+	var due []inbox.Item
+	claims := map[string]time.Time{}
+	unclaimed := func(at time.Time) bool { return now.Sub(at) > claimGrace }
 	for _, item := range items {
 		rule := answers[item.ID]
 		switch sent, wasTried := tried[item.ID]; {
 		// A custom call goes on to wait for its result under the same id, and no rule gives that.
 		case sent && item.Call.Need() == model.NeedsVerdict:
 		case rule != nil && !wasTried && logWorks():
-			d.answer(ctx, board, item, rule)
+			claims[item.ID] = read(d.store, func(m *marks) time.Time { return m.Answered[d.sharedID(item)] })
+			if unclaimed(claims[item.ID]) {
+				due = append(due, item)
+			}
 		default:
 			left = append(left, item)
 		}
+	}
+	for _, item := range d.claim(answered, due, unclaimed) {
+		takenOver := !claims[item.ID].IsZero()
+		d.answer(ctx, board, item, answers[item.ID], takenOver)
 	}
 	return left
 }
@@ -44,14 +67,12 @@ func (d *Desk) logWorks() bool {
 		return true
 	}
 	err := d.options.CheckLog()
-	if !d.logFailing {
-		d.Complain("rules are off until the decision log can be written", err)
-	}
-	d.logFailing = err != nil
+	d.complainOnce("rules are off until the decision log can be written", err)
 	return err == nil
 }
 
-func (d *Desk) answer(ctx context.Context, board Board, item inbox.Item, rule *rules.Rule) {
+// answer sends a rule's verdict. For a call that is taken over from another desk, it first reads whether that one's arrived.
+func (d *Desk) answer(ctx context.Context, board Board, item inbox.Item, rule *rules.Rule, takenOver bool) {
 	cmd := model.Command{Action: model.Action(rule.Verdict), Session: item.Row.Key(), Call: item.Call.ID, Rule: rule.Name}
 	cmd.Seen = model.Seen{Tool: item.Call.Name(), Input: item.Call.Input}
 	if rule.Verdict == model.Deny {
@@ -59,7 +80,14 @@ func (d *Desk) answer(ctx context.Context, board Board, item inbox.Item, rule *r
 	}
 	d.setTried(item.ID, true)
 	d.working.Go(func() {
-		if _, err := board.Do(ctx, cmd); err != nil && !errors.Is(err, model.ErrAnsweredElsewhere) {
+		var err error
+		if reader, able := board.(rereader); able && takenOver {
+			_, err = reader.Refresh(ctx, cmd.Session)
+		}
+		if err == nil {
+			_, err = board.Do(ctx, cmd)
+		}
+		if err != nil && !errors.Is(err, model.ErrAnsweredElsewhere) {
 			d.Complain(fmt.Sprintf("the rule %q could not answer, so the call is yours", rule.Name), err)
 			d.setTried(item.ID, false)
 			return
@@ -77,22 +105,6 @@ func (d *Desk) setTried(item string, sent bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.tried[item] = sent
-}
-
-// AddRule saves a rule and puts it to work.
-func (d *Desk) AddRule(rule rules.Rule) error {
-	if err := rule.Check(); err != nil {
-		return err
-	}
-	if d.options.SaveRule != nil {
-		if err := d.options.SaveRule(rule); err != nil {
-			return err
-		}
-	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.rules = d.rules.With(rule)
-	return nil
 }
 
 // Decided takes in a decision of this board, which then has its author even if no log is kept.

@@ -1,11 +1,15 @@
 // Package desk does what must not wait for the screen: it answers calls by
-// rule, announces what needs a person, and remembers what was seen or snoozed.
+// rule, announces what needs a person, and remembers what was seen, put aside
+// or noted. Of the desks of one user, one acts on each source, and the rest stand by.
 package desk
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"time"
 
@@ -24,7 +28,11 @@ type Board interface {
 
 // Options says how a desk behaves.
 type Options struct {
+	// Rules holds those of the config file.
 	Rules []rules.Rule
+	// DraftsPath, if set, is the file of drafted rules, which LoadRules reads whenever it has changed.
+	DraftsPath string
+	LoadRules  func(path string) ([]rules.Rule, error)
 	// SaveRule, if set, keeps a drafted rule for later runs.
 	SaveRule func(rules.Rule) error
 	// CheckLog, if set, says why the decision log cannot be written. No rule acts while it does.
@@ -32,19 +40,25 @@ type Options struct {
 	// LogPath, if set, is the decision log, from which the desk learns who gave each verdict.
 	LogPath string
 	Silence time.Duration
-	// MarksPath, if set, keeps marks between runs.
+	// MarksPath, if set, keeps marks between runs. The desks that share it also share out the Sources.
 	MarksPath string
+	Sources   []Source
+	// Part is "" for a desk that can do the whole job, and else names the part that it can do, such as "read-only".
+	Part string
+	// User is who writes this desk's notes.
+	User string
+	// OnDuty, OnNotice and OnProblem, if set, hear of what the desk does, from any goroutine.
+	OnDuty    func(source string, acts bool)
+	OnNotice  func(inbox.Item)
+	OnProblem func(text string)
 	// Alert, if set, tells the person at the terminal. Items that come together share one alert.
 	Alert func(text string)
 	// Command, if set, is run once for each item, which it gets as JSON on stdin.
 	Command string
 }
 
-const (
-	// batchEvery bounds how often the desk looks, whatever the rate of events.
-	batchEvery = 100 * time.Millisecond
-	saveEvery  = 5 * time.Second
-)
+// batchEvery bounds how often the desk looks, whatever the rate of events.
+const batchEvery = 100 * time.Millisecond
 
 // Desk is safe for concurrent use.
 type Desk struct {
@@ -52,31 +66,58 @@ type Desk struct {
 	working sync.WaitGroup
 	queued  chan struct{}
 	authors decisions.Authors
+	store   *store
+	written *rules.Set
+	// sources and duties go by a source's name. They are empty where nothing is kept.
+	sources map[string]sourceIDs
+	duties  map[string]*duty
 
-	// Only Run touches these. saved is the marks as they were last written.
-	saved marks
-	judge judge
-	// logFailing is set from when the rules were turned off for want of a decision log until it works again.
-	logFailing bool
+	// Only Run touches these. failing holds the complaints that have been made, and whose cause has not passed.
+	judge   judge
+	failing map[string]bool
+	// drafted holds the rules of each file of drafts, as it last parsed.
+	drafted map[string][]rules.Rule
 
-	mu      sync.Mutex
-	marks   marks
-	unsaved bool
-	rules   *rules.Set
+	mu          sync.Mutex
+	rules       *rules.Set
+	draftStamps []fileStamp
+	standsBy    map[string]bool
 	// tried holds the calls that a rule has sent an answer for: true unless that failed.
-	tried   map[string]bool
+	tried map[string]bool
+	// queue holds the items that wait for the notify command, and inQueue the ids of those that lately joined it.
 	queue   []inbox.Item
+	inQueue map[string]bool
 	problem string
 }
 
+type sourceIDs struct{ address, identity string }
+
 // New opens a desk.
 func New(options Options) (*Desk, error) {
-	m, err := loadMarks(options.MarksPath)
-	return &Desk{
-		options: options, queued: make(chan struct{}, 1), saved: m.clone(), marks: m, unsaved: true,
-		rules: rules.Compile(options.Rules...), tried: map[string]bool{},
-	}, err
+	d := &Desk{
+		options: options, queued: make(chan struct{}, 1), written: rules.Compile(options.Rules...),
+		sources: map[string]sourceIDs{}, duties: map[string]*duty{}, failing: map[string]bool{},
+		standsBy: map[string]bool{}, tried: map[string]bool{}, inQueue: map[string]bool{}, drafted: map[string][]rules.Rule{},
+	}
+	d.rules = d.written
+	d.store = &store{path: options.MarksPath, marks: newMarks(), complain: d.Complain}
+	if options.MarksPath == "" {
+		return d, nil
+	}
+	if err := d.store.open(); err != nil {
+		return nil, err
+	}
+	now := time.Now()
+	for _, source := range options.Sources {
+		d.sources[source.Name] = sourceIDs{source.address(), source.identity()}
+		d.duties[source.Name] = newDuty(filepath.Join(filepath.Dir(options.MarksPath), "duty"), source, options.Part)
+		d.store.change(func(m *marks) { m.watch(source.identity(), now) })
+	}
+	d.complainOnce(marksFailure, d.store.sync())
+	return d, nil
 }
+
+const marksFailure = "snoozes, dismissals and notes cannot be saved"
 
 // Run works until ctx ends.
 func (d *Desk) Run(ctx context.Context, board Board) (err error) {
@@ -84,29 +125,24 @@ func (d *Desk) Run(ctx context.Context, board Board) (err error) {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())
 		}
+		err = errors.Join(err, d.leaveDuties())
 	}()
 	d.working.Go(func() { d.runCommands(ctx) })
 	rows := map[model.SessionKey]*model.Row{}
 	tick := time.NewTicker(time.Second)
 	defer tick.Stop()
-	for saved := time.Now(); ctx.Err() == nil; {
+	for sought := (time.Time{}); ctx.Err() == nil; {
 		update := board.Update()
-		for _, r := range update.Rows {
-			rows[r.Key()] = r
-			if !inbox.Concerns(r) {
-				delete(rows, r.Key())
-			}
+		keepConcerning(rows, update)
+		if time.Since(sought) > dutyEvery {
+			sought = time.Now()
+			d.seekDuties(update.Sources)
 		}
-		for _, key := range update.Removed {
-			delete(rows, key)
-		}
-		d.look(ctx, board, rows)
+		d.complainOnce(marksFailure, d.store.sync())
+		d.followDrafts()
+		d.look(ctx, board, rows, update.FailedRuns)
 		if d.options.LogPath != "" {
 			_ = d.authors.Follow(d.options.LogPath) // With no log to read, verdicts only go without a name.
-		}
-		if time.Since(saved) > saveEvery {
-			saved = time.Now()
-			d.Complain("snoozes and marks cannot be saved", d.saveMarks())
 		}
 		select {
 		case <-board.Changed():
@@ -119,56 +155,58 @@ func (d *Desk) Run(ctx context.Context, board Board) (err error) {
 		}
 	}
 	d.working.Wait()
-	d.leaveQueue()
-	return d.saveMarks()
+	return d.store.sync()
+}
+
+// keepConcerning keeps the rows that have items, or may come to have one.
+func keepConcerning(rows map[model.SessionKey]*model.Row, update model.Update) {
+	for _, r := range update.Rows {
+		if inbox.Concerns(r) {
+			rows[r.Key()] = r
+		} else {
+			delete(rows, r.Key())
+		}
+	}
+	for _, key := range update.Removed {
+		delete(rows, key)
+	}
 }
 
 // look lets the rules answer what they can, and announces what is new among the rest.
-func (d *Desk) look(ctx context.Context, board Board, rows map[model.SessionKey]*model.Row) {
+func (d *Desk) look(ctx context.Context, board Board, rows map[model.SessionKey]*model.Row, runs []model.FailedRun) {
 	now := time.Now()
-	var items []inbox.Item
+	items := inbox.Runs(nil, runs)
 	for _, r := range rows {
 		if r.Link.Current() && !r.Unread {
 			items = inbox.Items(items, r, now, d.options.Silence)
 		}
 	}
+	items = slices.DeleteFunc(items, func(item inbox.Item) bool { return !d.Acts(item.Row.Source) })
 	inbox.Sort(items)
-	left := d.applyRules(ctx, board, items, now)
-	if fresh := d.markAnnounced(left, now); len(fresh) > 0 && d.options.Alert != nil {
-		d.options.Alert(alertText(fresh))
-	}
+	d.renewMarks(items, now)
+	d.announce(d.applyRules(ctx, board, items, now))
 }
 
-// markAnnounced returns the items that were never announced, and queues them for the notify command.
-func (d *Desk) markAnnounced(items []inbox.Item, now time.Time) (fresh []inbox.Item) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	for _, item := range items {
-		last, known := d.marks.Announced[item.ID]
-		if now.Sub(last) > keepMarks/2 {
-			d.marks.Announced[item.ID], d.unsaved = now, true
-		}
-		if !known {
-			fresh = append(fresh, item)
-		}
+// complainOnce complains when something begins to fail, and not again until it has worked.
+func (d *Desk) complainOnce(what string, err error) {
+	if !d.failing[what] {
+		d.Complain(what, err)
 	}
-	if d.options.Command != "" && len(fresh) > 0 {
-		d.queue = append(d.queue, fresh...)
-		select {
-		case d.queued <- struct{}{}:
-		default:
-		}
-	}
-	return fresh
+	d.failing[what] = err != nil
 }
 
 // Complain puts an error on the screen. It does nothing for a nil error.
 func (d *Desk) Complain(what string, err error) {
-	if err != nil {
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		d.problem = what + ": " + err.Error()
+	if err == nil {
+		return
 	}
+	problem := what + ": " + err.Error()
+	if d.options.OnProblem != nil {
+		d.options.OnProblem(problem)
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.problem = problem
 }
 
 // TakeProblem returns the last complaint, once.

@@ -263,14 +263,14 @@ func TestFrozenSampleOpensWhole(t *testing.T) {
 
 func TestNewerMarksAreRefusedAndLeftUntouched(t *testing.T) {
 	t.Parallel()
-	const newer = `{"version":2,"seen":[]}`
+	const newer = `{"version":3,"seen":[]}`
 	options := desk.Options{MarksPath: marksFile(t)}
 	running := start(t, options)
 	testkit.Must(t, os.WriteFile(options.MarksPath, []byte(newer), 0o600))
 	running.Snooze("x", time.Now())
 	_, opening := desk.New(options)
 	for _, err := range []error{opening, running.stop()} {
-		if err == nil || !strings.HasSuffix(err.Error(), "has version 2: upgrade blaiseboard") || testkit.Read(t, options.MarksPath) != newer {
+		if err == nil || !strings.HasSuffix(err.Error(), "has version 3: upgrade blaiseboard") || testkit.Read(t, options.MarksPath) != newer {
 			t.Errorf("got %v", err)
 		}
 	}

@@ -1,169 +1,170 @@
 package desk
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
-	"io/fs"
 	"maps"
-	"os"
+	"slices"
 	"time"
 
-	"blaiseboard/internal/sys/atomicfile"
-	"blaiseboard/internal/sys/textfile"
+	"blaiseboard/internal/operator/decisions"
 	"blaiseboard/model"
 )
 
 const (
-	marksVersion = 1
-	// keepMarks is how long a finish stays unseen, and how long what was announced is remembered.
+	// Version 1 has only started, seen, snoozed and announced.
+	marksVersion = 2
+	// keepMarks is how long a finish stays unseen, and how long a mark outlasts its item.
 	keepMarks = 30 * 24 * time.Hour
 )
 
-// marks is what the desk remembers between runs.
+// times holds a time for each key.
+type times = map[string]time.Time
+
+// marks is what the desks of one user remember, between them and between runs.
 type marks struct {
 	Version int `json:"version"`
 	// Started is when the desk was first used. What finished before then counts as seen.
 	Started time.Time `json:"started"`
 	// Seen holds, for a session, the time of the last finish that was looked at.
-	Seen map[string]time.Time `json:"seen"`
-	// Snoozed holds, for an item, when it wakes, and Announced when it was last known to wait.
-	Snoozed   map[string]time.Time `json:"snoozed"`
-	Announced map[string]time.Time `json:"announced"`
+	Seen times `json:"seen"`
+	// Snoozed holds, for an item, when it wakes. Announced and Dismissed hold when it was last known to be there.
+	Snoozed   times `json:"snoozed"`
+	Announced times `json:"announced"`
+	Dismissed times `json:"dismissed"`
+	// Answered holds, for a call, when a desk set out to send a rule's verdict.
+	Answered times `json:"answered"`
+	// Drafts holds each file that a rule was drafted to, and when its last such rule expires.
+	Drafts times `json:"drafts"`
+	// Watched holds when each source was first watched. Nothing from before then is announced.
+	Watched times `json:"watched"`
+	// Notes stay until they are removed. They go by the session's id, as boards may name its source differently.
+	Notes map[string][]decisions.Note `json:"notes"`
 }
 
-func (m *marks) tables() []*map[string]time.Time {
-	return []*map[string]time.Time{&m.Seen, &m.Snoozed, &m.Announced}
-}
-
-func (m marks) clone() marks {
-	for _, table := range m.tables() {
-		*table = maps.Clone(*table)
-	}
-	return m
-}
-
-func loadMarks(path string) (marks, error) {
+func newMarks() marks {
 	m := marks{Version: marksVersion, Started: time.Now()}
-	data, err := os.ReadFile(path)
-	if err == nil {
-		data, err = textfile.Decode(data)
-	}
-	if err == nil {
-		err = json.Unmarshal(data, &m)
-	}
-	for _, table := range m.tables() {
-		if *table == nil {
-			*table = map[string]time.Time{}
-		}
-	}
-	switch {
-	case m.Version > marksVersion:
-		return m, fmt.Errorf("%s has version %d: upgrade blaiseboard", path, m.Version)
-	case err != nil && !errors.Is(err, fs.ErrNotExist):
-		return m, fmt.Errorf("%s: %w (it holds only snoozes and what was seen, and may be removed)", path, err)
-	}
-	return m, nil
+	return m.clone()
 }
 
-// forget drops the marks from before a time.
-func (m *marks) forget(cutoff time.Time) {
-	for _, table := range m.tables() {
-		maps.DeleteFunc(*table, func(_ string, at time.Time) bool { return at.Before(cutoff) })
+// clone also makes the tables that are missing.
+func (m *marks) clone() marks {
+	c := *m
+	for _, table := range []*times{&c.Seen, &c.Snoozed, &c.Announced, &c.Dismissed, &c.Answered, &c.Drafts, &c.Watched} {
+		*table = cloneOrMake(*table)
 	}
+	c.Notes = cloneOrMake(c.Notes)
+	return c
+}
+
+func cloneOrMake[V any](table map[string]V) map[string]V {
+	if table == nil {
+		return map[string]V{}
+	}
+	return maps.Clone(table)
+}
+
+// forget drops the marks that no longer matter.
+func (m *marks) forget(now time.Time) {
+	dropBefore := func(table times, cutoff time.Time) {
+		maps.DeleteFunc(table, func(_ string, at time.Time) bool { return at.Before(cutoff) })
+	}
+	cutoff := now.Add(-keepMarks)
+	for _, table := range []times{m.Seen, m.Snoozed, m.Announced, m.Dismissed} {
+		dropBefore(table, cutoff)
+	}
+	dropBefore(m.Answered, now.Add(-keepClaims))
+	dropBefore(m.Drafts, now)
 	if m.Started.Before(cutoff) {
 		m.Started = cutoff
 	}
 }
 
-// apply makes the changes that lead from one set of marks to another.
-func (m *marks) apply(before, after marks) {
-	for i, table := range m.tables() {
-		old, now := *before.tables()[i], *after.tables()[i]
-		for key, at := range now {
-			if was, known := old[key]; !known || !was.Equal(at) {
-				(*table)[key] = at
-			}
-		}
-		for key := range old {
-			if _, kept := now[key]; !kept {
-				delete(*table, key)
-			}
-		}
+// watch notes the first start on a source. Version 1 did not, and had announced everything since it started.
+func (m *marks) watch(source string, now time.Time) {
+	if m.Version < marksVersion {
+		now = m.Started
 	}
-	if after.Started.Before(m.Started) {
-		m.Started = after.Started
+	if _, known := m.Watched[source]; !known {
+		m.Watched[source] = now
 	}
-}
-
-// saveMarks writes only what this desk changed, as other boards share the file.
-func (d *Desk) saveMarks() error {
-	cutoff := time.Now().Add(-keepMarks)
-	d.mu.Lock()
-	if !d.unsaved || d.options.MarksPath == "" {
-		d.mu.Unlock()
-		return nil
-	}
-	d.marks.forget(cutoff)
-	mine := d.marks.clone()
-	d.unsaved = false
-	d.mu.Unlock()
-
-	stored, err := loadMarks(d.options.MarksPath)
-	if err == nil {
-		stored.apply(d.saved, mine)
-		stored.forget(cutoff)
-		err = stored.write(d.options.MarksPath)
-	}
-	if err == nil {
-		d.saved = mine
-		return nil
-	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.unsaved = true
-	return err
-}
-
-func (m *marks) write(path string) error {
-	data, err := json.Marshal(m)
-	if err != nil {
-		return err
-	}
-	return atomicfile.Write(path, data)
 }
 
 func seenKey(r *model.Row) string { return r.Source + "/" + r.ID }
 
 // Unseen reports whether the session has finished since it was last looked at.
 func (d *Desk) Unseen(r *model.Row) bool {
-	if r.State != model.Finished {
-		return false
-	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return r.Since.After(d.marks.Started) && r.Since.After(d.marks.Seen[seenKey(r)])
+	return r.State == model.Finished && read(d.store, func(m *marks) bool {
+		return r.Since.After(m.Started) && r.Since.After(m.Seen[seenKey(r)])
+	})
 }
 
 // See notes that the session was looked at.
 func (d *Desk) See(r *model.Row) {
 	if d.Unseen(r) {
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		d.marks.Seen[seenKey(r)], d.unsaved = r.Since, true
+		d.store.change(func(m *marks) { m.Seen[seenKey(r)] = r.Since })
 	}
 }
 
 // Snooze puts an item aside until a time.
 func (d *Desk) Snooze(item string, until time.Time) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.marks.Snoozed[item], d.unsaved = until, true
+	d.store.change(func(m *marks) { m.Snoozed[item] = until })
 }
 
 // SnoozedUntil is when an item wakes. It is in the past for one that is awake.
 func (d *Desk) SnoozedUntil(item string) time.Time {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.marks.Snoozed[item]
+	return read(d.store, func(m *marks) time.Time { return m.Snoozed[item] })
+}
+
+// SetDismissed dismisses an item, or restores it.
+func (d *Desk) SetDismissed(item string, dismissed bool) {
+	now := time.Now()
+	d.store.change(func(m *marks) {
+		if dismissed {
+			m.Dismissed[item] = now
+		} else {
+			delete(m.Dismissed, item)
+		}
+	})
+}
+
+// Dismissed reports whether an item is dismissed.
+func (d *Desk) Dismissed(item string) bool {
+	return read(d.store, func(m *marks) bool { return !m.Dismissed[item].IsZero() })
+}
+
+// AddNote adds a note to a session.
+func (d *Desk) AddNote(r *model.Row, text string) {
+	note := decisions.Note{At: time.Now().UTC(), Who: d.options.User, Source: r.Source, Session: r.ID, Title: r.Title, Text: text}
+	d.store.change(func(m *marks) {
+		if !slices.Contains(m.Notes[r.ID], note) {
+			m.Notes[r.ID] = append(slices.Clip(m.Notes[r.ID]), note)
+		}
+	})
+}
+
+// RemoveNotes removes the notes that this desk knows a session to have. One that another board is adding stays.
+func (d *Desk) RemoveNotes(session model.SessionKey) {
+	known := read(d.store, func(m *marks) []decisions.Note { return m.Notes[session.ID] })
+	d.store.change(func(m *marks) {
+		m.Notes[session.ID] = slices.DeleteFunc(slices.Clone(m.Notes[session.ID]), func(note decisions.Note) bool {
+			return slices.Contains(known, note)
+		})
+		if len(m.Notes[session.ID]) == 0 {
+			delete(m.Notes, session.ID)
+		}
+	})
+}
+
+// Notes returns the text of a session's notes, oldest first.
+func (d *Desk) Notes(session model.SessionKey) (texts []string) {
+	for _, note := range read(d.store, func(m *marks) []decisions.Note { return m.Notes[session.ID] }) {
+		texts = append(texts, note.Text)
+	}
+	return texts
+}
+
+// AllNotes returns the notes of every session, oldest first.
+func (d *Desk) AllNotes() []decisions.Note {
+	notes := read(d.store, func(m *marks) []decisions.Note { return slices.Concat(slices.Collect(maps.Values(m.Notes))...) })
+	slices.SortFunc(notes, func(a, b decisions.Note) int { return a.At.Compare(b.At) })
+	return notes
 }

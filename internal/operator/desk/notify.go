@@ -14,7 +14,11 @@ import (
 	"blaiseboard/model"
 )
 
-const commandTimeout = 30 * time.Second
+const (
+	commandTimeout = 30 * time.Second
+	// commandGrace is how long a command may go on once the desk is told to stop. No other desk would run it again.
+	commandGrace = time.Second
+)
 
 // notice is what the notify command reads.
 type notice struct {
@@ -39,11 +43,31 @@ func alertText(items []inbox.Item) string {
 	return safetext.Cut(cmp.Or(item.Row.Title, item.Row.ID), 60) + ": " + item.Row.State.Words() + ": " + safetext.Cut(item.Text, 200)
 }
 
+// enqueue returns the items that were not waiting for the notify command already.
+func (d *Desk) enqueue(items []inbox.Item) (added []inbox.Item) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, item := range items {
+		if !d.inQueue[item.ID] {
+			d.inQueue[item.ID] = true
+			added = append(added, item)
+		}
+	}
+	d.queue = append(d.queue, added...)
+	if len(added) > 0 {
+		select {
+		case d.queued <- struct{}{}:
+		default:
+		}
+	}
+	return added
+}
+
 // runCommands runs one at a time, so that a slow command holds up nothing but its own queue.
 func (d *Desk) runCommands(ctx context.Context) {
 	for ctx.Err() == nil {
 		if item, found := d.nextQueued(); found {
-			d.Complain("the notify command failed", d.runCommand(ctx, item))
+			d.deliver(ctx, item)
 			continue
 		}
 		select {
@@ -62,14 +86,17 @@ func (d *Desk) nextQueued() (item inbox.Item, found bool) {
 	return item, found
 }
 
-// leaveQueue lets the next run announce what the command never got to.
-func (d *Desk) leaveQueue() {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	for _, item := range d.queue {
-		delete(d.marks.Announced, item.ID)
-		d.unsaved = true
+// deliver claims an item only now, so that what is still queued when this process dies is left for the next desk.
+func (d *Desk) deliver(ctx context.Context, item inbox.Item) {
+	if len(d.claimNotices(item)) > 0 {
+		d.Complain("the notify command failed", d.runCommand(ctx, item))
 	}
+	// A look that began before the claim may still take the item for news, so it is forgotten only later.
+	time.AfterFunc(time.Minute, func() {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		delete(d.inQueue, item.ID)
+	})
 }
 
 func (d *Desk) runCommand(ctx context.Context, item inbox.Item) error {
@@ -80,8 +107,10 @@ func (d *Desk) runCommand(ctx context.Context, item inbox.Item) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
+	running, cancel := context.WithTimeout(context.WithoutCancel(ctx), commandTimeout)
 	defer cancel()
-	_, err = shell.Output(ctx, d.options.Command, bytes.NewReader(append(data, '\n')))
+	forget := context.AfterFunc(ctx, func() { time.AfterFunc(commandGrace, cancel) })
+	defer forget()
+	_, err = shell.Output(running, d.options.Command, bytes.NewReader(append(data, '\n')))
 	return err
 }

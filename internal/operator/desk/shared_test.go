@@ -1,0 +1,156 @@
+package desk_test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"sync"
+	"testing"
+	"time"
+
+	"blaiseboard/internal/operator/desk"
+	"blaiseboard/internal/operator/rules"
+	"blaiseboard/internal/testkit"
+	"blaiseboard/internal/testkit/wiretest"
+	"blaiseboard/model"
+)
+
+var theSource = []desk.Source{{Name: "test", URL: "http://127.0.0.1:1"}}
+
+func askingNow(id, command string) *model.Row {
+	r := asking(id, command)
+	r.Waiting[0].Since = time.Now()
+	return r
+}
+
+func TestAFirstStartAnswersThePastButDoesNotAnnounceIt(t *testing.T) {
+	t.Parallel()
+	options := desk.Options{MarksPath: marksFile(t), Sources: theSource, Rules: []rules.Rule{allowLs}}
+	r := start(t, options)
+	r.show(asking("old", "make"), asking("ruled", "ls"), wiretest.Row("capped", "idle budget_reached"))
+	r.expect(&r.commands, "allow ruled c by list:")
+	testkit.Must(t, r.stop())
+	r.expect(&r.alerts)
+
+	meanwhile := askingNow("new", "make")
+	r = start(t, options)
+	r.show(asking("old", "make"), meanwhile)
+	r.expect(&r.alerts, "title of new: needs action: bash: make")
+}
+
+func TestDesksThatAllActStillGiveOneVerdictAndOneNoticeForEachCall(t *testing.T) {
+	t.Parallel()
+	path := marksFile(t)
+	var notices, verdicts int
+	var rigs []*rig
+	for i := range 4 {
+		// Each has its own part and its own name for the source, so no lock keeps them apart.
+		sources := []desk.Source{{Name: fmt.Sprint("name", i), URL: theSource[0].URL}}
+		rigs = append(rigs, start(t, desk.Options{MarksPath: path, Sources: sources, Part: sources[0].Name, Rules: []rules.Rule{allowLs}}))
+	}
+	var showing sync.WaitGroup
+	for i, r := range rigs {
+		rows := []*model.Row{askingNow("a", "ls"), askingNow("b", "ls"), askingNow("c", "make")}
+		for _, row := range rows {
+			row.Source = fmt.Sprint("name", i)
+		}
+		showing.Go(func() { r.show(rows...) })
+	}
+	showing.Wait()
+	for i, r := range rigs {
+		testkit.Equal(t, r.Acts(fmt.Sprint("name", i)), true)
+		testkit.Must(t, r.stop())
+		notices, verdicts = notices+len(r.alerts), verdicts+len(r.commands)
+	}
+	testkit.Equal(t, [2]int{notices, verdicts}, [2]int{1, 2})
+}
+
+func TestEditsFromManyDesksAreAllKept(t *testing.T) {
+	t.Parallel()
+	options, row, later := desk.Options{MarksPath: marksFile(t)}, wiretest.Row("s"), time.Now().Add(time.Hour)
+	const desks = 8
+	var editing sync.WaitGroup
+	for i := range desks {
+		r := start(t, options)
+		editing.Go(func() {
+			r.Snooze(fmt.Sprint(i), later)
+			r.SetDismissed(fmt.Sprint(i), true)
+			r.AddNote(row, fmt.Sprint(i))
+			if err := r.stop(); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	editing.Wait()
+	one, other := start(t, options), start(t, options)
+	for i := range desks {
+		testkit.Equal(t, one.Dismissed(fmt.Sprint(i)) && one.SnoozedUntil(fmt.Sprint(i)).Equal(later), true)
+	}
+	testkit.Equal(t, len(one.Notes(row.Key())), desks)
+
+	one.RemoveNotes(row.Key())
+	one.SetDismissed("0", false)
+	other.AddNote(row, "meanwhile")
+	for _, r := range []*rig{one, other} {
+		testkit.Eventually(t, "both running desks agree", func() bool { return fmt.Sprint(r.Notes(row.Key())) == "[meanwhile]" && !r.Dismissed("0") })
+	}
+}
+
+func TestAFileThatIsTornAnywhereIsSetAsideWhole(t *testing.T) {
+	t.Parallel()
+	whole := testkit.Read(t, "testdata/desk-v2.json")
+	broken := []string{"\x00\x00\x00", `{"version":1,"seen":[]}`, "[1]"}
+	for end := 0; end < len(whole)-1; end += 41 {
+		broken = append(broken, whole[:end])
+	}
+	for _, text := range broken {
+		path := testkit.Write(t, "desk.json", text)
+		attendant, err := desk.New(desk.Options{MarksPath: path})
+		testkit.Must(t, err)
+		aside, _ := filepath.Glob(path + ".corrupt-*")
+		testkit.Equal(t, len(aside), 1)
+		testkit.Equal(t, testkit.Read(t, aside[0]), text)
+		testkit.Contains(t, attendant.TakeProblem(), "desk.json was corrupt", aside[0])
+		testkit.Contains(t, testkit.Read(t, path), `{"version":2,`)
+	}
+}
+
+func TestAFileThatIsTornUnderARunningDeskIsRebuiltFromWhatItKnows(t *testing.T) {
+	t.Parallel()
+	options, row := desk.Options{MarksPath: marksFile(t)}, wiretest.Row("s")
+	r := start(t, options)
+	r.AddNote(row, "keep me")
+	r.show()
+	testkit.Must(t, errors.Join(os.WriteFile(options.MarksPath, []byte(`{"vers`), 0o600), r.stop()))
+	testkit.Contains(t, r.TakeProblem(), "corrupt")
+	testkit.Equal(t, start(t, options).Notes(row.Key()), []string{"keep me"})
+}
+
+func TestFrozenSampleOfVersionTwoOpensWhole(t *testing.T) {
+	t.Parallel()
+	attendant, err := desk.New(desk.Options{MarksPath: testkit.Write(t, "desk.json", testkit.Read(t, "testdata/desk-v2.json"))})
+	testkit.Must(t, err)
+	testkit.Equal(t, attendant.TakeProblem(), "")
+	testkit.Equal(t, fmt.Sprint(attendant.AllNotes()), "[{2026-11-02 09:02:00 +0000 UTC operator test s title of s wait for the freeze to end}]")
+	if !attendant.Dismissed("test/d/call/c") || attendant.Unseen(wiretest.Row("seen", "idle end_turn")) || !attendant.Unseen(wiretest.Row("other", "idle end_turn")) ||
+		!attendant.SnoozedUntil("test/s/call/c").Equal(wiretest.Epoch.Add(15*time.Minute)) {
+		t.Error("a mark was misread")
+	}
+}
+
+// The samples' marks are old, so the first write would forget them. Their times are moved up for this test.
+func TestEitherVersionSaysWhatIsStillToAnnounce(t *testing.T) {
+	t.Parallel()
+	for _, sample := range []string{"testdata/desk-v1.json", "testdata/desk-v2.json"} {
+		yesterday := time.Now().AddDate(0, 0, -1)
+		text := anyDay.ReplaceAllString(testkit.Read(t, sample), yesterday.UTC().Format(time.DateOnly))
+		before := []*model.Row{askingNow("s", "ls"), askingNow("t", "ls")}
+		r := start(t, desk.Options{MarksPath: testkit.Write(t, "desk.json", text), Sources: theSource})
+		r.show(before...)
+		r.expect(&r.alerts, "title of t: needs action: bash: ls")
+	}
+}
+
+var anyDay = regexp.MustCompile(`\d{4}-\d\d-\d\d`)
