@@ -156,8 +156,7 @@ func TestWhatABoardOnStandbyDraftsAndNotesReachesTheOthers(t *testing.T) {
 	term, other := o.board("--config", "other.yml"), o.board()
 	term.See("(standby)", "needs action")
 	term.PressAlone("#", "Note on")
-	term.Send("mind the freeze")
-	term.See("mind the freeze")
+	term.Paste("mind the freeze", "mind the freeze")
 	term.Press(enter, "Added a note")
 	other.See("Note: mind the freeze")
 
