@@ -20,8 +20,24 @@ type page struct {
 // Open shows the event at a position of a log. The key for raw JSON opens it as that.
 func Open(env screen.Env, to screen.Go) screen.Action {
 	s := &page{env: env, event: render.NewEvent(to.Log, to.Position)}
+	if author := authorOf(env, to); author != "" {
+		s.event.Content = append(s.event.Content, render.Passage{}, render.PassageOf(text.Plain, "The verdict was given by "+author+"."))
+	}
 	s.show(to.To == keys.Raw || s.event.Wordless)
 	return screen.Push{Screen: s}
+}
+
+// authorOf names who gave the verdict on the call that the event makes or answers, or "" where that is not known.
+func authorOf(env screen.Env, to screen.Go) string {
+	e := to.Log.Event(to.Position)
+	call := e.Call
+	if e.Type.IsCall() {
+		call = e.ID
+	}
+	if to.Row == nil || call == "" {
+		return ""
+	}
+	return env.GivenBy(to.Row.Key(), call)
 }
 
 func (s *page) show(raw bool) {

@@ -23,3 +23,13 @@ func TestACallShowsWithItsVerdictAndItsResult(t *testing.T) {
 	s.Press("esc")
 	s.See("Blank")
 }
+
+func TestACallAndItsVerdictNameWhoGaveIt(t *testing.T) {
+	for position, want := range []string{`given by rule "builds"`, `given by rule "builds"`, "!given by"} {
+		s := screentest.New(t, screentest.Setup{})
+		row := s.Emit("s", "call c1 bash ask make", "confirm c1 allow", "call c2 bash ask make")
+		s.Desk.Authors["c1"] = `rule "builds"`
+		s.Open(event.Open, screen.Go{Row: row, Log: s.Log(row.Key()), Position: position})
+		s.See(want)
+	}
+}

@@ -209,7 +209,7 @@ func (s *session) pressOnEvent(action keys.Action) screen.Action {
 	case at < 0:
 		return nil
 	case action == keys.Raw:
-		return screen.Go{To: action, Log: log, Position: at}
+		return screen.Go{To: action, Row: s.Row, Log: log, Position: at}
 	case action == keys.Copy:
 		return screen.Copy{What: "the text", Text: render.NewEvent(log, at).Text(false)}
 	}

@@ -147,7 +147,7 @@ func (c *conversation) toggle(item int) screen.Action {
 	case digest.Work, digest.Task, digest.Report:
 		c.open[entry.Position] = !c.open[entry.Position]
 	default:
-		return screen.Go{To: screen.ToEvent, Log: c.Log, Position: entry.Position}
+		return screen.Go{To: screen.ToEvent, Row: c.Row, Log: c.Log, Position: entry.Position}
 	}
 	c.list.Unfold(item)
 	return nil

@@ -85,7 +85,7 @@ func (s *log) Press(action keys.Action) (screen.Action, bool) {
 	case action == keys.Panel && s.subject.Thread == "":
 		s.nextPanel()
 	case action == keys.Open && s.Selected() >= 0:
-		return screen.Go{To: screen.ToEvent, Log: s.subject.Own, Position: s.Selected()}, true
+		return screen.Go{To: screen.ToEvent, Row: s.subject.Row, Log: s.subject.Own, Position: s.Selected()}, true
 	case action == keys.Copy && s.Selected() >= 0:
 		return screen.Copy{What: "the event", Text: render.NewEvent(s.subject.Own, s.Selected()).Text(true)}, true
 	default:
