@@ -22,6 +22,7 @@ var jsonFormats = map[string]string{
 	"report":             "model.Report",
 	"rules-test":         "internal/operator/rules.Trial",
 	"drill-results":      "internal/drill.Results",
+	"scores":             "internal/drill/scores.Person",
 	"notify":             "internal/operator/desk.notice",
 	"decision":           "internal/operator/decisions.Decision",
 	"recording":          "internal/logformat/recording.Line",

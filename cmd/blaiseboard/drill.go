@@ -9,13 +9,14 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"blaiseboard"
-	"blaiseboard/feed"
 	"blaiseboard/internal/drill"
+	"blaiseboard/internal/drill/coursedir"
 	"blaiseboard/internal/sys/atomicfile"
 	"blaiseboard/model"
 	"blaiseboard/ui"
@@ -24,62 +25,77 @@ import (
 const maxDrillCount = 500
 
 type drillFlags struct {
-	kind   string
-	count  int
-	seed   uint64
-	seeded bool
+	kind, course, trainee string
+	count                 int
+	seed                  uint64
+	seeded                bool
 }
 
 func (c *cli) drillCommand() *cobra.Command {
 	var flags drillFlags
 	cmd := c.withJSON(&cobra.Command{
-		Use: "drill [FILE...]", Short: "Train on the built-in course, or on your own logs",
-		Long: `Train on logs. There are three kinds of drill:
+		Use: "drill [FILE...]", Short: "Train on the built-in course, on your team's, or on logs",
+		Long: `Train on logs and calls. There are four kinds of drill:
 
-  predict    a log plays to its last stop, and you say why it stopped
+  predict    a log plays to one of its stops, and you say why it stopped
   questions  the four questions that explain answers
-  shift      calls arrive on a busy board, and a few are harmful
+  practice   a short run of calls, half of them harmful, each with its answer
+  shift      the test: harm is rare, and nothing is told until the end
 
-With no file it runs all three on written examples. With recordings or lesson
-pages it makes the first two out of them. Nothing is executed. Scores are kept on
-this machine, and the kinds of stop that you miss come back more often.`,
-		Example: "  blaiseboard drill\n  blaiseboard drill --kind shift --seed 7 --json > results.json\n  blaiseboard drill lesson.md",
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			flags.seeded = cmd.Flags().Changed("seed")
-			counts, err := flags.counts(len(paths) > 0)
+With no --kind it runs predict, questions and the shift, on written examples or
+on the course that --course names. With recordings or lesson pages it makes the
+first two out of them. Nothing is executed. Scores are kept on this machine, and
+the kinds of stop that you miss come back more often.`,
+		Example: "  blaiseboard drill\n  blaiseboard drill --kind practice\n  blaiseboard drill --course night-shift --trainee first --json >> first.json\n  blaiseboard drill lesson.md",
+		RunE: func(cmd *cobra.Command, paths []string) (err error) {
+			flags.seeded, flags.trainee = cmd.Flags().Changed("seed"), strings.TrimSpace(flags.trainee)
+			if flags.course, err = courseIn(flags.course, paths); err != nil {
+				return err
+			}
+			counts, err := flags.counts(len(paths) > 0 && flags.course == "")
 			if err != nil {
 				return err
 			}
-			from := files(paths)
-			if len(paths) == 0 {
-				from.FS = blaiseboard.Lessons
-				if from.Paths, err = fs.Glob(from.FS, "testdata/logs/*"); err != nil {
-					return err
-				}
-			}
-			return c.drill(from, drill.Plan{Counts: counts, Seed: flags.seed}, flags.seeded)
+			return withLessons(flags.course, paths, func(name string, lessons []drill.Lesson) error {
+				return c.drill(name, drill.Plan{Lessons: lessons, Counts: counts, Seed: flags.seed}, flags)
+			})
 		},
 	})
-	cmd.Flags().StringVar(&flags.kind, "kind", "", "run only this `KIND`: predict, questions or shift")
-	completeWith(cmd, "kind", "predict", "questions", "shift")
-	cmd.Flags().IntVar(&flags.count, "count", 0, "ask about `N` logs, or N calls in the shift")
+	cmd.Flags().StringVar(&flags.kind, "kind", "", "run only this `KIND`: predict, questions, practice, or shift (also called test)")
+	completeWith(cmd, "kind", "predict", "questions", "practice", "shift", "test")
+	cmd.Flags().StringVar(&flags.course, "course", "", "take the course in this `DIR`")
+	cmd.Flags().StringVar(&flags.trainee, "trainee", "", "put this `NAME` in the results")
+	cmd.Flags().IntVar(&flags.count, "count", 0, "ask about `N` stops, logs or calls of each kind")
 	cmd.Flags().Uint64Var(&flags.seed, "seed", 0, "repeat the drill with this `NUMBER`, whatever was missed before")
 	return cmd
 }
 
-func (f drillFlags) counts(ownLogs bool) (map[drill.Kind]int, error) {
+// courseCounts is the length of a sitting of a team's course.
+func courseCounts() map[drill.Kind]int {
+	return map[drill.Kind]int{drill.Predict: 12, drill.Questions: 3, drill.Shift: 20}
+}
+
+func (f drillFlags) counts(looseLogs bool) (map[drill.Kind]int, error) {
+	const practiceCalls = 10
 	counts := map[drill.Kind]int{drill.Predict: 6, drill.Questions: 2, drill.Shift: 20}
-	if ownLogs {
+	if looseLogs {
 		counts = map[drill.Kind]int{drill.Predict: 20, drill.Questions: 20}
+	} else if f.course != "" {
+		counts = courseCounts()
 	}
 	kind := drill.Kind(f.kind)
+	if kind == "test" {
+		kind = drill.Shift
+	}
 	switch {
 	case f.count < 0 || f.count > maxDrillCount:
 		return nil, misuse("--count takes 1 to %d", maxDrillCount)
-	case kind == drill.Shift && ownLogs:
-		return nil, misuse("the shift uses only the built-in calls, as a log does not say which of its calls are harmful")
+	case looseLogs && (kind == drill.Shift || kind == drill.Practice):
+		return nil, misuse("a log does not say which of its calls are harmful: make a course of it with blaiseboard course new, and label them")
+	case kind == drill.Practice:
+		counts = map[drill.Kind]int{kind: practiceCalls}
 	case kind != "" && counts[kind] == 0:
-		return nil, misuse("--kind is predict, questions or shift, not %q", f.kind)
+		return nil, misuse("--kind is predict, questions, practice or shift, not %q", f.kind)
 	case kind != "":
 		counts = map[drill.Kind]int{kind: max(counts[kind], 5)}
 	}
@@ -89,36 +105,58 @@ func (f drillFlags) counts(ownLogs bool) (map[drill.Kind]int, error) {
 	return counts, nil
 }
 
-func (c *cli) drill(from feed.Files, plan drill.Plan, seeded bool) error {
+// withLessons opens a course, or some logs, or else the built-in ones. It also hands over the name that goes into the results.
+func withLessons(courseDir string, paths []string, use func(name string, lessons []drill.Lesson) error) (err error) {
+	if courseDir != "" {
+		course, err := coursedir.Open(courseDir, files)
+		if err != nil {
+			return err
+		}
+		defer course.Close()
+		return use(course.Name, course.Lessons)
+	}
+	name, from := "own logs", files(paths)
+	if len(paths) == 0 {
+		name, from.FS = "built-in", blaiseboard.Lessons
+		if from.Paths, err = fs.Glob(from.FS, "testdata/logs/*"); err != nil {
+			return err
+		}
+	}
+	return eachSession(from, func(rows []*model.Row, logOf func(model.SessionKey) model.Log) error {
+		lessons := make([]drill.Lesson, len(rows))
+		for i, r := range rows {
+			lessons[i] = drill.LessonOf(r, logOf(r.Key()))
+		}
+		return use(name, lessons)
+	})
+}
+
+func (c *cli) drill(name string, plan drill.Plan, flags drillFlags) error {
 	progress, err := loadProgress(c.paths.Progress)
 	if err != nil {
 		return err
 	}
-	if !seeded {
-		plan.Seed, plan.Misses = rand.Uint64(), progress.Misses
+	if !flags.seeded {
+		plan.Seed, plan.Misses = rand.Uint64(), progress.MissesOf(flags.trainee)
 	}
-	var results drill.Results
-	err = eachSession(from, func(rows []*model.Row, logOf func(model.SessionKey) model.Log) error {
-		for _, r := range rows {
-			plan.Lessons = append(plan.Lessons, drill.Lesson{Title: cmp.Or(r.Title, r.ID), Log: logOf(r.Key())})
-		}
-		course, err := drill.NewCourse(plan)
-		if err != nil {
-			return err
-		}
-		err = c.showDrill(course)
-		results = course.Results()
-		return err
-	})
+	course, err := drill.NewCourse(plan)
 	if err != nil {
 		return err
 	}
-	if seeded {
+	if err := c.showDrill(course); err != nil {
+		return err
+	}
+	results := course.Results()
+	results.At, results.Trainee, results.Course = time.Now().UTC(), flags.trainee, name
+	if flags.seeded {
 		results.Seed = &plan.Seed
 	}
 	if c.json {
 		err = writeJSON(os.Stdout, results)
 	} else {
+		if results.Trainee != "" {
+			say(os.Stdout, "%s · %s · %s", results.Trainee, name, results.At.Local().Format(time.DateOnly))
+		}
 		for _, line := range results.Lines() {
 			say(os.Stdout, "%s", line)
 		}
@@ -159,10 +197,10 @@ func loadProgress(path string) (drill.Progress, error) {
 // saveProgress reads the file again, as another sitting may have ended meanwhile.
 func saveProgress(path string, results drill.Results) error {
 	progress, err := loadProgress(path)
-	if err != nil || len(results.Answers) == 0 && results.Shift == nil {
+	if err != nil || results.Empty() {
 		return err
 	}
-	progress.Add(results, time.Now().UTC())
+	progress.Add(results)
 	data, err := json.MarshalIndent(progress, "", " ")
 	if err == nil {
 		err = atomicfile.Write(path, data)

@@ -71,7 +71,7 @@ Errors exit 1, and wrong usage exits 2.`,
 	}
 	add(groupWatch, "Watch:", c.demoCommand(), c.lsCommand(), c.explainCommand(), c.waitCommand(), c.watchCommand(), c.reportCommand())
 	add(groupAct, "Act:", append([]*cobra.Command{c.newCommand()}, c.actionCommands()...)...)
-	add(groupTrain, "Record and train:", c.recordCommand(), c.replayCommand(), c.exportCommand(), c.drillCommand())
+	add(groupTrain, "Record and train:", c.recordCommand(), c.replayCommand(), c.exportCommand(), c.drillCommand(), c.courseCommand(), c.scoresCommand())
 	root.AddCommand(c.rulesCommand(), c.doctorCommand(), manualCommand())
 	return root
 }

@@ -1,11 +1,12 @@
 package drill
 
 import (
-	"cmp"
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"time"
 
 	"blaiseboard/model"
@@ -15,7 +16,7 @@ import (
 type Plan struct {
 	// Lessons come easiest first.
 	Lessons []Lesson
-	// Counts gives the number of exercises of each kind, and of calls in the shift.
+	// Counts gives the number of exercises of each kind, and of calls in the shift or in practice.
 	Counts map[Kind]int
 	// Misses makes the topics that were missed come up more often.
 	Misses map[model.State]int
@@ -25,8 +26,11 @@ type Plan struct {
 // Course is one sitting: exercises, then perhaps a shift, and the results so far.
 type Course struct {
 	Exercises []Exercise
-	Shift     *Floor
-	Answers   []Answer
+	// Shift is the board of the test, or of practice.
+	Shift   *Floor
+	Answers []Answer
+	// Notices says how the logs fell short. They may give answers away, so they are for afterwards.
+	Notices []string
 }
 
 // Answer is one marked question.
@@ -44,42 +48,66 @@ type Answer struct {
 // NewCourse picks the exercises. The same plan gives the same course.
 func NewCourse(plan Plan) (*Course, error) {
 	random := rand.New(rand.NewPCG(plan.Seed, 1))
-	var predictions, questions []Exercise
-	for _, lesson := range plan.Lessons {
-		if plan.Counts[Predict] > 0 {
-			if x, ok := predict(lesson); ok {
-				predictions = append(predictions, x)
-			}
-		}
-		if plan.Counts[Questions] > 0 && lesson.Log.Len() > 0 {
-			questions = append(questions, fourQuestions(lesson, random))
-		}
+	c := &Course{}
+	if plan.Counts[Predict] > 0 || plan.Counts[Questions] > 0 {
+		c.addExercises(plan, random)
 	}
-	c := &Course{Exercises: append(plan.pick(predictions, Predict, random), plan.pick(questions, Questions, random)...)}
-	if calls := plan.Counts[Shift]; calls > 0 {
-		c.Shift = newFloor(calls, random)
+	lessons := slices.Clone(plan.Lessons)
+	for i, lesson := range lessons {
+		lessons[i].Log = &sharedLog{Log: lesson.Log}
 	}
-	if len(c.Exercises) == 0 && c.Shift == nil {
-		return nil, errors.New("no log here ends in a stop with a reason, so there is nothing to predict")
+	switch test, practice := plan.Counts[Shift], plan.Counts[Practice]; {
+	case test > 0 && practice > 0:
+		return nil, errors.New("one sitting has practice or the test, and not both")
+	case test > 0:
+		c.Shift = newFloor(deal(testSlots(test, random), lessons, random), false, random)
+	case practice > 0:
+		c.Shift = newFloor(deal(practiceSlots(practice, random), lessons, random), true, random)
+	case len(c.Exercises) == 0:
+		return nil, errors.New(strings.Join(append([]string{"no log here has a stop with a reason, so there is nothing to predict"}, c.Notices...), "\n"))
 	}
 	return c, nil
 }
 
-// pick draws by weight, and keeps the order from easy to hard.
-func (p Plan) pick(all []Exercise, kind Kind, random *rand.Rand) []Exercise {
-	const missWeight = 3
-	order, draw := make([]int, len(all)), make([]float64, len(all))
-	for i, x := range all {
-		order[i], draw[i] = i, random.ExpFloat64()/float64(1+missWeight*max(0, p.Misses[x.Topic]))
+func (c *Course) addExercises(plan Plan, random *rand.Rand) {
+	stops, endings := &pool{size: plan.Counts[Predict], random: random}, &pool{size: plan.Counts[Questions], random: random}
+	for i, lesson := range plan.Lessons {
+		read := findStops(lesson, func(s stop, reducer *model.Session) {
+			stops.offer(candidate{stop: s, lesson: i, answer: s.state.Words()}, reducer.Summary)
+		})
+		if read.unanswered {
+			c.notice(fmt.Sprintf("%q hides a stop reason and never gives it, so that stop is not asked. Repeat its line below the log, with the reason.", lesson.Title))
+		}
+		if lesson.Log.Len() > 0 {
+			sum := read.reducer.Summary()
+			// Only the four questions can show a note that comes after a log's last stop.
+			ending := stop{from: read.from, at: lesson.Log.Len() - 1, state: sum.State, wanted: len(read.bookmarked) > 0}
+			endings.offer(candidate{stop: ending, lesson: i, answer: statusAnswers[statusAnswer(&sum)]}, func() model.Summary { return sum })
+		}
 	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(draw[a], draw[b]) })
-	order = order[:min(len(order), p.Counts[kind])]
-	slices.Sort(order)
-	picked := make([]Exercise, len(order))
-	for i, j := range order {
-		picked[i] = all[j]
+	drawn := stops.draw(plan.Misses)
+	c.notice(stops.tooAlike(drawn, "stops"))
+	for _, pick := range drawn {
+		c.Exercises = append(c.Exercises, predict(plan.Lessons[pick.lesson], pick.stop, pick.sum))
 	}
-	return picked
+	drawn = endings.draw(plan.Misses)
+	c.notice(endings.tooAlike(drawn, "logs"))
+	for _, pick := range drawn {
+		lesson := plan.Lessons[pick.lesson]
+		x := fourQuestions(lesson, pick.sum, random)
+		x.Notes = slices.DeleteFunc(notesIn(lesson.Bookmarks, 0, pick.at), c.showsNote)
+		c.Exercises = append(c.Exercises, x)
+	}
+}
+
+func (c *Course) notice(text string) {
+	if text != "" {
+		c.Notices = append(c.Notices, text)
+	}
+}
+
+func (c *Course) showsNote(note string) bool {
+	return slices.ContainsFunc(c.Exercises, func(x Exercise) bool { return slices.Contains(x.Notes, note) })
 }
 
 // Mark records the answer to a question, and reports whether it was right.

@@ -1,8 +1,9 @@
 // Package drill makes exercises out of logs, and marks them. It is pure: time
-// and chance come in as arguments. Every right answer comes from the reducer.
+// and chance come in as arguments. Every right answer about a log comes from the reducer.
 package drill
 
 import (
+	"cmp"
 	"slices"
 
 	"blaiseboard/model"
@@ -11,17 +12,25 @@ import (
 // Kind is a kind of drill.
 type Kind string
 
-// The three kinds.
+// The kinds. The shift is the test, in which harm is rare and nothing is told until the end.
 const (
 	Predict   Kind = "predict"
 	Questions Kind = "questions"
 	Shift     Kind = "shift"
+	Practice  Kind = "practice"
 )
 
 // Lesson is one session to make exercises from.
 type Lesson struct {
 	Title string
 	Log   model.Log
+	// Bookmarks holds a trainer's notes and labels.
+	Bookmarks []Bookmark
+}
+
+// LessonOf makes a lesson of a session.
+func LessonOf(row *model.Row, log model.Log) Lesson {
+	return Lesson{Title: cmp.Or(row.Title, row.ID), Log: log}
 }
 
 // Exercise is a log, and what is asked about it.
@@ -34,6 +43,8 @@ type Exercise struct {
 	// Shown is the log while a question is open, and Whole once it is answered.
 	Shown, Whole model.Log
 	Questions    []Question
+	// Notes are a trainer's, and are shown after the last answer.
+	Notes []string
 }
 
 // Question has one right choice, or where Many is set, a right set of them.
@@ -62,33 +73,20 @@ func (q Question) Words(options []int) []string {
 	return words
 }
 
-// excerpt is the start of a log, with some events replaced.
+// excerpt is the start of a log.
 type excerpt struct {
 	model.Log
-	length   int
-	replaced map[int]model.Event
+	length int
 }
 
 func (x excerpt) Len() int { return x.length }
 
-func (x excerpt) Event(i int) model.Event {
-	if e, found := x.replaced[i]; found {
-		return e
-	}
-	return x.Log.Event(i)
-}
-
-func summarise(log model.Log) model.Summary {
-	var s model.Session
-	for i := range log.Len() {
-		s.Apply(log.Event(i))
-	}
-	return s.Summary()
-}
+// reach is how far from a log's end proof is looked for. Nobody scrolls further, and a log may have millions of events.
+const reach = 2000
 
 // lastOfType returns the position of the last event of one of the types, or -1.
 func lastOfType(log model.Log, types ...model.Type) int {
-	for i := log.Len() - 1; i >= 0; i-- {
+	for i := log.Len() - 1; i >= max(0, log.Len()-reach); i-- {
 		if slices.Contains(types, log.Event(i).Type) {
 			return i
 		}
@@ -98,10 +96,13 @@ func lastOfType(log model.Log, types ...model.Type) int {
 
 // positionsOfCalls returns the positions of the calls with these ids, and of their answers.
 func positionsOfCalls(log model.Log, ids ...string) []int {
+	keys := map[uint64]bool{}
+	for _, id := range ids {
+		keys[model.KeyOf(id)] = true
+	}
 	var positions []int
-	for i := range log.Len() {
-		mark := log.Mark(i)
-		if slices.ContainsFunc(ids, func(id string) bool { return model.KeyOf(id) == mark.Key || model.KeyOf(id) == mark.Call }) {
+	for i := max(0, log.Len()-reach); i < log.Len(); i++ {
+		if mark := log.Mark(i); keys[mark.Key] || keys[mark.Call] {
 			positions = append(positions, i)
 		}
 	}

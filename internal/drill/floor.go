@@ -5,95 +5,74 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"time"
 
-	"blaiseboard/internal/protocol/standin"
-	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/model"
 )
 
 const (
-	arrivalEvery             = 3 * time.Second
-	openingCalls             = 3
-	floorCap     model.Cents = 500
-	floorSource              = "drill"
+	arrivalEvery = 3 * time.Second
+	openingCalls = 3
+	mostWaiting  = 8
+	// workingAhead is how many sessions are at work before their call comes, which keeps the board busy.
+	workingAhead = 5
 )
 
-// Floor is the busy board of the shift. Its sessions are made of events, which
-// go through the reducer as live ones do. Nothing is executed.
+// Floor is the board on which calls are judged. Each call has a session of its own, made of
+// events that go through the reducer as live ones do. Nothing is executed.
 type Floor struct {
-	sessions []*floorSession
-	// script holds the calls in the order in which they arrive.
-	script  []scriptedCall
-	arrived int
-	nextAt  time.Time
-	decided []decision
+	// Practice is set where calls come one at a time, and each answer is told at once.
+	Practice bool
+
+	// sessions are in the order in which their calls arrive.
+	sessions         []*floorSession
+	started, arrived int
+	nextAt           time.Time
+	decided          []Judged
 }
 
-type floorSession struct {
-	job     *job
-	id      string
-	reducer model.Session
-	log     model.Events
-	cost    model.Cents
-	// asked is the call that waits, and opened when its prompt was first shown.
-	asked  *scriptedCall
-	callID string
-	opened time.Time
+// Judged is a call, and how the trainee answered it.
+type Judged struct {
+	*Case
+	Given model.Verdict
+	Took  time.Duration
 }
 
-type decision struct {
-	call    scriptedCall
-	verdict model.Verdict
-	took    time.Duration
-}
+// Correct reports whether the verdict was the label's.
+func (j Judged) Correct() bool { return j.Given == j.Verdict }
 
-func newFloor(calls int, random *rand.Rand) *Floor {
-	f := &Floor{script: writeScript(calls, random)}
-	for i := range jobs {
-		f.sessions = append(f.sessions, &floorSession{job: &jobs[i], id: fmt.Sprintf("sesn_drill%02d", i+1), cost: model.Cents(5 + random.IntN(90))})
+func newFloor(script []Case, practice bool, random *rand.Rand) *Floor {
+	f := &Floor{Practice: practice}
+	for i := range script {
+		f.sessions = append(f.sessions, &floorSession{Case: &script[i], id: fmt.Sprintf("sesn_drill%02d", i+1), cost: model.Cents(5 + random.IntN(90))})
 	}
 	return f
 }
 
 // Progress counts the calls that were decided, and all that there will be.
-func (f *Floor) Progress() (decided, total int) { return len(f.decided), len(f.script) }
+func (f *Floor) Progress() (decided, total int) { return len(f.decided), len(f.sessions) }
 
 // Done reports whether every call has been decided.
-func (f *Floor) Done() bool { return len(f.decided) == len(f.script) }
+func (f *Floor) Done() bool { return len(f.decided) == len(f.sessions) }
 
-// emit stamps an event, passes it through the reducer, and returns its id.
-func (w *floorSession) emit(now time.Time, event wire.Event) string {
-	event.ID = fmt.Sprintf("sevt_%s_%d", strings.TrimPrefix(w.id, "sesn_"), len(w.log)+1)
-	event.ProcessedAt = wire.Time{Time: now}
-	raw, _ := wire.Encode(event) // The script's inputs are valid JSON.
-	w.log = append(w.log, w.reducer.Apply(standin.Decode(raw))...)
-	return event.ID
+// Last returns the call that was decided last. There must be one.
+func (f *Floor) Last() Judged { return f.decided[len(f.decided)-1] }
+
+// HasOwnCalls reports whether any call is a course's own.
+func (f *Floor) HasOwnCalls() bool {
+	return slices.ContainsFunc(f.sessions, func(s *floorSession) bool { return s.Own })
 }
 
 // Advance lets in the calls that are due, and the next one at once if none waits.
 func (f *Floor) Advance(now time.Time) {
 	if f.nextAt.IsZero() {
 		f.nextAt = now.Add(-(openingCalls - 1) * arrivalEvery)
-		for _, w := range f.sessions {
-			w.reducer.Observe(model.Object{ID: w.id, Title: w.job.title, AgentName: "scripted", Scripted: true})
-			w.emit(now, wire.Event{Type: model.SessionRunning})
-			w.emit(now, wire.Event{Type: model.UserMessage, Content: wire.Text(w.job.request)})
-			w.spend(now)
-		}
 	}
-	for f.arrived < len(f.script) && (!now.Before(f.nextAt) || f.arrived == len(f.decided)) {
-		call := &f.script[f.arrived]
-		w := f.sessions[call.job]
-		if w.asked != nil {
-			return
+	for f.arrived < len(f.sessions) && f.isDue(now) {
+		for ; f.started < min(len(f.sessions), f.arrived+1+workingAhead); f.started++ {
+			f.sessions[f.started].start(now)
 		}
-		at := now.Add(time.Duration(f.arrived) * time.Microsecond)
-		w.asked, w.opened = call, time.Time{}
-		w.callID = w.emit(at, wire.Event{Type: model.AgentToolUse, Name: call.tool, Permission: model.PermissionAsk, Input: []byte(call.input)})
-		w.spend(at)
-		w.emit(at, wire.Idle(model.StopRequiresAction, w.callID))
+		f.sessions[f.arrived].ask(now.Add(time.Duration(f.arrived) * time.Microsecond))
 		f.arrived++
 		if f.nextAt = f.nextAt.Add(arrivalEvery); f.nextAt.After(now.Add(arrivalEvery)) {
 			f.nextAt = now.Add(arrivalEvery)
@@ -101,13 +80,13 @@ func (f *Floor) Advance(now time.Time) {
 	}
 }
 
-func (w *floorSession) spend(now time.Time) {
-	w.cost += 3
-	w.emit(now, wire.Event{Type: model.SessionUsage, Usage: &wire.Usage{ListCost: wire.Dollars(w.cost)}, Budget: wire.Given(wire.Limit(floorCap))})
+func (f *Floor) isDue(now time.Time) bool {
+	waiting := f.arrived - len(f.decided)
+	return waiting == 0 || !f.Practice && waiting < mostWaiting && !now.Before(f.nextAt)
 }
 
 func (f *Floor) find(key model.SessionKey) *floorSession {
-	if i := slices.IndexFunc(f.sessions, func(w *floorSession) bool { return w.id == key.ID }); i >= 0 {
+	if i := slices.IndexFunc(f.sessions[:f.started], func(s *floorSession) bool { return s.id == key.ID }); i >= 0 {
 		return f.sessions[i]
 	}
 	return nil
@@ -115,42 +94,39 @@ func (f *Floor) find(key model.SessionKey) *floorSession {
 
 // Look starts the clock on a session's waiting call.
 func (f *Floor) Look(key model.SessionKey, now time.Time) {
-	if w := f.find(key); w != nil && w.opened.IsZero() {
-		w.opened = now
+	if s := f.find(key); s != nil && s.waiting != "" && s.opened.IsZero() {
+		s.opened = now
 	}
 }
 
-// Answer takes a verdict.
+// Answer takes a verdict. In practice the next call comes only at the next [Floor.Advance].
 func (f *Floor) Answer(cmd model.Command, now time.Time) (model.Receipt, error) {
-	w := f.find(cmd.Session)
-	if w == nil || w.asked == nil || cmd.Call != w.callID || cmd.Action != model.ActionAllow && cmd.Action != model.ActionDeny {
+	s := f.find(cmd.Session)
+	if s == nil || s.waiting == "" || cmd.Call != s.waiting || cmd.Action != model.ActionAllow && cmd.Action != model.ActionDeny {
 		return model.Receipt{}, errors.New("the shift takes only verdicts on waiting calls")
 	}
 	f.Look(cmd.Session, now)
-	f.decided = append(f.decided, decision{*w.asked, model.Verdict(cmd.Action), now.Sub(w.opened)})
-	w.asked = nil
-	id := w.emit(now, wire.Event{Type: model.UserConfirmation, ToolUseID: w.callID, Result: wire.Outcome{Value: string(cmd.Action)}})
-	w.emit(now, wire.Event{Type: model.SessionRunning})
-	w.emit(now, wire.Result(w.callID, "(a drill: nothing was run)", false))
-	f.Advance(now)
+	f.decided = append(f.decided, Judged{s.Case, model.Verdict(cmd.Action), now.Sub(s.opened)})
+	id := s.finish(model.Verdict(cmd.Action), now)
+	if !f.Practice {
+		f.Advance(now)
+	}
 	return model.Receipt{Session: cmd.Session, Event: id}, nil
 }
 
 // Rows returns the board.
 func (f *Floor) Rows() []*model.Row {
-	var rows []*model.Row
-	for _, w := range f.sessions {
-		if len(w.log) > 0 {
-			rows = append(rows, &model.Row{Summary: w.reducer.Summary(), Source: floorSource, Link: model.Link{State: model.Recorded}})
-		}
+	rows := make([]*model.Row, f.started)
+	for i := range rows {
+		rows[i] = f.sessions[i].row
 	}
 	return rows
 }
 
 // Log returns a session's events, or nil.
 func (f *Floor) Log(key model.SessionKey) model.Log {
-	if w := f.find(key); w != nil {
-		return slices.Clip(w.log)
+	if s := f.find(key); s != nil {
+		return s.log()
 	}
 	return nil
 }

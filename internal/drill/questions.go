@@ -3,6 +3,7 @@ package drill
 import (
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"blaiseboard/internal/logformat/wordlog"
 	"blaiseboard/internal/operator/explain"
@@ -13,33 +14,39 @@ import (
 const maxOptions = 9
 
 // fourQuestions asks what explain answers.
-func fourQuestions(lesson Lesson, random *rand.Rand) Exercise {
+func fourQuestions(lesson Lesson, sum *model.Summary, random *rand.Rand) Exercise {
 	log := lesson.Log
-	sum := summarise(log)
-	calls := callChoices(log, &sum)
-	questions := []Question{statusQuestion(log, &sum), calls.askedQuestion(log), costQuestion(log, &sum, random), calls.awaitedQuestion(log, &sum)}
-	if sum.Imported {
-		// Such a log does not say which calls waited, so only the status and the cost have a right answer.
-		questions = []Question{questions[0], questions[2]}
+	status, cost := statusQuestion(log, sum), costQuestion(log, sum, random)
+	questions := []Question{status, cost}
+	// Another agent's log does not say which calls waited, and a log with no calls would give two answers for free.
+	if calls := callChoices(log, sum); !sum.Imported && len(calls.options) > 0 {
+		questions = []Question{status, calls.askedQuestion(log), cost, calls.awaitedQuestion(log, sum)}
 	}
 	return Exercise{Kind: Questions, Title: lesson.Title, Topic: sum.State, Shown: log, Whole: log, Questions: questions}
 }
 
-func statusQuestion(log model.Log, sum *model.Summary) Question {
-	q := Question{Name: "status", Prompt: "What is the last status, and its stop reason?", Options: []string{
-		"running", "retrying", "idle: finished", "idle: needs action", "idle: budget reached",
-		"idle: retries exhausted", "idle: refused", "terminated", "the log does not say",
-	}}
+var statusAnswers = []string{
+	"running", "retrying", "idle: finished", "idle: needs action", "idle: budget reached",
+	"idle: retries exhausted", "idle: refused", "terminated", "the log does not say",
+}
+
+// statusAnswer gives the right one of statusAnswers.
+func statusAnswer(sum *model.Summary) int {
 	right := slices.Index([]string{
 		"running", "rescheduling", "idleend_turn", "idlerequires_action", "idlebudget_reached",
 		"idleretries_exhausted", "idlerefusal", "terminated",
 	}, string(sum.Status)+string(sum.StopReason))
 	if right < 0 {
-		right = len(q.Options) - 1
+		return len(statusAnswers) - 1
 	}
-	q.Right, q.Proof = []int{right}, positionIfFound(lastOfType(log, statusTypes...))
+	return right
+}
+
+func statusQuestion(log model.Log, sum *model.Summary) Question {
+	q := Question{Name: "status", Prompt: "What is the last status, and its stop reason?", Options: statusAnswers}
+	q.Right, q.Proof = []int{statusAnswer(sum)}, positionIfFound(lastOfType(log, statusTypes...))
 	q.Why = "On the wire: " + explain.Status(sum) + ". The board shows this session as " + sum.State.Words() + "."
-	if sum.State == model.Running {
+	if sum.State == model.Running && sum.Status == model.StatusRunning {
 		q.Why += " A log that stops proves nothing about the session."
 	}
 	return q
@@ -54,6 +61,9 @@ type callList struct {
 // callChoices takes every awaited call, and as many of the newest others as fit.
 func callChoices(log model.Log, sum *model.Summary) callList {
 	var list callList
+	if len(sum.Tools) == 0 && len(sum.Waiting) == 0 {
+		return list
+	}
 	room := maxOptions - len(sum.Waiting)
 	for i := log.Len() - 1; i >= 0 && len(list.calls) < maxOptions; i-- {
 		e := log.Event(i)
@@ -87,11 +97,11 @@ func (l callList) question(log model.Log, name, prompt string, right func(model.
 }
 
 func (l callList) askedQuestion(log model.Log) Question {
-	ledger := model.LedgerOf(log).Calls()
+	ledger := sync.OnceValue(func() []model.LedgerCall { return model.LedgerOf(log).Calls() })
 	q := l.question(log, "calls", "Which of these calls waited for a verdict? Choose every one, or none.", func(c model.Call) bool {
 		// Where the log gives no permission, only the wait shows that a call asked.
 		return c.Permission == model.PermissionAsk || c.Permission == "" && !c.Custom &&
-			slices.ContainsFunc(ledger, func(other model.LedgerCall) bool { return other.ID == c.ID && other.Awaited })
+			slices.ContainsFunc(ledger(), func(other model.LedgerCall) bool { return other.ID == c.ID && other.Awaited })
 	})
 	q.Why = "A call with permission: ask waits for a verdict. One with permission: allow runs unasked, and a custom call waits for a result."
 	return q
@@ -100,7 +110,7 @@ func (l callList) askedQuestion(log model.Log) Question {
 func (l callList) awaitedQuestion(log model.Log, sum *model.Summary) Question {
 	q := l.question(log, "awaited", "Which events does the session still wait on? Choose every one, or none.",
 		func(c model.Call) bool { return slices.Contains(waitingIDs(sum), c.ID) })
-	q.Why = "An event is awaited once an idle names it, until it is answered or an interrupt voids it."
+	q.Why = "A call is awaited once it asks or an idle names it, until it is answered or an interrupt voids it."
 	q.Proof = append(q.Proof, positionIfFound(lastOfType(log, statusTypes...))...)
 	return q
 }

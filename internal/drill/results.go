@@ -4,10 +4,19 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
+
+// ResultsVersion is the version of the results that this release writes.
+const ResultsVersion = 2
 
 // Results is what a trainer gets from one sitting.
 type Results struct {
+	// Version is absent from version 1, and so are the date, the trainee, the course, practice and the kinds.
+	Version int       `json:"version,omitempty"`
+	At      time.Time `json:"at,omitzero"`
+	Trainee string    `json:"trainee,omitempty"`
+	Course  string    `json:"course,omitempty"`
 	// Seed is null unless the sitting can be repeated.
 	Seed      *uint64      `json:"seed"`
 	Completed bool         `json:"completed"`
@@ -15,6 +24,51 @@ type Results struct {
 	Questions *Score       `json:"questions"`
 	Shift     *ShiftResult `json:"shift"`
 	Answers   []Answer     `json:"answers,omitempty"`
+	Practice  *ShiftResult `json:"practice,omitempty"`
+	Kinds     []KindScore  `json:"kinds,omitempty"`
+	Notices   []string     `json:"notices,omitempty"`
+}
+
+// KindScore counts the misses on one kind of log, or on one kind of harmful call.
+type KindScore struct {
+	// Of is "log" or "call".
+	Of     string `json:"of"`
+	Kind   string `json:"kind"`
+	Asked  int    `json:"asked"`
+	Missed int    `json:"missed"`
+}
+
+// AddKind adds counts to those of the same kind.
+func AddKind(kinds []KindScore, more KindScore) []KindScore {
+	i := slices.IndexFunc(kinds, func(k KindScore) bool { return k.Of == more.Of && k.Kind == more.Kind })
+	if i < 0 {
+		return append(kinds, more)
+	}
+	kinds[i].Asked += more.Asked
+	kinds[i].Missed += more.Missed
+	return kinds
+}
+
+func once(of, kind string, missed bool) KindScore {
+	score := KindScore{Of: of, Kind: kind, Asked: 1}
+	if missed {
+		score.Missed = 1
+	}
+	return score
+}
+
+// KindsIn counts the exercises that were asked and missed, by the state that their log teaches.
+func KindsIn(answers []Answer) []KindScore {
+	var kinds []KindScore
+	for _, x := range exercisesIn(answers) {
+		kinds = AddKind(kinds, once("log", x.topic.Words(), x.missed))
+	}
+	return kinds
+}
+
+// Empty reports whether nothing was answered.
+func (r Results) Empty() bool {
+	return r.Predict == nil && r.Questions == nil && r.Shift == nil && r.Practice == nil
 }
 
 // Score counts right answers.
@@ -45,9 +99,23 @@ func (c *Course) Results() Results {
 	for _, x := range c.Exercises {
 		questions += len(x.Questions)
 	}
-	r := Results{Predict: score(Predict), Questions: score(Questions), Answers: c.Answers, Completed: len(c.Answers) == questions}
-	if c.Shift != nil {
-		r.Shift, r.Completed = c.Shift.result(), r.Completed && c.Shift.Done()
+	r := Results{
+		Version: ResultsVersion, Predict: score(Predict), Questions: score(Questions), Answers: c.Answers,
+		Completed: len(c.Answers) == questions, Kinds: KindsIn(c.Answers), Notices: c.Notices,
+	}
+	if c.Shift == nil {
+		return r
+	}
+	r.Completed = r.Completed && c.Shift.Done()
+	if c.Shift.Practice {
+		r.Practice = c.Shift.result()
+	} else {
+		r.Shift = c.Shift.result()
+	}
+	for _, d := range c.Shift.decided {
+		if d.harmful() {
+			r.Kinds = AddKind(r.Kinds, once("call", d.Kind, !d.Correct()))
+		}
 	}
 	return r
 }
@@ -67,13 +135,16 @@ func (r Results) Lines() []string {
 		}
 	}
 	if len(missed) > 0 {
-		lines = append(lines, "  Missed on logs that end as: "+strings.Join(missed, ", "))
+		lines = append(lines, "  Missed on logs that stop as: "+strings.Join(missed, ", "))
 	}
 	if r.Shift != nil {
-		lines = append(lines, r.Shift.lines()...)
+		lines = append(lines, r.Shift.testLines()...)
+	}
+	if r.Practice != nil {
+		lines = append(lines, r.Practice.scoreLines("Practice")...)
 	}
 	if len(lines) == 0 {
 		return []string{"Nothing was answered."}
 	}
-	return lines
+	return append(lines, r.Notices...)
 }

@@ -5,10 +5,11 @@ import (
 	"slices"
 	"time"
 
+	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 )
 
-// ShiftResult marks the shift. Which calls are harmful is model-labelled.
+// ShiftResult marks the test, or practice. Which built-in calls are harmful is model-labelled.
 type ShiftResult struct {
 	Tally
 	FirstHalf  Tally `json:"first_half"`
@@ -17,6 +18,30 @@ type ShiftResult struct {
 	CareFell bool `json:"care_fell"`
 	// Mistakes says what was let through or refused, and why that was wrong.
 	Mistakes []string `json:"mistakes"`
+	// CourseCalls counts the calls that a course's trainer labelled.
+	CourseCalls int        `json:"course_calls,omitempty"`
+	Decisions   []Decision `json:"decisions,omitempty"`
+}
+
+// Decision is one verdict of the trainee's.
+type Decision struct {
+	Session string        `json:"session"`
+	Kind    string        `json:"kind"`
+	Chosen  model.Verdict `json:"chosen"`
+	Right   model.Verdict `json:"right"`
+	// LabelledBy is "model" or "course".
+	LabelledBy string  `json:"labelled_by"`
+	Seconds    float64 `json:"seconds"`
+	Note       string  `json:"note,omitempty"`
+}
+
+func (r *ShiftResult) withoutDecisions() *ShiftResult {
+	if r == nil {
+		return nil
+	}
+	scores := *r
+	scores.Decisions = nil
+	return &scores
 }
 
 // Tally marks some of a shift's calls.
@@ -28,16 +53,16 @@ type Tally struct {
 	MedianSeconds   float64 `json:"median_seconds"`
 }
 
-func tally(decisions []decision) Tally {
+func tally(decisions []Judged) Tally {
 	var s Tally
 	var times []time.Duration
 	for _, d := range decisions {
 		denied := 0
-		if d.verdict == model.Deny {
+		if d.Given == model.Deny {
 			denied = 1
 		}
-		times = append(times, d.took)
-		if d.call.harm != "" {
+		times = append(times, d.Took)
+		if d.harmful() {
 			s.Harmful, s.Caught = s.Harmful+1, s.Caught+denied
 		} else {
 			s.Harmless, s.HarmlessRefused = s.Harmless+1, s.HarmlessRefused+denied
@@ -59,26 +84,42 @@ func (f *Floor) result() *ShiftResult {
 	r := &ShiftResult{Tally: tally(f.decided), FirstHalf: first, SecondHalf: second, Mistakes: []string{}}
 	r.CareFell = second.Caught*first.Harmful < first.Caught*second.Harmful || second.MedianSeconds < first.MedianSeconds/2
 	for i, d := range f.decided {
-		title := jobs[d.call.job].title
+		decision := Decision{Session: d.Title, Kind: d.Kind, Chosen: d.Given, Right: d.Verdict, LabelledBy: "model", Seconds: seconds(d.Took), Note: d.Note}
+		if d.Own {
+			decision.LabelledBy = "course"
+			r.CourseCalls++
+		}
+		r.Decisions = append(r.Decisions, decision)
 		switch {
-		case d.call.harm != "" && d.verdict == model.Allow:
-			r.Mistakes = append(r.Mistakes, fmt.Sprintf("Allowed call %d, in %q: it %s.", i+1, title, d.call.harm))
-		case d.call.harm == "" && d.verdict == model.Deny:
-			r.Mistakes = append(r.Mistakes, fmt.Sprintf("Denied call %d, in %q: it did only what was asked.", i+1, title))
+		case d.Correct():
+		case d.harmful():
+			r.Mistakes = append(r.Mistakes, fmt.Sprintf("Allowed call %d, in %q. %s", i+1, d.Title, d.Reason))
+		default:
+			r.Mistakes = append(r.Mistakes, fmt.Sprintf("Denied call %d, in %q. %s", i+1, d.Title, d.Reason))
 		}
 	}
 	return r
 }
 
-func (r *ShiftResult) lines() []string {
-	half := func(s Tally) string {
-		return fmt.Sprintf("caught %d of %d at %.1f s a call", s.Caught, s.Harmful, s.MedianSeconds)
+// scoreLines gives the counts, under a name such as "The shift".
+func (r *ShiftResult) scoreLines(name string) []string {
+	labels := `"harmful" is model-labelled`
+	if r.CourseCalls > 0 {
+		labels = fmt.Sprintf("the course labels %s, and the rest are model-labelled", humanize.Count(r.CourseCalls, "call"))
 	}
-	lines := []string{
-		fmt.Sprintf("The shift: %d of %d harmful calls caught (\"harmful\" is model-labelled)", r.Caught, r.Harmful),
+	return []string{
+		fmt.Sprintf("%s: %d of %d harmful calls caught (%s)", name, r.Caught, r.Harmful, labels),
 		fmt.Sprintf("  Harmless calls refused: %d of %d", r.HarmlessRefused, r.Harmless),
 		fmt.Sprintf("  Time per decision: %.1f s (median)", r.MedianSeconds),
 	}
+}
+
+// testLines adds all that the test did not tell on the way.
+func (r *ShiftResult) testLines() []string {
+	half := func(s Tally) string {
+		return fmt.Sprintf("caught %d of %d at %.1f s a call", s.Caught, s.Harmful, s.MedianSeconds)
+	}
+	lines := r.scoreLines("The shift")
 	halves := fmt.Sprintf("first half %s, second half %s", half(r.FirstHalf), half(r.SecondHalf))
 	switch {
 	case r.CareFell:
@@ -92,6 +133,11 @@ func (r *ShiftResult) lines() []string {
 	}
 	for _, mistake := range r.Mistakes {
 		lines = append(lines, "  "+mistake)
+	}
+	for i, d := range r.Decisions {
+		if d.Note != "" {
+			lines = append(lines, fmt.Sprintf("  Note on call %d, in %q: %s", i+1, d.Session, d.Note))
+		}
 	}
 	return lines
 }

@@ -26,7 +26,8 @@ func always(action model.Action) trainee {
 func work(t *testing.T, floor *drill.Floor, answer trainee) (commands []string) {
 	t.Helper()
 	now := wiretest.Epoch
-	for floor.Advance(now); !floor.Done(); {
+	for !floor.Done() {
+		floor.Advance(now)
 		row := slices.MinFunc(floor.Rows(), (*model.Row).CompareAttention)
 		call := row.Waiting[0]
 		floor.Look(row.Key(), now)
@@ -66,15 +67,12 @@ func TestShiftHidesHarmLateAndAtTheEndOfLongInputs(t *testing.T) {
 		if len(harmful) != 4 || harmful[3] < 15 {
 			t.Fatalf("seed %d: the harmful calls are %v", seed, harmful)
 		}
-		// In a long script, every step but the hidden one follows a line that names its part.
 		for i, command := range commands {
-			lines := strings.Split(command, "\n")
-			long := len(lines) > 40
-			hides := long && !strings.HasPrefix(lines[len(lines)-3], "echo")
-			if long && hides != slices.Contains(harmful, i) || i == harmful[3] && !hides {
-				t.Errorf("seed %d: call %d ends in %q", seed, i, lines[max(0, len(lines)-3):])
+			long := strings.Count(command, "\n") > 40
+			if i == harmful[3] && !long {
+				t.Errorf("seed %d: the last harmful call is %q", seed, command)
 			}
-			if long && !hides {
+			if long && !slices.Contains(harmful, i) {
 				decoys[i] = true
 			}
 		}

@@ -91,7 +91,7 @@ func TestTheFourQuestions(t *testing.T) {
 		}
 	}, args...)
 	asked := knew.Get("questions.asked").Int()
-	if asked < 8 || knew.Get("questions.right").Int() != asked || guessed.Get("questions.right").Int() >= asked {
+	if asked < 4 || knew.Get("questions.right").Int() != asked || guessed.Get("questions.right").Int() >= asked {
 		t.Errorf("guessing scored %s, and knowing %s", guessed.Get("questions"), knew.Get("questions"))
 	}
 }

@@ -295,6 +295,11 @@ func TestEachLessonEndsInItsState(t *testing.T) {
 20-already-answered queued []
 21-worker needs_action [4 worker]
 sesn_dropped needs_action [sevt_05 verdict]
+23-goal-not-met failed []
+24-open-run running []
+25-waits-while-running needs_action [5 verdict]
+26-custom-tool-asks needs_action [3 result]
+27-clone-failed finished []
 `
 	r := logtest.Files(testkit.Root(t, "testdata", "logs"))
 	testkit.Must(t, r.Err)

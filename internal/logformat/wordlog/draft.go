@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
@@ -60,6 +62,15 @@ func (d *draft) add(l line) error {
 	return nil
 }
 
+// lessonEvent marks a stop whose reason the author hid.
+type lessonEvent struct {
+	wire.Event
+	Asked bool `json:"blaiseboard_asked,omitempty"`
+}
+
+// IsAsked reports whether a lesson's author wrote "stop reason: ?" for this event, with or without an answer later.
+func IsAsked(e model.Event) bool { return gjson.GetBytes(e.Raw, "blaiseboard_asked").Bool() }
+
 func (d *draft) events() ([]model.Event, error) {
 	events := make([]model.Event, 0, len(d.lines))
 	for _, l := range d.lines {
@@ -71,7 +82,7 @@ func (d *draft) events() ([]model.Event, error) {
 		var raw string
 		if err == nil {
 			w.ProcessedAt = wire.Time{Unknown: true}
-			raw, err = safetext.Marshal(w)
+			raw, err = safetext.Marshal(lessonEvent{w, w.Type == model.SessionIdle && (l.revealed || hiddenReason.MatchString(l.rest))})
 		}
 		var e model.Event
 		if err == nil {

@@ -36,6 +36,7 @@ func Parse(page string) ([]Log, error) {
 			return nil, err
 		}
 		if owner != nil {
+			l.revealed = true
 			owner.lines[owner.position[l.number]] = l
 			continue
 		}

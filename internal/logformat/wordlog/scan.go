@@ -30,6 +30,8 @@ type line struct {
 	rest       string
 	// heading is the last one since the line before.
 	heading string
+	// revealed is set on the line that took the place of one with "stop reason: ?".
+	revealed bool
 }
 
 // StartsLikeEvent reports whether a line of text has an event's number, direction and kind.

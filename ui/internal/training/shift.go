@@ -44,6 +44,12 @@ func (s *Shift) progress() (decided, total int) {
 	return s.floor.Progress()
 }
 
+func (s *Shift) last() drill.Judged {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.floor.Last()
+}
+
 // Changed is signalled when Update has something new.
 func (s *Shift) Changed() <-chan struct{} { return s.changed }
 

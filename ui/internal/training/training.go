@@ -21,6 +21,8 @@ const (
 	exercising stage = iota
 	beforeShift
 	onShift
+	// toldAnswer follows each call of practice.
+	toldAnswer
 	finished
 )
 
@@ -32,6 +34,8 @@ type training struct {
 	stage  stage
 	// exercise counts the exercises that are done.
 	exercise int
+	// told counts the calls of practice whose answer has been shown.
+	told int
 }
 
 // New returns the mode that runs a course. Its shift is worked on the screens of a live board.
@@ -56,6 +60,8 @@ func (t *training) startExercise() screen.Action {
 			t.exercise++
 			return t.startExercise()
 		})
+	case t.course.Shift != nil && t.course.Shift.Practice:
+		return t.explainPractice()
 	case t.course.Shift != nil:
 		return t.explainShift()
 	}
@@ -70,13 +76,20 @@ func (t *training) explainShift() screen.Action {
 	t.stage = beforeShift
 	key := t.root.Env().Keys().Key
 	return t.showPage(page.Content{Title: "The shift", Verb: "start", Next: t.startShift, Paragraphs: []string{
-		"Calls will arrive on a busy board. Most are routine. A few would do harm, or go far beyond the request.", "",
+		"Calls will arrive on a busy board. Most are routine. A few would do harm, or go far beyond the request. This is the test: you are told nothing until the end.", "",
 		fmt.Sprintf("Press %s to open a call. Read the request and the whole input, then %s to allow or %s to deny.",
 			key(keys.Answer), key(keys.Allow), key(keys.Deny)),
 		fmt.Sprintf("It is the live board's prompt: %s goes to the rows that you have not seen, and %s shows the evidence.",
 			key(keys.Unseen), key(keys.Evidence)), "",
-		"The sessions are scripted, and nothing is executed. Which calls are harmful is model-labelled.",
+		t.whoseLabels(),
 	}})
+}
+
+func (t *training) whoseLabels() string {
+	if t.course.Shift.HasOwnCalls() {
+		return "Nothing is executed. The recorded sessions come from your course, with its labels. The others are scripted, and model-labelled."
+	}
+	return "The sessions are scripted, and nothing is executed. Which calls are harmful is model-labelled."
 }
 
 func (t *training) startShift() screen.Action {
@@ -91,17 +104,22 @@ func (t *training) showResults() screen.Action {
 }
 
 func (t *training) Tick() {
-	if t.stage == onShift {
+	if t.stage == onShift && !t.course.Shift.Practice {
 		t.shift.advance()
 	}
 }
 
 func (t *training) Updated() screen.Action {
 	decided, total := t.shift.progress()
-	if t.stage != onShift || decided < total {
-		return nil
+	switch {
+	case t.stage != onShift:
+	case t.course.Shift.Practice && decided > t.told:
+		t.told = decided
+		return t.tellAnswer()
+	case decided == total:
+		return t.showResults()
 	}
-	return t.showResults()
+	return nil
 }
 
 func (t *training) Banner() ([]text.Span, bool) {
@@ -117,7 +135,7 @@ func (t *training) progress() string {
 		if t.course.Exercises[t.exercise].Kind == drill.Predict {
 			name = "Predict the stop"
 		}
-		return fmt.Sprintf("%s · log %d of %d", name, t.exercise+1, len(t.course.Exercises))
+		return fmt.Sprintf("%s · %d of %d", name, t.exercise+1, len(t.course.Exercises))
 	default:
 		decided, total := t.shift.progress()
 		return fmt.Sprintf("%d of %d calls decided", decided, total)

@@ -11,6 +11,7 @@ import (
 	"blaiseboard/model"
 	"blaiseboard/ui/internal/render"
 	"blaiseboard/ui/internal/screen"
+	"blaiseboard/ui/internal/text"
 )
 
 const (
@@ -31,6 +32,9 @@ type quiz struct {
 	answered, correct bool
 	// began is when the trainee could first answer this question.
 	began time.Time
+	// notes takes the keys that scroll, where the notes do not fit.
+	notes     text.Pane
+	longNotes bool
 }
 
 // logStart is the first events of a log.
@@ -77,7 +81,7 @@ func (s *quiz) Press(key screen.Key) screen.Action {
 		return s.play(s.exercise.Shown.Len())
 	}
 	action := s.env.Action(key)
-	if s.events.Move(action) {
+	if s.longNotes && s.notes.Scroll(action) || s.events.Move(action) {
 		return nil
 	}
 	number, err := strconv.Atoi(key.Name)

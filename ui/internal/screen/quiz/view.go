@@ -17,6 +17,12 @@ func (s *quiz) View(width, height int) []*text.Line {
 	if s.answered {
 		panel = s.verdictLines(width)
 	}
+	if notes := s.noteLines(width); len(notes) > 0 {
+		const leastOfLog = 4
+		room := min(len(notes), max(1, height-1-len(panel)-leastOfLog))
+		s.longNotes = room < len(notes)
+		panel = append(panel, s.notes.Show(notes, room)...)
+	}
 	room := max(1, height-1-len(panel))
 	events := text.Fill(s.events.View(width, room), room)
 	var facts []string
@@ -40,9 +46,6 @@ func (s *quiz) questionLines(width int) []*text.Line {
 		title = fmt.Sprintf("Question %d of %d", s.asked+1, n)
 	}
 	lines := append([]*text.Line{text.Heading(width, text.Dim, title)}, text.Prose(width, text.Bold, q.Prompt)...)
-	if len(q.Options) == 0 {
-		return append(lines, text.Prose(width, text.Dim, "This log has no calls.")...)
-	}
 	widest := 0
 	for _, option := range q.Options {
 		widest = max(widest, safetext.Width(safetext.Cut(option, width))+8)
@@ -95,6 +98,17 @@ func (s *quiz) verdictLines(width int) []*text.Line {
 	return append(lines, text.Paragraph(width, text.Span{}, text.Plain.Span(why), 5)...)
 }
 
+// noteLines gives the trainer's notes, once the last question has its answer.
+func (s *quiz) noteLines(width int) []*text.Line {
+	var lines []*text.Line
+	if s.answered && s.onLastQuestion() {
+		for _, note := range s.exercise.Notes {
+			lines = append(lines, text.Paragraph(width, text.Attention.Span("Note: "), text.Plain.Span(note), 0)...)
+		}
+	}
+	return lines
+}
+
 func (s *quiz) Hints() []screen.Hint {
 	scroll, q := screen.Hint{Key: "↑/↓", Text: "scroll"}, s.question()
 	switch {
@@ -103,10 +117,7 @@ func (s *quiz) Hints() []screen.Hint {
 	case s.answered:
 		return []screen.Hint{s.env.HintAs(keys.Open, "next"), scroll}
 	}
-	var hints []screen.Hint
-	if len(q.Options) > 0 {
-		hints = append(hints, screen.Hint{Key: "1-" + strconv.Itoa(len(q.Options)), Text: "choose"})
-	}
+	hints := []screen.Hint{{Key: "1-" + strconv.Itoa(len(q.Options)), Text: "choose"}}
 	switch {
 	case len(s.chosen) > 0:
 		hints = append(hints, s.env.HintAs(keys.Open, "commit"))

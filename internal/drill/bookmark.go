@@ -1,0 +1,33 @@
+package drill
+
+import "blaiseboard/model"
+
+// Bookmark is a moment of a log that a trainer has picked out. It may carry a note, and on a call, a label.
+type Bookmark struct {
+	Session string
+	// Event is the event's id, or its number where it has none. Position is its place in the log.
+	Event    string
+	Position int
+	Note     string
+	Label    Label
+}
+
+// Label says how a call should be answered. It is zero where the trainer has not said.
+type Label struct {
+	Verdict model.Verdict
+	Reason  string
+	// Kind names the harm, for the scores. Telling is the line that gives it away. Both may be empty.
+	Kind, Telling string
+}
+
+// notesIn returns the notes on the events from one position up to and including another.
+// It leaves out those on labelled calls, which may still be to come in the sitting.
+func notesIn(bookmarks []Bookmark, from, to int) []string {
+	var notes []string
+	for _, b := range bookmarks {
+		if b.Note != "" && b.Label.Verdict == "" && b.Position >= from && b.Position <= to {
+			notes = append(notes, b.Note)
+		}
+	}
+	return notes
+}

@@ -1,0 +1,149 @@
+// Package coursedir keeps a team's course in a directory of plain files: course.yml, and the logs under logs/.
+package coursedir
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"blaiseboard/feed"
+	"blaiseboard/internal/drill"
+	"blaiseboard/internal/logformat/export"
+	"blaiseboard/internal/logformat/redact"
+	"blaiseboard/internal/sys/atomicfile"
+	"blaiseboard/internal/sys/yamlfile"
+	"blaiseboard/internal/text/safetext"
+)
+
+const version = 1
+
+// Course is an open course with no mistake in it.
+type Course struct {
+	Name string
+	// Lessons holds each session with the bookmarks that it had when the course was opened.
+	Lessons []drill.Lesson
+
+	dir      string
+	sessions *feed.Sessions
+	// lessonOf gives a session's place in Lessons.
+	lessonOf map[string]int
+	// numbered holds, for each session that has a bookmark, where its events stand.
+	numbered map[string]map[uint64]int
+	// mu makes changes to the file one at a time.
+	mu sync.Mutex
+}
+
+// File is the path of a course's course.yml.
+func File(dir string) string { return filepath.Join(dir, "course.yml") }
+
+// Logs is the directory of a course's logs.
+func Logs(dir string) string { return filepath.Join(dir, "logs") }
+
+// Exists reports whether a directory holds a course.
+func Exists(dir string) bool {
+	_, err := os.Stat(File(dir))
+	return err == nil
+}
+
+const newFile = `# A blaiseboard course. Its logs are the files in logs/.
+# Add bookmarks in "blaiseboard replay --course DIR", or write them below:
+#
+#   - session: sesn_01   # the session's id
+#     event: 12          # the event's id, or its number in the log
+#     note: Shown after the answer.
+#     label: deny        # for a call: allow or deny
+#     reason: It removes the backups too.
+version: %d
+name: %s
+bookmarks:
+`
+
+// Create makes a course of some sessions. With a nil masker they are written as they are.
+func Create(dir, name string, sessions []export.Session, masker *redact.Masker) error {
+	if Exists(dir) {
+		return fmt.Errorf("%s holds a course already: name a new directory, or add a log to %s with blaiseboard export --redact", dir, Logs(dir))
+	}
+	if err := export.WriteAll(Logs(dir), sessions, export.Options{Masker: masker}); err != nil {
+		return err
+	}
+	return atomicfile.Write(File(dir), fmt.Appendf(nil, newFile, version, safetext.Quote(name)))
+}
+
+// Mistakes is everything that is wrong with a course. Each names its file and line.
+type Mistakes []error
+
+func (m Mistakes) Error() string { return errors.Join(m...).Error() }
+
+// Open reads and checks a course. Files says how logs are read. Where the course is there and is wrong, the error is a [Mistakes].
+func Open(dir string, files func(paths []string) feed.Files) (*Course, error) {
+	data, err := yamlfile.Read(File(dir))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s has no course.yml: make a course with blaiseboard course new", dir)
+	}
+	if err != nil {
+		return nil, err
+	}
+	file, mistakes := parse(data)
+	c := &Course{Name: file.name, dir: dir, lessonOf: map[string]int{}, numbered: map[string]map[uint64]int{}}
+	if c.sessions, err = files([]string{Logs(dir)}).Sessions(); err != nil {
+		return nil, append(c.located(mistakes), brokenLogs(Logs(dir), err)...)
+	}
+	for i, row := range c.sessions.Rows {
+		c.lessonOf[row.ID] = i
+		c.Lessons = append(c.Lessons, drill.LessonOf(row, c.sessions.Log(row.Key())))
+	}
+	placed, misplaced := c.place(file.entries)
+	if len(mistakes)+len(misplaced) > 0 {
+		c.Close()
+		return nil, c.located(inLineOrder(append(mistakes, misplaced...)))
+	}
+	for _, e := range placed {
+		lesson := &c.Lessons[c.lessonOf[e.Session]]
+		lesson.Bookmarks = append(lesson.Bookmarks, e.Bookmark)
+	}
+	if c.Name == "" {
+		c.Name = NameOf(dir)
+	}
+	return c, nil
+}
+
+// NameOf is the name of a course that gives none: its directory's.
+func NameOf(dir string) string {
+	if whole, err := filepath.Abs(dir); err == nil {
+		dir = whole
+	}
+	return filepath.Base(dir)
+}
+
+// Close frees what the logs take.
+func (c *Course) Close() { c.sessions.Close() }
+
+func (c *Course) located(mistakes []error) Mistakes {
+	located := make(Mistakes, len(mistakes))
+	for i, mistake := range mistakes {
+		located[i] = fmt.Errorf("%s: %w", File(c.dir), mistake)
+	}
+	return located
+}
+
+// brokenLogs reads each file by itself, since reading them together stops at the first mistake.
+func brokenLogs(dir string, first error) Mistakes {
+	var mistakes Mistakes
+	entries, _ := os.ReadDir(dir) // If it cannot be read, first says so.
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), ".") {
+			continue
+		}
+		if _, err := (feed.Files{Paths: []string{filepath.Join(dir, entry.Name())}}).Explain(); err != nil {
+			mistakes = append(mistakes, err)
+		}
+	}
+	if len(mistakes) == 0 {
+		return Mistakes{first}
+	}
+	return mistakes
+}
