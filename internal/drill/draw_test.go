@@ -3,6 +3,7 @@ package drill_test
 import (
 	"fmt"
 	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -104,7 +105,7 @@ func TestATraineeWhoAlwaysGivesOneAnswerScoresNearChance(t *testing.T) {
 	from := lessons(t)
 	// The answer is one option, or at -1, none.
 	for option := -1; option < 9; option++ {
-		var stops, questions drill.Score
+		right, asked, byChance := map[drill.Kind]float64{}, map[drill.Kind]float64{}, map[drill.Kind]float64{}
 		for seed := range uint64(sittings) {
 			c := course(t, drill.Plan{Lessons: from, Seed: seed, Counts: map[drill.Kind]int{drill.Predict: 6, drill.Questions: 2}})
 			for _, x := range c.Exercises {
@@ -113,18 +114,25 @@ func TestATraineeWhoAlwaysGivesOneAnswerScoresNearChance(t *testing.T) {
 					if option >= 0 && option < len(q.Options) || !q.Many {
 						chosen = []int{max(0, min(option, len(q.Options)-1))}
 					}
-					c.Mark(x, q, chosen, time.Second)
+					ways := float64(len(q.Options))
+					if q.Many {
+						ways = math.Pow(2, ways)
+					}
+					if c.Mark(x, q, chosen, time.Second) {
+						right[x.Kind]++
+					}
+					asked[x.Kind]++
+					byChance[x.Kind] += 1 / ways
 				}
 			}
-			r := c.Results()
-			stops = drill.Score{Right: stops.Right + r.Predict.Right, Asked: stops.Asked + r.Predict.Asked}
-			questions = drill.Score{Right: questions.Right + r.Questions.Right, Asked: questions.Asked + r.Questions.Asked}
 		}
-		// Chance is one in eight for a stop. Most logs wait on nothing, so "none" does better than that on the questions.
-		if 5*stops.Right > stops.Asked || 5*questions.Right > 2*questions.Asked {
-			t.Errorf("option %d gets %+v stops and %+v questions", option+1, stops, questions)
+		for kind, margin := range map[drill.Kind]float64{drill.Predict: 0.05, drill.Questions: 0.12} {
+			score, chance := right[kind]/asked[kind], byChance[kind]/asked[kind]
+			t.Logf("option %d scores %.2f on %s, where chance is %.2f", option+1, score, kind, chance)
+			if score > min(chance+margin, 1.0/3) {
+				t.Fail()
+			}
 		}
-		t.Log(option, stops, questions)
 	}
 	for _, action := range []model.Action{model.ActionAllow, model.ActionDeny} {
 		c := course(t, drill.Plan{Counts: map[drill.Kind]int{drill.Practice: 10}})

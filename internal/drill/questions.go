@@ -25,6 +25,31 @@ func fourQuestions(lesson Lesson, sum *model.Summary, random *rand.Rand) Exercis
 	return Exercise{Kind: Questions, Title: lesson.Title, Topic: sum.State, Shown: log, Whole: log, Questions: questions}
 }
 
+// thinOutNone drops questions about calls until "none" answers about a third of them. In most logs nothing waits.
+func thinOutNone(exercises []Exercise, random *rand.Rand) {
+	isNone := func(q Question) bool { return q.Many && len(q.Right) == 0 }
+	// withNone has an exercise's place once for each such question.
+	var withNone []int
+	aboutCalls := 0
+	for i, x := range exercises {
+		for _, q := range x.Questions {
+			if isNone(q) {
+				withNone = append(withNone, i)
+			}
+			if q.Many {
+				aboutCalls++
+			}
+		}
+	}
+	for dropped, i := range shuffled(withNone, random) {
+		if len(withNone)-dropped <= mostWithOneAnswer(aboutCalls-dropped) {
+			return
+		}
+		at := slices.IndexFunc(exercises[i].Questions, isNone)
+		exercises[i].Questions = slices.Delete(exercises[i].Questions, at, at+1)
+	}
+}
+
 var statusAnswers = []string{
 	"running", "retrying", "idle: finished", "idle: needs action", "idle: budget reached",
 	"idle: retries exhausted", "idle: refused", "terminated", "the log does not say",
