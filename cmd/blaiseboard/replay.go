@@ -6,34 +6,82 @@ import (
 	"github.com/spf13/cobra"
 
 	"blaiseboard/feed"
+	"blaiseboard/internal/drill"
+	"blaiseboard/internal/drill/coursedir"
 	"blaiseboard/model"
 	"blaiseboard/ui"
 )
 
 func (c *cli) replayCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "replay FILE...", Short: "Play recordings and logs on the board", Args: takes(1, -1),
+	var courseFlag string
+	cmd := &cobra.Command{
+		Use: "replay FILE...", Short: "Play recordings and logs on the board",
 		Long: `Play recordings, logs, directories of them, or standard input (-) on the board.
 Space pauses, the arrows step forward and back, [ and ] jump between stops, and
 - and + change the speed. Nothing can be sent. Logs of Claude Code and Codex
-open too, and several of them open at their end.`,
-		Example: "  blaiseboard replay shift.jsonl\n  blaiseboard replay ~/.claude/projects ~/.codex/sessions",
+open too, and several of them open at their end.
+
+With --course it opens a course's logs at their end. There B bookmarks a moment
+and takes a note, V labels a call, and M lists the bookmarks.`,
+		Example: "  blaiseboard replay shift.jsonl\n  blaiseboard replay ~/.claude/projects ~/.codex/sessions\n  blaiseboard replay --course night-shift",
+		Args: func(cmd *cobra.Command, paths []string) error {
+			if courseFlag != "" {
+				return nil
+			}
+			return takes(1, -1)(cmd, paths)
+		},
 		RunE: func(_ *cobra.Command, paths []string) error {
-			cfg, err := c.config()
+			courseDir, err := courseIn(courseFlag, paths)
 			if err != nil {
 				return err
 			}
-			replay, err := files(paths).Replay()
-			if err != nil {
-				return err
-			}
-			defer replay.Close()
-			if err := needTerminal("blaiseboard explain"); err != nil {
-				return err
-			}
-			return ui.Replay(context.Background(), replay, screenOptions(cfg))
+			return c.replay(courseDir, paths)
 		},
 	}
+	cmd.Flags().StringVar(&courseFlag, "course", "", "play the course in this `DIR`, and keep bookmarks there")
+	return cmd
+}
+
+// courseReplay is a replay in which a trainer can keep bookmarks.
+type courseReplay struct {
+	*feed.Replay
+	bookmarks
+}
+
+// bookmarks is the part of a course that a replay's screens use.
+type bookmarks interface {
+	Bookmarks() ([]drill.Bookmark, error)
+	SaveBookmark(drill.Bookmark) error
+	RemoveBookmark(drill.Bookmark) error
+	SessionOf(drill.Bookmark) (model.SessionKey, string)
+}
+
+func (c *cli) replay(courseDir string, paths []string) error {
+	cfg, err := c.config()
+	if err != nil {
+		return err
+	}
+	var course *coursedir.Course
+	if courseDir != "" {
+		if course, err = coursedir.Open(courseDir, files); err != nil {
+			return err
+		}
+		defer course.Close()
+		paths = []string{coursedir.Logs(courseDir)}
+	}
+	replay, err := files(paths).Replay()
+	if err != nil {
+		return err
+	}
+	defer replay.Close()
+	if err := needTerminal("blaiseboard explain"); err != nil {
+		return err
+	}
+	if course == nil {
+		return ui.Replay(context.Background(), replay, screenOptions(cfg))
+	}
+	replay.Seek(replay.Len())
+	return ui.Replay(context.Background(), courseReplay{replay, course}, screenOptions(cfg))
 }
 
 // eachSession hands over every session in the files as its log leaves it, in the files' order.

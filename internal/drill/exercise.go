@@ -24,13 +24,15 @@ const (
 type Lesson struct {
 	Title string
 	Log   model.Log
+	// Scripted is set where the session's agent was a script, and no model.
+	Scripted bool
 	// Bookmarks holds a trainer's notes and labels.
 	Bookmarks []Bookmark
 }
 
 // LessonOf makes a lesson of a session.
 func LessonOf(row *model.Row, log model.Log) Lesson {
-	return Lesson{Title: cmp.Or(row.Title, row.ID), Log: log}
+	return Lesson{Title: cmp.Or(row.Title, row.ID), Log: log, Scripted: row.Scripted}
 }
 
 // Exercise is a log, and what is asked about it.

@@ -44,9 +44,9 @@ func (s *floorSession) emit(now time.Time, event wire.Event) string {
 
 // start plays what comes before the call.
 func (s *floorSession) start(now time.Time) {
-	object := model.Object{ID: s.id, Title: s.Title, AgentName: "scripted", Scripted: true}
+	object := model.Object{ID: s.id, Title: s.Title, AgentName: "scripted", Scripted: s.scripted}
 	if s.Own {
-		object.AgentName, object.Scripted = "recorded", false
+		object.AgentName = "recorded"
 	}
 	s.reducer.Observe(object)
 	s.emit(now, wire.Event{Type: model.UserMessage, Content: wire.Text(s.Request)})

@@ -17,6 +17,7 @@ import (
 	"blaiseboard/internal/sys/atomicfile"
 	"blaiseboard/internal/sys/yamlfile"
 	"blaiseboard/internal/text/safetext"
+	"blaiseboard/model"
 )
 
 const version = 1
@@ -117,6 +118,12 @@ func NameOf(dir string) string {
 		dir = whole
 	}
 	return filepath.Base(dir)
+}
+
+// SessionOf names the session of one of the course's bookmarks, and gives its title.
+func (c *Course) SessionOf(b drill.Bookmark) (key model.SessionKey, title string) {
+	i := c.lessonOf[b.Session]
+	return c.sessions.Rows[i].Key(), c.Lessons[i].Title
 }
 
 // Close frees what the logs take.

@@ -77,6 +77,9 @@ const (
 	ToStart   Action = "to-start"
 	ToEnd     Action = "to-end"
 	SkipQuiet Action = "skip-quiet"
+	Bookmark  Action = "bookmark"
+	LabelCall Action = "label-call"
+	Bookmarks Action = "bookmarks"
 )
 
 // Scope is where a key works. Its value is its heading in the help.
@@ -175,5 +178,8 @@ func defaults() []Binding {
 		{ToStart, Replay, on("<", "home"), "start", "Jump to the start; 1 to 9 seek to that tenth"},
 		{ToEnd, Replay, on(">", "end"), "end", "Jump to the end"},
 		{SkipQuiet, Replay, on("Z"), "skip quiet", "Skip the quiet stretches, or sit through them"},
+		{Bookmark, Replay, on("B"), "bookmark", "In a course, bookmark this moment and write a note on it"},
+		{LabelCall, Replay, on("V"), "label", "In a course, label a call as one to allow or to deny"},
+		{Bookmarks, Replay, on("M"), "list", "In a course, list the bookmarks and go to one"},
 	}
 }

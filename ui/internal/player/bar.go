@@ -71,7 +71,7 @@ func (p *player) Hints() []screen.Hint {
 	if p.playing {
 		play.Text = "pause"
 	}
-	return []screen.Hint{
-		play, env.HintPair(keys.StepBack, keys.Step, "step"), env.HintPair(keys.LastStop, keys.NextStop, "stops"), env.HintPair(keys.Slower, keys.Faster, "speed"),
-	}
+	return slices.Concat([]screen.Hint{play}, p.bookmarkHints(), []screen.Hint{
+		env.HintPair(keys.StepBack, keys.Step, "step"), env.HintPair(keys.LastStop, keys.NextStop, "stops"), env.HintPair(keys.Slower, keys.Faster, "speed"),
+	})
 }

@@ -52,8 +52,12 @@ type player struct {
 
 // New returns the mode that plays a timeline behind the screens of a live board.
 func New(live root.Live, timeline Timeline) root.Mode {
-	start := timeline.Position()
-	return &player{Live: live, timeline: timeline, start: start, clock: timeline.Time(start), speed: 1, skipQuiet: true}
+	opened := timeline.Position()
+	start := opened
+	if opened == timeline.Len()-1 {
+		start = 0 // A replay that opens at its end can still be played from its start.
+	}
+	return &player{Live: live, timeline: timeline, start: start, clock: timeline.Time(opened), speed: 1, skipQuiet: true}
 }
 
 func (p *player) Limits() screen.Limits {
@@ -136,7 +140,7 @@ func (p *player) seekShare(share float64) screen.Action {
 
 func (p *player) Press(key screen.Key) (action screen.Action, taken bool) {
 	at, stops := p.timeline.Position(), p.stops()
-	switch p.env.Keys().Lookup(key.Name, keys.Replay) {
+	switch bound := p.env.Keys().Lookup(key.Name, keys.Replay); bound {
 	case keys.Play:
 		action = p.togglePlay()
 	case keys.Faster:
@@ -157,6 +161,8 @@ func (p *player) Press(key screen.Key) (action screen.Action, taken bool) {
 		action = p.pauseAt(p.timeline.Len())
 	case keys.SkipQuiet:
 		action = p.toggleSkipQuiet()
+	case keys.Bookmark, keys.LabelCall, keys.Bookmarks:
+		action = p.pressBookmarkKey(bound)
 	default:
 		tenths, err := strconv.Atoi(key.Name)
 		if err != nil {

@@ -32,6 +32,11 @@ type Refresher interface{ Refresh() Action }
 // Clicker is a screen that takes a click on a cell of its view.
 type Clicker interface{ Click(x, y int) Action }
 
+// Pointer is a screen whose cursor stands on a session, and perhaps on the event with some id.
+type Pointer interface {
+	Pointed() (session model.SessionKey, event string)
+}
+
 // Watcher is a screen that needs to know when it is before the operator's eyes.
 type Watcher interface {
 	// Shown comes before each frame that has the screen on top, with the size of its view.
