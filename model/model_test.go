@@ -161,3 +161,11 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func TestANewCapDoesNotMoveTheStartOfAPause(t *testing.T) {
+	paused := wiretest.Row("s", "running", "interrupt", "idle end_turn")
+	raised := wiretest.Row("s", "running", "interrupt", "idle end_turn", "cap 500")
+	if raised.State != model.Interrupted || !raised.Since.Equal(paused.Since) {
+		t.Errorf("it is %s since %v, and was paused at %v", raised.State, raised.Since, paused.Since)
+	}
+}

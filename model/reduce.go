@@ -132,8 +132,13 @@ func (s *Session) takeUpdate(e Event) {
 	if title := e.get("title").Str; title != "" {
 		s.title, s.titleAt = title, e.At
 	}
-	if s.takeCap(e) {
-		s.capChanged, s.nudgedAt = true, e.At
+	if !s.takeCap(e) {
+		return
+	}
+	s.capChanged = true
+	// A paused session stays paused, since the same moment, whatever its cap.
+	if !s.interrupted || s.stop == StopBudgetReached {
+		s.nudgedAt = e.At
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -30,8 +31,8 @@ type watcher struct {
 }
 
 // watch starts one, and waits until it has listed the sessions.
-func (o *operator) watch(flags ...string) *watcher {
-	w := &watcher{o.Command(o.T.Context(), append([]string{"blaiseboard", "watch", "--rate", "0"}, flags...)...), o.T, plug.NewTail(1 << 20)}
+func (o *operator) watch() *watcher {
+	w := &watcher{o.Command(o.T.Context(), "blaiseboard", "watch", "--rate", "0"), o.T, plug.NewTail(1 << 20)}
 	w.Stdout, w.Stderr = w.out, w.out
 	testkit.Must(o.T, w.Start())
 	o.T.Cleanup(func() { _ = w.Wait() })
@@ -175,4 +176,20 @@ func TestATornDeskFileStopsNothing(t *testing.T) {
 	testkit.Must(t, os.MkdirAll(dir, 0o700))
 	testkit.Must(t, os.WriteFile(filepath.Join(dir, "desk.json"), []byte(`{"version":1,"sta`), 0o600))
 	o.board().See("desk.json was corrupt", "● live")
+}
+
+func TestAScheduledRunThatFailedIsAnnouncedAndHandedOver(t *testing.T) {
+	o := newOperator(t)
+	o.configure(rulesAndNotices)
+	o.host.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
+		asks := r.URL.Path == "/v1/deployment_runs"
+		if asks {
+			fmt.Fprintf(w, `{"data":[{"id":"drun_1","deployment_id":"depl_1","created_at":%q,"error":{"type":"vault_archived_error"}}]}`, time.Now().Format(time.RFC3339Nano))
+		}
+		return asks
+	})
+	o.watch().says("needs you (run): depl_1: a run failed to start: vault_archived_error")
+	o.told(1)
+	testkit.Contains(t, o.Read("told.jsonl"), `"kind":"run"`, `"title":"depl_1"`)
+	testkit.Contains(t, o.run(0, "report"), "| depl_1 |  | failed | a run failed to start: vault_archived_error |")
 }
