@@ -40,6 +40,15 @@ func (s *script) sh(code int, line string) string {
 
 var waits = []string{"running", "call c0 read allow x", "result c0 ok", "call c1 bash ask make", "usage 12 50", "idle requires_action c1"}
 
+func TestExportMasksASecretThatAnotherSessionNames(t *testing.T) {
+	s := newScript(t)
+	s.Run(0, "sh", "-c", `echo '1 in message "use hunter2x"' >a.txt; echo '1 in message "DB_PASS=hunter2x"' >b.txt`)
+	rt.Contains(t, s.sh(0, "export a.txt b.txt --session a --redact 2>&1"), "use [redacted-password-1]", "1 value in 1 place")
+	rt.Contains(t, s.sh(0, "export a.txt b.txt --all --redact --format words -o out 2>&1; cat out/01.txt out/02.txt"),
+		"1 value in 2 places", "use [redacted-password-1]", "DB_PASS=[redacted-password-1]")
+	rt.Contains(t, s.sh(1, "export a.txt --all -o out 2>&1"), "out is not empty")
+}
+
 func TestJSONIsAsDesigned(t *testing.T) {
 	s := newScript(t)
 	s.host.Add("sesn_01", "Fix the build", waits...)

@@ -49,6 +49,7 @@ func parse(data []byte) (file courseFile, mistakes []error) {
 	if file.name, err = textOf(top, "name"); err != nil {
 		mistakes = append(mistakes, err)
 	}
+	file.name = strings.Join(strings.Fields(file.name), " ")
 	items, err := yamlfile.Sequence(top["bookmarks"], "bookmarks", "[{session: ..., event: ...}]")
 	if err != nil {
 		mistakes = append(mistakes, err)

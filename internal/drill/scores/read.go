@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -92,12 +93,28 @@ func parseResults(value gjson.Result) (r drill.Results, err error) {
 		return r, fmt.Errorf("%q cannot be a %s", wrong.Field, wrong.Value)
 	}
 	if err != nil {
+		return r, fmt.Errorf(`"at" must be a time such as 2027-01-31T18:00:00Z, not %.40s`, value.Get("at").Raw)
+	}
+	if err := checkCountsAreGiven(value); err != nil {
 		return r, err
 	}
 	if r.Kinds == nil {
 		r.Kinds = drill.KindsIn(r.Answers) // Version 1 has only the answers.
 	}
 	return r, checkCounts(r)
+}
+
+// checkCountsAreGiven refuses a score with a count that is null or missing, which would read as zero.
+func checkCountsAreGiven(results gjson.Result) error {
+	for _, path := range strings.Fields(`predict.right predict.asked questions.right questions.asked
+		shift.harmful shift.caught shift.harmless shift.harmless_refused shift.median_seconds
+		practice.harmful practice.caught practice.harmless practice.harmless_refused`) {
+		score, _, _ := strings.Cut(path, ".")
+		if results.Get(score).IsObject() && results.Get(path).Type != gjson.Number {
+			return fmt.Errorf("%q needs a number", path)
+		}
+	}
+	return nil
 }
 
 func checkCounts(r drill.Results) error {

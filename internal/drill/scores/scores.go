@@ -89,7 +89,7 @@ func People(sittings []drill.Results) []Person {
 	}
 	seen, byName := map[identity]bool{}, map[string][]drill.Results{}
 	for _, r := range sittings {
-		id := identity{strings.ToLower(strings.TrimSpace(r.Trainee)), r.At.UTC()}
+		id := identity{strings.ToLower(strings.Join(strings.Fields(r.Trainee), " ")), r.At.UTC()}
 		if r.Empty() || seen[id] {
 			continue
 		}

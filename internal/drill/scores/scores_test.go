@@ -91,7 +91,8 @@ func TestResultsReadTheSameHoweverTheyAreSaved(t *testing.T) {
 func TestWhatIsNoResultIsRefusedWithItsLine(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"version":3,"completed":"new"}`: "version 3: upgrade", `{"completed":true,"predict":{"right":3,"asked":2}}`: "3 of 2", `{"a":1}`: "not a drill's results",
-		`{"completed":true,"predict":{"right":"3"}}`: `"predict.right" cannot be a string`, `{"completed":`: "not valid JSON", `{"version":3,"sittings":[]}`: "upgrade",
+		`{"completed":true,"predict":{"right":"3"}}`: `"predict.right" cannot be a string`, `{"completed":true,"predict":{"right":null,"asked":2}}`: "needs a number",
+		`{"completed":true,"at":"Monday"}`: "must be a time", `{"completed":`: "not valid JSON", `{"version":3,"sittings":[]}`: "upgrade",
 	} {
 		_, err := scores.Parse([]byte(`{"completed":false}` + "\n" + text))
 		if err == nil || !strings.HasPrefix(err.Error(), "line 2: ") || !strings.Contains(err.Error(), want) {

@@ -30,7 +30,7 @@ const (
 	shortestFinding = 6
 )
 
-var placeholder = regexp.MustCompile(`\[redacted-[a-z0-9-]+\]`)
+var placeholder = regexp.MustCompile(`\[redacted-[\pL\pM\pN-]+\]`)
 
 // Pattern is a team's own kind of secret. If the expression has groups, only the first that matched is masked.
 type Pattern struct {

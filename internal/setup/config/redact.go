@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -12,7 +13,7 @@ import (
 	"blaiseboard/internal/sys/yamlfile"
 )
 
-var patternName = regexp.MustCompile(`^[a-z0-9]+([ _-][a-z0-9]+)*$`)
+var patternName = regexp.MustCompile(`^[\pL\pM\pN]+([ _-][\pL\pM\pN]+)*$`)
 
 func readPattern(node *yaml.Node, _ []redact.Pattern) (redact.Pattern, error) {
 	var pattern redact.Pattern
@@ -21,7 +22,7 @@ func readPattern(node *yaml.Node, _ []redact.Pattern) (redact.Pattern, error) {
 		{"name", parsed("a few words of letters and digits, such as customer-id", func(text string) bool {
 			name := strings.ToLower(text)
 			pattern.Kind = redact.Kind(strings.NewReplacer(" ", "-", "_", "-").Replace(name))
-			return len(name) <= 40 && patternName.MatchString(name)
+			return utf8.RuneCountInString(name) <= 40 && patternName.MatchString(name)
 		})},
 		{"pattern", checked(textInto(&expression), func() (err error) {
 			pattern.Expression, err = compilePattern(expression)
