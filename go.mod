@@ -31,7 +31,7 @@ require (
 	golang.org/x/term v0.49.0
 	golang.org/x/text v0.45.0
 	golang.org/x/tools v0.54.0
-	gopkg.in/cenkalti/backoff.v1 v1.1.0
+	gopkg.in/cenkalti/backoff.v1 v1.1.0 // indirect
 	modernc.org/sqlite v1.63.0
 	mvdan.cc/sh/v3 v3.14.1
 )

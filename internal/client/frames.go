@@ -19,6 +19,55 @@ const (
 	largeFrame = 16 << 10
 )
 
+// frames reads a stream's frames with the SSE library's reader. The library's client
+// would add two goroutines to each stream, and several copies to each frame.
+type frames struct {
+	whole  *frameReader
+	parser *sse.EventStreamReader
+}
+
+// frame is the two fields that the protocol uses. They are good until the next frame is read.
+type frame struct{ name, data []byte }
+
+func newFrames(body io.Reader) *frames {
+	f := &frames{whole: &frameReader{source: body}}
+	f.restart()
+	return f
+}
+
+func (f *frames) restart() { f.parser = sse.NewEventStreamReader(f.whole, 2*largeFrame) }
+
+// next returns io.EOF at a clean end.
+func (f *frames) next() (frame, error) {
+	lines, err := f.parser.ReadEvent()
+	if err == nil {
+		return fieldsOf(lines), nil
+	}
+	if large := f.whole.takeLarge(); large != nil {
+		f.restart()
+		return fieldsOf(large), nil
+	}
+	return frame{}, err
+}
+
+// fieldsOf copies nothing, unless the data is spread over several lines.
+func fieldsOf(lines []byte) (f frame) {
+	for line := range bytes.SplitSeq(lines, []byte("\n")) {
+		name, value, _ := bytes.Cut(line, []byte(":"))
+		value = slices.Clip(bytes.TrimPrefix(value, []byte(" ")))
+		switch {
+		case string(name) == "event":
+			f.name = value
+		case string(name) != "data":
+		case len(f.data) == 0:
+			f.data = value
+		default:
+			f.data = append(append(f.data, '\n'), value...)
+		}
+	}
+	return f
+}
+
 // frameReader hands the SSE library one whole frame for each Read. Left to
 // itself the library rescans its whole buffer for every frame, ends the stream
 // on one that is too large, and delivers one that was cut short.
@@ -56,28 +105,13 @@ func (f *frameReader) Read(p []byte) (int, error) {
 }
 
 // takeLarge returns the frame at which Read stopped, or nil. It is good until the next Read.
-func (f *frameReader) takeLarge() *sse.Event {
+func (f *frameReader) takeLarge() []byte {
 	if len(f.ready) <= largeFrame {
 		return nil
 	}
-	frame, data := new(sse.Event), [][]byte{}
-	for line := range bytes.SplitSeq(f.ready, []byte("\n")) {
-		name, value, _ := bytes.Cut(line, []byte(":"))
-		value = bytes.TrimPrefix(value, []byte(" "))
-		switch string(name) {
-		case "event":
-			frame.Event = value
-		case "data":
-			data = append(data, value)
-		}
-	}
+	large := f.ready
 	f.ready = nil
-	if len(data) == 1 {
-		frame.Data = data[0]
-	} else {
-		frame.Data = bytes.Join(data, []byte("\n"))
-	}
-	return frame
+	return large
 }
 
 // cut moves past the next whole frame, if there is one.

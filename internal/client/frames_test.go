@@ -23,7 +23,7 @@ func (p *pieces) Read(into []byte) (int, error) {
 	return n, nil
 }
 
-func frames(stream []byte, size int) []string {
+func wholeFrames(stream []byte, size int) []string {
 	var all []string
 	reader, into := &frameReader{source: &pieces{stream, size}}, make([]byte, len(stream)+1)
 	for {
@@ -45,9 +45,9 @@ func TestALargeFrameKeepsItsPlaceAndLeavesNoLargeBuffer(t *testing.T) {
 	stream := "data: 1\n\n: note\nevent: big\ndata: a\ndata:" + text + "\n\n" + strings.Repeat("data: 2\n\n", 1<<20)
 	reader := &frameReader{source: strings.NewReader(stream)}
 	before, _ := io.ReadAll(reader)
-	large := reader.takeLarge()
-	if string(before) != "data: 1\n\n" || string(large.Event) != "big" || string(large.Data) != "a\n"+text {
-		t.Errorf("got %q, then %q with %.20q", before, large.Event, large.Data)
+	large := fieldsOf(reader.takeLarge())
+	if string(before) != "data: 1\n\n" || string(large.name) != "big" || string(large.data) != "a\n"+text {
+		t.Errorf("got %q, then %q with %.20q", before, large.name, large.data)
 	}
 	if after, _ := io.Copy(io.Discard, reader); after != 9<<20 || cap(reader.buf) > busyBuffer {
 		t.Errorf("%d bytes followed, and the buffer holds %d", after, cap(reader.buf))
@@ -65,7 +65,7 @@ func FuzzFrames(f *testing.F) {
 		for i, frame := range want {
 			want[i] = strings.TrimPrefix(strings.TrimLeft(frame, "\n"), "\ufeff")
 		}
-		if got := frames(bytes.Clone(stream), int(size)+1); !slices.Equal(got, want) {
+		if got := wholeFrames(bytes.Clone(stream), int(size)+1); !slices.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	})
