@@ -136,8 +136,6 @@ type playback struct {
 	track   *eventlog.Track
 	history []eventlog.Entry
 	link    model.Link
-	// ending is the object that came with a saved log.
-	ending *model.Object
 }
 
 func newPlayback(store *eventlog.Store, first *logfile.Item) *playback {

@@ -1,167 +1,128 @@
 package feed
 
 import (
-	"cmp"
+	"context"
 	"errors"
-	"math"
-	"slices"
+	"sync/atomic"
 	"time"
 
 	"blaiseboard/internal/logformat/logfile"
-	"blaiseboard/internal/logformat/recording"
 	"blaiseboard/model"
 )
 
-// untimed marks a frame whose time is not known.
-const untimed = math.MinInt64
+const (
+	// openAfter is how long [Files.OpenReplay] waits for the whole of its files.
+	openAfter = 100 * time.Millisecond
+	// seekSteps is about how many steps a seek may take again, shared among the sessions.
+	seekSteps                 = 16 << 10
+	leastSpacing, mostSpacing = 16, 1024
+)
+
+// loading is the reading of a replay's files.
+type loading struct {
+	stop context.CancelFunc
+	// percent is -1 while the size of the files is not known.
+	percent atomic.Int64
+	// begun is closed at the first step, and done once err is set.
+	begun, done chan struct{}
+	err         error
+}
 
 // Replay reads the files, and opens them at their first moment, or at their last for several logs of other agents.
-func (f Files) Replay() (*Replay, error) {
-	type loading struct {
-		*tape
-		*playback
+func (f Files) Replay() (*Replay, error) { return f.load().open(nil) }
+
+// OpenReplay is [Files.Replay] that returns after a moment, however large the files are. It reads the
+// rest in the background, so Warn and Progress may be called later. [Replay.CatchUp] adds it to the replay.
+func (f Files) OpenReplay() (*Replay, error) { return f.load().open(time.After(openAfter)) }
+
+func (r *Replay) open(impatient <-chan time.Time) (*Replay, error) {
+	select {
+	case <-r.loading.done:
+	case <-impatient:
 	}
-	r := &Replay{wake: make(chan struct{}, 1)}
-	byKey := map[model.SessionKey]loading{}
-	count := 0
-	err := f.read(func(item *logfile.Item) {
-		s, known := byKey[item.Key]
-		if !known {
-			s = loading{&tape{key: item.Key}, newPlayback(&r.store, item)}
-			byKey[item.Key], r.sessions = s, append(r.sessions, s.tape)
-		}
-		noteAuthor(&r.authors, item)
-		saved := item.Line.At.IsZero()
-		// A saved log's object describes its end, and only its names hold from the start.
-		if saved && item.Line.Kind == recording.Object && len(s.frames) == 0 {
-			o := item.Object
-			s.ending = &o
-			item.Object = model.Object{ID: o.ID, Title: o.Title, AgentID: o.AgentID, AgentName: o.AgentName, Runner: o.Runner, Scripted: o.Scripted}
-			s.take(item)
-		} else if s.take(item) {
-			s.addFrame(s.playback, item, count)
-			count++
-		}
-	})
-	if err == nil && count == 0 {
-		err = errors.New("there is nothing to replay")
+	select {
+	case <-r.loading.done:
+	case <-r.loading.begun:
 	}
-	if err != nil {
+	if _, _, _, err := r.CatchUp(); err != nil {
 		r.Close()
 		return nil, err
-	}
-	for _, s := range byKey {
-		s.finish(s.playback)
-	}
-	r.order(count)
-	// Sessions from an agent's own directory are months apart, so the first moment would show only one.
-	isOwn := func(t *tape) bool { return len(t.frames) == 0 || !t.frames[0].base.Imported }
-	if len(r.sessions) > 1 && !slices.ContainsFunc(r.sessions, isOwn) {
-		r.position = r.Len() - 1
 	}
 	return r, nil
 }
 
-func (t *tape) addFrame(p *playback, item *logfile.Item, sequence int) {
-	f := frame{moment: sequence, at: untimed, log: p.track.Bookmark()}
-	isEvent := item.Line.Kind == recording.Event
-	if at := item.Line.At; !at.IsZero() || isEvent && !item.Event.At.IsZero() {
-		f.at = cmp.Or(at, item.Event.At).UnixNano()
-	}
-	sum := p.track.Summary()
-	f.reason, f.tools, f.events, f.lastEvent = sum.Reason, sum.Tools, sum.Events, sum.LastEvent
-	if n := len(t.frames); n > 0 {
-		last := t.frames[n-1]
-		f.at = max(f.at, last.at)
-		if isEvent && routine(item.Event, sum.State) && len(last.base.Waiting) == 0 && last.base.State == sum.State &&
-			last.base.Error == nil && len(last.base.Warnings) == 0 {
-			f.base = last.base
-		}
-	}
-	if f.base == nil {
-		f.base = &model.Row{Summary: sum, Source: t.key.Source, Link: p.link}
-	}
-	t.frames = append(t.frames, f)
-}
-
-// routine events change no more of a quiet row than a frame holds.
-func routine(e model.Event, state model.State) bool {
-	switch e.Type {
-	case model.AgentThinking, model.AgentToolResult, model.AgentMCPResult,
-		model.ModelRequestStart, model.ModelRequestEnd:
-		return !e.At.IsZero()
-	case model.AgentMessage:
-		return !e.At.IsZero() && state.Busy()
-	case model.LogRecord:
-		return true
+// CatchUp adds the moments that have been read in the background, which may renumber the others. It returns the
+// moment at which to open, the percentage that has been read or -1, and at the end whatever went wrong.
+func (r *Replay) CatchUp() (opening, percent int, done bool, err error) {
+	select {
+	case <-r.loading.done:
+		done, err = true, r.loading.err
 	default:
-		return e.Type.IsCall() && !e.At.IsZero()
 	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch {
+	case r.whole:
+	case done:
+		for _, t := range r.sessions {
+			t.finish()
+		}
+		r.order()
+		r.whole = true
+	case r.steps > 4*len(r.times):
+		r.order() // It goes through every step, so it must grow rarer.
+	}
+	return r.opening, int(r.loading.percent.Load()), done, err
 }
 
-// finish lets the last frame know what a saved log's object said.
-func (t *tape) finish(p *playback) {
-	if p.ending == nil || len(t.frames) == 0 {
-		return
+func (f Files) load() *Replay {
+	ctx, stop := context.WithCancel(context.Background())
+	r := &Replay{wake: make(chan struct{}, 1), byKey: map[model.SessionKey]*tape{}}
+	l := &r.loading
+	l.stop, l.begun, l.done = stop, make(chan struct{}), make(chan struct{})
+	l.percent.Store(-1)
+	report := f.Progress
+	f.Progress = func(p Progress) {
+		if p.AllBytes > 0 {
+			l.percent.Store(min(100, 100*p.Bytes/p.AllBytes))
+		}
+		if report != nil {
+			report(p)
+		}
 	}
-	p.track.Observe(*p.ending)
-	last := &t.frames[len(t.frames)-1]
-	last.base = &model.Row{Summary: p.track.Summary(), Source: t.key.Source, Link: p.link}
-	last.reason = last.base.Reason
+	go func() {
+		defer close(l.done)
+		var last *tape
+		l.err = f.readWith(logfile.Reader{Cancel: ctx.Done()}, func(item *logfile.Item) {
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			if ctx.Err() == nil {
+				last = r.take(last, item)
+			}
+		})
+		if l.err == nil && r.steps == 0 {
+			l.err = errors.New("there is nothing to replay")
+		}
+	}()
+	return r
 }
 
-// order puts every session's frames on one clock.
-func (r *Replay) order(count int) {
-	start := int64(math.MaxInt64)
-	for _, t := range r.sessions {
-		if i := slices.IndexFunc(t.frames, func(f frame) bool { return f.at != untimed }); i >= 0 {
-			start = min(start, t.frames[i].at)
-			for j := range i {
-				t.frames[j].at = t.frames[i].at
-			}
+// take returns the item's tape, which is most often that of the item before. The lock is held.
+func (r *Replay) take(t *tape, item *logfile.Item) *tape {
+	if t == nil || t.key != item.Key {
+		t = r.byKey[item.Key]
+	}
+	if t == nil {
+		t = newTape(&r.store, item)
+		r.byKey[item.Key], r.sessions = t, append(r.sessions, t)
+	}
+	noteAuthor(&r.authors, item)
+	spacing := min(max(seekSteps/len(r.sessions), leastSpacing), mostSpacing)
+	if t.take(item, r.steps, spacing) {
+		r.steps++
+		if r.steps == 1 {
+			close(r.loading.begun)
 		}
 	}
-	if r.timeless = start == math.MaxInt64; r.timeless {
-		start = 0
-	}
-	type moment struct {
-		*frame
-		stop bool
-		of   *tape
-	}
-	moments := make([]moment, 0, count)
-	for _, t := range r.sessions {
-		before := model.New
-		for i := range t.frames {
-			f := &t.frames[i]
-			if f.at == untimed {
-				f.at = start + int64(i)*int64(time.Second)
-			}
-			state := f.base.State
-			if f.base.Unread || state == model.Unknown && f.base.Status == "" {
-				state = model.New
-			}
-			stop := state != before && state != model.New && !state.Busy()
-			// A call that asks and the idle that follows at once are one stop, which is at the idle.
-			if i > 0 && state == before && moments[len(moments)-1].stop && f.base.Status != t.frames[i-1].base.Status {
-				moments[len(moments)-1].stop = false
-				stop = true
-			}
-			moments, before = append(moments, moment{f, stop, t}), state
-		}
-	}
-	slices.SortFunc(moments, func(a, b moment) int { return cmp.Or(cmp.Compare(a.at, b.at), a.moment-b.moment) })
-	r.times = make([]int64, len(moments))
-	for i, m := range moments {
-		m.moment, r.times[i] = i, m.at
-		if m.stop {
-			r.stops = append(r.stops, i)
-			m.of.stops = append(m.of.stops, i)
-		}
-		// A recording's first list takes a few milliseconds to write down.
-		if opening := m.base.Unread && m.at-start < int64(100*time.Millisecond); m.at == start || opening {
-			r.position = i
-		}
-	}
-	signal(r.wake)
+	return t
 }

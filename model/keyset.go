@@ -37,8 +37,22 @@ func hash(salt uint64, s string) uint64 {
 type keySet struct {
 	slots []uint64
 	count int
-	// under holds the keys from before a fork, and is only read.
-	under *keySet
+	// order says, for each slot, how many keys came before its own. It is nil until a snapshot needs it.
+	order []uint32
+	// under holds the keys from before a fork, and is only read. It then had underCount of them.
+	under      *keySet
+	underCount int
+}
+
+func (s *keySet) fork() keySet { return keySet{under: s, underCount: s.count} }
+
+// keepOrder lets the forks of a set stay right while the set grows.
+func (s *keySet) keepOrder() {
+	for ; s != nil; s = s.under {
+		if s.order == nil {
+			s.order = make([]uint32, len(s.slots))
+		}
+	}
 }
 
 func (s *keySet) slot(key uint64) int {
@@ -53,11 +67,16 @@ func (s *keySet) slot(key uint64) int {
 	return i
 }
 
-func (s *keySet) has(key uint64) bool {
-	if key == 0 {
-		return false
+func (s *keySet) has(key uint64) bool { return key != 0 && s.hasAmongFirst(s.count, key) }
+
+func (s *keySet) hasAmongFirst(count int, key uint64) bool {
+	if count > 0 {
+		i := s.slot(key)
+		if s.slots[i] == key && (count == s.count || s.order == nil || int(s.order[i]) < count) {
+			return true
+		}
 	}
-	return s.count > 0 && s.slots[s.slot(key)] == key || s.under != nil && s.under.has(key)
+	return s.under != nil && s.under.hasAmongFirst(s.underCount, key)
 }
 
 func (s *keySet) add(key uint64) {
@@ -65,17 +84,33 @@ func (s *keySet) add(key uint64) {
 		return
 	}
 	if s.count*5 >= len(s.slots)*4 {
-		old := s.slots
-		s.slots = make([]uint64, len(old)*3/2+16)
-		for _, k := range old {
-			if k != 0 {
-				s.slots[s.slot(k)] = k
-			}
-		}
+		s.grow()
 	}
 	i := s.slot(key)
-	if s.slots[i] == 0 {
-		s.slots[i] = key
-		s.count++
+	if s.slots[i] != 0 {
+		return
+	}
+	s.slots[i] = key
+	if s.order != nil {
+		s.order[i] = uint32(s.count)
+	}
+	s.count++
+}
+
+func (s *keySet) grow() {
+	old := *s
+	s.slots = make([]uint64, len(old.slots)*3/2+16)
+	if old.order != nil {
+		s.order = make([]uint32, len(s.slots))
+	}
+	for from, key := range old.slots {
+		if key == 0 {
+			continue
+		}
+		to := s.slot(key)
+		s.slots[to] = key
+		if old.order != nil {
+			s.order[to] = old.order[from]
+		}
 	}
 }

@@ -83,13 +83,21 @@ func (s *Session) HeldCount() int { return s.held.inputs.len() }
 // grow with the log. Apply nothing more to the original while the fork is in use.
 func (s *Session) Fork() *Session {
 	fork := *s
-	fork.keys = keySet{under: &s.keys}
+	fork.keys = s.keys.fork()
 	fork.placed = nil
 	fork.held = s.held.clone()
 	fork.calls = s.calls.clone()
 	fork.threads = s.threads.clone()
 	fork.runs.open = s.runs.open.clone()
 	return &fork
+}
+
+// Snapshot is a [Session.Fork] that stays good while the original goes on. The
+// two must not be used at the same time. Size counts the open items that it had to copy.
+func (s *Session) Snapshot() (snapshot *Session, size int) {
+	s.keys.keepOrder()
+	size = s.held.inputs.len() + s.calls.waiting.len() + s.calls.unfinished.len() + s.runs.open.len()
+	return s.Fork(), size + len(s.threads.children) + len(s.threads.running)
 }
 
 // Apply folds in one event, and returns the events that thereby took their

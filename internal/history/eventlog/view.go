@@ -12,7 +12,14 @@ type Bookmark struct {
 
 // Bookmark marks the log as it is now.
 func (t *Track) Bookmark() Bookmark {
-	return Bookmark{settled: t.index, length: t.index.len(), shown: t.shown, held: t.session().Held()}
+	b := t.placed()
+	b.held = t.session().Held()
+	return b
+}
+
+// placed marks the log without its queued inputs, at no cost.
+func (t *Track) placed() Bookmark {
+	return Bookmark{settled: t.index, length: t.index.len(), shown: t.shown}
 }
 
 // Log opens the bookmark. Call it under the track's lock; the log then needs

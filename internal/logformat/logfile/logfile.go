@@ -32,6 +32,8 @@ type Reader struct {
 	Warn func(string)
 	// Progress, if set, is called often.
 	Progress func(Progress)
+	// Cancel, once it is closed, makes every further read fail.
+	Cancel <-chan struct{}
 	// DropRecords leaves out the original record that an event of another agent's log would carry.
 	DropRecords bool
 

@@ -1,6 +1,7 @@
 package logfile
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -175,6 +176,11 @@ type progressReader struct {
 }
 
 func (p progressReader) Read(into []byte) (int, error) {
+	select {
+	case <-p.of.Cancel:
+		return 0, context.Canceled
+	default:
+	}
 	n, err := p.Reader.Read(into)
 	p.of.progress.Bytes += int64(n)
 	p.of.report()
