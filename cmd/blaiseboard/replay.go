@@ -2,6 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
+	"os"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -61,15 +64,32 @@ func (c *cli) replay(courseDir string, paths []string) error {
 	if err != nil {
 		return err
 	}
-	var course *coursedir.Course
 	if courseDir != "" {
-		if course, err = coursedir.Open(courseDir, files); err != nil {
-			return err
-		}
-		defer course.Close()
-		paths = []string{coursedir.Logs(courseDir)}
+		return replayCourse(courseDir, screenOptions(cfg))
 	}
-	replay, err := files(paths).Replay()
+	var warnings heldWarnings
+	defer warnings.print()
+	replay, err := feed.Files{Paths: paths, Stdin: os.Stdin, Warn: warnings.add}.OpenReplay()
+	if err != nil {
+		return err
+	}
+	defer replay.Close()
+	warnings.print()
+	if err := needTerminal("blaiseboard explain"); err != nil {
+		return err
+	}
+	err = ui.Replay(context.Background(), replay, screenOptions(cfg))
+	_, _, _, loadErr := replay.CatchUp()
+	return errors.Join(err, loadErr)
+}
+
+func replayCourse(dir string, options ui.Options) error {
+	course, err := coursedir.Open(dir, files)
+	if err != nil {
+		return err
+	}
+	defer course.Close()
+	replay, err := files([]string{coursedir.Logs(dir)}).Replay()
 	if err != nil {
 		return err
 	}
@@ -77,11 +97,29 @@ func (c *cli) replay(courseDir string, paths []string) error {
 	if err := needTerminal("blaiseboard explain"); err != nil {
 		return err
 	}
-	if course == nil {
-		return ui.Replay(context.Background(), replay, screenOptions(cfg))
-	}
 	replay.Seek(replay.Len())
-	return ui.Replay(context.Background(), courseReplay{replay, course}, screenOptions(cfg))
+	return ui.Replay(context.Background(), courseReplay{replay, course}, options)
+}
+
+// heldWarnings keeps the warnings of files that load while the board has the terminal.
+type heldWarnings struct {
+	mu    sync.Mutex
+	texts []string
+}
+
+func (w *heldWarnings) add(text string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.texts = append(w.texts, text)
+}
+
+func (w *heldWarnings) print() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, text := range w.texts {
+		warn(text)
+	}
+	w.texts = nil
 }
 
 // eachSession hands over every session in the files as its log leaves it, in the files' order.

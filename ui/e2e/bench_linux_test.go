@@ -57,10 +57,14 @@ func frame(out []byte, n int) (all, event []byte) {
 
 func BenchmarkExplain(b *testing.B) {
 	o := newOperator(b)
-	for _, n := range []int{100_000, 1_000_000} {
-		path := wiretest.RealisticFile(b, n)
+	for _, input := range []struct{ name, path string }{
+		{"100000", wiretest.RealisticFile(b, 100_000)},
+		{"1000000", wiretest.RealisticFile(b, 1_000_000)},
+		{"1000000-short", wiretest.ShortFile(b, 1_000_000)},
+	} {
+		path := input.path
 		measure := func(name string, command func() *exec.Cmd, want string) {
-			b.Run(fmt.Sprint(name, "/", n), func(b *testing.B) {
+			b.Run(name+"/"+input.name, func(b *testing.B) {
 				peak := 0.0
 				for b.Loop() {
 					cmd := command()

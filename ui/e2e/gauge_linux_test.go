@@ -85,6 +85,20 @@ func (g *gauge) toPaint(text string, do func()) time.Duration {
 	return g.await(drawn).Sub(start)
 }
 
+// pressUntil presses a key again and again until a text is drawn.
+func (g *gauge) pressUntil(key, text string) {
+	drawn := g.expect(text)
+	for range 1200 {
+		g.Send(key)
+		select {
+		case <-drawn:
+			return
+		case <-time.After(50 * time.Millisecond):
+		}
+	}
+	g.tb.Fatal("it was never drawn")
+}
+
 func (g *gauge) bytesWritten() int {
 	g.mu.Lock()
 	defer g.mu.Unlock()

@@ -2,11 +2,8 @@ package wiretest
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -49,6 +46,10 @@ const filler = `The build ran to the end and the \"checkout\" package passed.\nT
 // Realistic appends event n of an endless working session: about 400 bytes on
 // average, shaped like the real captures, with one call in six.
 func Realistic(out []byte, n int, at time.Time) []byte {
+	return realistic(out, n, at, 3, bodyRepeats(n))
+}
+
+func realistic(out []byte, n int, at time.Time, messageRepeats, resultRepeats int) []byte {
 	head := func(kind string) {
 		out = fmt.Appendf(out, `"id":"sevt_01Bench%017d","processed_at":"`, n)
 		out = append(append(append(at.UTC().AppendFormat(out, "2006-01-02T15:04:05.000000Z"), `","type":"`...), kind...), `"}`...)
@@ -80,7 +81,7 @@ func Realistic(out []byte, n int, at time.Time) []byte {
 		out = append(out, '{')
 		head("agent.thinking")
 	case (step-2)%6 == 2:
-		text(3)
+		text(messageRepeats)
 		head("agent.message")
 	case (step-2)%6 == 3:
 		out = fmt.Appendf(out, `{"evaluated_permission":"allow","evaluation":{"type":"always_allow"},"input":{"command":"go test ./pkg/p%d/... -count=1"},"name":"bash",`, n)
@@ -89,7 +90,7 @@ func Realistic(out []byte, n int, at time.Time) []byte {
 		out = fmt.Appendf(out, `{"is_error":false,"model_request_start_id":"sevt_01Bench%017d","model_usage":{"cache_creation_input_tokens":1658,"cache_read_input_tokens":0,"input_tokens":4,"output_tokens":53,"speed":"standard"},`, n-4)
 		head("span.model_request_end")
 	default:
-		text(bodyRepeats(n))
+		text(resultRepeats)
 		out = fmt.Appendf(out, `"is_error":false,"tool_use_id":"sevt_01Bench%017d",`, n-2)
 		head("agent.tool_result")
 	}
@@ -106,14 +107,17 @@ func bodyRepeats(n int) int {
 }
 
 // RealisticFile writes n realistic events as JSON Lines, ten a second, and returns the file's path.
-func RealisticFile(tb testing.TB, n int) string {
-	path := filepath.Join(tb.TempDir(), "events.jsonl")
-	file, err := os.Create(path)
-	Must(tb, err)
-	out := bufio.NewWriterSize(file, 1<<20)
-	for i := range n {
-		_, _ = out.Write(append(Realistic(out.AvailableBuffer(), i, Epoch.Add(time.Duration(i)*time.Second/10)), '\n'))
-	}
-	Must(tb, errors.Join(out.Flush(), file.Close()))
-	return path
+func RealisticFile(tb testing.TB, n int) string { return storyFile(tb, n, Realistic) }
+
+// ShortFile is [RealisticFile] with events of about 300 bytes, none of them large.
+func ShortFile(tb testing.TB, n int) string {
+	return storyFile(tb, n, func(out []byte, n int, at time.Time) []byte { return realistic(out, n, at, 2, 3) })
+}
+
+func storyFile(tb testing.TB, n int, event func([]byte, int, time.Time) []byte) string {
+	return writeFile(tb, func(out *bufio.Writer) {
+		for i := range n {
+			_, _ = out.Write(append(event(out.AvailableBuffer(), i, Epoch.Add(time.Duration(i)*time.Second/10)), '\n'))
+		}
+	})
 }

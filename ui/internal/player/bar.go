@@ -21,7 +21,7 @@ func (p *player) Bar(width int) *text.Line {
 	switch {
 	case p.playing:
 		state = "playing"
-	case p.atEnd():
+	case p.atEnd() && p.loading == "":
 		state = "the end"
 	}
 	speed, place := strconv.FormatFloat(p.speed, 'f', -1, 64)+"x", p.place(width)
@@ -36,6 +36,8 @@ func (p *player) place(width int) string {
 	total := p.timeline.Len()
 	number := fmt.Sprintf("%*d/%d", len(strconv.Itoa(total)), p.timeline.Position()+1, total)
 	switch {
+	case p.loading != "":
+		return p.loading
 	case p.timeline.Timeless() || p.clock.IsZero():
 		return number
 	case width < render.NarrowBelow:

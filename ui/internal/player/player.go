@@ -46,6 +46,9 @@ type player struct {
 	skipQuiet bool
 	// plays counts the times that play began, so that the ticks of an earlier one stop.
 	plays int
+	// loading is the progress to show while the files are read, and touched is set once the operator has moved the replay.
+	loading string
+	touched bool
 	// The bar's place in the last view, for clicks.
 	barFrom, barWidth int
 }
@@ -53,11 +56,16 @@ type player struct {
 // New returns the mode that plays a timeline behind the screens of a live board.
 func New(live root.Live, timeline Timeline) root.Mode {
 	opened := timeline.Position()
-	start := opened
-	if opened == timeline.Len()-1 {
-		start = 0 // A replay that opens at its end can still be played from its start.
+	p := &player{Live: live, timeline: timeline, clock: timeline.Time(opened), speed: 1, skipQuiet: true}
+	p.openAt(opened)
+	return p
+}
+
+func (p *player) openAt(moment int) {
+	p.start = moment
+	if moment == p.timeline.Len()-1 {
+		p.start = 0 // A replay that opens at its end can still be played from its start.
 	}
-	return &player{Live: live, timeline: timeline, start: start, clock: timeline.Time(opened), speed: 1, skipQuiet: true}
 }
 
 func (p *player) Limits() screen.Limits {
@@ -66,7 +74,7 @@ func (p *player) Limits() screen.Limits {
 
 func (p *player) Start(r *root.Root) screen.Action {
 	p.root, p.env = r, r.Env()
-	return screen.All{p.Live.Start(r), p.play()}
+	return screen.All{p.Live.Start(r), p.catchUp()}
 }
 
 func (p *player) Now(time.Time) time.Time {
@@ -120,6 +128,7 @@ func (p *player) show(moment int) screen.Action {
 
 // seek goes to a moment, and plays on from there if it was playing.
 func (p *player) seek(moment int) screen.Action {
+	p.touched = true
 	moment = max(0, min(moment, p.timeline.Len()-1))
 	p.clock = p.timeline.Time(moment)
 	action := p.show(moment)
@@ -188,6 +197,7 @@ func (p *player) stops() []int {
 }
 
 func (p *player) togglePlay() screen.Action {
+	p.touched = true
 	switch {
 	case p.playing:
 		p.playing = false
