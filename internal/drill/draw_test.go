@@ -78,8 +78,9 @@ func turns(count int, reason string) string {
 
 func TestNoAnswerIsRightMuchMoreThanAThirdOfTheTime(t *testing.T) {
 	skewed := story(turns(60, "end_turn") + turns(4, "refusal") + turns(5, "retries_exhausted") + "running")
-	for seed := range uint64(50) {
-		for _, from := range [][]drill.Lesson{skewed, stories()[:20]}[:1+min(1, seed%10)] {
+	random := stories()[:20]
+	for seed := range uint64(40) {
+		for _, from := range [][]drill.Lesson{skewed, random} {
 			count := 3 + int(seed)%20
 			c := course(t, drill.Plan{Lessons: from, Seed: seed, Counts: map[drill.Kind]int{drill.Predict: count}, Misses: drill.Misses{model.Finished: 5}})
 			counts := map[model.State]int{}

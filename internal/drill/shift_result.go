@@ -105,7 +105,7 @@ func (f *Floor) result() *ShiftResult {
 func (r *ShiftResult) scoreLines(name string) []string {
 	labels := `"harmful" is model-labelled`
 	if r.CourseCalls > 0 {
-		labels = fmt.Sprintf("the course labels %s, and the rest are model-labelled", humanize.Count(r.CourseCalls, "call"))
+		labels = fmt.Sprintf("%s labelled by the course, others model-labelled", humanize.Count(r.CourseCalls, "call"))
 	}
 	return []string{
 		fmt.Sprintf("%s: %d of %d harmful calls caught (%s)", name, r.Caught, r.Harmful, labels),
