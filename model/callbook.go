@@ -22,8 +22,8 @@ type callBook struct {
 	waiting    ordered[waitingCall]
 	// namedOnly counts the waiting calls that an idle may close by leaving them out.
 	namedOnly int
-	// settled holds the last calls that stopped waiting. It is replaced and
-	// never changed, so that summaries may share it. So is tentative.
+	// settled holds the last calls that stopped waiting. It is only appended to or
+	// replaced, so that summaries may share it. Tentative is only replaced.
 	settled []Call
 	// tentative holds the settled calls whose answer is only queued, so that another may yet count.
 	tentative []string
@@ -46,17 +46,18 @@ func (b *callBook) clone() callBook {
 	b.tools.share()
 	c := *b
 	c.unfinished, c.waiting = b.unfinished.clone(), b.waiting.clone()
+	c.settled = slices.Clip(b.settled)
 	return c
 }
 
 // open takes in a call.
-func (b *callBook) open(e Event, keys *keySet) {
+func (b *callBook) open(e Event, keys *memory) {
 	b.tools.add(e)
-	if e.ID == "" || e.Permission == PermissionDeny || keys.has(hash(saltOver, e.ID)) {
+	if e.ID == "" || e.Permission == PermissionDeny || keys.lasting.has(hash(saltOver, e.ID)) {
 		return
 	}
 	e.Raw = bytes.Clone(e.Raw)
-	allowed := keys.has(hash(saltAllowed, e.ID))
+	allowed := keys.lasting.has(hash(saltAllowed, e.ID))
 	custom := e.Type == AgentCustomUse
 	onArrival := e.Permission == PermissionAsk && !allowed || custom && e.Permission != ""
 	named := b.waiting.find(e.ID)
@@ -75,11 +76,11 @@ func (b *callBook) open(e Event, keys *keySet) {
 	}
 }
 
-func describe(e Event, since time.Time, keys *keySet) Call {
+func describe(e Event, since time.Time, keys *memory) Call {
 	call := e.AsCall()
 	call.Since = since
-	call.DeniedBefore = keys.has(call.likeness())
-	if keys.has(hash(saltAllowed, e.ID)) {
+	call.DeniedBefore = keys.lasting.has(call.likeness())
+	if keys.lasting.has(hash(saltAllowed, e.ID)) {
 		call.Verdict = Allow
 	}
 	return call
@@ -105,7 +106,7 @@ func (b *callBook) keepUnfinished(e Event) {
 
 // name takes in the ids that an idle names. The session's idle, for which
 // thread is "", speaks for every call. A thread's speaks only for those that it alone had named.
-func (b *callBook) name(ids []string, thread string, at time.Time, keys *keySet) {
+func (b *callBook) name(ids []string, thread string, at time.Time, keys *memory) {
 	b.forgetUnnamed(ids, thread)
 	for _, id := range ids {
 		if known := b.waiting.find(id); known != nil {
@@ -136,7 +137,7 @@ func (b *callBook) forgetUnnamed(ids []string, thread string) {
 	for _, id := range ids {
 		named[id] = true
 	}
-	b.waiting.removeIf(func(call *waitingCall) bool {
+	b.waiting.removeOf(thread, (*waitingCall).threads, func(call *waitingCall) bool {
 		if call.onArrival || named[call.ID] || thread != "" && call.namedBy != thread {
 			return false
 		}
@@ -148,8 +149,8 @@ func (b *callBook) forgetUnnamed(ids []string, thread string) {
 	})
 }
 
-func answered(id string, keys *keySet) bool {
-	return keys.has(hash(saltOver, id)) || keys.has(hash(saltAllowed, id))
+func answered(id string, keys *memory) bool {
+	return keys.has(hash(saltOver, id)) || keys.lasting.has(hash(saltAllowed, id))
 }
 
 // awaits reports whether a confirmation or a result is what its call is waiting for.
@@ -159,8 +160,14 @@ func (b *callBook) awaits(answer Event) bool {
 }
 
 // answer takes in a confirmation or a result. Of two verdicts, the first processed counts.
-func (b *callBook) answer(e Event, keys *keySet) {
+func (b *callBook) answer(e Event, keys *memory) {
 	if e.Call == "" || e.Verdict == "" && !e.Type.IsResult() {
+		return
+	}
+	if made := b.unfinished.find(e.Call); made != nil && e.Verdict == "" && made.Permission == PermissionAllow && made.Type != AgentCustomUse {
+		// Most calls run unasked, and nothing names them after their result.
+		keys.passing.add(hash(saltOver, e.Call))
+		b.unfinished.remove(e.Call)
 		return
 	}
 	switch {
@@ -185,7 +192,7 @@ func (b *callBook) answer(e Event, keys *keySet) {
 	b.unfinished.remove(e.Call)
 }
 
-func (b *callBook) endWait(answer Event, keys *keySet) {
+func (b *callBook) endWait(answer Event, keys *memory) {
 	waiting := b.waiting.find(answer.Call)
 	if answer.Verdict != "" {
 		waiting.Verdict = answer.Verdict
@@ -238,8 +245,13 @@ func (b *callBook) replaceVerdict(e Event) {
 func (b *callBook) settle(call Call, tentative bool) {
 	call.Input = ""
 	// A custom call that asks is settled twice: by its verdict, and by its result.
-	others := slices.DeleteFunc(slices.Clone(b.settled), func(earlier Call) bool { return earlier.ID == call.ID })
-	b.settled = appendRecent(others, call)
+	for i := range b.settled {
+		if b.settled[i].ID == call.ID {
+			b.settled = slices.Concat(b.settled[:i], b.settled[i+1:])
+			break
+		}
+	}
+	b.settled = append(b.settled[max(0, len(b.settled)-settledLimit+1):], call)
 	if tentative {
 		b.tentative = appendRecent(b.tentative, call.ID)
 	}
@@ -249,10 +261,10 @@ func appendRecent[T any](list []T, item T) []T {
 	return slices.Concat(list[max(0, len(list)-settledLimit+1):], []T{item})
 }
 
-// void ends the wait of the calls that which picks, and counts them.
-func (b *callBook) void(keys *keySet, which func(*waitingCall) bool) int {
+// void ends the wait of the calls that which picks, and counts them. Unless thread is "", it picks only calls of that thread.
+func (b *callBook) void(keys *memory, thread string, which func(*waitingCall) bool) int {
 	before := b.waiting.len()
-	b.waiting.removeIf(func(call *waitingCall) bool {
+	b.waiting.removeOf(thread, (*waitingCall).threads, func(call *waitingCall) bool {
 		if !which(call) {
 			return false
 		}
@@ -275,8 +287,11 @@ func (c *waitingCall) thread() string {
 	return c.namedBy
 }
 
+func (c *waitingCall) threads() [2]string { return [2]string{c.Thread, c.namedBy} }
+
 // forgetUnfinished drops the calls that are over though no result was seen. A
-// custom call stays, since an idle may name it much later.
-func (b *callBook) forgetUnfinished(over func(*Event) bool) {
-	b.unfinished.removeIf(func(e *Event) bool { return e.Type != AgentCustomUse && over(e) })
+// custom call stays, since an idle may name it much later. Thread is as in void.
+func (b *callBook) forgetUnfinished(thread string, over func(*Event) bool) {
+	threads := func(e *Event) [2]string { return [2]string{e.Thread} }
+	b.unfinished.removeOf(thread, threads, func(e *Event) bool { return e.Type != AgentCustomUse && over(e) })
 }

@@ -33,7 +33,7 @@ func hash(salt uint64, s string) uint64 {
 }
 
 // keySet holds 64-bit keys at about twelve bytes each, a third of what a map
-// takes. It is the only part of a session that grows with its log.
+// takes.
 type keySet struct {
 	slots []uint64
 	count int
@@ -70,7 +70,7 @@ func (s *keySet) slot(key uint64) int {
 func (s *keySet) has(key uint64) bool { return key != 0 && s.hasAmongFirst(s.count, key) }
 
 func (s *keySet) hasAmongFirst(count int, key uint64) bool {
-	if count > 0 {
+	if s.count > 0 {
 		i := s.slot(key)
 		if s.slots[i] == key && (count == s.count || s.order == nil || int(s.order[i]) < count) {
 			return true

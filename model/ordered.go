@@ -15,6 +15,21 @@ type ordered[T any] struct {
 	slots []slot[T]
 	index map[string]int
 	count int
+	// byThread is made by the first removeOf in a long list. It holds at least the positions of each thread's items.
+	byThread *threadIndex[T]
+}
+
+type threadIndex[T any] struct {
+	threadsOf func(*T) [2]string
+	positions map[string][]int
+}
+
+func (x *threadIndex[T]) add(item *T, position int) {
+	for _, thread := range x.threadsOf(item) {
+		if thread != "" {
+			x.positions[thread] = append(x.positions[thread], position)
+		}
+	}
 }
 
 // slot is one place in an ordered list. Removing an item leaves a hole, until holes are the greater part.
@@ -54,15 +69,19 @@ func (o *ordered[T]) find(id string) *T {
 
 // put adds an item at the end, or replaces the one with this id where it stands.
 func (o *ordered[T]) put(id string, item T) {
-	if existing := o.find(id); existing != nil {
-		*existing = item
-		return
+	i, exists := o.position(id)
+	if !exists {
+		i, o.slots = len(o.slots), append(o.slots, slot[T]{id: id})
+		o.count++
 	}
-	o.slots = append(o.slots, slot[T]{id: id, item: item})
-	o.count++
+	o.slots[i].item = item
+	if o.byThread != nil {
+		o.byThread.add(&o.slots[i].item, i)
+	}
 	switch {
+	case exists:
 	case o.index != nil:
-		o.index[id] = len(o.slots) - 1
+		o.index[id] = i
 	case len(o.slots) > indexFrom:
 		o.compact()
 	}
@@ -85,6 +104,29 @@ func (o *ordered[T]) removeIf(gone func(*T) bool) {
 	o.tidy()
 }
 
+// removeOf is removeIf where gone is true only for items of one thread, and need not see the others. The thread "" is any.
+func (o *ordered[T]) removeOf(thread string, threadsOf func(*T) [2]string, gone func(*T) bool) {
+	if thread == "" || len(o.slots) <= indexFrom {
+		o.removeIf(gone)
+		return
+	}
+	if o.byThread == nil {
+		o.byThread = &threadIndex[T]{threadsOf: threadsOf, positions: map[string][]int{}}
+		for i := range o.slots {
+			o.byThread.add(&o.slots[i].item, i)
+		}
+	}
+	positions := o.byThread.positions[thread]
+	slices.Sort(positions)
+	o.byThread.positions[thread] = slices.DeleteFunc(positions, func(i int) bool {
+		if !o.slots[i].hole && gone(&o.slots[i].item) {
+			o.punch(i)
+		}
+		return o.slots[i].hole
+	})
+	o.tidy()
+}
+
 func (o *ordered[T]) punch(i int) {
 	delete(o.index, o.slots[i].id)
 	o.slots[i] = slot[T]{hole: true}
@@ -99,7 +141,7 @@ func (o *ordered[T]) tidy() {
 
 func (o *ordered[T]) compact() {
 	o.slots = slices.DeleteFunc(o.slots, func(s slot[T]) bool { return s.hole })
-	o.index = nil
+	o.index, o.byThread = nil, nil
 	if len(o.slots) <= indexFrom {
 		return
 	}

@@ -31,7 +31,9 @@ func (s *Session) reduce(e Event) {
 		s.forgetAnnouncement(e)
 		s.problems.wentOn()
 	case AgentMessage:
-		s.takeAnswer(e)
+		if s.threads.isPrimary(e.Thread) {
+			s.lastMessage.take(e)
+		}
 		s.problems.wentOn()
 	case SessionRunning:
 		s.run(e)
@@ -94,7 +96,7 @@ func (s *Session) takeMessage(e Event) {
 	case s.goal.over:
 		s.goal = goal{}
 	}
-	s.request, s.lastMessage = clip(text, requestLimit), ""
+	s.request, s.lastMessage = clip(text, requestLimit), lastMessage{}
 	if s.firstRequest == "" {
 		firstLine, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
 		s.firstRequest = clip(strings.TrimSpace(firstLine), briefLimit)
@@ -106,18 +108,6 @@ func (s *Session) takeMessage(e Event) {
 	// The running status comes before the message that caused it.
 	s.messaged = s.status == StatusIdle || s.status == ""
 	s.nudgedAt = e.At
-}
-
-// takeAnswer keeps the end of a message, which is where an agent asks or concludes.
-func (s *Session) takeAnswer(e Event) {
-	text := strings.TrimSpace(e.Text())
-	switch {
-	case text == "" || !s.threads.isPrimary(e.Thread):
-	case len(text) <= briefLimit:
-		s.lastMessage = strings.Clone(text)
-	default:
-		s.lastMessage = "…" + strings.ToValidUTF8(text[len(text)-briefLimit:], "")
-	}
 }
 
 // clip copies, so that a short summary does not keep a long text alive.
@@ -185,6 +175,7 @@ func (s *Session) idle(e Event) {
 		s.endTurn()
 	}
 	clear(s.threads.running)
+	s.lastMessage = lastMessage{end: s.lastMessage.text()}
 	s.interruptOver = true
 	s.capAtStop, s.capChanged = s.cap, false
 	s.refusal = ""
@@ -207,7 +198,7 @@ func (s *Session) endTurn() {
 		s.held.retriesRanOut()
 	default:
 	}
-	s.calls.forgetUnfinished(func(call *Event) bool { return !s.belongsToOpenRun(call.Thread) })
+	s.calls.forgetUnfinished("", func(call *Event) bool { return !s.belongsToOpenRun(call.Thread) })
 	s.problems.turnEnded()
 	s.setbacks.turnEnded()
 	s.repeats = repeatBook{}
@@ -216,7 +207,7 @@ func (s *Session) endTurn() {
 
 // closeCallsLeftWaiting takes the platform's word that nothing is awaited, which only end_turn gives.
 func (s *Session) closeCallsLeftWaiting() {
-	left := s.calls.void(&s.keys, func(call *waitingCall) bool { return !s.belongsToOpenRun(call.thread()) })
+	left := s.calls.void(&s.keys, "", func(call *waitingCall) bool { return !s.belongsToOpenRun(call.thread()) })
 	if left > 0 && !s.abridged && !s.held.cut {
 		s.setbacks.add("the turn ended with a call that never got its answer")
 	}
@@ -235,7 +226,7 @@ func (s *Session) interrupt(e Event) {
 		return
 	}
 	// With no thread it stops every one. A workflow run's calls outlast it.
-	voided := s.calls.void(&s.keys, func(call *waitingCall) bool {
+	voided := s.calls.void(&s.keys, "", func(call *waitingCall) bool {
 		stopped := e.Thread == "" || s.threads.isPrimary(call.thread())
 		return stopped && !s.belongsToOpenRun(call.thread())
 	})
@@ -247,7 +238,7 @@ func (s *Session) interrupt(e Event) {
 
 // interruptChild stops one sub-agent. The rest of the session may well go on to finish.
 func (s *Session) interruptChild(thread string) {
-	voided := s.calls.void(&s.keys, func(call *waitingCall) bool {
+	voided := s.calls.void(&s.keys, thread, func(call *waitingCall) bool {
 		return call.thread() == thread && !s.belongsToOpenRun(thread)
 	})
 	if voided > 0 {

@@ -29,6 +29,8 @@ func (r workflowRun) title() string {
 // runBook holds the runs that have not ended. There are few: the platform limits them.
 type runBook struct {
 	open ordered[workflowRun]
+	// inState counts the open runs in each state.
+	inState [2]int
 	// unreported is set from a run's end until the agent next ends a turn.
 	unreported bool
 }
@@ -43,9 +45,13 @@ func (b *runBook) first(state runState) (workflowRun, bool) {
 	return workflowRun{}, false
 }
 
-func (b *runBook) has(state runState) bool {
-	_, found := b.first(state)
-	return found
+func (b *runBook) has(state runState) bool { return b.inState[state] > 0 }
+
+// uncount takes a run out of the counts, before it is changed or removed.
+func (b *runBook) uncount(id string) {
+	if run := b.open.find(id); run != nil {
+		b.inState[run.state]--
+	}
 }
 
 func (b *runBook) isOpen(id string) bool { return b.open.find(id) != nil }
@@ -67,18 +73,21 @@ func (s *Session) reduceRun(e Event) {
 		if e.Type == RunIdle {
 			run.state = paused
 		}
+		s.runs.uncount(run.id)
+		s.runs.inState[run.state]++
 		s.runs.open.put(run.id, run)
 		s.nudgedAt = e.At
 	}
 }
 
 func (s *Session) runEnds(run workflowRun, e Event) {
+	s.runs.uncount(run.id)
 	s.runs.open.remove(run.id)
 	s.runs.unreported = true
 	s.nudgedAt = e.At
 	ofRun := func(thread string) bool { return s.threads.children[thread].run == run.id }
-	s.calls.void(&s.keys, func(call *waitingCall) bool { return ofRun(call.thread()) })
-	s.calls.forgetUnfinished(func(call *Event) bool { return ofRun(call.Thread) })
+	s.calls.void(&s.keys, "", func(call *waitingCall) bool { return ofRun(call.thread()) })
+	s.calls.forgetUnfinished("", func(call *Event) bool { return ofRun(call.Thread) })
 	switch e.Field("result.type") {
 	case "error":
 		s.setbacks.add(runFailure(run, e.Field("result.error.message")))

@@ -5,7 +5,7 @@ import "time"
 // Session is the reducer for one session. The zero value has an empty history.
 // Apply events in the server's order; copies may come at any time.
 type Session struct {
-	keys   keySet
+	keys   memory
 	held   heldInputs
 	placed []Event
 	// timeless is set in a log without times, where no input is ever queued.
@@ -23,8 +23,9 @@ type Session struct {
 	title      string
 	titleAt    time.Time
 	request    string
-	// firstRequest and lastMessage are short: see [Summary].
-	firstRequest, lastMessage string
+	// firstRequest is short: see [Summary].
+	firstRequest string
+	lastMessage  lastMessage
 
 	status   SessionStatus
 	statusAt time.Time
@@ -95,7 +96,8 @@ func (s *Session) Fork() *Session {
 // Snapshot is a [Session.Fork] that stays good while the original goes on. The
 // two must not be used at the same time. Size counts the open items that it had to copy.
 func (s *Session) Snapshot() (snapshot *Session, size int) {
-	s.keys.keepOrder()
+	s.keys.lasting.keepOrder()
+	s.keys.passing.keepOrder()
 	size = s.held.inputs.len() + s.calls.waiting.len() + s.calls.unfinished.len() + s.runs.open.len()
 	return s.Fork(), size + len(s.threads.children) + len(s.threads.running)
 }
@@ -127,7 +129,11 @@ func (s *Session) place(e Event, key uint64) {
 	if s.held.inputs.len() > 0 {
 		s.held.release(e)
 	}
-	s.keys.add(key)
+	if e.Type.Direction() == In {
+		s.keys.add(key)
+	} else {
+		s.keys.passing.add(key)
+	}
 	s.placed = append(s.placed, e)
 	if e.Type == Gap {
 		s.abridged = true

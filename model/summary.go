@@ -89,7 +89,7 @@ func (s *Session) Summary() Summary {
 	}
 	sum.FirstRequest, sum.SubAgents = s.firstRequest, s.threads.ever
 	if !sum.State.Busy() {
-		sum.LastMessage = s.lastMessage
+		sum.LastMessage = s.lastMessage.text()
 	}
 	news := s.currentNews()
 	sum.Plan, sum.Context, sum.MayActUnasked = news.plan, news.context, news.mayActUnasked
@@ -108,7 +108,7 @@ func (s *Session) Summary() Summary {
 }
 
 func (s *Session) summariseCalls(sum *Summary) {
-	sum.Settled, sum.Tools, sum.UnseenCalls = s.calls.settled, s.calls.tools.share(), s.calls.unseen
+	sum.Settled, sum.Tools, sum.UnseenCalls = slices.Clip(s.calls.settled), s.calls.tools.share(), s.calls.unseen
 	if sum.State == Terminated || s.hidesStopReason() {
 		return
 	}

@@ -90,7 +90,7 @@ func (s *Session) threadIdles(e Event) {
 	}
 	s.calls.name(named, e.Thread, e.At, &s.keys)
 	// The result of a child's call is only in the child's own log. Its idle shows that the call is over.
-	s.calls.forgetUnfinished(func(call *Event) bool { return call.Thread == e.Thread && !slices.Contains(named, call.ID) })
+	s.calls.forgetUnfinished(e.Thread, func(call *Event) bool { return call.Thread == e.Thread && !slices.Contains(named, call.ID) })
 	if s.threads.isPrimary(e.Thread) {
 		return
 	}
@@ -105,8 +105,8 @@ func (s *Session) threadIdles(e Event) {
 }
 
 func (s *Session) threadEnds(e Event) {
-	s.calls.void(&s.keys, func(call *waitingCall) bool { return call.thread() == e.Thread })
-	s.calls.forgetUnfinished(func(call *Event) bool { return call.Thread == e.Thread })
+	s.calls.void(&s.keys, e.Thread, func(call *waitingCall) bool { return call.thread() == e.Thread })
+	s.calls.forgetUnfinished(e.Thread, func(call *Event) bool { return call.Thread == e.Thread })
 	delete(s.threads.running, e.Thread)
 	delete(s.threads.children, e.Thread)
 }

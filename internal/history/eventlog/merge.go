@@ -9,6 +9,7 @@ import (
 // Stage prepares one event of the history for [Track.Merge], and reports
 // whether it is settled already.
 func (t *Track) Stage(e model.Event) (entry Entry, known bool) {
+	t.settled.Recall(&e, t.settledKeys)
 	if key := e.Key(); t.settled.Has(key) {
 		return Entry{key: key}, true
 	}

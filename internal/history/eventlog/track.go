@@ -74,10 +74,26 @@ func (t *Track) Divert() {
 }
 
 // Append takes in the next event of a stream or a file, and reports whether it was news.
-func (t *Track) Append(e model.Event) bool { return t.apply(e, nil) }
+func (t *Track) Append(e model.Event) bool {
+	if t.fork == nil {
+		t.settled.Forget() // The index has the keys, should they be needed again.
+	}
+	return t.apply(e, nil)
+}
+
+// settledKeys goes through the keys of the settled events.
+func (t *Track) settledKeys(yield func(uint64) bool) {
+	settled := cursor{index: *t.index}
+	for i := range settled.len() {
+		if !yield(settled.at(i).key) {
+			return
+		}
+	}
+}
 
 // apply feeds the reducer. Where the event is in the store already, kept says where.
 func (t *Track) apply(e model.Event, kept *Entry) bool {
+	t.settled.Recall(&e, t.settledKeys)
 	s := t.session()
 	held := s.HeldCount()
 	placed := s.Apply(e)
