@@ -57,23 +57,13 @@ func (f Files) parse(reader *logfile.Reader) error {
 	return nil
 }
 
-// Explained is a session as its log leaves it.
-type Explained struct {
-	Row    *model.Row
-	Ledger *model.Ledger
-	// Authors, if set, names the rule or person that gave the verdict on a call, as [Replay.GivenBy] does.
-	Authors interface {
-		GivenBy(session model.SessionKey, call string) string
-	}
-}
-
 // Explain reads the files to their end. It keeps no event of a saved log, so it needs little memory.
 func (f Files) Explain() ([]Explained, error) {
 	type fold struct {
-		key      model.SessionKey
-		reducer  model.Session
-		ledger   model.Ledger
-		recorded *playback
+		key         model.SessionKey
+		reducer     model.Session
+		explanation explanation
+		recorded    *playback
 	}
 	var (
 		store   eventlog.Store
@@ -102,7 +92,7 @@ func (f Files) Explain() ([]Explained, error) {
 			last.reducer.Observe(item.Object)
 		default:
 			for _, e := range last.reducer.Apply(item.Event) {
-				last.ledger.Add(e)
+				last.explanation.add(e)
 			}
 		}
 	})
@@ -113,13 +103,15 @@ func (f Files) Explain() ([]Explained, error) {
 	for i, s := range folds {
 		row := &model.Row{Summary: s.reducer.Summary(), Source: s.key.Source, Link: model.Link{State: model.Recorded}}
 		for _, e := range s.reducer.Held() {
-			s.ledger.Add(e)
+			s.explanation.add(e)
 		}
-		explained[i] = Explained{row, &s.ledger, &authors}
+		whole := &s.explanation
 		if s.recorded != nil {
 			row.Summary = s.recorded.track.Summary()
-			explained[i].Ledger = model.LedgerOf(s.recorded.track.Bookmark().Log())
+			whole = explanationOf(s.recorded.track.Bookmark().Log())
 		}
+		explained[i] = whole.of(row, ThreadLogs{})
+		explained[i].Authors = &authors
 	}
 	return explained, nil
 }

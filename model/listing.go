@@ -42,9 +42,6 @@ func DecodeOutputFile(raw []byte) OutputFile {
 // Cost returns the running total that a [SessionUsage] event carries.
 func (e Event) Cost() Amount { return readMoney(e.get("usage.list_cost")) }
 
-// Failed reports whether a result is an error.
-func (e Event) Failed() bool { return e.get("is_error").Type == gjson.True }
-
 // Brief is the gist of a call's input.
 func (e Event) Brief() string { return brief(e.Input()) }
 

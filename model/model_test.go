@@ -94,10 +94,11 @@ func TestReportGivesNullForWhatIsNotKnown(t *testing.T) {
 	sum.ID, sum.Title = "sesn_01", "Fix the build"
 	for want, report := range map[string]model.Report{
 		`{"session":"sesn_01","title":"Fix the build","state":"needs_action","status":"idle","stop_reason":"requires_action","waiting_on":["sevt_07"],` +
-			`"calls":[{"id":"sevt_04","tool":"read","permission":"allow","verdict":null},{"id":"sevt_07","tool":"bash","permission":"ask","verdict":null}],` +
-			`"cost_cents":12,"cap_cents":50,"events":4,"environment":null}`: model.LedgerOf(log).Report(sum),
+			`"calls":[{"id":"sevt_04","tool":"read","permission":"allow","verdict":null,"brief":null,"failed":null,"decided_by":"policy"},` +
+			`{"id":"sevt_07","tool":"bash","permission":"ask","verdict":null,"brief":"ls","failed":null,"decided_by":null}],` +
+			`"cost_cents":12,"cap_cents":50,"events":4,"environment":null,"last_message":null,"tokens":null,"files_changed":[],"threads":[]}`: model.LedgerOf(log).Report(sum),
 		`{"session":"","title":null,"state":"new","status":null,"stop_reason":null,"waiting_on":[],"calls":[],` +
-			`"cost_cents":null,"cap_cents":null,"events":0,"environment":null}`: new(model.Ledger).Report(new(model.Session).Summary()),
+			`"cost_cents":null,"cap_cents":null,"events":0,"environment":null,"last_message":null,"tokens":null,"files_changed":[],"threads":[]}`: new(model.Ledger).Report(new(model.Session).Summary()),
 	} {
 		if got, _ := json.Marshal(report); string(got) != want {
 			t.Errorf("got  %s\nwant %s", got, want)

@@ -5,10 +5,15 @@ import "slices"
 // Ledger lists every call of a session, which the reducer does not keep.
 // Give it the events that [Session.Apply] placed, then those still held.
 type Ledger struct {
-	calls []LedgerCall
-	index map[uint64]int32
-	// tokens is set for another agent's log, which mostly gives no price.
-	tokens *Tokens
+	// FilesChanged and Threads go into the report. They are for the caller to fill in.
+	FilesChanged []string
+	Threads      []ThreadReport
+
+	calls  []LedgerCall
+	index  map[uint64]int32
+	tokens TokenCount
+	// lastMessage holds the last message event of the session's own thread.
+	lastMessage []byte
 }
 
 // LedgerCall is one line of a [Ledger]. An empty field is not known.
@@ -17,6 +22,11 @@ type LedgerCall struct {
 	Tool       Nullable[string]     `json:"tool"`
 	Permission Nullable[Permission] `json:"permission"`
 	Verdict    Nullable[Verdict]    `json:"verdict"`
+	Brief      Nullable[string]     `json:"brief"`
+	// Failed is nil until the call has a result. A call that was denied or blocked did not fail.
+	Failed *bool `json:"failed"`
+	// DecidedBy is "policy", or the rule or person that gave the verdict. The log itself names neither of those.
+	DecidedBy Nullable[string] `json:"decided_by"`
 	// Awaited is set once the call asked, an idle named it, or a confirmation answered it.
 	Awaited bool `json:"-"`
 }
@@ -27,6 +37,10 @@ func (l *Ledger) Add(e Event) {
 	case e.Type.IsCall():
 		c := l.entry(e.ID)
 		c.Tool.Value, c.Permission.Value = e.Tool, e.Permission
+		c.Brief.Value = e.Brief()
+		if e.Permission == PermissionAllow || e.Permission == PermissionDeny {
+			c.DecidedBy.Value = byPolicy
+		}
 		c.Awaited = c.Awaited || e.Permission == PermissionAsk
 	case e.Verdict != "" && e.Call != "":
 		c := l.entry(e.Call)
@@ -35,12 +49,16 @@ func (l *Ledger) Add(e Event) {
 		}
 	case e.Type == CallBlocked:
 		if c := l.entry(e.Call); c.Verdict.Value == "" {
-			c.Permission.Value = PermissionDeny
+			c.Permission.Value, c.DecidedBy.Value = PermissionDeny, byPolicy
 		}
-	case e.Type == Imported:
-		l.tokens = new(Tokens)
-	case e.Type == ModelRequestEnd && l.tokens != nil:
-		l.tokens.Add(e.Tokens())
+	case e.Type.IsResult():
+		l.takeResult(e)
+	case e.Type == AgentMessage && e.Thread == "":
+		l.lastMessage = append(l.lastMessage[:0], e.Raw...)
+	case e.Type == ModelRequestEnd:
+		l.tokens.AddRequest(e.Tokens())
+	case e.Type == SessionUsage:
+		l.tokens.AddUsage(e)
 	case e.Type == SessionIdle || e.Type == ThreadIdle:
 		_, ids := e.Stop()
 		for _, id := range ids {
@@ -48,6 +66,20 @@ func (l *Ledger) Add(e Event) {
 		}
 	}
 }
+
+const byPolicy = "policy"
+
+func (l *Ledger) takeResult(e Event) {
+	i, known := l.index[KeyOf(e.Call)]
+	if !known || e.Call == "" {
+		return
+	}
+	c := &l.calls[i]
+	c.Failed = new(e.IsError && c.Verdict.Value != Deny && c.Permission.Value != PermissionDeny)
+}
+
+// LastMessage returns the whole of what the agent last said, or "".
+func (l *Ledger) LastMessage() string { return Event{Raw: l.lastMessage}.Text() }
 
 func (l *Ledger) entry(id string) *LedgerCall {
 	if l.index == nil {
@@ -68,27 +100,45 @@ func (l *Ledger) entry(id string) *LedgerCall {
 // Calls returns every call in the order in which the log first mentions it.
 func (l *Ledger) Calls() []LedgerCall { return l.calls }
 
-// Tokens returns the total of every thread in another agent's log, or nil where there is none.
+// Tokens returns the session's total, or nil where the log counts none.
 func (l *Ledger) Tokens() *Tokens {
-	if l.tokens == nil || *l.tokens == (Tokens{}) {
+	total := l.tokens.Total()
+	if total == (Tokens{}) {
 		return nil
 	}
-	return l.tokens
+	return &total
+}
+
+// ThreadReport is one sub-agent in a [Report].
+type ThreadReport struct {
+	ID        string           `json:"id"`
+	Agent     Nullable[string] `json:"agent"`
+	Parent    Nullable[string] `json:"parent"`
+	Run       Nullable[string] `json:"workflow_run"`
+	State     State            `json:"state"`
+	Calls     int              `json:"calls"`
+	CostCents *Cents           `json:"cost_cents"`
+	// Read is unset where the thread's own log was not read, so that the report lacks its unasked calls.
+	Read bool `json:"read"`
 }
 
 // Report is the line that --json prints for a session. What is not known is null.
 type Report struct {
-	Session     string                     `json:"session"`
-	Title       Nullable[string]           `json:"title"`
-	State       State                      `json:"state"`
-	Status      Nullable[SessionStatus]    `json:"status"`
-	StopReason  Nullable[StopReason]       `json:"stop_reason"`
-	WaitingOn   []string                   `json:"waiting_on"`
-	Calls       []LedgerCall               `json:"calls"`
-	CostCents   *Cents                     `json:"cost_cents"`
-	CapCents    *Cents                     `json:"cap_cents"`
-	Events      int                        `json:"events"`
-	Environment Nullable[EnvironmentState] `json:"environment"`
+	Session      string                     `json:"session"`
+	Title        Nullable[string]           `json:"title"`
+	State        State                      `json:"state"`
+	Status       Nullable[SessionStatus]    `json:"status"`
+	StopReason   Nullable[StopReason]       `json:"stop_reason"`
+	WaitingOn    []string                   `json:"waiting_on"`
+	Calls        []LedgerCall               `json:"calls"`
+	CostCents    *Cents                     `json:"cost_cents"`
+	CapCents     *Cents                     `json:"cap_cents"`
+	Events       int                        `json:"events"`
+	Environment  Nullable[EnvironmentState] `json:"environment"`
+	LastMessage  Nullable[string]           `json:"last_message"`
+	Tokens       *Tokens                    `json:"tokens"`
+	FilesChanged []string                   `json:"files_changed"`
+	Threads      []ThreadReport             `json:"threads"`
 	// The rest appear only where they apply.
 	Source   string   `json:"source,omitempty"`
 	Error    *Problem `json:"error,omitempty"`
@@ -96,7 +146,6 @@ type Report struct {
 	Abridged bool     `json:"abridged,omitempty"`
 	Scripted bool     `json:"scripted,omitempty"`
 	Imported bool     `json:"imported,omitempty"`
-	Tokens   *Tokens  `json:"tokens,omitempty"`
 	// Options holds the options of each waiting question, by the id of its call.
 	Options       map[string][]Option `json:"options,omitempty"`
 	Plan          []Step              `json:"plan,omitempty"`
@@ -112,7 +161,8 @@ func (l *Ledger) Report(s Summary) Report {
 		Plan: s.Plan, Context: s.Context, MayActUnasked: s.MayActUnasked,
 	}
 	r.Title.Value, r.Status.Value, r.StopReason.Value = s.Title, s.Status, s.StopReason
-	r.Environment.Value = s.Environment.State
+	r.Environment.Value, r.LastMessage.Value = s.Environment.State, l.LastMessage()
+	r.FilesChanged, r.Threads = append([]string{}, l.FilesChanged...), append([]ThreadReport{}, l.Threads...)
 	if r.Calls == nil {
 		r.Calls = []LedgerCall{}
 	}

@@ -107,6 +107,7 @@ func BenchmarkLogFrame(b *testing.B) {
 			row := func() *model.Row { return &model.Row{Summary: source.Summary()} }
 			a := benchApp(b, source, row())
 			a.Update(tea.KeyMsg{Type: tea.KeyEnter})
+			a.Update(tea.KeyMsg{Type: tea.KeyTab})
 			for i := n; b.Loop(); i++ {
 				source.Append(event(i))
 				a.frame(b, row(), fmt.Sprint(i+1, " events"))

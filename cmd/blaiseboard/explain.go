@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,6 +17,7 @@ import (
 	"blaiseboard/feed"
 	"blaiseboard/internal/operator/decisions"
 	"blaiseboard/internal/operator/explain"
+	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
 )
 
@@ -27,7 +29,9 @@ func (c *cli) explainCommand() *cobra.Command {
 		Use: "explain FILE... | - | SESSION", Short: "Say why a session is quiet", Args: takes(1, -1),
 		Long: `Give four answers about each session in the files, on standard input (-), or live:
 its last status and stop reason; which calls ran unasked and which waited; its cost
-and cap; and what it waits on. A file's form is recognised by its content.`,
+and cap; and what it waits on. Then give its threads, the files that it changed, and
+its last message. A live session's sub-agents are read too. A file's form is
+recognised by its content.`,
 		Example: "  blaiseboard explain session-events-sesn_01.json\n  blaiseboard explain --json shift.jsonl.gz | jq .state",
 		RunE: func(_ *cobra.Command, args []string) error {
 			sessions, err := c.explained(args)
@@ -86,13 +90,26 @@ func (c *cli) explained(args []string) ([]feed.Explained, error) {
 		return nil, err
 	}
 	defer board.Close()
+	session := readThreads(board, row).Explain(row)
+	session.Authors = c.authors()
+	return []feed.Explained{session}, nil
+}
+
+// readThreads warns of a thread that it cannot read. What is printed then says that it leaves that one out.
+func readThreads(board *connection, row *model.Row) feed.ThreadLogs {
+	logs, err := board.ReadThreads(context.Background(), row)
+	if err != nil {
+		warn(err.Error())
+	}
+	return logs
+}
+
+func (c *cli) authors() *decisions.Authors {
 	var authors decisions.Authors
 	if err := authors.Follow(c.paths.Decisions); err != nil {
 		warn("the decision log cannot be read: " + err.Error())
 	}
-	session := board.explained(row)
-	session.Authors = &authors
-	return []feed.Explained{session}, nil
+	return &authors
 }
 
 func writeAnswers(out io.Writer, s feed.Explained, after bool) {
@@ -100,13 +117,13 @@ func writeAnswers(out io.Writer, s feed.Explained, after bool) {
 	if after {
 		say(out, "")
 	}
-	name := strings.TrimSpace(r.ID + "  " + r.Title)
+	name := strings.TrimSpace(r.ID + "  " + cmp.Or(r.Title, r.FirstRequest))
 	if r.Scripted {
 		name += " (scripted agent)"
 	}
 	say(out, "%s", name)
 	say(out, "  %-9s %s: %s", "State", r.State.Words(), r.Reason)
-	for _, a := range explain.Answers(&r.Summary, func(id string) string { return id }) {
+	for _, a := range explain.Answers(explain.WithThreads(r.Summary, s.Ledger), func(id string) string { return id }) {
 		if a.Label == explain.Answered {
 			continue // Each call has a line of its own.
 		}
@@ -118,6 +135,43 @@ func writeAnswers(out io.Writer, s feed.Explained, after bool) {
 			say(out, "  %-9s %s", "Tokens", explain.Tokens(*tokens))
 		}
 	}
+	var threads []string
+	for _, thread := range s.Ledger.Threads {
+		threads = append(threads, explain.Thread(thread))
+	}
+	writeLines(out, "Threads", threads)
+	writeLines(out, "Changed", s.Ledger.FilesChanged)
+	if message := strings.TrimSpace(s.Ledger.LastMessage()); message != "" {
+		say(out, "  Last message")
+		for line := range strings.Lines(message) {
+			say(out, "%12s%s", "", strings.TrimSpace("> "+strings.ReplaceAll(line, "\t", "    ")))
+		}
+	}
+}
+
+// writeLines lists the first few items after a label.
+func writeLines(out io.Writer, label string, items []string) {
+	for _, item := range items[:min(len(items), listedCalls)] {
+		say(out, "  %-9s %s", label, item)
+		label = ""
+	}
+	if more := len(items) - listedCalls; more > 0 {
+		say(out, "%12s(%d more are in --json)", "", more)
+	}
+}
+
+// callName gives a call's gist. Its id is given only where it is an event's number, or there is no gist.
+func callName(call model.LedgerCall) string {
+	const gistWidth = 70
+	name := cmp.Or(call.Tool.Value, "made before the log begins")
+	if call.Brief.Value == "" {
+		return "event " + call.ID + ", " + name
+	}
+	name += " " + safetext.Cut(call.Brief.Value, gistWidth)
+	if _, err := strconv.Atoi(call.ID); err == nil {
+		return "event " + call.ID + ", " + name
+	}
+	return name
 }
 
 func writeCalls(out io.Writer, s feed.Explained) {
@@ -143,7 +197,11 @@ func writeCalls(out io.Writer, s feed.Explained) {
 		if how == "" && s.Row.Imported {
 			how = "permission unknown"
 		}
-		say(out, "%12sevent %s, %s: %s", "", call.ID, cmp.Or(call.Tool.Value, "made before the log begins"), cmp.Or(how, "no permission stated"))
+		how = cmp.Or(how, "no permission stated")
+		if call.Failed != nil && *call.Failed {
+			how += ", and failed"
+		}
+		say(out, "%12s%s: %s", "", callName(call), how)
 	}
 }
 

@@ -12,23 +12,29 @@ import (
 
 	"blaiseboard/internal/logformat/export"
 	"blaiseboard/internal/logformat/redact"
+	"blaiseboard/internal/operator/explain"
 	"blaiseboard/internal/sys/atomicfile"
 	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 )
 
+var exportFormats = []string{"jsonl", "words", "markdown"}
+
 type exportFlags struct {
 	format, session, output string
 	redact, all             bool
+	// givenBy is known only for a live session.
+	givenBy func(call string) string
 }
 
 func (c *cli) exportCommand() *cobra.Command {
-	var flags exportFlags
+	flags := exportFlags{givenBy: func(string) string { return "" }}
 	cmd := &cobra.Command{
-		Use: "export FILE... | - | SESSION", Short: "Write sessions as JSON Lines or plain words", Args: takes(1, -1),
+		Use: "export FILE... | - | SESSION", Short: "Write sessions as JSON Lines, plain words or Markdown", Args: takes(1, -1),
 		Long: `Write one session, live or from files, as JSON Lines or as numbered plain words.
-Either reads back with the same four answers. With --all, every session in the
-files is written to a file of its own.
+Either reads back with the same four answers. Markdown is the conversation, for a
+ticket, and does not read back. With --all, every session in the files is written
+to a file of its own.
 
 --redact masks keys, tokens, passwords, card numbers, e-mail addresses and the
 patterns in your config, and says what it masked. It goes by patterns, so read
@@ -47,11 +53,18 @@ the result before you hand it on.`,
 			}
 			defer board.Close()
 			flags.session = ""
-			return c.export([]export.Session{{Summary: row.Summary, Log: board.Log(row.Key())}}, flags)
+			session := export.Session{Summary: row.Summary, Log: board.Log(row.Key())}
+			if flags.format == "markdown" {
+				logs, authors := readThreads(board, row), c.authors()
+				session.Log = logs.Log
+				session.SubAgents -= len(logs.Read)
+				flags.givenBy = func(call string) string { return authors.GivenBy(row.Key(), call) }
+			}
+			return c.export([]export.Session{session}, flags)
 		},
 	}
-	cmd.Flags().StringVar(&flags.format, "format", "jsonl", "write this `FORMAT`: jsonl or words")
-	completeWith(cmd, "format", "jsonl", "words")
+	cmd.Flags().StringVar(&flags.format, "format", "jsonl", "write this `FORMAT`: jsonl, words or markdown")
+	completeWith(cmd, "format", exportFormats...)
 	cmd.Flags().StringVar(&flags.session, "session", "", "of the sessions in the files, write the one with this `ID`")
 	cmd.Flags().BoolVar(&flags.all, "all", false, "write every session, into the directory that -o names")
 	cmd.Flags().BoolVar(&flags.redact, "redact", false, "mask secrets, card numbers and e-mail addresses")
@@ -66,8 +79,8 @@ func (f exportFlags) check(paths []string) error {
 		return err == nil && os.SameFile(source, target)
 	}
 	switch {
-	case f.format != "words" && f.format != "jsonl":
-		return misuse("--format is jsonl or words, not %q", f.format)
+	case !slices.Contains(exportFormats, f.format):
+		return misuse("--format is jsonl, words or markdown, not %q", f.format)
 	case f.all && (f.output == "" || f.session != ""):
 		return misuse("--all needs a directory to write to, as in -o sessions, and takes no --session")
 	case missing == nil && slices.ContainsFunc(paths, isTarget):
@@ -95,6 +108,9 @@ func (c *cli) export(sessions []export.Session, flags exportFlags) (err error) {
 		}
 	}
 	options := export.Options{Words: flags.format == "words"}
+	if flags.format == "markdown" {
+		options.Markdown = &export.Ticket{Facts: ticketFacts, GivenBy: flags.givenBy}
+	}
 	if flags.redact {
 		// A secret that one session names may stand bare in another.
 		if options.Masker, err = c.maskerFor(sessions); err != nil {
@@ -112,6 +128,23 @@ func (c *cli) export(sessions []export.Session, flags exportFlags) (err error) {
 	return err
 }
 
+// ticketFacts takes the session's sub-agents for those whose own logs were not read.
+func ticketFacts(sum *model.Summary) []export.Fact {
+	facts := []export.Fact{
+		{Label: "Session", Text: sum.ID}, {Label: "State", Text: sum.State.Words()}, {Label: "Cost", Text: explain.Cost(sum)},
+	}
+	if sum.Agent != "" {
+		facts = slices.Insert(facts, 1, export.Fact{Label: "Agent", Text: sum.Agent})
+	}
+	if sum.Scripted {
+		facts = append(facts, export.Fact{Label: "Note", Text: "a scripted agent, and no model"})
+	}
+	if sum.Hosted() && sum.SubAgents > 0 {
+		facts = append(facts, export.Fact{Label: "Note", Text: "this " + explain.LeavesOut(sum.SubAgents)})
+	}
+	return facts
+}
+
 func oneSession(sessions []export.Session, id string) ([]export.Session, error) {
 	var listing strings.Builder
 	for i, s := range sessions {
@@ -124,7 +157,7 @@ func oneSession(sessions []export.Session, id string) ([]export.Session, error) 
 }
 
 func writeSession(output string, s export.Session, options export.Options) error {
-	if s.State == model.New {
+	if s.State == model.New && options.Markdown == nil {
 		warn("that session has no events yet, so this export is no log to read back")
 	}
 	if output == "" {

@@ -53,8 +53,9 @@ func TestJSONIsAsDesigned(t *testing.T) {
 	s := newScript(t)
 	s.host.Add("sesn_01", "Fix the build", waits...)
 	const want = `{"session":"sesn_01","title":"Fix the build","state":"needs_action","status":"idle","stop_reason":"requires_action","waiting_on":["c1"],` +
-		`"calls":[{"id":"c0","tool":"read","permission":"allow","verdict":null},{"id":"c1","tool":"bash","permission":"ask","verdict":null}],` +
-		`"cost_cents":12,"cap_cents":50,"events":6,"environment":null}` + "\n"
+		`"calls":[{"id":"c0","tool":"read","permission":"allow","verdict":null,"brief":"x","failed":false,"decided_by":"policy"},` +
+		`{"id":"c1","tool":"bash","permission":"ask","verdict":null,"brief":"make","failed":null,"decided_by":null}],` +
+		`"cost_cents":12,"cap_cents":50,"events":6,"environment":null,"last_message":null,"tokens":null,"files_changed":[],"threads":[]}` + "\n"
 	for _, line := range []string{"ls --json", "explain --json sesn_01", "export sesn_01 | blaiseboard explain --json -"} {
 		rt.Equal(t, s.sh(0, line+" 2>/dev/null"), want)
 	}

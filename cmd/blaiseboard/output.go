@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strconv"
 	"strings"
 
 	"blaiseboard/feed"
@@ -38,7 +39,7 @@ func say(out io.Writer, format string, args ...any) {
 }
 
 func (b *connection) explained(row *model.Row) feed.Explained {
-	return feed.Explained{Row: row, Ledger: model.LedgerOf(b.Log(row.Key()))}
+	return feed.ThreadLogs{Log: b.Log(row.Key())}.Explain(row)
 }
 
 // writeReport names the source only where there is more than one to tell apart.
@@ -61,6 +62,9 @@ func writeReport(out *bufio.Writer, session feed.Explained, severalSources bool)
 		if i > 0 {
 			text = append(text, ',')
 		}
+		if call.Verdict.Value != "" && session.Authors != nil {
+			call.DecidedBy.Value = session.Authors.GivenBy(session.Row.Key(), call.ID)
+		}
 		_, _ = out.Write(appendCall(text, call)) // The last write reports it.
 	}
 	_, err = fmt.Fprint(out, "]", after, "\n")
@@ -72,6 +76,14 @@ func appendCall(text []byte, call model.LedgerCall) []byte {
 	text = appendNullable(append(text, `,"tool":`...), call.Tool.Value)
 	text = appendNullable(append(text, `,"permission":`...), string(call.Permission.Value))
 	text = appendNullable(append(text, `,"verdict":`...), string(call.Verdict.Value))
+	text = appendNullable(append(text, `,"brief":`...), call.Brief.Value)
+	text = append(text, `,"failed":`...)
+	if call.Failed == nil {
+		text = append(text, "null"...)
+	} else {
+		text = strconv.AppendBool(text, *call.Failed)
+	}
+	text = appendNullable(append(text, `,"decided_by":`...), call.DecidedBy.Value)
 	return append(text, '}')
 }
 

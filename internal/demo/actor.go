@@ -59,9 +59,13 @@ func (a *actor) Prompt(ctx context.Context, prompt []wire.Block) (agent.Outcome,
 	message := prompt[len(prompt)-1].Text
 	reply := scripted.Answer(a.asked, message)
 	a.asked = append(a.asked, message)
+	turn := int(a.role.turnsPlayed.Load())
+	defer a.role.turnsPlayed.Add(1)
 	switch {
 	case a.role.play != nil && !a.role.played.Swap(true):
 		a.role.play(s)
+	case turn > 0 && turn <= len(a.role.followUps):
+		a.role.followUps[turn-1].play(s)
 	case a.role.resume != nil && reply.Command == "" && strings.Contains(strings.ToLower(message), "continue"):
 		a.role.resume(s)
 	default:

@@ -51,5 +51,6 @@ func cast() []story {
 			agent: operator, age: 90 * time.Second, cap: 800, play: openWorkflowRun},
 		{title: "Review the on-call pages", request: "Find the handbook's on-call pages that are out of date.",
 			agent: researcher, age: 70 * minute, cap: 100, play: cloneFails},
+		doubleCharges(),
 	}
 }

@@ -66,6 +66,7 @@ func Start(ctx context.Context, options Options) (*Server, error) {
 	})
 	s := &Server{URL: "http://" + listener.Addr().String(), Token: cmp.Or(options.Token, rand.Text())}
 	httpServer := server.New(server.Config{Runner: d.runner, Token: s.Token})
+	httpServer.Handler = d.withThreadCosts(httpServer.Handler, s.Token)
 	ctx, cancel := context.WithCancel(ctx)
 	s.close = sync.OnceValue(func() error { return stop(ctx, cancel, httpServer, d.runner) })
 	if err := d.createSessions(ctx, options); err != nil {

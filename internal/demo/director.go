@@ -36,6 +36,7 @@ type story struct {
 	cap model.Cents
 	// play is the first turn, and resume any later one whose message says "continue".
 	play, resume func(*stage)
+	followUps    []followUp
 	// ongoing is set where the first turn runs into the present.
 	ongoing bool
 	// afterwards is what an operator did after the first turn stopped.
@@ -52,6 +53,14 @@ type role struct {
 	past           atomic.Int64
 	reachedPresent chan struct{}
 	played         atomic.Bool
+	turnsPlayed    atomic.Int32
+	// contextTokens is the size of the context, in a story that keeps count.
+	contextTokens atomic.Int64
+	// bill holds what each sub-agent has cost.
+	bill struct {
+		sync.Mutex
+		threads []billedThread
+	}
 	// slowPause makes the next pause take a while.
 	slowPause atomic.Bool
 }

@@ -32,6 +32,7 @@ type stage struct {
 type action struct {
 	agent.Call
 	result string
+	fails  bool
 }
 
 // input holds the fields of every tool in the scripts.
@@ -40,6 +41,7 @@ type input struct {
 	FilePath  string `json:"file_path,omitempty"`
 	OldString string `json:"old_string,omitempty"`
 	NewString string `json:"new_string,omitempty"`
+	Content   string `json:"content,omitempty"`
 	Pattern   string `json:"pattern,omitempty"`
 	Query     string `json:"query,omitempty"`
 }
@@ -111,6 +113,13 @@ func (s *stage) say(text string) {
 		}
 	}
 	tokens := wire.Tokens{Input: 40 + s.random.Int64N(900), Output: int64(len(text) / 4), CacheRead: 4000 + s.random.Int64N(9000)}
+	if s.role.contextTokens.Load() > 0 {
+		tokens = s.growContext(tokens.Input, tokens.Output)
+	}
+	s.endRequest(span, tokens)
+}
+
+func (s *stage) endRequest(span string, tokens wire.Tokens) {
 	s.report.Log(wire.Event{Type: model.ModelRequestEnd, RequestStartID: span, ModelUsage: &tokens, IsError: new(false)})
 	s.report.Count(tokens)
 }

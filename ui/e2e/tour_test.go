@@ -56,7 +56,7 @@ func (t *tour) visit(name, key string, texts ...string) {
 func (t *tour) demo() {
 	t.open("demo", "--record", "demo.jsonl")
 	t.See("scripted", "needs action", "!not read", "!catching up")
-	if t.height >= 30 {
+	if t.height > 30 {
 		for _, state := range model.States() {
 			t.See(" " + state.Words() + " ")
 		}
@@ -76,7 +76,7 @@ func (t *tour) demo() {
 	t.Press(esc, "STATE")
 	t.visit("help", "?", "Help")
 	t.Press(esc, "STATE")
-	t.visit("filter", "/upgrade", "1 of 23 match")
+	t.visit("filter", "/upgrade", "1 of 24 match")
 	t.Press(enter, "clear filter")
 	t.Press(enter, "Conversation]")
 	t.visit("log", termtest.Tab, "following", "The four answers")
@@ -89,12 +89,33 @@ func (t *tour) demo() {
 	t.Press(esc, "following")
 	t.Press(esc, "STATE")
 	t.Press(esc, "!match")
+	t.longSession()
 	t.visit("agent", "c", "which agent?")
 	t.visit("create", enter, "What should")
 	t.Press(esc, "!What should")
 	t.Press("*", "marked")
 	t.visit("bulk", "p", "Really pause")
 	quit(t.T, t.Terminal)
+}
+
+// longSession visits each tab of the demo's long session.
+func (t *tour) longSession() {
+	t.Press("/stop the double", "1 of 24 match")
+	t.visit("preview", enter, "clear filter")
+	t.Press(enter, "Events]")
+	t.visit("conversation", "1", "to production?")
+	t.visit("failure", "f", "failed")
+	t.visit("calls", "3", "Calls]")
+	t.Press("4", "Files]", "files changed")
+	t.Press("j")
+	t.visit("files", enter, "write of the whole file")
+	t.visit("threads", "5", "$0.41")
+	t.visit("usage", "6", "$3.35")
+	t.Press("r", "Message to")
+	t.visit("message", "\x1b[200~Yes, but:\r- after 18:00\r- with the refunds\x1b[201~", "3 lines")
+	t.Press(esc, "!Message to")
+	t.Press(esc, "STATE")
+	t.Press(esc, "!match")
 }
 
 func (t *tour) replay() {

@@ -165,7 +165,7 @@ func (d *Digest) takeResult(call *Call, e model.Event, began time.Time) {
 	total := &d.Tools[call.Tool]
 	call.Outcome, call.Took = Succeeded, between(began, e.At)
 	total.Took += call.Took
-	if e.Failed() {
+	if e.IsError {
 		call.Outcome = Failed
 		total.Failed++
 	}

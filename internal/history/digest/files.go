@@ -66,7 +66,7 @@ func (f *Files) Add(e model.Event, position int) {
 	case e.Type.IsCall() && e.Permission != model.PermissionDeny:
 		f.expect(e, position)
 	case f.pending[e.Call] == nil:
-	case e.Type.IsResult() && !e.Failed():
+	case e.Type.IsResult() && !e.IsError:
 		for _, change := range f.pending[e.Call] {
 			f.apply(change)
 		}

@@ -144,6 +144,7 @@ func (t *Thread) Result(id, call string, content []byte, failed bool) {
 	d := t.open(kind, id).about(field, call).content(content)
 	if failed {
 		d.add(`,"is_error":true`)
+		d.event.IsError = true
 	}
 	d.emit()
 }

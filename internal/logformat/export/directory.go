@@ -58,6 +58,9 @@ func fileName(i, total int, title string, options Options) string {
 	words := notInFileName.ReplaceAllString(strings.ToLower(title), "-")
 	words = strings.Trim(words[:min(len(words), longest)], "-")
 	name := strings.TrimSuffix(fmt.Sprintf("%0*d-%s", max(2, len(strconv.Itoa(total))), i+1, words), "-")
+	if options.Markdown != nil {
+		return name + ".md"
+	}
 	if options.Words {
 		return name + ".txt"
 	}

@@ -2,6 +2,7 @@
 package export
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -17,9 +18,10 @@ import (
 	"blaiseboard/model"
 )
 
-// Options chooses the form: plain words or JSON Lines, with or without secrets.
+// Options chooses the form: plain words, Markdown or JSON Lines, with or without secrets.
 type Options struct {
-	Words bool
+	Words    bool
+	Markdown *Ticket
 	// Masker, if set, masks secrets. Pass every session to [Learn] before the first is written.
 	Masker *redact.Masker
 }
@@ -40,7 +42,9 @@ func names(sum *model.Summary) []*string {
 
 // Write writes the session. JSON Lines start with a session object, which keeps its id and title.
 func Write(out io.Writer, sum model.Summary, log model.Log, options Options) error {
-	log = inArrivalOrder(sum, log)
+	if options.Markdown == nil {
+		log = inArrivalOrder(sum, log)
+	}
 	if options.Masker != nil {
 		for _, text := range names(&sum) {
 			*text = options.Masker.Text(*text)
@@ -52,6 +56,9 @@ func Write(out io.Writer, sum model.Summary, log model.Log, options Options) err
 		log = afterGap{log, "its history had not been read"}
 	case log.Len() == 0 && sum.State != model.New && !options.Words:
 		log = afterGap{log, "its source gave no history"}
+	}
+	if options.Markdown != nil {
+		return writeMarkdown(out, sum, log, options)
 	}
 	if options.Words {
 		if options.Masker != nil {
@@ -89,6 +96,7 @@ func (r redacted) Event(i int) model.Event {
 	e := r.Log.Event(i)
 	masked := standin.Decode(r.masker.Event(e.Raw))
 	masked.Queued = e.Queued
+	masked.Thread = cmp.Or(masked.Thread, e.Thread) // An event of a thread's own log does not name it.
 	return masked
 }
 

@@ -129,11 +129,6 @@ func calls(sum *model.Summary) string {
 	return counted
 }
 
-// LeavesOut qualifies a count of calls, where some sub-agents' own logs have not been read.
-func LeavesOut(subAgents int) string {
-	return "leaves out the unasked calls of " + humanize.Count(subAgents, "sub-agent")
-}
-
 func outcomes(sum *model.Summary, number func(string) string) string {
 	const recent = 4
 	var parts []string

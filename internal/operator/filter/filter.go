@@ -2,6 +2,7 @@
 package filter
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -53,7 +54,9 @@ func parseTerm(word string) (func(*model.Row) bool, error) {
 			return nil, nil
 		}
 		return func(r *model.Row) bool {
-			return contains([]string{word}, r.Title, r.ID, r.Agent, r.Reason, r.State.Words())
+			// An id is random letters, in which any short word turns up.
+			startsID := len(r.ID) >= len(word) && strings.EqualFold(r.ID[:len(word)], word)
+			return startsID || contains([]string{word}, cmp.Or(r.Title, r.FirstRequest), r.Agent, r.Reason, r.LastMessage, r.State.Words())
 		}, nil
 	}
 	values := strings.FieldsFunc(strings.TrimSpace(strings.ReplaceAll(m[2], `"`, "")), func(r rune) bool { return r == ',' })

@@ -22,6 +22,12 @@ type Event struct {
 	Thread    string `json:"session_thread_id,omitempty"`
 	AgentName string `json:"agent_name,omitempty"`
 
+	// These name the other end of a message between threads.
+	ToThread   string `json:"to_session_thread_id,omitempty"`
+	ToAgent    string `json:"to_agent_name,omitempty"`
+	FromThread string `json:"from_session_thread_id,omitempty"`
+	FromAgent  string `json:"from_agent_name,omitempty"`
+
 	Server     string           `json:"mcp_server_name,omitempty"`
 	Name       string           `json:"name,omitempty"`
 	Input      json.RawMessage  `json:"input,omitempty"`

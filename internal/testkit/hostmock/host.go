@@ -44,6 +44,7 @@ type Host struct {
 	sessions  []*Session
 	byID      map[string]*Session
 	requests  []Request
+	files     []outputFile
 	intercept Interceptor
 }
 

@@ -50,6 +50,10 @@ func (h *Host) routes() http.Handler {
 	})
 	session("GET /v1/sessions/{id}/events", h.history)
 	session("GET /v1/sessions/{id}/events/stream", h.stream)
+	session("GET /v1/sessions/{id}/threads", h.listThreads)
+	session("GET /v1/sessions/{id}/threads/{thread}/events", h.threadHistory)
+	mux.HandleFunc("GET /v1/files", h.listFiles)
+	mux.HandleFunc("GET /v1/files/{file}/content", h.fileContent)
 	session("DELETE /v1/sessions/{id}", func(w http.ResponseWriter, _ *http.Request, s *Session) {
 		h.Remove(s)
 		fmt.Fprintf(w, `{"id":%q,"type":"session_deleted"}`, s.ID)

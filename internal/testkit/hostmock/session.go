@@ -31,6 +31,7 @@ type Session struct {
 	reducer               model.Session
 	streams               map[*stream]bool
 	verdicts              map[string][]string
+	threads               []thread
 }
 
 type stream struct {

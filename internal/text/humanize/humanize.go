@@ -31,9 +31,11 @@ func Age(d time.Duration) string {
 
 // Duration is how long something took, in at most two units: 0.4s, 48s, 3m12s, 1h04m or 3d.
 func Duration(d time.Duration) string {
+	if tenths := max(d, 0).Round(100 * time.Millisecond); tenths < 10*time.Second {
+		return fmt.Sprintf("%.1fs", tenths.Seconds())
+	}
+	d = d.Round(time.Second)
 	switch {
-	case d < 10*time.Second:
-		return fmt.Sprintf("%.1fs", max(d, 0).Truncate(100*time.Millisecond).Seconds())
 	case d < time.Minute || d >= 2*day:
 		return Age(d)
 	case d < time.Hour:

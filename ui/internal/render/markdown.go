@@ -19,8 +19,10 @@ import (
 const (
 	// A text past maxMarkdownBytes shows as it was written, and past maxContentBytes it is cut.
 	maxMarkdownBytes = 64 << 10
-	// The parser's time grows with the square of the marks in one paragraph, so these are bounded too.
-	maxMarksInAParagraph = 2000
+	// The parser's time grows with the square of the marks in a paragraph, and it fills out a table's short rows.
+	maxSquaredMarks, maxTableCells = 1000 * 1000, 20_000
+	// It also reads a paragraph again for each link that is not closed, and each line again for each level of quoting.
+	maxRereadBytes, bytesPerQuotedLine = 2 << 20, 16
 	// maxCodeBytes is how much code one text has highlighted.
 	maxCodeBytes = 12 << 10
 	// Below minBlockWidth, nested blocks are indented no further.
@@ -34,7 +36,7 @@ var markdownParser = sync.OnceValue(func() parser.Parser {
 // Markdown lays out a session's text. The text stays data: a link shows its address, HTML shows as it
 // was written, and nothing takes the styles of a state or a warning. Show the lines inside a [Margin].
 func Markdown(words string, width int) []*text.Line {
-	if len(words) > maxMarkdownBytes || tooManyMarks(words) {
+	if len(words) > maxMarkdownBytes || tooCostly(words) {
 		return asWritten(words, width)
 	}
 	m := &markdown{source: []byte(words), codeLeft: maxCodeBytes}
@@ -45,17 +47,22 @@ func Markdown(words string, width int) []*text.Line {
 	return lines
 }
 
-func tooManyMarks(words string) bool {
+// tooCostly reports whether parsing a text might hold up a frame.
+func tooCostly(words string) bool {
+	squaredMarks, cells, rereads := 0, 0, 0
 	for paragraph := range strings.SplitSeq(words, "\n\n") {
-		marks := 0
-		for _, mark := range []string{"[", "<", ">", "*", "_", "`", "- ", "+ ", ". "} {
+		marks, columns, rows := 0, 0, 0
+		for _, mark := range []string{"[", "<", ">", "*", "_", "- ", "+ ", "1. "} {
 			marks += strings.Count(paragraph, mark)
 		}
-		if marks > maxMarksInAParagraph {
-			return true
+		for line := range strings.Lines(paragraph) {
+			columns, rows = max(columns, strings.Count(line, "|")), rows+1
 		}
+		squaredMarks += marks * marks
+		cells += columns * rows
+		rereads += strings.Count(paragraph, "](")*len(paragraph) + bytesPerQuotedLine*strings.Count(paragraph, ">")*rows
 	}
-	return false
+	return squaredMarks > maxSquaredMarks || cells > maxTableCells || rereads > maxRereadBytes
 }
 
 func asWritten(words string, width int) []*text.Line {

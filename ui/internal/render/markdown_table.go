@@ -91,17 +91,24 @@ func tableRow(row cells, widths []int, alignments []tables.Alignment, width int)
 
 func stacked(rows []cells, width int) (lines []*text.Line) {
 	names := rows[0]
+	// Only the first row has the names in full, as a long one would be repeated for every row.
+	shortNames := make(cells, len(names))
+	for i, name := range names {
+		shortNames[i] = text.NewLine(width / 2).AddSpans(name...).Spans()
+	}
 	if len(rows) == 1 {
 		rows = append(rows, make(cells, len(names)))
 	}
-	for _, row := range rows[1:] {
+	for number, row := range rows[1:] {
 		if len(lines) > 0 {
 			lines = append(lines, nil)
 		}
 		for i, cell := range row {
-			if len(lines) < maxContentLines || len(cell) > 0 {
-				lines = append(lines, wrapped(slices.Concat(names[i], []text.Span{text.Dim.Span(": ")}, cell), width)...)
+			name := names[i]
+			if number > 0 {
+				name = shortNames[i]
 			}
+			lines = append(lines, wrapped(slices.Concat(name, []text.Span{text.Dim.Span(": ")}, cell), width)...)
 		}
 	}
 	return lines

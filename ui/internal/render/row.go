@@ -115,7 +115,7 @@ func Identity(r *model.Row, width int, withSource bool) *text.Line {
 	for i, fact := range []string{agent, source, r.ID} {
 		// The agent is cut to fit. The others show whole or not at all.
 		fits := i == 0 || len(fact)+3 <= line.Room()
-		if fits && fact != "" && fact != cmp.Or(r.Title, r.ID) {
+		if fits && fact != "" && fact != fleet.Title(r) {
 			line.Add(text.Dim, " · "+fact)
 		}
 	}

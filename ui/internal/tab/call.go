@@ -100,8 +100,9 @@ func (c *Calls) Lines(call digest.Call, lead string, width int, always bool) []*
 	if call.Decision != digest.Asks && (always || call.Decision != digest.Unasked) {
 		decision = call.Decision.Words(subject.Env.GivenBy(subject.Key, head.id))
 	}
-	if width < render.NarrowBelow && call.Decision == digest.Unasked {
-		decision = ""
+	const roomForWords = 100
+	if width < roomForWords && always && call.Decision == digest.Unasked {
+		decision = "by policy"
 	}
 	if call.Took > 0 {
 		took = humanize.Duration(call.Took)

@@ -2,6 +2,7 @@
 package board
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -17,7 +18,11 @@ import (
 // settleTime is the longest that the cursor waits at the top for the first rows to find their order.
 const settleTime = 3 * time.Second
 
+// outcomeTime is how long after an action a change to the cursor's row is taken for its outcome.
+const outcomeTime = 5 * time.Second
+
 type board struct {
+	screen.Presence
 	env      screen.Env
 	fleet    *fleet.Fleet
 	arranger fleet.Arranger
@@ -31,6 +36,12 @@ type board struct {
 	marked    map[model.SessionKey]bool
 	// drawn holds the session on each line of the last view.
 	drawn []model.SessionKey
+	// tableWidth is the width of the table in the last view.
+	tableWidth int
+	preview    preview
+	// needed is set while the cursor's row needs a person, and actedAt is when the operator last left the board or acted from it.
+	needed  bool
+	actedAt time.Time
 }
 
 // New returns the board. It alone chooses the fleet's filter and order.
@@ -41,8 +52,36 @@ func New(env screen.Env, arranger fleet.Arranger) screen.Screen {
 func (b *board) row() *model.Row { return b.fleet.Row(b.cursor) }
 
 func (b *board) Refresh() screen.Action {
+	if !b.OnTop && b.settled && b.tableWidth > 0 {
+		b.actedAt = b.env.Wall()
+	}
+	b.leaveRowDealtWith()
 	b.findCursor()
 	return nil
+}
+
+func needsPerson(r *model.Row) bool {
+	return r != nil && slices.Contains([]model.State{model.NeedsAction, model.BudgetReached, model.Failed, model.Refused}, r.State)
+}
+
+// leaveRowDealtWith keeps the cursor among the rows that need a person, once the operator has dealt with its own.
+// It stays with a row that someone else dealt with, so that the next key cannot land on another session.
+func (b *board) leaveRowDealtWith() {
+	if !b.needed || needsPerson(b.row()) || b.env.Wall().Sub(b.actedAt) > outcomeTime || b.env.Limits().Recorded {
+		return
+	}
+	shown := b.fleet.Shown()
+	from := min(b.index, len(shown))
+	if next := slices.IndexFunc(shown[from:], needsPerson); next >= 0 {
+		b.moveTo(from + next)
+		return
+	}
+	for at, r := range slices.Backward(shown[:from]) {
+		if needsPerson(r) {
+			b.moveTo(at)
+			return
+		}
+	}
 }
 
 // findCursor follows the cursor's session to its new place. If it has gone, the cursor stays where it was.
@@ -80,11 +119,12 @@ func (b *board) moveTo(index int) {
 	b.cursor = shown[max(0, min(index, len(shown)-1))].Key()
 	b.arranger.Hold(b.cursor)
 	b.index, _ = b.fleet.Find(b.row())
+	b.needed = needsPerson(b.row())
 }
 
 // Click selects a row, or opens the one that is selected.
-func (b *board) Click(_, y int) screen.Action {
-	if y < 0 || y >= len(b.drawn) {
+func (b *board) Click(x, y int) screen.Action {
+	if x >= b.tableWidth || y < 0 || y >= len(b.drawn) {
 		return nil
 	}
 	at, found := b.fleet.Find(b.fleet.Row(b.drawn[y]))
@@ -92,7 +132,7 @@ func (b *board) Click(_, y int) screen.Action {
 	case found && b.drawn[y] == b.cursor:
 		return screen.Go{To: keys.ShowLog, Row: b.row()}
 	case found:
-		b.settled = true
+		b.settled, b.actedAt = true, time.Time{}
 		b.moveTo(at)
 	}
 	return nil
@@ -105,6 +145,7 @@ func (b *board) Press(key screen.Key) screen.Action {
 	order, hasMarks := b.fleet.Order(), len(b.marked) > 0
 	switch {
 	case moves:
+		b.actedAt = time.Time{}
 		b.moveTo(b.index + lines)
 	case action == keys.Open:
 		return screen.Go{To: keys.ShowLog, Row: b.row()}
@@ -114,6 +155,8 @@ func (b *board) Press(key screen.Key) screen.Action {
 		return screen.Fail{Err: b.setFilter("")}
 	case action == keys.Find:
 		return b.askFilter()
+	case action == keys.Preview:
+		return b.togglePreview()
 	case action == keys.Sort:
 		b.setOrder(fleet.Order{Sort: order.Sort.Next(), Group: order.Group})
 	case action == keys.Group:
@@ -131,8 +174,17 @@ func (b *board) Press(key screen.Key) screen.Action {
 	case action == keys.DenyMarked:
 		return b.onMarked(keys.DenyMarked)
 	default:
+		b.actedAt = b.env.Wall()
 		return screen.Go{To: action, Row: b.row()}
 	}
+	return nil
+}
+
+func (b *board) togglePreview() screen.Action {
+	if !b.preview.shown && b.tableWidth < previewFrom {
+		return screen.Say(fmt.Sprintf("The preview needs %d columns", previewFrom))
+	}
+	b.preview.off = !b.preview.off
 	return nil
 }
 

@@ -2,6 +2,7 @@ package board_test
 
 import (
 	"testing"
+	"time"
 
 	"blaiseboard/internal/setup/keys"
 	"blaiseboard/ui/internal/root"
@@ -63,4 +64,40 @@ func TestABurstOnlyMoves(t *testing.T) {
 	if len(s.Unrouted) > 0 && s.Unrouted[0].To != "" {
 		t.Errorf("got %+v", s.Unrouted)
 	}
+}
+
+func TestAFinishedRowShowsTheEndOfItsLastMessage(t *testing.T) {
+	s := emptyBoard(t)
+	s.Emit("s", "running", "message fix it", "call c bash allow make", "result c", "says I did a great many things. Apply it **now**?", "idle end_turn")
+	s.See("“Apply it now?”", "!ended its turn", "!fix it")
+	s.Resize(140, 20)
+	s.See("› fix it", "1 call", "┊ I did a great many things. Apply it now?")
+	s.Press("v")
+	s.See("!fix it")
+	s.Emit("s", "running", "message more", "idle end_turn")
+	s.See("ended its turn", "!Apply")
+}
+
+func TestTitlesKeepWhatTellsThemApart(t *testing.T) {
+	s := emptyBoard(t)
+	for _, title := range []string{"Nightly audit of the cluster in eu-west", "Nightly audit of the cluster in us-east", "An unrelated and rather long title"} {
+		s.Emit(title, "running")
+	}
+	untitled := *s.Emit("sesn_1", "running", "message Rotate the keys")
+	untitled.Title = ""
+	s.Put(&untitled)
+	s.Press("o")
+	s.See("Night…in eu-west", "Night…in us-east", "An unrelated and r…", "Rotate the keys", "running (4)")
+}
+
+func TestTheCursorStaysAmongRowsThatNeedAttentionOnlyIfTheOperatorActed(t *testing.T) {
+	s := busyBoard(t)
+	s.Emit("banana", screentest.Asks("c2", "make")...)
+	s.Emit("damson", screentest.Asks("c3", "make")...)
+	s.Press("a")
+	s.Emit("apple", "confirm c1 allow", "running")
+	s.See("▸ ◆ needs action   banana")
+	s.Wait(time.Minute)
+	s.Emit("banana", "confirm c2 allow", "running")
+	s.See("▸ ● running        banana")
 }

@@ -1,6 +1,10 @@
 package board
 
 import (
+	"slices"
+	"strings"
+	"time"
+
 	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 	"blaiseboard/ui/internal/fleet"
@@ -37,7 +41,7 @@ func (b *board) layoutFor(width int) layout {
 			*column, rest = n, rest-n-1
 		}
 	}
-	take(&l.agent, min(22, width/7), width >= 96)
+	take(&l.agent, min(22, width/7), width >= 96 && (!b.preview.shown || width >= 130)) // The preview names the agent.
 	take(&l.source, 10, width >= 110 && b.env.SeveralSources())
 	take(&l.env, envWidth, width >= 120 && runners)
 	take(&l.env, 1, width < 120 && runners)
@@ -70,7 +74,23 @@ func (l layout) environment(r *model.Row) string {
 	return ""
 }
 
-func (b *board) appendRow(lines []*text.Line, r *model.Row, l layout) []*text.Line {
+// why puts a finished session's last words in the place of its reason.
+func (b *board) why(r *model.Row, width int, reason func(*model.Row, time.Time, time.Duration) []text.Span) []text.Span {
+	spans := reason(r, b.env.Now(), b.env.Silence())
+	at := slices.IndexFunc(spans, func(span text.Span) bool { return span.Text == r.Why() })
+	if at < 0 {
+		return spans
+	}
+	if words := render.LastWords(r, width-text.Width(spans[:at]...)); words != "" {
+		spans[at].Text = words
+		if strings.HasSuffix(words, "?”") {
+			spans[at].Style = text.Plain // A question is for a person.
+		}
+	}
+	return spans
+}
+
+func (b *board) appendRow(lines []*text.Line, r *model.Row, title string, l layout) []*text.Line {
 	selected := r.Key() == b.cursor
 	cursor, mark, titleStyle := " ", " ", text.Plain
 	if selected {
@@ -85,9 +105,9 @@ func (b *board) appendRow(lines []*text.Line, r *model.Row, l layout) []*text.Li
 		titleStyle = text.Dim
 	}
 	age, cost := humanize.Since(r.Since, b.env.Now()), render.Cost(r)
-	why := render.Why(r, b.env.Now(), b.env.Silence())
+	why := b.why(r, l.why, render.Why)
 	line := text.NewLine(l.width).Select(selected).Add(text.Bold, cursor+mark).
-		Column(render.RowStyle(r), render.Badge(r.State), render.StateWidth).Column(titleStyle, fleet.Title(r), l.title)
+		Column(render.RowStyle(r), render.Badge(r.State), render.StateWidth).Column(titleStyle, title, l.title)
 	if l.lines == 2 {
 		line.ColumnRight(text.Dim, age, render.AgeWidth)
 		second := text.NewLine(l.width).Select(selected).Gap(4).SpanColumn(why, l.why).

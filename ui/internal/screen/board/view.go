@@ -3,6 +3,7 @@ package board
 import (
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 
 	"blaiseboard/internal/setup/keys"
@@ -21,16 +22,24 @@ func (b *board) View(width, height int) []*text.Line {
 	b.drawn = b.drawn[:0]
 	var detail []*text.Line
 	if r := b.row(); r != nil && height >= detailFrom {
-		why := text.NewLine(width).Gap(1).AddSpans(render.WhyInFull(r, b.env.Now(), b.env.Silence())...)
+		why := text.NewLine(width).Gap(1).AddSpans(b.why(r, width-2, render.WhyInFull)...)
 		detail = []*text.Line{render.Identity(r, width, b.env.SeveralSources()), why}
 		detail = append(detail, render.Notes(b.env.Notes(r.Key()), width, 1)...)
 	}
 	room := height - 1 - len(detail)
 	var table []*text.Line
+	b.tableWidth = width
+	b.preview.shown = width >= previewFrom && !b.preview.off && b.row() != nil
+	if b.preview.shown {
+		b.tableWidth -= min(maxPreviewWidth, width*38/100)
+	}
 	if len(b.fleet.Shown()) == 0 {
 		table = append([]*text.Line{nil}, text.Prose(width, text.Plain, b.emptyText())...)
 	} else {
-		table = b.table(b.layoutFor(width), room)
+		table = b.table(b.layoutFor(b.tableWidth), room)
+	}
+	if b.preview.shown {
+		table = text.Beside(text.Fill(table, room), b.preview.view(b.env, b.row(), width-b.tableWidth-1, room), b.tableWidth, width)
 	}
 	return slices.Concat(text.Fill(table, room), []*text.Line{text.Heading(width, text.Plain, b.facts())}, detail)
 }
@@ -41,16 +50,29 @@ func (b *board) table(l layout, height int) []*text.Line {
 	b.scrollToCursor(l, height-1)
 	lines := append(make([]*text.Line, 0, max(height, 0)+3), l.headings())
 	b.drawn = append(b.drawn, model.SessionKey{})
+	var titles []string
+	for _, r := range shown[b.top:min(len(shown), b.top+b.page)] {
+		titles = append(titles, fleet.Title(r))
+	}
 	for i := b.top; i < len(shown) && len(lines)+b.linesOf(i, b.top, l) <= height; i++ {
 		if b.startsGroup(i, b.top) {
-			lines = append(lines, text.Heading(l.width, text.Bold, b.fleet.Order().Label(shown[i])))
+			lines = append(lines, text.Heading(l.width, text.Bold, b.groupHeading(i)))
 		}
-		lines = b.appendRow(lines, shown[i], l)
+		lines = b.appendRow(lines, shown[i], distinctTitle(fleet.Title(shown[i]), titles, l.title), l)
 		for len(b.drawn) < len(lines) {
 			b.drawn = append(b.drawn, shown[i].Key())
 		}
 	}
 	return lines
+}
+
+// groupHeading names the group of a row, and counts it.
+func (b *board) groupHeading(i int) string {
+	order, shown := b.fleet.Order(), b.fleet.Shown()
+	label := order.Label(shown[i])
+	first := sort.Search(i, func(n int) bool { return order.Label(shown[n]) == label })
+	rest := sort.Search(len(shown)-i, func(n int) bool { return order.Label(shown[i+n]) != label })
+	return fmt.Sprintf("%s (%d)", label, i-first+rest)
 }
 
 func (b *board) scrollToCursor(l layout, room int) {
@@ -139,6 +161,9 @@ func (b *board) Hints() []screen.Hint {
 	}
 	if b.fleet.Len() > 0 {
 		hints = append(hints, env.Hints(keys.Find, keys.Sort, keys.Group, keys.Money)...)
+	}
+	if r != nil && (b.preview.shown || b.tableWidth >= previewFrom) {
+		hints = append(hints, env.Hint(keys.Preview))
 	}
 	if env.CanCommand() && r != nil {
 		hints = append(hints, env.Hint(keys.Mark))

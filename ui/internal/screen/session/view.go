@@ -31,21 +31,23 @@ func (s *session) View(width, height int) []*text.Line {
 
 // tabBar numbers the tabs where the digits choose one. In a replay they seek.
 func (s *session) tabBar(width int) *text.Line {
-	const roomForNumbers, roomForNames, shortName = 74, 58, 4
+	const roomForNumbers, roomForNames = 74, 49
 	line := text.NewLine(width).Add(text.Dim, "─")
 	s.tabEnds = s.tabEnds[:0]
 	for i, t := range s.tabs {
-		name := t.name
+		name, gap := t.name, " "
 		switch {
 		case width >= roomForNumbers && !s.Env.Limits().Recorded:
 			name = strconv.Itoa(i+1) + " " + name
 		case width < roomForNames && i != s.current:
-			name = name[:shortName]
+			name = name[:1]
+		case width < roomForNumbers && i != s.current-1 && i != len(s.tabs)-1:
+			gap = ""
 		}
 		if i == s.current {
 			line.Add(text.Bold|text.Reverse, "["+name+"]")
 		} else {
-			line.Add(text.Plain, " "+name+" ")
+			line.Add(text.Plain, " "+name+gap)
 		}
 		s.tabEnds = append(s.tabEnds, width-line.Room())
 	}

@@ -14,7 +14,7 @@ import (
 	"blaiseboard/ui/internal/text"
 )
 
-const timeWidth, callsWidth, costWidth = 6, 5, 9
+const timeWidth, callsWidth, costWidth = 6, 5, 10
 
 // layout holds the widths of the columns that vary. One of no width is left out.
 type layout struct{ name, state, calls, lane int }
@@ -100,7 +100,7 @@ func (t *threads) cost(item int) string {
 	case cost.Known:
 		return cost.Cents.String()
 	case tokens != model.Tokens{}:
-		return humanize.Short(tokens.In()+tokens.Output) + " tk"
+		return humanize.Short(tokens.In()+tokens.Output) + " tok"
 	}
 	return "?"
 }

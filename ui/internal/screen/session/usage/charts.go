@@ -52,11 +52,14 @@ func (u *usage) contextChart() chart {
 func (u *usage) charts(width, rows int) []*text.Line {
 	cost, context := u.costChart(), u.contextChart()
 	const besideFrom = 64
+	if width < besideFrom {
+		rows-- // The context takes a line below.
+	}
 	if rows < 2 || len(cost.points)+len(context.points) == 0 {
 		return append(labelled(width, cost.title, cost.words), labelled(width, context.title, context.words)...)
 	}
 	if width < besideFrom {
-		return append(u.draw(cost, width, rows-1), labelled(width, context.title, context.words)...)
+		return append(u.draw(cost, width, rows), labelled(width, context.title, context.words)...)
 	}
 	left, right := u.draw(cost, width/2, rows), u.draw(context, width/2, rows)
 	lines := make([]*text.Line, len(left))

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"blaiseboard/internal/history/digest"
-	"blaiseboard/internal/operator/explain"
 	"blaiseboard/internal/setup/keys"
 	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
@@ -30,9 +29,16 @@ type usage struct {
 	show func(position int) screen.Action
 	// costliest holds places in the digest's turns.
 	costliest []int
+	past      ranking
 	requests  tab.Cache[int, string]
 	// above counts the lines of the last view that stood over the list.
 	above int
+}
+
+// ranking holds the costliest of a digest's first turns.
+type ranking struct {
+	edition, turns int
+	top            []int
 }
 
 // New returns the tab. Show goes to a position in the conversation.
@@ -50,18 +56,31 @@ func dearer(a, b *digest.Turn) int {
 	return cmp.Compare(b.Tokens.In()+b.Tokens.Output, a.Tokens.In()+a.Tokens.Output)
 }
 
+// rank looks only at the turns that are new. The last is placed afresh each time, as its cost may still grow.
 func (u *usage) rank() {
-	turns, top := u.Digest.Turns, u.costliest[:0]
-	for i := range turns {
-		at := len(top)
-		for at > 0 && dearer(&turns[i], &turns[top[at-1]]) < 0 {
-			at--
-		}
-		if at < listedTurns {
-			top = slices.Insert(top[:min(len(top), listedTurns-1)], at, i)
-		}
+	turns, past := u.Digest.Turns, &u.past
+	if past.edition != u.Edition {
+		*past = ranking{edition: u.Edition}
 	}
-	u.costliest = top
+	for ; past.turns < len(turns)-1; past.turns++ {
+		past.top = place(past.top, turns, past.turns)
+	}
+	u.costliest = nil
+	if len(turns) > 0 {
+		u.costliest = place(slices.Clone(past.top), turns, len(turns)-1)
+	}
+}
+
+// place puts a turn among the costliest, if it is one of them.
+func place(top []int, turns []digest.Turn, turn int) []int {
+	at := len(top)
+	for at > 0 && dearer(&turns[turn], &turns[top[at-1]]) < 0 {
+		at--
+	}
+	if at == listedTurns {
+		return top
+	}
+	return slices.Insert(top[:min(len(top), listedTurns-1)], at, turn)
 }
 
 func (u *usage) Len() int { return len(u.costliest) }
@@ -79,7 +98,7 @@ func (u *usage) Lines(item, width int) []*text.Line {
 		took = humanize.Duration(turn.Took())
 	}
 	if total := turn.Tokens.In() + turn.Tokens.Output; total > 0 {
-		tokens = humanize.Short(total) + " tk"
+		tokens = humanize.Short(total) + " tok"
 	}
 	request := u.requests.Get(u.Subject, turn.Request, func() string {
 		if turn.Request < 0 {
@@ -88,7 +107,7 @@ func (u *usage) Lines(item, width int) []*text.Line {
 		return tab.FirstLine(digest.Words(u.Log.Event(turn.Request)))
 	})
 	line := text.NewLine(width).Gap(1).Column(text.Dim, fmt.Sprintf("turn %d", u.costliest[item]+1), 5+len(fmt.Sprint(len(u.Digest.Turns)))).
-		ColumnRight(text.Bold, cost, 7).ColumnRight(text.Dim, tokens, 9).ColumnRight(text.Dim, took, 6)
+		ColumnRight(text.Bold, cost, 7).ColumnRight(text.Dim, tokens, 10).ColumnRight(text.Dim, took, 6)
 	return []*text.Line{line.Gap(1).Add(text.Plain, request)}
 }
 
@@ -129,7 +148,8 @@ func labelled(width int, label, words string) []*text.Line {
 
 func (u *usage) tokens() string {
 	if total := u.Digest.Usage.Tokens.Total(); total != (model.Tokens{}) {
-		return explain.Tokens(total)
+		return fmt.Sprintf("%s in, %s out · cache: %s read, %s written",
+			humanize.Number(total.In()), humanize.Number(total.Output), humanize.Number(total.CacheRead), humanize.Number(total.CacheWrite))
 	}
 	return "its log counts none"
 }
@@ -164,15 +184,15 @@ func (u *usage) timeSplit(width int) []*text.Line {
 	}
 	lines := []*text.Line{timeBar(width, shares, spent[:], total), text.NewLine(width).Gap(labelWidth + 1)}
 	for _, part := range shares {
-		words := " " + part.name + " " + humanize.Duration(spent[part.activity]) + "  "
-		if spent[part.activity] == 0 && part.activity == digest.Unmarked {
+		words := " " + part.name + " " + humanize.Duration(spent[part.activity])
+		if spent[part.activity] < total/100 && part.activity == digest.Unmarked {
 			continue
 		}
-		if len(words) > lines[len(lines)-1].Room() {
+		if len(words) >= lines[len(lines)-1].Room() {
 			lines = append(lines, text.NewLine(width).Gap(labelWidth+1))
 		}
 		line := lines[len(lines)-1]
-		line.AddSpans(part.mark).Add(text.Plain, words[:len(words)-2]).Gap(2)
+		line.AddSpans(part.mark).Add(text.Plain, words).Gap(2)
 	}
 	return lines
 }

@@ -1,0 +1,167 @@
+package board
+
+import (
+	"slices"
+	"time"
+
+	"blaiseboard/internal/history/digest"
+	"blaiseboard/internal/operator/explain"
+	"blaiseboard/internal/setup/keys"
+	"blaiseboard/internal/text/humanize"
+	"blaiseboard/model"
+	"blaiseboard/ui/internal/render"
+	"blaiseboard/ui/internal/screen"
+	"blaiseboard/ui/internal/text"
+)
+
+const (
+	previewFrom, maxPreviewWidth = 140, 90
+	// previewEvents is how far back the start of the last turn is looked for.
+	previewEvents = 1000
+	// restTime is how long the cursor rests on a row from the cache before its history is asked for.
+	restTime = 500 * time.Millisecond
+)
+
+// preview is the pane beside the table, about the last turn of the row at the cursor.
+type preview struct {
+	off bool
+	// shown is set where the last view had room for it.
+	shown bool
+	row   *model.Row
+	// since is when the cursor came to the row.
+	since time.Time
+	log   model.Log
+	turn  *digest.Digest
+	// whole is set where turn begins at the turn's request, or at the start of the log.
+	whole bool
+	// answer is the last answer as it was laid out, and answerOf says from what.
+	answer   []*text.Line
+	answerOf struct{ position, width int }
+}
+
+// Traits has the source read the history of a previewed row that it has only a summary of.
+func (b *board) Traits() screen.Traits {
+	p := &b.preview
+	if !b.OnTop || !p.shown || p.row == nil || p.log.Len() >= p.row.Events || b.env.Wall().Sub(p.since) < restTime || b.env.Limits().Recorded {
+		return screen.Traits{}
+	}
+	return screen.Traits{Session: p.row.Key()}
+}
+
+func (p *preview) follow(env screen.Env, r *model.Row) {
+	if r == p.row {
+		return
+	}
+	sameSession := p.row != nil && p.row.Key() == r.Key()
+	if !sameSession {
+		p.since = env.Wall()
+	}
+	p.row, p.log = r, env.Log(r.Key())
+	settled := digest.Settled(p.log)
+	if sameSession && p.turn.Fits(p.log) && settled-p.turn.To < previewEvents {
+		p.turn.Read(p.log, settled)
+		if len(p.turn.Turns) <= 1 {
+			return
+		}
+	}
+	var from int
+	from, p.whole = lastTurnStart(p.log, settled)
+	p.turn, p.answer = digest.New(from, ""), nil
+	p.turn.Read(p.log, settled)
+}
+
+// lastTurnStart finds the last request.
+func lastTurnStart(log model.Log, end int) (position int, found bool) {
+	earliest := max(0, end-previewEvents)
+	for at := end - 1; at >= earliest; at-- {
+		if log.Mark(at).Bookkeeping {
+			continue
+		}
+		if kind := log.Event(at).Type; kind == model.UserMessage || kind == model.UserOutcome {
+			return at, true
+		}
+	}
+	return earliest, earliest == 0
+}
+
+func (p *preview) view(env screen.Env, r *model.Row, width, height int) []*text.Line {
+	p.follow(env, r)
+	const requestRows = 3
+	lines := []*text.Line{render.Identity(r, width, false), text.NewLine(width).Gap(1).Add(text.Dim, explain.Cost(&r.Summary)), nil}
+	if r.Request != "" {
+		lines = append(lines, text.Paragraph(width, (text.Busy|text.Bold).Span("› "), text.Plain.Span(r.Request), requestRows)...)
+	}
+	lines = slices.Concat(lines, p.work(width), []*text.Line{nil})
+	room := height - len(lines)
+	switch {
+	case room < 1:
+		return text.Fill(lines, height)
+	case len(r.Waiting) > 0:
+		return append(lines, waitingCall(env, r.Waiting, width, room)...)
+	}
+	answer := p.lastAnswer(width)
+	if len(answer) > room {
+		answer = append(text.Prose(width, text.Dim, "…"), answer[len(answer)-room+1:]...)
+	}
+	return append(lines, answer...)
+}
+
+// work is the turn's calls, files and time.
+func (p *preview) work(width int) []*text.Line {
+	r, d := p.row, p.turn
+	if r.Unread || p.log.Len() < r.Events && len(d.Calls) == 0 {
+		return text.Prose(width, text.Dim, "  Its history has not been read yet.")
+	}
+	line := text.NewLine(width).Gap(3)
+	if !p.whole {
+		line.Add(text.Dim, "lately: ")
+	}
+	line.AddSpans(render.Tally(d.Tally(d.Calls))...)
+	if files := d.Files; len(files.List) > 0 {
+		line.Add(text.Dim, " · "+humanize.Count(len(files.List), "file")+" ").AddSpans(render.LineCounts(files.Added, files.Removed)...)
+	}
+	if len(d.Turns) > 0 && d.Turns[0].Took() > 0 {
+		line.Add(text.Dim, " · "+humanize.Duration(d.Turns[0].Took()))
+	}
+	if r.SubAgents > 0 && r.Hosted() {
+		return append([]*text.Line{line}, text.Paragraph(width, text.Plain.Span("  "), text.Dim.Span(explain.LeavesOut(r.SubAgents)), 1)...)
+	}
+	return []*text.Line{line}
+}
+
+var answerBar = text.Dim.Span(" ┊ ")
+
+func (p *preview) lastAnswer(width int) []*text.Line {
+	layOut := func(words string) []*text.Line {
+		return render.Margin(render.Markdown(words, width-text.Width(answerBar)-1), width, answerBar)
+	}
+	for _, entry := range slices.Backward(p.turn.Entries) {
+		if entry.Kind != digest.Answer {
+			continue
+		}
+		if p.answer == nil || p.answerOf.position != entry.Position || p.answerOf.width != width {
+			p.answer, p.answerOf.position, p.answerOf.width = layOut(p.log.Event(entry.Position).Text()), entry.Position, width
+		}
+		return p.answer
+	}
+	if p.row.LastMessage == "" {
+		return nil
+	}
+	return layOut(p.row.LastMessage)
+}
+
+// waitingCall gives only the gist. The prompt is where a call is read and answered.
+func waitingCall(env screen.Env, waiting []model.Call, width, height int) []*text.Line {
+	call := waiting[0]
+	heading := text.NewLine(width).Gap(1).Add(text.Attention, render.Glyph(model.NeedsAction)+" "+call.Name()).Add(text.Dim, " waits for a "+string(call.Need()))
+	if len(waiting) > 1 {
+		heading.Add(text.Dim, ", with "+humanize.Count(len(waiting)-1, "other"))
+	}
+	var gist []*text.Line
+	for _, row := range text.Wrap([]text.Span{text.Plain.Span(call.Brief)}, width-text.Width(answerBar)-1) {
+		gist = append(gist, row.Line)
+	}
+	lines := slices.Concat([]*text.Line{heading}, render.Margin(gist, width, answerBar),
+		text.Prose(width, text.Dim, "This is its gist. "+env.Keys().Key(keys.Answer)+" shows all of it."))
+	return lines[:min(len(lines), height)]
+}
