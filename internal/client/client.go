@@ -44,6 +44,8 @@ type Config struct {
 
 // Client talks to one source. It is safe for concurrent use.
 type Client struct {
+	lane floodLane
+
 	base, host string
 	keyName    string
 	key        *credential

@@ -33,7 +33,9 @@ func (c *Client) Stream(ctx context.Context, turn Turn, id string, opened func()
 	}
 	opened()
 
-	for frames := newFrames(resp.Body); ; {
+	handover := &handover{lane: &c.lane, each: each}
+	defer handover.finish()
+	for frames := newFrames(pacedBody{resp.Body, handover}); ; {
 		frame, err := frames.next()
 		switch {
 		case errors.Is(err, io.EOF), errors.Is(err, context.Canceled):
@@ -49,7 +51,7 @@ func (c *Client) Stream(ctx context.Context, turn Turn, id string, opened func()
 			return failure(Outage, "outage: the stream from %s reported an error (%.400s%s)", c.host, said, requestID(frame.data, resp.Header))
 		}
 		if e.Type != "ping" {
-			each(e)
+			handover.give(e)
 		}
 	}
 }

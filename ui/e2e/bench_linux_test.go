@@ -7,7 +7,6 @@ import (
 	"io"
 	"math/rand/v2"
 	"os/exec"
-	"slices"
 	"syscall"
 	"testing"
 	"time"
@@ -43,9 +42,9 @@ func (o *operator) fleet(n int, lines ...string) (sessions []*hostmock.Session) 
 }
 
 func allStreaming(b *testing.B, sessions []*hostmock.Session) {
-	wiretest.Eventually(b, func() string {
-		return wiretest.Unless(!slices.ContainsFunc(sessions, func(s *hostmock.Session) bool { return s.Streams() == 0 }), "not all have a stream")
-	})
+	for _, s := range sessions {
+		wiretest.Eventually(b, func() string { return wiretest.Unless(s.Streams() > 0, s.ID+" has no stream") })
+	}
 }
 
 func frame(out []byte, n int) (all, event []byte) {
@@ -92,7 +91,7 @@ func BenchmarkExplain(b *testing.B) {
 // BenchmarkLiveBoard has the mock share the machine with the board.
 func BenchmarkLiveBoard(b *testing.B) {
 	const perSecond, samples = 5000, 600
-	for _, n := range []int{10, 1000} {
+	for _, n := range []int{10, 1000, 10_000} {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			o := newOperator(b)
 			// These two wait on calls, so they keep the top rows. Only the line about the cursor's row shows an id.
@@ -139,6 +138,24 @@ func load(ctx context.Context, sessions []*hostmock.Session, perSecond int) (sen
 		}
 	}
 	return sent
+}
+
+// BenchmarkFleetMemory has a board read every session of a fleet, in which fifty are running. Up to 2,000 sessions all have streams.
+func BenchmarkFleetMemory(b *testing.B) {
+	const running = 50
+	for _, n := range []int{1000, 10_000, 50_000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			o := newOperator(b)
+			turn := []string{"running", "message Fix the failing test in the cart", "call c bash allow go test ./cart", "result c ok", "says The test passes now.", "usage 12"}
+			for _, s := range o.fleet(n, turn...)[running:] {
+				s.Store(wiretest.Raw("idle", time.Now().Add(-3*time.Hour), "idle end_turn"))
+			}
+			costOnScreen(b, o.ours("--rate", "0"), func(g *gauge) {
+				g.pressUntil("", fmt.Sprint(n-running, " finished"))
+				time.Sleep(10 * time.Second) // For the archive to take them, and the list to be read again.
+			}).report(b)
+		})
+	}
 }
 
 func BenchmarkQuietStreams(b *testing.B) {

@@ -88,7 +88,7 @@ func (g *gauge) toPaint(text string, do func()) time.Duration {
 // pressUntil presses a key again and again until a text is drawn.
 func (g *gauge) pressUntil(key, text string) {
 	drawn := g.expect(text)
-	for range 1200 {
+	for range 6000 {
 		g.Send(key)
 		select {
 		case <-drawn:
