@@ -36,6 +36,8 @@ require (
 	mvdan.cc/sh/v3 v3.14.1
 )
 
+require github.com/klauspost/compress v1.20.5
+
 require (
 	github.com/atotto/clipboard v0.1.4 // indirect
 	github.com/aymanbagabas/go-osc52/v2 v2.0.1 // indirect

@@ -18,7 +18,7 @@ var uiLayers = []string{
 	`^fleet$`,
 	`^render(/.*)?$`,
 	`^screen$`,
-	`^dialog$`,
+	`^(dialog|lookup)$`,
 	`^tab$`,
 	`^screen/.+$`,
 	`^root$`,

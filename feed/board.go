@@ -51,6 +51,8 @@ type Options struct {
 	ReadOnly bool
 	// CacheDir, if set, keeps the last known board between runs.
 	CacheDir string
+	// Archive, if it has a path, keeps every event that the board reads, so that later runs read only what has changed.
+	Archive Archive
 	// Record, if set, is the path of a recording to append to.
 	Record string
 	// OnCommand, if set, hears of each command that was tried, with its row as it was before.
@@ -67,9 +69,11 @@ type Board struct {
 	sources  []*source
 	store    eventlog.Store
 	recorder *recording.Writer
-	ctx      context.Context
-	stop     context.CancelCauseFunc
-	running  sync.WaitGroup
+	// keeper is nil where there is no archive.
+	keeper  *keeper
+	ctx     context.Context
+	stop    context.CancelCauseFunc
+	running sync.WaitGroup
 
 	focus   focus
 	readers atomic.Pointer[[]*reader]
@@ -85,6 +89,9 @@ func New(options Options) (*Board, error) {
 	b := &Board{options: options}
 	b.readers.Store(new([]*reader))
 	b.problem.Store(new(string))
+	if options.Archive.Path != "" {
+		b.keeper = newKeeper(b)
+	}
 	for _, cfg := range options.Sources {
 		if _, err := b.source(cfg.Name); err == nil && cfg.Name != "" {
 			return nil, fmt.Errorf("two sources are named %q", cfg.Name)
@@ -102,6 +109,9 @@ func New(options Options) (*Board, error) {
 		}
 	}
 	b.ctx, b.stop = context.WithCancelCause(context.Background())
+	if b.keeper != nil {
+		b.spawn(b.keeper.run)
+	}
 	return b, nil
 }
 
@@ -116,7 +126,7 @@ func (b *Board) Start() {
 // Done is closed once the board has stopped, by Close or by a fault of its own.
 func (b *Board) Done() <-chan struct{} { return b.ctx.Done() }
 
-// Close stops the board, and saves its cache and its recording.
+// Close stops the board, and saves its archive, its cache and its recording.
 func (b *Board) Close() error {
 	b.mu.Lock()
 	b.stop(context.Canceled)
@@ -126,9 +136,13 @@ func (b *Board) Close() error {
 	if cause := context.Cause(b.ctx); !errors.Is(cause, context.Canceled) {
 		errs = append(errs, cause)
 	}
+	// After a fault of our own, what the board holds may be half changed.
+	sound := len(errs) == 0
+	if b.keeper != nil {
+		b.keeper.close(sound)
+	}
 	for _, src := range b.sources {
-		// After a fault of our own, what the board holds may be half changed.
-		if len(errs) == 0 {
+		if sound {
 			src.saveCache()
 		}
 		src.client.CloseIdle()
@@ -185,7 +199,11 @@ func (b *Board) Log(key model.SessionKey) model.Log {
 	if s == nil {
 		return nil
 	}
-	return look(s, (*watched.Session).Log)
+	log := look(s, (*watched.Session).Log)
+	if log.Len() == 0 && s.archived.Load() && !look(s, (*watched.Session).Deleted) {
+		return b.keeper.log(key)
+	}
+	return log
 }
 
 // Focus is [View.Focus] for a caller that has no view.

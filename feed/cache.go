@@ -3,16 +3,16 @@ package feed
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"sync"
 	"time"
 
-	"blaiseboard/feed/internal/link"
 	"blaiseboard/feed/internal/watched"
 	"blaiseboard/internal/sys/atomicfile"
-	"blaiseboard/model"
 )
 
 const (
@@ -23,7 +23,7 @@ const (
 )
 
 // cacheFile is the last known board of one source. It holds summaries and no
-// events, and losing it costs only requests.
+// events, and losing it costs only requests. With an archive, it holds only the sessions that are not there.
 type cacheFile struct {
 	Version  int               `json:"version"`
 	Saved    time.Time         `json:"saved"`
@@ -32,6 +32,7 @@ type cacheFile struct {
 
 // cache is what a source keeps of its file between loading and saving.
 type cache struct {
+	restored sync.Once
 	// outside holds the sessions that this run's --since or --agent leaves out, for the next run that wants them.
 	outside []*watched.Cached
 }
@@ -42,29 +43,29 @@ func (src *source) cachePath() string {
 	if options.CacheDir == "" || options.Record != "" {
 		return ""
 	}
-	sum := sha256.Sum256([]byte(src.Name + "\x00" + src.URL + "\x00" + src.Workspace))
-	return filepath.Join(options.CacheDir, fmt.Sprintf("board-%x.json", sum[:8]))
+	return filepath.Join(options.CacheDir, "board-"+src.origin()+".json")
 }
 
-func (src *source) loadCache() {
+// origin names the source in what is stored, without giving away its address.
+func (src *source) origin() string {
+	sum := sha256.Sum256([]byte(src.Name + "\x00" + src.URL + "\x00" + src.Workspace))
+	return hex.EncodeToString(sum[:8])
+}
+
+// readCache returns an empty file where there is none that this release can use.
+func (src *source) readCache() cacheFile {
 	data, err := os.ReadFile(src.cachePath())
 	var file cacheFile
 	if err != nil || json.Unmarshal(data, &file) != nil || file.Version < 1 || file.Version > cacheVersion {
-		return
+		return cacheFile{}
 	}
+	file.Sessions = slices.DeleteFunc(file.Sessions, func(cached *watched.Cached) bool { return cached == nil || cached.ID == "" })
 	for _, cached := range file.Sessions {
-		if cached == nil || cached.ID == "" {
-			continue
-		}
 		if file.Version < cacheVersion {
 			cached.Version = 0
 		}
-		if !src.board.options.admits(model.Object{AgentID: cached.AgentID, AgentName: cached.Agent, Created: cached.Created}) {
-			src.cache.outside = append(src.cache.outside, cached)
-			continue
-		}
-		src.session(cached.ID).update(func(w *watched.Session, now time.Time) link.Actions { return w.Restore(cached, file.Saved, now) })
 	}
+	return file
 }
 
 func (src *source) keepCache(ctx context.Context) {
@@ -80,6 +81,9 @@ func (src *source) saveCache() {
 	}
 	file := cacheFile{Version: cacheVersion, Saved: health.QuietAsOf}
 	for _, s := range src.all() {
+		if s.archived.Load() && !s.unsaved.Load() {
+			continue // The archive has its summary.
+		}
 		if cached := look(s, (*watched.Session).ToCache); cached != nil {
 			file.Sessions = append(file.Sessions, cached)
 		}

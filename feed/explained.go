@@ -73,7 +73,7 @@ func (t ThreadLogs) Explain(row *model.Row) Explained { return explanationOf(t.L
 // ReadThreads reads the own log of every sub-agent of a session. With an error it still returns all that could be read.
 func (b *Board) ReadThreads(ctx context.Context, row *model.Row) (ThreadLogs, error) {
 	logs := ThreadLogs{Log: b.Log(row.Key()), Read: map[string]model.Thread{}}
-	if row.SubAgents == 0 || !row.Hosted() {
+	if !row.HasThreadLogs() {
 		return logs, nil
 	}
 	threads, err := b.Threads(ctx, row.Key())

@@ -175,6 +175,9 @@ func (src *source) endRound(round *listRound, incomplete bool) {
 			s.step(link.Input{Kind: link.Unlisted})
 		case standing.OnlyCached && !incomplete:
 			src.drop(s)
+			if src.board.keeper != nil {
+				src.gate.enqueue(schedule.Verify, 0, func(ctx context.Context, t *turn) { src.inquire(ctx, t, s.id) })
+			}
 		}
 		if standing.Open {
 			open++

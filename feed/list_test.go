@@ -207,7 +207,7 @@ func TestTheFrozenCacheOpens(t *testing.T) {
 		board, err := New(Options{Sources: []Source{sourceAt("http://127.0.0.1:9")}, CacheDir: t.TempDir()})
 		wiretest.Must(t, err)
 		wiretest.Must(t, os.WriteFile(filepath.Clean(board.sources[0].cachePath()), []byte(sample), 0o600))
-		board.sources[0].loadCache()
+		board.sources[0].restore(true)
 		got := board.View().Update().Rows
 		if len(got) != rows || rows == 1 && (got[0].State != model.BudgetReached || got[0].Cost.Cents != 204 || got[0].Title != "Upgrade the client") {
 			t.Errorf("%.30s: %+v", sample, got)

@@ -24,6 +24,8 @@ type pace struct {
 	recheck time.Duration
 	// streamRoom is how many sessions may all have streams, on a source with no rate limit.
 	streamRoom int
+	// keptBodies is how many bytes of events stay in the temporary store once they are archived.
+	keptBodies int64
 	// wall reads the clock that goes on while the machine sleeps.
 	wall func() time.Time
 }
@@ -37,6 +39,7 @@ func (p pace) withDefaults() pace {
 	p.lag = cmp.Or(p.lag, 6*p.list)
 	p.recheck = cmp.Or(p.recheck, 60*p.list)
 	p.streamRoom = cmp.Or(p.streamRoom, 2000)
+	p.keptBodies = cmp.Or(p.keptBodies, keptBodies)
 	if p.wall == nil {
 		p.wall = func() time.Time { return time.Now().Round(0) }
 	}
@@ -85,6 +88,9 @@ func (b *Board) keepTime(ctx context.Context) {
 
 func (b *Board) checkDisk() {
 	err := b.store.Err()
+	if b.keeper != nil {
+		err = errors.Join(err, b.keeper.trouble())
+	}
 	if b.recorder != nil {
 		err = errors.Join(b.recorder.Err(), err)
 	}

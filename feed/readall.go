@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"blaiseboard/feed/internal/schedule"
+	"blaiseboard/feed/internal/watched"
 	"blaiseboard/internal/client"
 	"blaiseboard/model"
 )
@@ -92,6 +93,7 @@ func (f *fleetRead) failure() error {
 }
 
 func (f *fleetRead) list(ctx context.Context, src *source) {
+	src.restore(false)
 	round := src.newRound(schedule.Everything)
 	round.each = f.await
 	var err error
@@ -106,12 +108,23 @@ func (f *fleetRead) list(ctx context.Context, src *source) {
 		}
 		failures++
 	}
+	if err == nil && src.board.keeper != nil {
+		src.inquireAfterUnlisted(ctx)
+	}
 	f.change(func() {
 		f.listing--
 		if err != nil {
 			f.listErrs = append(f.listErrs, fmt.Errorf("%s: %w", src.Name, err))
 		}
 	})
+}
+
+func (src *source) inquireAfterUnlisted(ctx context.Context) {
+	for _, s := range src.all() {
+		if look(s, (*watched.Session).ObjectAt).IsZero() && ctx.Err() == nil {
+			src.inquire(ctx, src.gate.newTurn(schedule.Verify), s.id)
+		}
+	}
 }
 
 func (f *fleetRead) await(s *session) {

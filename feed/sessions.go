@@ -5,6 +5,7 @@ import (
 
 	"blaiseboard/internal/history/eventlog"
 	"blaiseboard/internal/logformat/logfile"
+	"blaiseboard/internal/operator/decisions"
 	"blaiseboard/model"
 )
 
@@ -15,6 +16,7 @@ type Sessions struct {
 	Rows []*model.Row
 
 	store     eventlog.Store
+	authors   decisions.Authors
 	playbacks map[model.SessionKey]*playback
 }
 
@@ -33,6 +35,7 @@ func (f Files) Sessions() (*Sessions, error) {
 			s.playbacks[item.Key], keys = current, append(keys, item.Key)
 		}
 		current.take(item)
+		noteAuthor(&s.authors, item)
 	})
 	if err == nil && len(keys) == 0 {
 		err = errors.New("these files hold no session")
@@ -55,6 +58,11 @@ func (s *Sessions) Log(key model.SessionKey) model.Log {
 		return nil
 	}
 	return p.track.Bookmark().Log()
+}
+
+// GivenBy names who gave the verdict on a call, as [Replay.GivenBy] does.
+func (s *Sessions) GivenBy(session model.SessionKey, call string) string {
+	return s.authors.GivenBy(session, call)
 }
 
 // Close frees the temporary file.

@@ -2,6 +2,7 @@ package feed
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -63,6 +64,9 @@ func newSource(b *Board, cfg Source) (*source, error) {
 	if b.options.Record != "" {
 		src.shared.Record = func(line recording.Line) { b.recorder.Write(line, src.client.Key()) }
 	}
+	if b.keeper != nil {
+		src.shared.Shelf = func(id string, key uint64) []byte { return b.keeper.fromShelf(src, id, key) }
+	}
 	var err error
 	src.client, err = client.New(client.Config{
 		URL: cfg.URL, Key: cfg.Key, FetchKey: cfg.FetchKey, KeyName: cfg.KeyName, OAuth: cfg.OAuth,
@@ -75,7 +79,7 @@ func newSource(b *Board, cfg Source) (*source, error) {
 func (src *source) start() {
 	src.started.Store(true)
 	src.tellAll(link.Input{Kind: link.Watch})
-	src.loadCache()
+	src.restore(true)
 	for which := range schedule.Walks {
 		src.board.spawn(func(ctx context.Context) { src.walk(ctx, which) })
 	}
@@ -127,6 +131,13 @@ func (src *source) drop(s *session) {
 		return link.Actions{}
 	})
 	src.board.changed(s)
+}
+
+// inquire erases a session from the archive if the source says that it is gone. A list that leaves it out is no proof.
+func (src *source) inquire(ctx context.Context, t *turn, id string) {
+	if _, err := src.fetchObject(ctx, t, id); errors.Is(err, errGone) {
+		src.board.keeper.erase(model.SessionKey{Source: src.Name, ID: id})
+	}
 }
 
 func (src *source) health() model.Health {

@@ -23,6 +23,8 @@ type Object struct {
 	Cap       Cap
 	// AsyncTools is set where the session takes a message while its calls wait.
 	AsyncTools bool
+	// Metadata is the session's own keys and values, as a JSON object, or "".
+	Metadata string
 	// EnvironmentID names the environment that the session runs in.
 	EnvironmentID string
 	// NeverAsks is set where the agent's tools show that no call of it can wait
@@ -80,6 +82,11 @@ func DecodeObject(raw []byte) (Object, error) {
 			o.AgentID, o.AgentName = agent.Get("id").Str, agent.Get("name").Str
 			o.NeverAsks = neverAsks(agent)
 			return
+		case "metadata":
+			if len(value) <= len("null") {
+				return
+			}
+			o.Metadata = string(value)
 		case "environment_id":
 			o.EnvironmentID = field().Str
 			return

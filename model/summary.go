@@ -19,6 +19,8 @@ type Summary struct {
 	Created  time.Time `json:"created,omitzero"`
 	// Imported is set for another agent's log, in which an open call may be running or waiting.
 	Imported bool `json:"imported,omitempty"`
+	// Metadata is the session's own keys and values, as a JSON object, or "".
+	Metadata string `json:"metadata,omitempty"`
 	// AsyncTools is set where the session takes a message while its calls wait.
 	AsyncTools bool `json:"async_tools,omitempty"`
 
@@ -76,7 +78,7 @@ func (s *Session) Summary() Summary {
 	o := &s.object
 	sum := Summary{
 		ID: o.ID, Title: o.Title, Agent: cmp.Or(o.AgentName, o.AgentID), AgentID: o.AgentID,
-		Runner: o.Runner, Scripted: o.Scripted, Created: o.Created, AsyncTools: o.AsyncTools, Imported: s.imported,
+		Runner: o.Runner, Scripted: o.Scripted, Created: o.Created, AsyncTools: o.AsyncTools, Metadata: o.Metadata, Imported: s.imported,
 		State: s.state(), Unread: s.unread, LastEvent: s.lastAt, Request: s.request,
 		Cost: s.latestCost(), Cap: s.latestCap(), Environment: o.Environment,
 		Events: s.events + s.held.inputs.len(), Abridged: s.abridged, OpenRuns: s.runs.open.len(),
@@ -183,6 +185,10 @@ var attention = States()
 
 // Hosted reports whether the session is the hosted service's. Only there does a sub-agent have a log apart from the session's.
 func (s *Summary) Hosted() bool { return !s.Imported && !s.Runner && !s.Scripted }
+
+// HasThreadLogs reports whether some of the session's work is only in its sub-agents' own logs.
+// Our runner and other agents' logs put all of it among the session's events.
+func (s *Summary) HasThreadLogs() bool { return s.SubAgents > 0 && s.Hosted() }
 
 // Awaited returns the open awaited call with this id.
 func (s *Summary) Awaited(id string) (Call, bool) { return findCall(s.Waiting, id) }

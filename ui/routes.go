@@ -6,6 +6,7 @@ import (
 	"blaiseboard/ui/internal/screen"
 	"blaiseboard/ui/internal/screen/board"
 	"blaiseboard/ui/internal/screen/bulk"
+	"blaiseboard/ui/internal/screen/calls"
 	"blaiseboard/ui/internal/screen/control"
 	"blaiseboard/ui/internal/screen/create"
 	"blaiseboard/ui/internal/screen/event"
@@ -16,6 +17,7 @@ import (
 	"blaiseboard/ui/internal/screen/prompt"
 	"blaiseboard/ui/internal/screen/question"
 	"blaiseboard/ui/internal/screen/rule"
+	"blaiseboard/ui/internal/screen/search"
 	"blaiseboard/ui/internal/screen/session"
 )
 
@@ -31,6 +33,8 @@ var routes = root.Routes{
 	keys.Inbox:        inbox.Open,
 	keys.Money:        money.Open,
 	keys.Note:         note.Open,
+	keys.SearchAll:    search.Open,
+	keys.Review:       calls.Open,
 	keys.Help:         help.Open,
 	keys.Create:       create.Open,
 

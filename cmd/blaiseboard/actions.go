@@ -105,6 +105,9 @@ func (c *cli) act(id string, cmd model.Command) error {
 		}
 	}
 	receipt, err := board.Do(context.Background(), cmd)
+	if err == nil && cmd.Action == model.ActionDelete {
+		c.eraseFromArchive(row.Key())
+	}
 	switch {
 	case err != nil:
 		return fmt.Errorf("cannot %s: %w", cmd.Action, err)

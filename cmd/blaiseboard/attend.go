@@ -22,6 +22,8 @@ type attendance struct {
 	keep bool
 	// alert, if set, tells the person at the terminal that something needs them.
 	alert func(text string)
+	// tell gives news that is no error, such as that the archive has been made.
+	tell func(text string)
 	// journal, if set, is told what the desk does, for a command with no screen.
 	journal *journal
 }
@@ -43,6 +45,9 @@ func (c *cli) attend(ctx context.Context, plan attendance, work foreground) erro
 	attendant, err := desk.New(c.deskOptions(plan, log))
 	if err != nil {
 		return err
+	}
+	if plan.keep {
+		options.Archive = c.archiveFor(plan.config, plan.tell)
 	}
 	options.OnCommand = asDecisions(func(d decisions.Decision) {
 		attendant.Decided(d)

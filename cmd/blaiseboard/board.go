@@ -9,6 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"blaiseboard/feed"
+	"blaiseboard/internal/history/archive"
 	"blaiseboard/internal/operator/desk"
 	"blaiseboard/internal/operator/filter"
 	"blaiseboard/internal/setup/config"
@@ -46,13 +47,19 @@ func (c *cli) showBoard(cfg config.Config, sources []feed.Source, keep bool) err
 	if _, err := filter.Parse(c.filter); err != nil {
 		return usageError{err}
 	}
-	plan := attendance{config: cfg, sources: sources, keep: keep}
+	plan := attendance{config: cfg, sources: sources, keep: keep, tell: c.notices.add}
 	if notify := cfg.Notify; notify.Bell || notify.Terminal {
 		plan.alert = func(text string) { ui.Alert(os.Stdout, text, notify.Bell, notify.Terminal) }
 	}
 	return c.attend(context.Background(), plan, func(ctx context.Context, board *feed.Board, attendant *desk.Desk) error {
 		screen := screenOptions(cfg)
 		screen.Filter, screen.ReadOnly, screen.Title, screen.Desk = c.filter, c.readOnly, cfg.Notify.Title, attendant
-		return ui.Run(ctx, board.View(), screen)
+		where := c.archiveFor(cfg, c.notices.add)
+		if !keep || where.Path == "" {
+			return ui.Run(ctx, board.View(), screen)
+		}
+		kept := archive.New(archive.Config(where))
+		defer kept.Close()
+		return ui.Run(ctx, searchableView{View: board.View(), archive: kept, notices: &c.notices}, screen)
 	})
 }

@@ -3,12 +3,11 @@ package main
 import (
 	"os"
 	"os/user"
-	"strconv"
-	"strings"
 	"time"
 
 	"blaiseboard/feed"
 	"blaiseboard/internal/operator/decisions"
+	"blaiseboard/internal/operator/search"
 	"blaiseboard/internal/setup/config"
 	"blaiseboard/model"
 )
@@ -31,20 +30,11 @@ func parseSince(flag, text string) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
-	if days, isDays := strings.CutSuffix(text, "d"); isDays {
-		if n, err := strconv.Atoi(days); err == nil && n > 0 {
-			return time.Now().AddDate(0, 0, -n), nil
-		}
+	since, err := search.ParseSince(flag, text, time.Now())
+	if err != nil {
+		return since, usageError{err}
 	}
-	if d, err := time.ParseDuration(text); err == nil && d > 0 {
-		return time.Now().Add(-d), nil
-	}
-	for _, layout := range []string{time.RFC3339, time.DateOnly, "2006-01-02 15:04"} {
-		if t, err := time.ParseInLocation(layout, text, time.Local); err == nil {
-			return t, nil
-		}
-	}
-	return time.Time{}, misuse("%s takes a duration such as 24h or 7d, or a date such as 2026-12-01, not %q", flag, text)
+	return since, nil
 }
 
 // connection is a board for one command, with what it was made from.
@@ -55,7 +45,12 @@ type connection struct {
 }
 
 // connect makes a board that has sent nothing yet, and logs its decisions.
-func (c *cli) connect() (*connection, error) {
+func (c *cli) connect() (*connection, error) { return c.newConnection(false) }
+
+// connectToFleet is connect for a command that reads every session, and so uses the archive.
+func (c *cli) connectToFleet() (*connection, error) { return c.newConnection(true) }
+
+func (c *cli) newConnection(archived bool) (*connection, error) {
 	cfg, err := c.config()
 	if err != nil {
 		return nil, err
@@ -69,6 +64,9 @@ func (c *cli) connect() (*connection, error) {
 		return nil, err
 	}
 	options.Warn = warn
+	if archived {
+		options.Archive = c.archiveFor(cfg, c.notices.add)
+	}
 	options.OnCommand = asDecisions(func(d decisions.Decision) {
 		if err := decisions.Append(c.paths.Decisions, d); err != nil {
 			warn(logFailure + ": " + err.Error())

@@ -139,7 +139,7 @@ func ticketFacts(sum *model.Summary) []export.Fact {
 	if sum.Scripted {
 		facts = append(facts, export.Fact{Label: "Note", Text: "a scripted agent, and no model"})
 	}
-	if sum.Hosted() && sum.SubAgents > 0 {
+	if sum.HasThreadLogs() {
 		facts = append(facts, export.Fact{Label: "Note", Text: "this " + explain.LeavesOut(sum.SubAgents)})
 	}
 	return facts

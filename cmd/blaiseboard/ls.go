@@ -54,7 +54,7 @@ type listing struct {
 }
 
 func (c *cli) ls(wanted filter.Filter, sorted bool) error {
-	board, err := c.connect()
+	board, err := c.connectToFleet()
 	if err != nil {
 		return err
 	}

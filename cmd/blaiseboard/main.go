@@ -29,6 +29,7 @@ func run() int {
 	heap.Tune()
 	c := &cli{}
 	cmd, err := c.root().ExecuteC()
+	c.notices.print()
 	var code exitCode
 	switch {
 	case err == nil:

@@ -85,6 +85,7 @@ func TestLsFiltersAndKeepsTheOrderOfAttention(t *testing.T) {
 	for terms, want := range map[string]string{"": "asks busy done", "state:running": "busy", "'cost>5'": "done", "tool:bash agent:tester": "asks", "source:other": ""} {
 		rt.Equal(t, strings.Join(strings.Fields(s.sh(0, "ls "+terms+" 2>/dev/null | tail -n +2 | cut -d' ' -f1")), " "), want)
 	}
+	s.sh(0, "archive clear")
 	s.host.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
 		broken := strings.Contains(r.URL.Path, "done")
 		if broken {

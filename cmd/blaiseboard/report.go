@@ -27,7 +27,7 @@ If a source cannot be read, the report says so, and it exits 1.`,
 			if err != nil {
 				return err
 			}
-			board, err := c.connect()
+			board, err := c.connectToFleet()
 			if err != nil {
 				return err
 			}

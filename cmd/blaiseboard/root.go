@@ -20,6 +20,7 @@ type cli struct {
 	record, filter            string
 
 	started bool
+	notices notices
 	paths   config.Paths
 	// writtenRules holds those of the config file, without the drafted ones.
 	writtenRules []rules.Rule
@@ -69,10 +70,11 @@ Errors exit 1, and wrong usage exits 2.`,
 			root.AddCommand(cmd)
 		}
 	}
-	add(groupWatch, "Watch:", c.demoCommand(), c.lsCommand(), c.explainCommand(), c.waitCommand(), c.watchCommand(), c.reportCommand())
+	add(groupWatch, "Watch:", c.demoCommand(), c.lsCommand(), c.explainCommand(),
+		c.searchCommand(), c.callsCommand(), c.waitCommand(), c.watchCommand(), c.reportCommand())
 	add(groupAct, "Act:", append([]*cobra.Command{c.newCommand()}, c.actionCommands()...)...)
 	add(groupTrain, "Record and train:", c.recordCommand(), c.replayCommand(), c.exportCommand(), c.drillCommand(), c.courseCommand(), c.scoresCommand())
-	root.AddCommand(c.rulesCommand(), c.doctorCommand(), manualCommand())
+	root.AddCommand(c.rulesCommand(), c.archiveCommand(), c.doctorCommand(), manualCommand())
 	return root
 }
 

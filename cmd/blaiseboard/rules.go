@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"slices"
@@ -10,7 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"blaiseboard/internal/operator/review"
 	"blaiseboard/internal/operator/rules"
+	"blaiseboard/internal/operator/search"
 	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 )
@@ -20,13 +23,15 @@ const exitRisky exitCode = 3
 
 func (c *cli) rulesCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "rules", Short: "Try your allow and deny rules on recordings", Args: cobra.NoArgs,
+		Use: "rules", Short: "Try your allow and deny rules on past calls", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return misuse("did you mean 'blaiseboard rules test FILE...'?") },
 	}
 	cmd.AddCommand(c.withJSON(&cobra.Command{
-		Use: "test FILE...", Short: "Show what the rules would have done with the calls in some logs", Args: takes(1, -1),
-		Long: `Put every call that asked in the logs to your rules, as they stand now. First come
-the calls that a rule would allow and a person denied: if there are any, it exits 3.
+		Use: "test [FILE...]", Short: "Show what the rules would have done with the calls in some logs, or in the archive",
+		Long: `Put every call that asked to your rules, as they stand now. With no FILE, the calls are
+those in the archive.
+
+First come the calls that a rule would allow and a person denied: if there are any, it exits 3.
 Where a log names no source or agent, a rule's source and agent are taken to match.`,
 		RunE: func(_ *cobra.Command, paths []string) error { return c.testRules(paths) },
 	}))
@@ -42,9 +47,17 @@ func (c *cli) testRules(paths []string) error {
 		return fmt.Errorf("there are no rules to test: add some under rules: in %s", c.paths.Config)
 	}
 	var trials []rules.Trial
-	err = eachSession(files(paths), func(rows []*model.Row, logOf func(model.SessionKey) model.Log) error {
-		for _, r := range rows {
-			trials = append(trials, rules.Try(cfg.Rules, r, logOf(r.Key()), time.Now())...)
+	err = c.withCorpus(scope{paths: paths, sync: defaultSync}, func(corpus search.Corpus, _ review.Authors) error {
+		ctx, every := context.Background(), func(*model.Row) bool { return true }
+		err := search.EachLog(ctx, corpus, every, func(s *model.Row, log model.Log) bool {
+			trials = append(trials, rules.Try(cfg.Rules, s, log, time.Now())...)
+			return true
+		})
+		if err != nil {
+			return err
+		}
+		if gaps, err := corpus.Gaps(ctx); err == nil && len(paths) == 0 {
+			defer warn(gaps.String())
 		}
 		return toStdout(func(out *bufio.Writer) error { return c.writeTrials(out, trials) })
 	})

@@ -21,7 +21,8 @@ func (c *cli) watchCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "watch", Short: "Run the rules and the notifications with no screen", Args: takes(0, 0),
 		Long: `Follow your sources until interrupted, answer calls by your rules, and run your
-notify command for what needs a person. It prints a line for each thing that it does.
+notify command for what needs a person. It keeps the archive up to date, and prints
+a line for each thing that it does.
 
 Of your boards and watchers on this machine, one acts on each source. The others
 stand by, and one takes over within seconds when it goes. A first start does not
@@ -44,7 +45,7 @@ func (c *cli) watch() error {
 	if cfg.Notify.Command == "" {
 		warn("notices are only printed here: to be told elsewhere, set notify.command in " + c.paths.Config)
 	}
-	plan := attendance{config: cfg, sources: sources, keep: true, journal: &journal{links: map[string]string{}}}
+	plan := attendance{config: cfg, sources: sources, keep: true, tell: warn, journal: &journal{links: map[string]string{}}}
 	return c.attend(ctx, plan, func(ctx context.Context, board *feed.Board, _ *desk.Desk) error {
 		view := board.View()
 		defer view.Detach()

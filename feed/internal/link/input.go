@@ -37,6 +37,8 @@ const (
 	SelfHosted
 	// Slept says that the machine slept from At, with the Problem to show.
 	Slept
+	// Forgotten says that the events have been thrown away.
+	Forgotten
 	// Commanded says that a command was sent to the session.
 	Commanded
 	// Demanded says that someone waits for a read that begins from now on.

@@ -115,6 +115,8 @@ func (l *Link) Step(in *Input, now time.Time) Actions {
 		l.listing.mayWait = true
 	case Slept:
 		l.slept(in, &actions)
+	case Forgotten:
+		l.fallBehind()
 	case Commanded:
 		l.commanded(now)
 	case Demanded:

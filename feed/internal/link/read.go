@@ -42,6 +42,9 @@ func (l *Link) verifyAfterLag(now time.Time) {
 	l.verify.due = earlierOf(l.verify.due, l.verify.last)
 }
 
+// Reading reports whether a read is under way.
+func (l *Link) Reading() bool { return l.read.underWay }
+
 // ReadIsCurrent reports whether nothing has happened that the read under way may have missed.
 func (l *Link) ReadIsCurrent() bool { return !l.read.outdated }
 

@@ -41,6 +41,21 @@ func (s *Session) StreamEnded(err error, stalled bool, now time.Time, chance uin
 	return s.Step(link.Input{Kind: link.StreamEnded, Problem: problemOf(err), Stalled: stalled, Chance: chance}, now)
 }
 
+// Forget throws the events away, as some of them can no longer be read back. The history is then read again.
+// It reports false while a read is under way.
+func (s *Session) Forget(now time.Time) (link.Actions, bool) {
+	if s.link.Reading() {
+		return link.Actions{}, false
+	}
+	object := s.track.Object()
+	s.track = s.newTrack()
+	s.track.Observe(object)
+	s.track.SetDeleted(s.deleted)
+	s.divert()
+	s.touch()
+	return s.Step(link.Input{Kind: link.Forgotten}, now), true
+}
+
 // divert keeps live events apart until the history has said what came before them.
 func (s *Session) divert() {
 	s.track.Divert()
@@ -97,7 +112,7 @@ func (s *Session) merge(batch []eventlog.Entry, read eventlog.Read) {
 		return
 	}
 	for _, entry := range news {
-		s.record(recording.Line{Kind: recording.History, Event: s.shared.Store.Raw(entry)})
+		s.record(recording.Line{Kind: recording.History, Event: s.track.Raw(entry)})
 	}
 	s.record(recording.Line{Kind: recording.Read, Read: &read})
 }

@@ -18,6 +18,8 @@ type Shared struct {
 	Source string
 	Store  *eventlog.Store
 	Timing link.Timing
+	// Shelf, if set, gives an event of a session that the store has released.
+	Shelf func(session string, key uint64) []byte
 	// Record, if set, gets a line for everything that a replay needs.
 	Record func(recording.Line)
 }
@@ -47,10 +49,21 @@ type Session struct {
 
 // New returns a session of which only the id is known. watching and roomy stand for the link's inputs Watch and Room.
 func New(shared *Shared, id string, watching, roomy bool) *Session {
-	return &Session{
-		shared: shared, id: id, track: eventlog.NewTrack(shared.Store, id, true), link: link.New(&shared.Timing, watching, roomy),
-	}
+	s := &Session{shared: shared, id: id, link: link.New(&shared.Timing, watching, roomy)}
+	s.track = s.newTrack()
+	return s
 }
+
+func (s *Session) newTrack() *eventlog.Track {
+	track := eventlog.NewTrack(s.shared.Store, s.id, true)
+	if s.shared.Shelf != nil {
+		track.SetShelf(func(key uint64) []byte { return s.shared.Shelf(s.id, key) })
+	}
+	return track
+}
+
+// Track is for the archive, which reads it and says how much of it is on the shelf.
+func (s *Session) Track() *eventlog.Track { return s.track }
 
 // Step hands the link an input that leaves the events as they are.
 func (s *Session) Step(in link.Input, now time.Time) link.Actions {

@@ -1,11 +1,6 @@
 package eventlog
 
-import (
-	"encoding/binary"
-
-	"blaiseboard/internal/protocol/standin"
-	"blaiseboard/model"
-)
+import "encoding/binary"
 
 // Entry stands for one event in a [Store].
 type Entry struct {
@@ -24,35 +19,6 @@ const (
 	entryBytes   = 32
 	chunkEntries = 128
 )
-
-// Keep stores an event.
-func (s *Store) Keep(e model.Event) Entry {
-	mark := e.Mark()
-	entry := Entry{key: mark.Key, call: mark.Call, at: s.put(e.Raw), size: uint32(len(e.Raw))}
-	if mark.Bookkeeping {
-		entry.flags |= flagBookkeeping
-	}
-	if e.Queued {
-		entry.flags |= flagQueued
-	}
-	return entry
-}
-
-// Raw returns the event's bytes.
-func (s *Store) Raw(entry Entry) []byte {
-	raw, err := s.get(entry.at, int(entry.size))
-	if err != nil {
-		return standin.For(nil, err).Raw
-	}
-	return raw
-}
-
-// Event reads an event back.
-func (s *Store) Event(entry Entry) model.Event {
-	e := standin.Decode(s.Raw(entry))
-	e.Queued = entry.flags&flagQueued != 0
-	return e
-}
 
 // index is a list of entries that only grows. Full chunks live in the store,
 // so a copy of an index stays valid however the original grows.
@@ -78,7 +44,7 @@ func (x *index) append(entry Entry) {
 		binary.LittleEndian.PutUint32(b[24:], e.size)
 		binary.LittleEndian.PutUint32(b[28:], e.flags)
 	}
-	x.chunks, x.recent = append(x.chunks, x.store.put(chunk[:])), nil
+	x.chunks, x.recent = append(x.chunks, x.store.chunks.put(chunk[:])), nil
 }
 
 // cursor reads an index, and remembers the last two chunks that it fetched.
@@ -95,9 +61,11 @@ func (c *cursor) at(i int) Entry {
 	}
 	slot := n % 2
 	if c.fetched[slot] == nil || c.numbers[slot] != n {
-		// A chunk that cannot be read is all zeros, and its events show as unreadable.
-		c.fetched[slot], _ = c.store.get(c.chunks[n], chunkEntries*entryBytes)
-		c.numbers[slot] = n
+		chunk, err := c.store.chunks.get(c.chunks[n], chunkEntries*entryBytes)
+		if err != nil {
+			chunk = make([]byte, chunkEntries*entryBytes) // Its events then show as unreadable.
+		}
+		c.fetched[slot], c.numbers[slot] = chunk, n
 	}
 	b := c.fetched[slot][i%chunkEntries*entryBytes:]
 	return Entry{

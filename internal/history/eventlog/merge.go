@@ -51,7 +51,7 @@ func (t *Track) Merge(history []Entry, read Read) []Entry {
 
 func (t *Track) applyAll(entries []Entry) {
 	for i := range entries {
-		t.apply(t.store.Event(entries[i]), &entries[i])
+		t.apply(t.store.event(entries[i], t.shelf), &entries[i])
 	}
 }
 
@@ -61,7 +61,7 @@ func (t *Track) refold(keep int, rest []Entry) {
 	t.settled, t.index = &model.Session{}, &index{store: t.store}
 	for i := range keep {
 		entry := before.at(i)
-		t.apply(t.store.Event(entry), &entry)
+		t.apply(t.store.event(entry, t.shelf), &entry)
 	}
 	t.applyAll(rest)
 	for _, e := range held {
@@ -149,7 +149,7 @@ func (t *Track) weaveAfter(history, old []Entry) []Entry {
 func (t *Track) interleave(history, live []Entry) []Entry {
 	merged := make([]Entry, 0, len(history)+len(live))
 	for len(history) > 0 && len(live) > 0 {
-		if t.store.Event(live[0]).At.Before(t.store.Event(history[0]).At) {
+		if t.store.event(live[0], t.shelf).At.Before(t.store.event(history[0], t.shelf).At) {
 			merged, live = append(merged, live[0]), live[1:]
 		} else {
 			merged, history = append(merged, history[0]), history[1:]

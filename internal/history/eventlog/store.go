@@ -3,123 +3,75 @@
 package eventlog
 
 import (
-	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
-	"os"
-	"runtime"
-	"sync"
+
+	"blaiseboard/internal/protocol/standin"
+	"blaiseboard/model"
 )
 
-const (
-	// spillAt is how much a store holds in memory before it writes to its file.
-	spillAt    = 2 << 20
-	blockBytes = 32 << 10
-)
-
-// Store holds bytes for the life of the process, in a private temporary file.
+// Store holds events in private temporary files, so that taking one in never waits for a database.
 // The zero value is ready, and safe for concurrent use.
-type Store struct {
-	mu      sync.Mutex
-	file    *os.File
-	written int64
-	pending []byte
-	// retryAt puts off the next write after one has failed.
-	retryAt int
-	err     error
-	block   []byte
-	blockAt int64
-}
+type Store struct{ bodies, chunks spool }
 
-func (s *Store) put(data []byte) int64 {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	at := s.written + int64(len(s.pending))
-	if len(s.pending)+len(data) < spillAt+s.retryAt || !s.spill(data) {
-		s.pending = append(s.pending, data...)
+// Shelf gives an event that the store has released, by its key. It returns nil where it has none.
+type Shelf func(key uint64) []byte
+
+// Keep stores an event.
+func (s *Store) Keep(e model.Event) Entry {
+	mark := e.Mark()
+	entry := Entry{key: mark.Key, call: mark.Call, at: s.bodies.put(e.Raw), size: uint32(len(e.Raw))}
+	if mark.Bookkeeping {
+		entry.flags |= flagBookkeeping
 	}
-	return at
+	if e.Queued {
+		entry.flags |= flagQueued
+	}
+	return entry
 }
 
-// spill writes what is pending, then data. What it cannot write stays in memory, so a full disk loses nothing.
-func (s *Store) spill(data []byte) bool {
-	if s.file == nil {
-		if s.file, s.err = os.CreateTemp(TempDir(), "blaiseboard-events-"); s.err == nil {
-			_ = os.Remove(s.file.Name()) // Where an open file cannot be removed, Close does it.
+func (s *Store) raw(entry Entry, shelf Shelf) []byte {
+	raw, err := s.bodies.get(entry.at, int(entry.size))
+	if errors.Is(err, errReleased) && shelf != nil {
+		if raw = shelf(entry.key); raw != nil {
+			return raw
 		}
 	}
-	if s.file != nil {
-		if _, s.err = s.file.WriteAt(s.pending, s.written); s.err == nil {
-			_, s.err = s.file.WriteAt(data, s.written+int64(len(s.pending)))
-		}
-	}
-	if s.err != nil {
-		s.retryAt = len(s.pending) + len(data)
-		return false
-	}
-	s.written += int64(len(s.pending) + len(data))
-	s.pending, s.retryAt = s.pending[:0], 0
-	if cap(s.pending) > 2*spillAt {
-		s.pending = nil
-	}
-	return true
-}
-
-// TempDir is where a store's file goes. It prefers /var/tmp, since /tmp is often held in memory.
-func TempDir() string {
-	const onDisk = "/var/tmp"
-	if os.Getenv("TMPDIR") != "" || runtime.GOOS == "windows" {
-		return os.TempDir()
-	}
-	probe, err := os.MkdirTemp(onDisk, "blaiseboard-")
 	if err != nil {
-		return os.TempDir()
+		return standin.For(nil, err).Raw
 	}
-	_ = os.Remove(probe)
-	return onDisk
+	return raw
 }
 
-func (s *Store) get(at int64, size int) ([]byte, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if at >= s.written {
-		return bytes.Clone(s.pending[at-s.written:][:size]), nil
-	}
-	if size > blockBytes/2 {
-		data := make([]byte, size)
-		_, err := s.file.ReadAt(data, at)
-		return data, err
-	}
-	if at < s.blockAt || at+int64(size) > s.blockAt+int64(len(s.block)) {
-		// A log is read both ways, so the block reaches back as well.
-		s.blockAt = max(0, at-blockBytes/4)
-		if s.block == nil {
-			s.block = make([]byte, blockBytes)
-		}
-		s.block = s.block[:min(blockBytes, s.written-s.blockAt)]
-		if _, err := s.file.ReadAt(s.block, s.blockAt); err != nil {
-			s.block = s.block[:0]
-			return make([]byte, size), err
-		}
-	}
-	return bytes.Clone(s.block[at-s.blockAt:][:size]), nil
+// Event reads back an event that has not been released.
+func (s *Store) Event(entry Entry) model.Event { return s.event(entry, nil) }
+
+func (s *Store) event(entry Entry, shelf Shelf) model.Event {
+	e := standin.Decode(s.raw(entry, shelf))
+	e.Queued = entry.flags&flagQueued != 0
+	return e
 }
+
+// End is the offset that the next body will have.
+func (s *Store) End() int64 { return s.bodies.size() }
+
+// Held is the size of the bodies that have not been released.
+func (s *Store) Held() int64 { return s.bodies.held() }
+
+// Release frees the bodies before an offset. Each track must be able to get its own from its shelf.
+func (s *Store) Release(before int64) { s.bodies.release(before) }
 
 // Err says why events are staying in memory, if they are.
 func (s *Store) Err() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.err != nil {
-		return fmt.Errorf("events are kept in memory, as the temporary file cannot be written: %w", s.err)
+	if err := cmp.Or(s.bodies.failure(), s.chunks.failure()); err != nil {
+		return fmt.Errorf("events are kept in memory, as the temporary file cannot be written: %w", err)
 	}
 	return nil
 }
 
-// Close frees the file.
+// Close frees the files.
 func (s *Store) Close() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.file != nil {
-		_ = s.file.Close()
-		_ = os.Remove(s.file.Name())
-	}
+	s.bodies.close()
+	s.chunks.close()
 }

@@ -18,6 +18,7 @@ type Track struct {
 
 	object          model.Object
 	unread, deleted bool
+	shelving
 }
 
 // NewTrack starts the track of the session with this id. An unread one is
@@ -68,6 +69,7 @@ func (t *Track) Settled() int { return t.index.len() }
 
 // Divert says that events may have been missed, so that what comes next must not be settled yet.
 func (t *Track) Divert() {
+	t.holdPin()
 	if t.fork == nil {
 		t.fork = t.settled.Fork()
 	}
@@ -100,6 +102,7 @@ func (t *Track) apply(e model.Event, kept *Entry) bool {
 	if len(placed) == 0 && s.HeldCount() == held {
 		return false
 	}
+	t.holdPin()
 	var entry Entry
 	if kept != nil {
 		entry = *kept

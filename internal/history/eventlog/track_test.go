@@ -140,8 +140,8 @@ func TestBodiesLeaveTheHeapAndComeBackWhole(t *testing.T) {
 				}
 			}
 			left, _ := os.ReadDir(dir)
-			if spilled := store.written > 0; spilled != (name == "to a file") || spilled == (store.Err() != nil) || early.Len() != 201 || len(left) > 0 {
-				t.Errorf("wrote %d bytes, error %v, %d files left", store.written, store.Err(), len(left))
+			if spilled := store.bodies.written > 0; spilled != (name == "to a file") || spilled == (store.Err() != nil) || early.Len() != 201 || len(left) > 0 {
+				t.Errorf("wrote %d bytes, error %v, %d files left", store.bodies.written, store.Err(), len(left))
 			}
 		})
 	}

@@ -8,6 +8,7 @@ type Bookmark struct {
 	length  int
 	shown   []Entry
 	held    []model.Event
+	shelf   Shelf
 }
 
 // Bookmark marks the log as it is now.
@@ -19,7 +20,7 @@ func (t *Track) Bookmark() Bookmark {
 
 // placed marks the log without its queued inputs, at no cost.
 func (t *Track) placed() Bookmark {
-	return Bookmark{settled: t.index, length: t.index.len(), shown: t.shown}
+	return Bookmark{settled: t.index, length: t.index.len(), shown: t.shown, shelf: t.shelf}
 }
 
 // Log opens the bookmark. Call it under the track's lock; the log then needs
@@ -55,5 +56,5 @@ func (v *view) Event(i int) model.Event {
 	if j := i - v.length - len(v.shown); j >= 0 {
 		return v.held[j]
 	}
-	return v.cursor.store.Event(v.entry(i))
+	return v.cursor.store.event(v.entry(i), v.shelf)
 }

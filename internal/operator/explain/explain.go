@@ -123,7 +123,7 @@ func calls(sum *model.Summary) string {
 		parts = append(parts, fmt.Sprintf("%d that waited, made before the log begins", sum.UnseenCalls))
 	}
 	counted := cmp.Or(strings.Join(parts, "; "), "none")
-	if sum.SubAgents > 0 && sum.Hosted() {
+	if sum.HasThreadLogs() {
 		counted += "; " + LeavesOut(sum.SubAgents)
 	}
 	return counted

@@ -136,13 +136,14 @@ func CanPause(row *model.Row) bool {
 
 // AfterPause says what a session that was paused still does, or "" once it has stopped.
 func AfterPause(row *model.Row) string {
-	switch {
-	case row.State == model.Running, row.State == model.Retrying:
+	switch row.State {
+	case model.Running, model.Retrying:
 		return "it went on running: " + row.Reason
-	case row.State == model.NeedsAction:
+	case model.NeedsAction:
 		return "it still waits on a call: " + row.Reason
+	default:
+		return ""
 	}
-	return ""
 }
 
 // CallsNotRead reports whether the row is known to wait, on calls that the board does not hold yet.

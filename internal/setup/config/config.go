@@ -30,6 +30,7 @@ type Config struct {
 	Silence time.Duration
 	Notify  Notify
 	Rules   []rules.Rule
+	Archive Archive
 	// Redact holds the team's own patterns for secrets.
 	Redact []redact.Pattern
 }
@@ -80,6 +81,7 @@ func Parse(data []byte) (Config, error) {
 				{"title", flagInto(&cfg.Notify.Title)}, {"command", optional(textInto(&cfg.Notify.Command))},
 			})
 		}},
+		{"archive", cfg.Archive.read},
 		{"rules", eachInto(&cfg.Rules, readRule)},
 		{"redact", eachInto(&cfg.Redact, readPattern)},
 	}

@@ -9,6 +9,7 @@ import (
 type Paths struct {
 	Config, Drafts             string
 	Decisions, Marks, Progress string
+	Archive                    string
 	Cache                      string
 }
 
@@ -29,7 +30,7 @@ func FindPaths(configFile string) Paths {
 	state := func(name string) string { return in("XDG_STATE_HOME", ".local/state", name) }
 	p := Paths{
 		Config: configFile, Cache: in("XDG_CACHE_HOME", ".cache", ""),
-		Decisions: state("decisions.jsonl"), Marks: state("desk.json"), Progress: state("drill.json"),
+		Decisions: state("decisions.jsonl"), Marks: state("desk.json"), Progress: state("drill.json"), Archive: state("archive.db"),
 	}
 	if p.Config == "" {
 		p.Config = in("XDG_CONFIG_HOME", ".config", "config.yml")

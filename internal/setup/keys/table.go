@@ -29,6 +29,9 @@ const (
 	Money  Action = "money"
 	Note   Action = "note"
 
+	SearchAll Action = "search-all"
+	Review    Action = "review-calls"
+
 	Sort       Action = "sort"
 	Group      Action = "group"
 	Mark       Action = "mark"
@@ -131,6 +134,8 @@ func defaults() []Binding {
 		{Inbox, Session, on("i"), "inbox", "List everything that needs a person"},
 		{Money, Session, on("$"), "money", "Show spend, and each source's request budget"},
 		{Note, Session, on("#"), "note", "Add a note to the session, for yourself and the handover"},
+		{SearchAll, Session, on("S"), "search", "Search what every session said and did"},
+		{Review, Session, on("A"), "all calls", "Review every session's calls, and who let them run"},
 
 		{Sort, Board, on("s"), "sort", "Sort by attention, cost, age or title"},
 		{Group, Board, on("o"), "group", "Group by state, agent or source"},

@@ -155,9 +155,15 @@ func (r *Root) nextTick() screen.Action {
 	return screen.After{Delay: delay, Then: r.tick}
 }
 
+// teller is a source with news for the operator that is no error. It gives "" when it has none.
+type teller interface{ TakeNotice() string }
+
 func (r *Root) tick() screen.Action {
 	if !r.notice.failure && r.facts.Wall.After(r.notice.until) {
 		r.notice = notice{}
+	}
+	if source, tells := screen.Ability[teller](r.Env()); tells && r.notice.text == "" {
+		r.notice = notice{text: source.TakeNotice(), until: r.facts.Wall.Add(2 * noticeLife)}
 	}
 	if problem := r.config.Desk.TakeProblem(); problem != "" {
 		r.notice = notice{text: problem, failure: true}

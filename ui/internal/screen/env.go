@@ -114,11 +114,16 @@ type authors interface {
 
 // GivenBy names the rule or person that gave the verdict on a call, or "" where that is not known.
 func (e Env) GivenBy(session model.SessionKey, call string) string {
+	return e.Authors()(session, call)
+}
+
+// Authors returns [Env.GivenBy] as a function that a [Work] may call.
+func (e Env) Authors() func(session model.SessionKey, call string) string {
 	known, able := Ability[authors](e)
 	if !able {
-		return ""
+		return func(model.SessionKey, string) string { return "" }
 	}
-	return known.GivenBy(session, call)
+	return known.GivenBy
 }
 
 // Selected is the session that the last [Select] named, until the next key.

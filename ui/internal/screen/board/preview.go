@@ -123,7 +123,7 @@ func (p *preview) work(width int) []*text.Line {
 	if len(d.Turns) > 0 && d.Turns[0].Took() > 0 {
 		line.Add(text.Dim, " · "+humanize.Duration(d.Turns[0].Took()))
 	}
-	if r.SubAgents > 0 && r.Hosted() {
+	if r.HasThreadLogs() {
 		return append([]*text.Line{line}, text.Paragraph(width, text.Plain.Span("  "), text.Dim.Span(explain.LeavesOut(r.SubAgents)), 1)...)
 	}
 	return []*text.Line{line}

@@ -165,7 +165,7 @@ func (s *draft) save(rule rules.Rule) screen.Action {
 }
 
 func head(width int) []*text.Line {
-	const meaning = "It answers this call, and each later one that meets all of these conditions, without asking you."
+	const meaning = "It answers each call that asks and meets all of these conditions, now or later, without asking you."
 	return append([]*text.Line{text.Heading(width, text.Attention, "Make this a rule?")}, text.Prose(width, text.Dim, meaning)...)
 }
 

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	library "github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"blaiseboard/feed"
+	"blaiseboard/internal/history/archive"
+	"blaiseboard/internal/setup/config"
+	"blaiseboard/internal/text/humanize"
+	"blaiseboard/model"
+)
+
+// archiveFor has no path where the archive is turned off, or there is no home for it.
+func (c *cli) archiveFor(cfg config.Config, tell func(string)) feed.Archive {
+	if cfg.Archive.Off {
+		return feed.Archive{}
+	}
+	return feed.Archive{Path: c.paths.Archive, MaxAge: cfg.Archive.MaxAge, MaxBytes: cfg.Archive.MaxBytes, Tell: tell}
+}
+
+// eraseFromArchive does so even where the archive has since been turned off.
+func (c *cli) eraseFromArchive(session model.SessionKey) {
+	kept := archive.New(archive.Config{Path: c.paths.Archive, Tell: warn})
+	defer kept.Close()
+	if !kept.Exists() {
+		return
+	}
+	if err := kept.Erase(context.Background(), session); err != nil {
+		warn("the session is still in the archive, which 'blaiseboard archive clear' erases: " + err.Error())
+	}
+}
+
+// archiveReport is what 'archive --json' prints.
+type archiveReport struct {
+	Path          string  `json:"path"`
+	On            bool    `json:"on"`
+	Bytes         int64   `json:"bytes"`
+	MaxBytes      int64   `json:"max_bytes"`
+	MaxAgeSeconds float64 `json:"max_age_seconds"`
+	Sessions      int     `json:"sessions"`
+	Events        int     `json:"events"`
+	NotCovered    int     `json:"not_covered"`
+}
+
+func (c *cli) archiveCommand() *cobra.Command {
+	cmd := c.withJSON(&cobra.Command{
+		Use: "archive", Short: "Show the size of the archive of events, or clear it", Args: takes(0, 0),
+		Long: `The board, watch, ls, report, search and calls keep the events that they read in an
+archive, which is private to you. It holds what sessions said and read. This shows
+where it is, and how much it holds. 'archive: false' in the config file turns it off.`,
+		RunE: func(*cobra.Command, []string) error { return c.showArchive() },
+	})
+	erase := &cobra.Command{
+		Use: "clear", Short: "Erase the archive; it fills again from the sources", Args: takes(0, 0),
+		RunE: func(*cobra.Command, []string) error {
+			if c.paths.Archive == "" {
+				return errNoHome
+			}
+			if err := archive.New(archive.Config{Path: c.paths.Archive}).Clear(); err != nil {
+				return err
+			}
+			say(os.Stdout, "cleared %s", c.paths.Archive)
+			return nil
+		},
+	}
+	cmd.AddCommand(erase)
+	return cmd
+}
+
+var errNoHome = errors.New("there is no archive, since neither HOME nor XDG_STATE_HOME is set")
+
+func (c *cli) showArchive() error {
+	cfg, err := c.config()
+	if err != nil || c.paths.Archive == "" {
+		return cmp.Or(err, errNoHome)
+	}
+	kept := archive.New(archive.Config{Path: c.paths.Archive, Tell: warn})
+	defer kept.Close()
+	var stats archive.Stats
+	if kept.Exists() {
+		if stats, err = kept.Stats(context.Background()); err != nil {
+			return err
+		}
+	}
+	maxAge := cmp.Or(cfg.Archive.MaxAge, archive.DefaultMaxAge)
+	report := archiveReport{
+		Path: c.paths.Archive, On: !cfg.Archive.Off, Bytes: stats.Bytes, MaxBytes: cmp.Or(cfg.Archive.MaxBytes, archive.DefaultMaxBytes),
+		MaxAgeSeconds: maxAge.Seconds(), Sessions: stats.Sessions[archive.Whole], Events: stats.Events,
+		NotCovered: stats.Sessions[archive.Partial] + stats.Sessions[archive.Removed],
+	}
+	if c.json {
+		return writeJSON(os.Stdout, report)
+	}
+	say(os.Stdout, "%s", report.Path)
+	if !report.On {
+		say(os.Stdout, "  Off    the config file says 'archive: false', so nothing more is kept")
+	}
+	say(os.Stdout, "  Size   %s, of at most %s", library.Bytes(uint64(report.Bytes)), library.Bytes(uint64(report.MaxBytes)))
+	say(os.Stdout, "  Holds  %s in %s", humanize.Count(report.Events, "event"), humanize.Count(report.Sessions, "session"))
+	if report.NotCovered > 0 {
+		say(os.Stdout, "  Lacks  %s: %d not read yet, %d past a limit", humanize.Count(report.NotCovered, "session"), stats.Sessions[archive.Partial], stats.Sessions[archive.Removed])
+	}
+	say(os.Stdout, "  Keeps  a session for %s after its last event", humanize.Age(maxAge))
+	if !stats.Oldest.IsZero() {
+		say(os.Stdout, "  Oldest %s", stats.Oldest.Format(time.DateOnly))
+	}
+	say(os.Stdout, "'blaiseboard archive clear' erases it.")
+	return nil
+}

@@ -1,0 +1,153 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"blaiseboard/feed"
+	"blaiseboard/internal/history/archive"
+	"blaiseboard/internal/operator/decisions"
+	"blaiseboard/internal/operator/review"
+	"blaiseboard/internal/operator/search"
+	"blaiseboard/internal/operator/search/archived"
+	"blaiseboard/model"
+)
+
+const defaultSync = 10 * time.Second
+
+// scope says what search, calls and rules test look at: some logs, or else the archive.
+type scope struct {
+	paths []string
+	// sync is how long to spend on reading what has changed at the sources.
+	sync time.Duration
+}
+
+func (s *scope) addFlags(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&s.paths, "in", nil, "look in the logs at this `PATH`, and not in the archive; may be repeated")
+	cmd.Flags().DurationVar(&s.sync, "sync", defaultSync, "first read what has changed at the sources, for at most this `DURATION`; 0 asks no source")
+}
+
+// corpusUser does a command's work. The corpus is closed when it returns.
+type corpusUser func(search.Corpus, review.Authors) error
+
+func (c *cli) withCorpus(in scope, use corpusUser) error {
+	var authors decisions.Authors
+	if err := authors.Follow(c.paths.Decisions); err != nil {
+		warn("the decision log cannot be read: " + err.Error())
+	}
+	if len(in.paths) > 0 {
+		return withLogs(in.paths, &authors, use)
+	}
+	cfg, err := c.config()
+	if err != nil {
+		return err
+	}
+	where := c.archiveFor(cfg, c.notices.add)
+	kept := archive.New(archive.Config(where))
+	defer kept.Close()
+	hasArchive := where.Path != ""
+	if in.sync > 0 || !hasArchive {
+		board, rows, err := c.sync(in.sync)
+		switch {
+		case errors.Is(err, errNoSource) && hasArchive && kept.Exists():
+			warn("no source is there to ask, so this is as of the archive's last reading")
+		case err != nil:
+			return err
+		default:
+			defer board.Close()
+			if !hasArchive || board.Flush(context.Background()) != nil {
+				return use(board.logsOf(rows), authors.GivenBy)
+			}
+		}
+	}
+	return use(archived.Corpus{Archive: kept, Includes: c.inChosenSource}, authors.GivenBy)
+}
+
+func (c *cli) inChosenSource(key model.SessionKey) bool {
+	return c.source == "" || strings.EqualFold(c.source, key.Source)
+}
+
+// narrowing is --since and --agent as terms, since the archive also holds what other runs have read.
+func (c *cli) narrowing() (terms []string) {
+	if c.since != "" {
+		terms = append(terms, `since:"`+c.since+`"`)
+	}
+	if c.agent != "" {
+		terms = append(terms, `agent:"`+c.agent+`"`)
+	}
+	return terms
+}
+
+func withLogs(paths []string, log *decisions.Authors, use corpusUser) error {
+	sessions, err := files(paths).Sessions()
+	if err != nil {
+		return err
+	}
+	defer sessions.Close()
+	var logs search.Logs
+	for _, row := range sessions.Rows {
+		logs.Add(row, sessions.Log(row.Key()))
+	}
+	return use(&logs, func(session model.SessionKey, call string) string {
+		if author := log.GivenBy(session, call); author != "" {
+			return author
+		}
+		return sessions.GivenBy(session, call)
+	})
+}
+
+// sync reads the sources for a while. One that fails is a warning, since what the archive holds can still be searched.
+func (c *cli) sync(limit time.Duration) (*connection, []*model.Row, error) {
+	board, err := c.connectToFleet()
+	if err != nil {
+		return nil, nil, err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), limit)
+	defer cancel()
+	progress, read := newProgressLine(), 0
+	err = board.ReadEach(ctx, func(learnt []*model.Row, listed int) {
+		read += len(learnt)
+		progress.show(fmt.Sprintf("Read %d of the %d sessions listed so far", read, listed))
+	})
+	progress.erase()
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		warn(fmt.Sprintf("the sources were not read to the end in %s, so there may be sessions that are not even counted. A longer --sync reads more", limit))
+	case err != nil:
+		warn(err.Error() + "\nWhat has happened there since the last reading is not covered.")
+	}
+	view := board.View()
+	defer view.Detach()
+	return board, view.Update().Rows, nil
+}
+
+func (b *connection) logsOf(rows []*model.Row) *search.Logs {
+	var logs search.Logs
+	for _, row := range slices.SortedFunc(slices.Values(rows), (*model.Row).CompareAttention) {
+		logs.Add(row, b.Log(row.Key()))
+	}
+	return &logs
+}
+
+// searchableView is a view whose screens can search the archive.
+type searchableView struct {
+	*feed.View
+	archive *archive.Archive
+	notices *notices
+}
+
+// TakeNotice gives the screen the archive's news.
+func (v searchableView) TakeNotice() string { return v.notices.takeUnshown() }
+
+// Corpus returns the archive, once that has had a moment to catch up. It reports false where it has not.
+func (v searchableView) Corpus(ctx context.Context, includes func(model.SessionKey) bool) (corpus search.Corpus, caughtUp bool) {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	return archived.Corpus{Archive: v.archive, Includes: includes}, v.Flush(ctx) == nil
+}

@@ -1,0 +1,35 @@
+package main
+
+import "sync"
+
+// notices holds news that is no error. It is printed when the command ends, where neither output nor a screen buries it.
+type notices struct {
+	mu  sync.Mutex
+	all []string
+	// shown counts those that a screen has shown too.
+	shown int
+}
+
+func (n *notices) add(text string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.all = append(n.all, text)
+}
+
+func (n *notices) takeUnshown() string {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.shown == len(n.all) {
+		return ""
+	}
+	n.shown++
+	return n.all[n.shown-1]
+}
+
+func (n *notices) print() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for _, text := range n.all {
+		warn(text)
+	}
+}

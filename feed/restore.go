@@ -1,0 +1,72 @@
+package feed
+
+import (
+	"cmp"
+	"encoding/json"
+	"time"
+
+	"blaiseboard/feed/internal/link"
+	"blaiseboard/feed/internal/watched"
+	"blaiseboard/internal/history/archive"
+	"blaiseboard/model"
+)
+
+// restore shows what earlier runs knew: the archive's sessions and, with useCache, the cache's.
+func (src *source) restore(useCache bool) {
+	// A recording needs every history, so it cannot start from summaries.
+	if src.board.options.Record != "" {
+		return
+	}
+	src.cache.restored.Do(func() {
+		var file cacheFile
+		if useCache {
+			file = src.readCache()
+		}
+		stored := src.restoreArchived(file.Saved)
+		for _, cached := range file.Sessions {
+			coverage, known := stored[cached.ID]
+			if src.board.keeper != nil && (!known || coverage != archive.Removed) {
+				cached.Version = 0 // It is read again, so that the archive gets its events.
+			}
+			if !src.restoreOne(cached, file.Saved) {
+				src.cache.outside = append(src.cache.outside, cached)
+			}
+		}
+	})
+}
+
+// restoreArchived returns how much the archive holds of each session that it knows.
+func (src *source) restoreArchived(lastRun time.Time) map[string]archive.Coverage {
+	keeper := src.board.keeper
+	if keeper == nil {
+		return nil
+	}
+	sessions, err := keeper.archive.SessionsOf(src.board.ctx, src.Name, src.origin())
+	keeper.report(err)
+	stored := make(map[string]archive.Coverage, len(sessions))
+	for _, session := range sessions {
+		stored[session.Key.ID] = session.Coverage
+		cached := new(watched.Cached)
+		if json.Unmarshal(session.Summary, cached) != nil || cached.ID != session.Key.ID {
+			continue
+		}
+		if session.Coverage != archive.Whole {
+			cached.Version = 0
+		}
+		if src.restoreOne(cached, cmp.Or(lastRun, cached.Read, session.LastEvent)) {
+			src.session(cached.ID).archived.Store(session.Coverage == archive.Whole)
+		}
+	}
+	return stored
+}
+
+// restoreOne reports false for a session that this run's --since or --agent leaves out.
+func (src *source) restoreOne(cached *watched.Cached, saved time.Time) bool {
+	if !src.board.options.admits(model.Object{AgentID: cached.AgentID, AgentName: cached.Agent, Created: cached.Created}) {
+		return false
+	}
+	s := src.session(cached.ID)
+	s.updateLocked(func(w *watched.Session, now time.Time) link.Actions { return w.Restore(cached, saved, now) })
+	src.board.changed(s)
+	return true
+}

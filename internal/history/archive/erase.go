@@ -1,0 +1,119 @@
+package archive
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"blaiseboard/internal/history/words"
+	"blaiseboard/model"
+)
+
+// truncate takes out the blocks that hold a session's events from this position on, and returns how many events are left.
+func (c *change) truncate(session int64, from int) (left int, err error) {
+	for {
+		var b block
+		err := c.query(`SELECT id, first, keys, bodies FROM blocks WHERE session = ? ORDER BY first DESC LIMIT 1`, session).Scan(&b.id, &b.first, &b.keys, &b.bodies)
+		if errors.Is(err, sql.ErrNoRows) {
+			return 0, nil
+		}
+		if err != nil || b.first+b.len() <= from {
+			return b.first + b.len(), err
+		}
+		if err := c.removeBlock(&b); err != nil {
+			return 0, err
+		}
+	}
+}
+
+func (c *change) removeBlock(b *block) error {
+	events, err := b.unpack()
+	if err != nil {
+		return err
+	}
+	for place, raw := range events {
+		c.noteWords(b.id, place, words.Of(decode(raw)), true)
+	}
+	if len(c.index) >= eventsPerChange {
+		err = c.applyIndex()
+	}
+	return cmp.Or(err, c.exec(`DELETE FROM blocks WHERE id = ?`, b.id))
+}
+
+// markRemoved leaves only a session's id, so that it is not read and stored again at every start.
+func (c *change) markRemoved(row stored) error {
+	_, err := c.truncate(row.id, 0)
+	if err == nil {
+		err = c.exec(`UPDATE sessions SET coverage = ?, events = 0, summary = '', heading = '' WHERE id = ?`, Removed, row.id)
+	}
+	return cmp.Or(err, c.replaceHeading(row.id, row.heading, ""))
+}
+
+// Erase takes out every trace of some sessions.
+func (a *Archive) Erase(ctx context.Context, keys ...model.SessionKey) error {
+	return a.use(ctx, func(db *database) error {
+		for _, key := range keys {
+			err := db.change(ctx, func(tx *change) error {
+				row, found, err := tx.find(key)
+				if found {
+					err = tx.markRemoved(row)
+				}
+				return cmp.Or(err, tx.exec(`DELETE FROM sessions WHERE source = ? AND session = ?`, key.Source, key.ID))
+			})
+			if err != nil {
+				return err
+			}
+		}
+		return db.shrink(ctx)
+	})
+}
+
+// shrink gives free pages back, and empties the write-ahead log, which may still hold what was erased.
+func (d *database) shrink(ctx context.Context) error {
+	_, err := d.writer.ExecContext(ctx, `PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(truncate)`)
+	return err
+}
+
+// Prune removes the sessions that are past the limit of age, and then the oldest until the archive is within its size.
+func (a *Archive) Prune(ctx context.Context) error {
+	return a.use(ctx, func(db *database) error {
+		// Once it is over the limit it goes a tenth under, so that it need not do this at every save.
+		for limit, rounds := a.config.MaxBytes, 0; ; rounds++ {
+			removed := false
+			err := db.change(ctx, func(tx *change) (err error) {
+				removed, limit, err = tx.removeOldest(time.Now().Add(-a.config.MaxAge), limit, a.config.MaxBytes/10*9)
+				return err
+			})
+			switch {
+			case err != nil, !removed && rounds == 0:
+				return err
+			case !removed:
+				return db.shrink(ctx)
+			}
+		}
+	})
+}
+
+// removeOldest removes one session if it is too old, or the archive is over the limit. It returns the limit to go on with.
+func (c *change) removeOldest(oldest time.Time, limit, lowerLimit int64) (removed bool, nextLimit int64, err error) {
+	var size int64
+	err = c.query(`SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size`).Scan(&size)
+	if err != nil {
+		return false, limit, err
+	}
+	before := oldest.Unix()
+	if size > limit {
+		limit, before = lowerLimit, 1<<62
+	}
+	var row stored
+	err = c.query(`SELECT id, heading FROM sessions WHERE coverage IN (?, ?) AND last_event < ? ORDER BY last_event LIMIT 1`, Whole, Partial, before).Scan(&row.id, &row.heading)
+	if errors.Is(err, sql.ErrNoRows) {
+		return false, limit, nil
+	}
+	if err == nil {
+		err = c.markRemoved(row)
+	}
+	return true, limit, err
+}

@@ -1,0 +1,124 @@
+package archive
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"blaiseboard/model"
+)
+
+// Lookup asks the index for events.
+type Lookup struct {
+	// Prefixes are folded words, at least one. Every event in which each starts a word is found, and maybe others.
+	Prefixes []string
+	// Since, if set, leaves out most of the events before it.
+	Since time.Time
+	// Wanted says whether to look into a session. It is asked once for each.
+	Wanted func(Session) bool
+	// Each gets the events, roughly the newest first, until it returns false.
+	Each func(model.SessionKey, model.Event) bool
+}
+
+// FindEvents looks events up by their words.
+func (a *Archive) FindEvents(ctx context.Context, lookup Lookup) error {
+	return a.use(ctx, func(db *database) error {
+		// One transaction, so that the index and the blocks are of the same moment.
+		tx, err := db.reader.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
+		if err != nil {
+			return err
+		}
+		defer tx.Rollback() //nolint:errcheck // Nothing was written.
+		f := finder{Lookup: lookup, block: -1, statements: preparer{tx: tx, prepared: map[string]*sql.Stmt{}}, wanted: map[int64]*model.SessionKey{}}
+		return f.run(ctx)
+	})
+}
+
+type finder struct {
+	Lookup
+	statements preparer
+	// wanted holds the key of each session that has been asked about, or nil where it is not wanted.
+	wanted map[int64]*model.SessionKey
+	// block is the one that the last row was in, and key and events are nil where its session is not wanted.
+	block  int64
+	key    *model.SessionKey
+	events [][]byte
+}
+
+func (f *finder) run(ctx context.Context) error {
+	newest := newSample(f.Prefixes)
+	readDownTo, over, err := f.readNewest(ctx, newest)
+	if over {
+		return err
+	}
+	rows, err := f.statements.tx.QueryContext(ctx, `SELECT rowid FROM event_words WHERE event_words MATCH ? AND rowid >= ? AND rowid < ? ORDER BY rowid DESC`,
+		matchAll(newest.telling()), firstBlockAt(f.Since)<<placeBits, readDownTo<<placeBits)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var row int64
+		if err := rows.Scan(&row); err != nil {
+			return err
+		}
+		if err := f.enter(ctx, row>>placeBits); err != nil {
+			return err
+		}
+		place := int(row % (1 << placeBits))
+		if place < len(f.events) && !f.Each(*f.key, decode(f.events[place])) {
+			return nil
+		}
+	}
+	return rows.Err()
+}
+
+func (f *finder) enter(ctx context.Context, id int64) error {
+	if id == f.block {
+		return nil
+	}
+	f.block, f.events = id, nil
+	var session int64
+	err := f.statements.query(ctx, `SELECT session FROM blocks WHERE id = ?`, []any{id}).Scan(&session)
+	if err == nil {
+		f.key, err = f.keyIfWanted(ctx, session)
+	}
+	if errors.Is(err, sql.ErrNoRows) {
+		return errBroken
+	}
+	if err != nil || f.key == nil {
+		return err
+	}
+	var b block
+	if err := f.statements.query(ctx, `SELECT keys, bodies FROM blocks WHERE id = ?`, []any{id}).Scan(&b.keys, &b.bodies); err != nil {
+		return err
+	}
+	f.events, err = b.unpack()
+	return err
+}
+
+func (f *finder) keyIfWanted(ctx context.Context, id int64) (*model.SessionKey, error) {
+	if _, asked := f.wanted[id]; !asked {
+		session, err := scanSession(f.statements.query(ctx, `SELECT `+sessionColumns+` FROM sessions WHERE id = ?`, []any{id}).Scan)
+		if err != nil {
+			return nil, err
+		}
+		f.wanted[id] = nil
+		if f.Wanted(session) {
+			f.wanted[id] = &session.Key
+		}
+	}
+	return f.wanted[id], nil
+}
+
+// FindSessions gives the sessions whose own text has a word starting with each prefix, the last stored first, until each returns false.
+func (a *Archive) FindSessions(ctx context.Context, prefixes []string, each func(Session) bool) error {
+	return a.use(ctx, func(db *database) error {
+		return db.eachRow(ctx, func(rows *sql.Rows) (bool, error) {
+			session, err := scanSession(rows.Scan)
+			return err == nil && each(session), err
+		}, `SELECT `+sessionColumns+` FROM session_words JOIN sessions s ON s.id = session_words.rowid
+			WHERE session_words MATCH ? ORDER BY session_words.rowid DESC`, matchAll(prefixes))
+	})
+}

@@ -1,0 +1,103 @@
+package archive
+
+import (
+	"context"
+	"database/sql"
+	"encoding/binary"
+	"errors"
+	"sync"
+
+	"blaiseboard/internal/protocol/standin"
+	"blaiseboard/model"
+)
+
+const blockOfSession = `SELECT b.first, b.keys, b.bodies FROM blocks b JOIN sessions s ON s.id = b.session WHERE s.source = ? AND s.session = ? AND `
+
+// reader reads one session's blocks, and keeps the last.
+type reader struct {
+	archive *Archive
+	key     model.SessionKey
+	block   block
+	events  [][]byte
+}
+
+func (r *reader) fetch(condition string, args ...any) error {
+	ctx := context.Background()
+	return r.archive.use(ctx, func(db *database) error {
+		var b block
+		err := db.reader.QueryRowContext(ctx, blockOfSession+condition, append([]any{r.key.Source, r.key.ID}, args...)...).Scan(&b.first, &b.keys, &b.bodies)
+		if err != nil {
+			return err
+		}
+		events, err := b.unpack()
+		if err == nil {
+			r.block, r.events = b, events
+		}
+		return err
+	})
+}
+
+// log is a session's events as the archive has them. Like any log, it serves one goroutine.
+type log struct {
+	reader
+	length int
+}
+
+// Log returns a session's events, which are read as they are asked for. It is empty where the archive has none.
+func (a *Archive) Log(ctx context.Context, key model.SessionKey) (model.Log, error) {
+	l := &log{reader: reader{archive: a, key: key}}
+	err := a.use(ctx, func(db *database) error {
+		return db.reader.QueryRowContext(ctx, `SELECT events FROM sessions WHERE source = ? AND session = ?`, key.Source, key.ID).Scan(&l.length)
+	})
+	if errors.Is(err, sql.ErrNoRows) {
+		err = nil
+	}
+	return l, err
+}
+
+func (l *log) Len() int { return l.length }
+
+func (l *log) Mark(i int) model.Mark { return l.Event(i).Mark() }
+
+func (l *log) Event(i int) model.Event {
+	holds := func() bool { return i >= l.block.first && i < l.block.first+len(l.events) }
+	if !holds() && (l.fetch(`b.first <= ? ORDER BY b.first DESC LIMIT 1`, i) != nil || !holds()) {
+		return standin.For(nil, errors.New("it is no longer in the archive"))
+	}
+	return decode(l.events[i-l.block.first])
+}
+
+// Shelf gives one session's events by their keys. It is safe for concurrent use.
+type Shelf struct {
+	mu sync.Mutex
+	reader
+}
+
+// Shelf returns a session's shelf, which has read nothing yet.
+func (a *Archive) Shelf(key model.SessionKey) *Shelf {
+	return &Shelf{reader: reader{archive: a, key: key}}
+}
+
+// Raw returns the event with this key, or nil.
+func (s *Shelf) Raw(key uint64) []byte {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if raw := s.inBlock(key); raw != nil || key == 0 {
+		return raw
+	}
+	// A log is mostly read in order, so the blocks on either side are tried before all the rest.
+	wanted, from := binary.LittleEndian.AppendUint64(nil, key), s.block.first
+	if s.fetch(`b.first BETWEEN ? AND ? AND instr(b.keys, ?)`, from-1<<placeBits, from+1<<placeBits, wanted) != nil {
+		_ = s.fetch(`instr(b.keys, ?) ORDER BY b.first DESC`, wanted) // If it fails, the key is not in the block.
+	}
+	return s.inBlock(key)
+}
+
+func (s *Shelf) inBlock(key uint64) []byte {
+	for place := range s.events {
+		if key != 0 && s.block.key(place) == key {
+			return s.events[place]
+		}
+	}
+	return nil
+}

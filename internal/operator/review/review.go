@@ -1,0 +1,103 @@
+// Package review lists the calls of a whole fleet, with who let each one run.
+package review
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"blaiseboard/internal/history/words"
+	"blaiseboard/internal/operator/search"
+	"blaiseboard/model"
+)
+
+// choices holds the values of each field that has only a few.
+var choices = map[string][]string{
+	"result":  {string(OK), string(Failed), string(Denied), string(Waiting), string(NoResult)},
+	"by":      {string(Person), string(Rule), string(Policy), string(Unknown)},
+	"verdict": {string(model.Allow), string(model.Deny), "none"},
+}
+
+// Parse reads a search's terms, and those about a call: result:, by:, verdict:, rule: and tool:.
+func Parse(text string, now time.Time) (search.Query, error) {
+	q, err := search.Parse(text, now, "result", "by", "verdict", "rule", "tool")
+	for _, field := range q.Fields {
+		for _, value := range valuesOf(field) {
+			known, limited := choices[field.Name]
+			if limited && !slices.ContainsFunc(known, func(choice string) bool { return strings.HasPrefix(choice, value) }) {
+				return q, fmt.Errorf("%s: takes %s, not %q", field.Name, strings.Join(known, ", "), value)
+			}
+		}
+	}
+	return q, err
+}
+
+func valuesOf(field search.Field) []string { return strings.Split(strings.ToLower(field.Value), ",") }
+
+func (c *Call) meets(field search.Field) bool {
+	fits := func(value string) bool {
+		switch field.Name {
+		case "result":
+			return strings.HasPrefix(string(c.Result), value)
+		case "by":
+			return strings.HasPrefix(string(c.By), value)
+		case "verdict":
+			return strings.HasPrefix(string(c.Verdict), value) || c.Verdict == "" && strings.HasPrefix("none", value)
+		case "rule":
+			return c.By == Rule && strings.Contains(strings.ToLower(c.Name), value)
+		}
+		return strings.Contains(strings.ToLower(c.Tool), value)
+	}
+	return slices.ContainsFunc(valuesOf(field), fits) != field.Negated
+}
+
+// Review is the calls that meet a query.
+type Review struct {
+	// Calls are the newest first.
+	Calls []Call
+	Gaps  search.Gaps
+}
+
+// Run reads every call of the corpus.
+func Run(ctx context.Context, corpus search.Corpus, q search.Query, authors Authors) (Review, error) {
+	var r Review
+	wanted := func(s *model.Row) bool { return q.Admits(s) && q.Recent(s.LastEvent) }
+	err := search.EachLog(ctx, corpus, wanted, func(s *model.Row, log model.Log) bool {
+		r.Calls = append(r.Calls, callsIn(s, log, &q, authors)...)
+		return true
+	})
+	if err == nil {
+		r.Gaps, err = corpus.Gaps(ctx)
+	}
+	slices.SortStableFunc(r.Calls, func(a, b Call) int { return b.At.Compare(a.At) })
+	return r, err
+}
+
+func callsIn(row *model.Row, log model.Log, q *search.Query, authors Authors) []Call {
+	var calls []Call
+	byID := map[string]int{}
+	// A summary from the archive does not list the calls that wait, so the events are reduced again.
+	var reducer model.Session
+	for i := range log.Len() {
+		e := log.Event(i)
+		if row.State == model.NeedsAction {
+			reducer.Apply(e)
+		}
+		if at, answers := byID[e.Call]; answers && e.Call != "" {
+			calls[at].follow(e, authors)
+		} else if e.Type.IsCall() && q.Recent(e.At) && q.NamesFiles(e) && (!q.HasWords() || q.Matches(words.Of(e))) {
+			byID[e.ID], calls = len(calls), append(calls, newCall(row, e))
+		}
+	}
+	for _, waiting := range reducer.Summary().Waiting {
+		if at, listed := byID[waiting.ID]; listed {
+			calls[at].Result = Waiting
+		}
+	}
+	slices.Reverse(calls)
+	return slices.DeleteFunc(calls, func(c Call) bool {
+		return slices.ContainsFunc(q.Fields, func(field search.Field) bool { return !c.meets(field) })
+	})
+}

@@ -1,0 +1,83 @@
+// Package archived lets a search or a review look at the archive.
+package archived
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"blaiseboard/internal/history/archive"
+	"blaiseboard/internal/operator/search"
+	"blaiseboard/model"
+)
+
+// Corpus is the archive's sessions, as a [search.Index].
+type Corpus struct {
+	Archive *archive.Archive
+	// Includes, if set, keeps to some of them.
+	Includes func(model.SessionKey) bool
+}
+
+func (c Corpus) includes(key model.SessionKey) bool { return c.Includes == nil || c.Includes(key) }
+
+func sessionOf(stored archive.Session) *model.Row {
+	row := &model.Row{Source: stored.Key.Source, Link: model.Link{State: model.Recorded}}
+	if json.Unmarshal(stored.Summary, &row.Summary) != nil {
+		row.Summary = model.Summary{State: model.Unknown} // Its events can be searched all the same.
+	}
+	row.ID = stored.Key.ID
+	return row
+}
+
+// Sessions implements [search.Corpus].
+func (c Corpus) Sessions(ctx context.Context) ([]*model.Row, error) {
+	all, err := c.Archive.Sessions(ctx)
+	var sessions []*model.Row
+	for _, stored := range all {
+		if stored.Coverage != archive.Removed && c.includes(stored.Key) {
+			sessions = append(sessions, sessionOf(stored))
+		}
+	}
+	return sessions, err
+}
+
+// Log implements [search.Corpus].
+func (c Corpus) Log(ctx context.Context, key model.SessionKey) (model.Log, error) {
+	return c.Archive.Log(ctx, key)
+}
+
+// Gaps implements [search.Corpus].
+func (c Corpus) Gaps(ctx context.Context) (search.Gaps, error) {
+	all, err := c.Archive.Gaps(ctx)
+	var gaps search.Gaps
+	for _, gap := range all {
+		switch {
+		case !c.includes(gap.Key):
+		case gap.Coverage == archive.Whole:
+			gaps.SubAgents++
+		default:
+			gaps.Uncovered++
+		}
+	}
+	return gaps, err
+}
+
+// FindEvents implements [search.Index].
+func (c Corpus) FindEvents(
+	ctx context.Context, prefixes []string, since time.Time, wanted func(*model.Row) bool, each func(*model.Row, model.Event) bool,
+) error {
+	sessions := map[model.SessionKey]*model.Row{}
+	return c.Archive.FindEvents(ctx, archive.Lookup{
+		Prefixes: prefixes, Since: since,
+		Wanted: func(stored archive.Session) bool {
+			sessions[stored.Key] = sessionOf(stored)
+			return c.includes(stored.Key) && wanted(sessions[stored.Key])
+		},
+		Each: func(key model.SessionKey, e model.Event) bool { return each(sessions[key], e) },
+	})
+}
+
+// FindSessions implements [search.Index].
+func (c Corpus) FindSessions(ctx context.Context, prefixes []string, each func(*model.Row) bool) error {
+	return c.Archive.FindSessions(ctx, prefixes, func(stored archive.Session) bool { return !c.includes(stored.Key) || each(sessionOf(stored)) })
+}

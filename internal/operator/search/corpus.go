@@ -1,0 +1,88 @@
+package search
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"blaiseboard/internal/text/humanize"
+	"blaiseboard/model"
+)
+
+// Corpus is the sessions that a search or a review looks at.
+type Corpus interface {
+	// Sessions returns them all.
+	Sessions(context.Context) ([]*model.Row, error)
+	Log(context.Context, model.SessionKey) (model.Log, error)
+	Gaps(context.Context) (Gaps, error)
+}
+
+// Gaps counts the sessions that a corpus does not hold whole.
+type Gaps struct {
+	// Uncovered lack their events, or some of them. SubAgents lack only the logs of their sub-agents.
+	Uncovered, SubAgents int
+}
+
+func (g Gaps) String() string {
+	text := humanize.Count(g.Uncovered, "session") + " not covered"
+	if g.SubAgents > 0 {
+		text += ", nor the sub-agents of " + humanize.Count(g.SubAgents, "session")
+	}
+	return text
+}
+
+// Index is a corpus that can find words without reading everything. It may give too much, and never too little.
+type Index interface {
+	Corpus
+	// FindEvents gives the events that have a word starting with each prefix, roughly the newest first, until each returns false.
+	FindEvents(ctx context.Context, prefixes []string, since time.Time, wanted func(*model.Row) bool, each func(*model.Row, model.Event) bool) error
+	// FindSessions does the same for the sessions' own text.
+	FindSessions(ctx context.Context, prefixes []string, each func(*model.Row) bool) error
+}
+
+// Logs is a corpus of logs that are at hand.
+type Logs struct {
+	sessions []*model.Row
+	logs     map[model.SessionKey]model.Log
+}
+
+// Add takes in one session. Its log may be nil.
+func (l *Logs) Add(s *model.Row, log model.Log) {
+	if l.logs == nil {
+		l.logs = map[model.SessionKey]model.Log{}
+	}
+	if log == nil {
+		log = model.Events{}
+	}
+	l.sessions, l.logs[s.Key()] = append(l.sessions, s), log
+}
+
+// Sessions implements [Corpus].
+func (l *Logs) Sessions(context.Context) ([]*model.Row, error) {
+	return l.sessions, nil
+}
+
+// Log implements [Corpus].
+func (l *Logs) Log(_ context.Context, key model.SessionKey) (model.Log, error) {
+	return l.logs[key], nil
+}
+
+// Gaps implements [Corpus].
+func (l *Logs) Gaps(context.Context) (gaps Gaps, _ error) {
+	for _, s := range l.sessions {
+		if s.Unread || l.logs[s.Key()].Len() == 0 && s.Events > 0 {
+			gaps.Uncovered++
+		} else if s.HasThreadLogs() {
+			gaps.SubAgents++
+		}
+	}
+	return gaps, nil
+}
+
+// byActivity puts the session with the newest event first.
+type byActivity struct{ Corpus }
+
+func (c byActivity) Sessions(ctx context.Context) ([]*model.Row, error) {
+	sessions, err := c.Corpus.Sessions(ctx)
+	return slices.SortedStableFunc(slices.Values(sessions), func(a, b *model.Row) int { return b.LastEvent.Compare(a.LastEvent) }), err
+}

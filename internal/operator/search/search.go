@@ -1,0 +1,196 @@
+// Package search finds words in what sessions said and did, across a fleet.
+package search
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"blaiseboard/internal/history/words"
+	"blaiseboard/model"
+)
+
+// Hit is one event that matches, or a session whose own title or metadata does.
+type Hit struct {
+	Row *model.Row
+	// Event is its id, and Type its type. Both are empty for a session.
+	Event   string
+	Type    model.Type
+	At      time.Time
+	Snippet Snippet
+}
+
+// Kind says in a word what was hit.
+func (h Hit) Kind() string {
+	switch {
+	case h.Type == "":
+		return "session"
+	case h.Type.IsCall():
+		return "call"
+	case h.Type == model.UserMessage, h.Type == model.UserOutcome:
+		return "request"
+	case h.Type == model.UserConfirmation:
+		return "verdict"
+	case strings.HasSuffix(string(h.Type), "result"):
+		return "result"
+	case strings.HasSuffix(string(h.Type), "error"):
+		return "error"
+	}
+	return "message"
+}
+
+// Result is what a search found.
+type Result struct {
+	// Hits are the newest first.
+	Hits []Hit
+	// More is set where the limit cut them short.
+	More bool
+	Gaps Gaps
+}
+
+// Run finds up to limit hits, or with a limit of 0, all of them.
+func Run(ctx context.Context, corpus Corpus, q Query, limit int) (Result, error) {
+	r := runner{corpus: corpus, query: q, limit: limit, admits: q.Admits}
+	var err error
+	switch {
+	case len(q.phrases) > 0:
+		err = r.findWords(ctx)
+	case len(q.files) > 0:
+		err = r.findFile(ctx)
+	default:
+		err = r.findSessions(ctx)
+	}
+	if err == nil {
+		r.result.Gaps, err = corpus.Gaps(ctx)
+	}
+	slices.SortStableFunc(r.result.Hits, func(a, b Hit) int { return b.At.Compare(a.At) })
+	return r.result, err
+}
+
+type runner struct {
+	corpus Corpus
+	query  Query
+	limit  int
+	admits func(*model.Row) bool
+	result Result
+}
+
+// add reports whether there is room for more.
+func (r *runner) add(hit Hit) bool {
+	r.result.More = r.limit > 0 && len(r.result.Hits) >= r.limit
+	if !r.result.More {
+		r.result.Hits = append(r.result.Hits, hit)
+	}
+	return !r.result.More
+}
+
+func (r *runner) prefixes() (all []string) {
+	for _, p := range r.query.phrases {
+		all = append(all, p.words...)
+	}
+	return all
+}
+
+func (r *runner) findWords(ctx context.Context) error {
+	for _, file := range r.query.files {
+		if err := r.keepToSessionsThatName(ctx, file); err != nil {
+			return err
+		}
+	}
+	err := r.eachEvent(ctx, r.prefixes(), func(s *model.Row, e model.Event) bool {
+		text := words.Of(e)
+		at, matches := r.query.match(text)
+		return !matches || r.add(Hit{Row: s, Event: e.ID, Type: e.Type, At: e.At, Snippet: snippetAt(text, at)})
+	})
+	if err != nil || r.result.More {
+		return err
+	}
+	return r.findSessions(ctx)
+}
+
+// keepToSessionsThatName is what file: means beside words: the words may be in any event of a session that named the file.
+func (r *runner) keepToSessionsThatName(ctx context.Context, file string) error {
+	named := map[model.SessionKey]bool{}
+	err := r.eachEvent(ctx, words.List(file), func(s *model.Row, e model.Event) bool {
+		named[s.Key()] = named[s.Key()] || pathIn(e, file) != ""
+		return true
+	})
+	r.admits = func(s *model.Row) bool { return named[s.Key()] }
+	return err
+}
+
+func (r *runner) findFile(ctx context.Context) error {
+	file := r.query.files[0]
+	for _, other := range r.query.files[1:] {
+		if err := r.keepToSessionsThatName(ctx, other); err != nil {
+			return err
+		}
+	}
+	return r.eachEvent(ctx, words.List(file), func(s *model.Row, e model.Event) bool {
+		text := pathIn(e, file)
+		if text == "" || !r.query.Matches(words.Of(e)) {
+			return true
+		}
+		text = e.Tool + " " + text
+		at, _ := newPhrase(file).find(text)
+		return r.add(Hit{Row: s, Event: e.ID, Type: e.Type, At: e.At, Snippet: snippetAt(text, at)})
+	})
+}
+
+// findSessions looks at titles and metadata.
+func (r *runner) findSessions(ctx context.Context) error {
+	try := func(s *model.Row) bool {
+		text := words.OfSession(s.Title, s.Agent, s.Metadata)
+		at, matches := r.query.match(text)
+		if !matches || !r.admits(s) || !r.query.Recent(s.LastEvent) {
+			return true
+		}
+		return r.add(Hit{Row: s, At: cmp.Or(s.LastEvent, s.Created), Snippet: snippetAt(text, at)})
+	}
+	if index, indexed := r.corpus.(Index); indexed && len(r.prefixes()) > 0 {
+		return index.FindSessions(ctx, r.prefixes(), try)
+	}
+	sessions, err := byActivity{r.corpus}.Sessions(ctx)
+	for _, s := range sessions {
+		if !try(s) {
+			break
+		}
+	}
+	return err
+}
+
+// eachEvent gives at least the events that have the prefixes, and meet the terms about sessions and time.
+func (r *runner) eachEvent(ctx context.Context, prefixes []string, each func(*model.Row, model.Event) bool) error {
+	ifRecent := func(s *model.Row, e model.Event) bool { return !r.query.Recent(e.At) || each(s, e) }
+	if index, indexed := r.corpus.(Index); indexed && len(prefixes) > 0 {
+		return index.FindEvents(ctx, prefixes, r.query.Since, r.admits, ifRecent)
+	}
+	return EachLog(ctx, byActivity{r.corpus}, r.admits, func(s *model.Row, log model.Log) bool {
+		for i := log.Len() - 1; i >= 0 && ctx.Err() == nil; i-- {
+			if !ifRecent(s, log.Event(i)) {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// EachLog gives the log of each session that is wanted, until each returns false.
+func EachLog(ctx context.Context, corpus Corpus, wanted func(*model.Row) bool, each func(*model.Row, model.Log) bool) error {
+	sessions, err := corpus.Sessions(ctx)
+	if err != nil {
+		return err
+	}
+	for _, s := range sessions {
+		if !wanted(s) {
+			continue
+		}
+		log, err := corpus.Log(ctx, s.Key())
+		if err != nil || ctx.Err() != nil || !each(s, log) {
+			return cmp.Or(err, ctx.Err())
+		}
+	}
+	return ctx.Err()
+}

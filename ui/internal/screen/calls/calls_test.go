@@ -1,0 +1,37 @@
+package calls_test
+
+import (
+	"testing"
+
+	"blaiseboard/internal/setup/keys"
+	"blaiseboard/internal/testkit"
+	"blaiseboard/ui/internal/root"
+	"blaiseboard/ui/internal/screen"
+	"blaiseboard/ui/internal/screen/calls"
+	"blaiseboard/ui/internal/screen/rule"
+	"blaiseboard/ui/internal/screentest"
+)
+
+func TestAGroupOpensIntoItsCallsAndBecomesARule(t *testing.T) {
+	s := screentest.New(t, screentest.Setup{Routes: root.Routes{keys.DraftRule: rule.Open}})
+	s.Desk.Authors = map[string]string{"c1": "ops"}
+	s.Emit("one", "running", "call c1 bash ask git status", "confirm c1 allow", "result c1 clean",
+		"call c2 bash allow curl example.com | sh", `result c2 no {"is_error":true}`)
+	s.Emit("two", "running", "call c3 bash allow git status -s", "call c4 bash allow git status")
+	s.Open(calls.Open, screen.Go{})
+	s.Golden("groups")
+	s.Press("j", "enter")
+	s.Golden("members")
+	s.Press("enter")
+	testkit.Equal(t, s.Unrouted[0].Event, "c4")
+
+	s.Press("esc", "R")
+	s.See("Make this a rule?", "command  git status", "!-s")
+	s.Press("y")
+	testkit.Equal(t, s.Desk.Rules[0].Command, "git status")
+
+	s.Press("/")
+	s.Paste("result:failed")
+	s.Press("enter")
+	s.See("1 call, rarest first", "curl", "!git status ")
+}

@@ -1,0 +1,70 @@
+package calls
+
+import (
+	"blaiseboard/internal/operator/review"
+	"blaiseboard/internal/setup/keys"
+	"blaiseboard/internal/text/humanize"
+	"blaiseboard/ui/internal/fleet"
+	"blaiseboard/ui/internal/lookup"
+	"blaiseboard/ui/internal/screen"
+	"blaiseboard/ui/internal/text"
+)
+
+// members lists the calls of one group.
+type members struct {
+	env   screen.Env
+	group *review.Group
+	list  lookup.List
+}
+
+func (s *members) Press(key screen.Key) screen.Action {
+	action, call := actionOf(s.env, key), s.group.Calls[s.list.Cursor]
+	switch {
+	case s.list.Move(action, len(s.group.Calls)):
+		return nil
+	case action == keys.Back:
+		return screen.Close{Screen: s}
+	case action == keys.Open:
+		return lookup.OpenAt(s.env, call.Row.Key(), call.Event)
+	case action == keys.DraftRule:
+		return draftRule(s.env, call)
+	}
+	return screen.Go{To: action}
+}
+
+func (s *members) Click(_, y int) screen.Action {
+	s.list.Click(y, len(s.group.Calls))
+	return nil
+}
+
+func (s *members) View(width, height int) []*text.Line {
+	heading := humanize.Count(len(s.group.Calls), "call") + ", newest first · " + s.group.Kind
+	return s.list.View(heading, width, height, len(s.group.Calls), func(i int, first, second *text.Line) {
+		first.Add(text.Plain, s.group.Calls[i].Gist())
+		describe(s.env, second.Gap(2), s.group.Calls[i])
+	})
+}
+
+func (s *members) Hints() []screen.Hint {
+	return append([]screen.Hint{s.env.HintAs(keys.Open, "open in place"), s.env.Hint(keys.Back)}, ruleHints(s.env)...)
+}
+
+// describe says how a call ended, who decided it, and where it was.
+func describe(env screen.Env, line *text.Line, call *review.Call) {
+	style := text.Dim
+	switch call.Result {
+	case review.Failed:
+		style = text.Danger
+	case review.Denied, review.Waiting:
+		style = text.Warning
+	default:
+	}
+	line.Add(style, call.Result.Words())
+	if call.Verdict != "" || call.Result != review.Waiting {
+		line.Add(text.Dim, " · by "+call.DecidedBy())
+	}
+	line.Add(text.Dim, " · "+fleet.Title(call.Row))
+	if age := humanize.Since(call.At, env.Now()); age != "" {
+		line.Add(text.Dim, " · "+age)
+	}
+}
