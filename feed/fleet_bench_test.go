@@ -128,7 +128,7 @@ func BenchmarkTenThousandSessions(b *testing.B) {
 
 func BenchmarkFiftyThousandSessions(b *testing.B) {
 	f := newLargeFleet(b, 50_000)
-	f.coldStart(b, 0)
+	f.coldStart(b, 30*time.Second)
 	f.readEverything(b)
 	quit := time.Now()
 	testkit.Must(b, f.board.close())

@@ -3,6 +3,9 @@ package feed
 import (
 	"cmp"
 	"encoding/json"
+	"runtime"
+	"slices"
+	"sync"
 	"time"
 
 	"blaiseboard/feed/internal/link"
@@ -46,18 +49,32 @@ func (src *source) restoreArchived(lastRun time.Time) map[string]archive.Coverag
 	stored := make(map[string]archive.Coverage, len(sessions))
 	for _, session := range sessions {
 		stored[session.Key.ID] = session.Coverage
-		cached := new(watched.Cached)
-		if json.Unmarshal(session.Summary, cached) != nil || cached.ID != session.Key.ID {
-			continue
-		}
-		if session.Coverage != archive.Whole {
-			cached.Version = 0
-		}
-		if src.restoreOne(cached, cmp.Or(lastRun, cached.Read, session.LastEvent)) {
-			src.session(cached.ID).archived.Store(session.Coverage == archive.Whole)
-		}
 	}
+	// Decoding the summaries is most of a restart, so every core takes a share.
+	var decoders sync.WaitGroup
+	for share := range slices.Chunk(sessions, len(sessions)/runtime.GOMAXPROCS(0)+1) {
+		decoders.Go(func() {
+			for _, session := range share {
+				src.restoreStored(session, lastRun)
+			}
+		})
+	}
+	decoders.Wait()
 	return stored
+}
+
+func (src *source) restoreStored(session archive.Session, lastRun time.Time) {
+	cached := new(watched.Cached)
+	if json.Unmarshal(session.Summary, cached) != nil || cached.ID != session.Key.ID {
+		return
+	}
+	whole := session.Coverage == archive.Whole
+	if !whole {
+		cached.Version = 0
+	}
+	if src.restoreOne(cached, cmp.Or(lastRun, cached.Read, session.LastEvent)) {
+		src.session(cached.ID).archived.Store(whole)
+	}
 }
 
 // restoreOne reports false for a session that this run's --since or --agent leaves out.
