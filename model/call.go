@@ -140,7 +140,7 @@ func (e Event) callHead() Call {
 const briefLimit = 200
 
 func brief(input string) string {
-	for _, key := range []string{"command", "file_path", "path", "url", "query", "pattern", "question", "title"} {
+	for _, key := range []string{"command", "file_path", "path", "url", "query", "pattern", "question", "title", "description"} {
 		if v := gjson.Get(input, key); v.Type == gjson.String {
 			return clip(v.Str, briefLimit)
 		}

@@ -29,6 +29,11 @@ type tracked struct {
 
 func (s tracked) Log(model.SessionKey) model.Log { return s.Bookmark().Log() }
 
+// noLogs is a source of rows alone.
+type noLogs struct{ Source }
+
+func (noLogs) Log(model.SessionKey) model.Log { return nil }
+
 func benchApp(b *testing.B, source Source, rows ...*model.Row) *app {
 	a := newApp(b.Context(), source, root.NoCommander{}, onTheBoard, Options{})
 	a.Update(tea.WindowSizeMsg{Width: benchWidth, Height: benchHeight})
@@ -65,7 +70,7 @@ func BenchmarkBoardFrame(b *testing.B) {
 	for _, n := range []int{100, 10_000} {
 		rows := benchRows(n)
 		b.Run(fmt.Sprint("ours/", n), func(b *testing.B) {
-			a := benchApp(b, nil, rows...)
+			a := benchApp(b, noLogs{}, rows...)
 			for i := 0; b.Loop(); i++ {
 				changed := *rows[3]
 				changed.Reason = fmt.Sprint("change ", i)

@@ -113,7 +113,8 @@ func (d *Digest) kindOf(e model.Event, ofChild bool) (kind Kind, shown bool) {
 	case model.AgentMessage:
 		return Answer, !ofChild
 	case model.ThreadMessageSent, model.ThreadMessageReceived:
-		return d.kindOfThreadMessage(e), true
+		// Another agent's log has all that a sub-agent said, which is for that thread's own view.
+		return d.kindOfThreadMessage(e), !ofChild
 	case model.SessionError, model.RunError, model.Unreadable:
 		return Trouble, true
 	case model.GoalGraded:

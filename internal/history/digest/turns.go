@@ -31,6 +31,8 @@ func (t Turn) Spent() string {
 	cost := "cost unknown"
 	if t.Cost.Known {
 		cost = t.Cost.Cents.String()
+	} else if tokens := t.Tokens.In() + t.Tokens.Output; tokens > 0 {
+		cost += ", " + humanize.Short(tokens) + " tokens"
 	}
 	if t.Took() == 0 {
 		return cost
@@ -47,8 +49,6 @@ func (t Turn) Ending() string {
 		return "ended its turn"
 	case t.goalMissed:
 		return "goal not met"
-	case t.State == model.Failed:
-		return "failed: retries ran out"
 	case t.State == model.Unknown && t.Stop == "":
 		return "stopped, with no reason given"
 	case t.State == model.Unknown:

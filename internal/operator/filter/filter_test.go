@@ -66,3 +66,13 @@ func FuzzOneMoreTermOnlyNarrows(f *testing.F) {
 		}
 	})
 }
+
+func TestAWordMatchesAnIDOnlyFromItsStart(t *testing.T) {
+	row := &model.Row{Summary: model.Summary{ID: "sesn_01Fix9"}}
+	for word, want := range map[string]bool{"fix": false, "sesn_01f": true, "SESN_01Fix9": true, "sesn_01Fix99": false} {
+		f, err := filter.Parse(word)
+		if err != nil || f.Match(row) != want {
+			t.Errorf("%s: want a match to be %v; error %v", word, want, err)
+		}
+	}
+}

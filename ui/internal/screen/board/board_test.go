@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"blaiseboard/internal/setup/keys"
+	"blaiseboard/internal/testkit"
+	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/ui/internal/root"
 	"blaiseboard/ui/internal/screen"
 	"blaiseboard/ui/internal/screen/board"
@@ -100,4 +102,17 @@ func TestTheCursorStaysAmongRowsThatNeedAttentionOnlyIfTheOperatorActed(t *testi
 	s.Wait(time.Minute)
 	s.Emit("banana", "confirm c2 allow", "running")
 	s.See("▸ ● running        banana")
+}
+
+func TestThePreviewAsksForAHistoryOnlyOnceTheCursorRests(t *testing.T) {
+	s := emptyBoard(t)
+	s.Resize(160, 24)
+	s.Put(wiretest.Row("cached", "running", "says All done.", "idle end_turn"))
+	s.See("has not been read yet", "┊ All done.")
+	testkit.Equal(t, s.Focused.ID, "")
+	s.Wait(2 * time.Second)
+	testkit.Equal(t, s.Focused.ID, "cached")
+	s.Emit("cached", "running", "says All done.", "idle end_turn")
+	s.Wait(time.Second)
+	testkit.Equal(t, s.Focused.ID, "")
 }

@@ -16,7 +16,7 @@ func Resume(env screen.Env, to screen.Go) screen.Action {
 	if err := resumeWith("").check(env, to); err != nil {
 		return screen.Fail{Err: err}
 	}
-	return dialog.Ask(dialog.Question{
+	return dialog.Write(env, "message to the marked sessions", dialog.Question{
 		Title: "Message to the marked sessions", Help: "Leave it empty to ask each agent to continue.", Verb: "list them",
 		Submit: func(d *dialog.Asker, message string) screen.Action {
 			return screen.All{d.Finish(nil), resumeWith(message).open(env, to)}

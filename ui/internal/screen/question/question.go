@@ -171,7 +171,7 @@ func (q *question) anotherCallWaits() bool {
 func (q *question) decide(action keys.Action) screen.Action {
 	cmd := model.Command{Action: model.ActionDeny, Session: q.row.Key(), Call: q.call.ID, Seen: q.seen()}
 	if action == keys.DenyReason {
-		return dialog.Ask(dialog.Question{
+		return dialog.Write(q.env, "reason for "+q.row.ID+" "+q.call.ID, dialog.Question{
 			Title: "Decline the question", Help: "Tell the agent why, or what to do instead.", Verb: "decline",
 			Submit: func(d *dialog.Asker, typed string) screen.Action {
 				cmd.Text = typed

@@ -108,10 +108,13 @@ func note(sign text.Span, style text.Style, e model.Event, width int) []*text.Li
 	return text.Paragraph(width, sign, style.Span(noteText(e)), noteRows)
 }
 
-// shownText is what the conversation shows of an event that is neither a call nor a result.
-func shownText(e model.Event) string {
+// shownText is what the conversation shows of an event that is neither a call nor a result. Own is the thread on show.
+func shownText(e model.Event, own string) string {
 	switch e.Type {
 	case model.UserMessage, model.UserOutcome, model.AgentMessage, model.ThreadMessageSent, model.ThreadMessageReceived:
+		if e.Thread != "" && e.Thread != own {
+			return ""
+		}
 		return digest.Words(e)
 	case model.SessionError, model.RunError, model.GoalGraded, model.RunnerNotice:
 		return noteText(e)

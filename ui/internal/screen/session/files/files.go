@@ -92,8 +92,16 @@ func (f *files) fileLine(file digest.File, width int) *text.Line {
 	line := text.NewLine(width).Gap(1).AddSpans(tab.FoldMark(f.open[file.Path]))
 	room := line.Room() - countsWidth - changesWidth - 3
 	return line.Column(text.Bold, safetext.CutStart(file.Path, room), room).
-		SpanColumn(render.LineCounts(file.Added, file.Removed), countsWidth).
+		SpanColumn(counts(file.Added, file.Removed), countsWidth).
 		ColumnRight(text.Dim, humanize.Count(len(file.Changes), "change"), changesWidth)
+}
+
+// counts is empty where the log gives no lines to count.
+func counts(added, removed int) []text.Span {
+	if added+removed == 0 {
+		return nil
+	}
+	return render.LineCounts(added, removed)
 }
 
 func (f *files) diff(key diffKey, number int) []*text.Line {
@@ -154,7 +162,7 @@ func (f *files) View(width, height int) []*text.Line {
 
 func (f *files) Facts() []string {
 	changed := f.Digest.Files
-	facts := []string{humanize.Count(len(changed.List), "file") + " changed " + text.Join(render.LineCounts(changed.Added, changed.Removed))}
+	facts := []string{humanize.Count(len(changed.List), "file") + " changed", text.Join(counts(changed.Added, changed.Removed))}
 	if f.outputs.listed {
 		facts = append(facts, humanize.Count(len(f.outputs.list), "output file"))
 	}

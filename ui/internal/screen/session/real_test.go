@@ -1,0 +1,45 @@
+package session_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"blaiseboard/feed"
+	"blaiseboard/internal/testkit"
+	"blaiseboard/internal/testkit/logtest"
+	"blaiseboard/internal/text/humanize"
+	"blaiseboard/model"
+	"blaiseboard/ui/internal/screen"
+	"blaiseboard/ui/internal/screen/session"
+	"blaiseboard/ui/internal/screentest"
+)
+
+// Every tab opens on each real log, and counts the calls that the reducer counted.
+func TestTheTabsOnRealLogs(t *testing.T) {
+	logs := logtest.Transcripts(t)
+	paths, err := filepath.Glob(filepath.Join(logs, "c*", "*.jsonl"))
+	testkit.Must(t, err)
+	captures, err := filepath.Glob(filepath.Join(logs, "..", "recordings", "*.sse"))
+	testkit.Must(t, err)
+	testkit.Equal(t, len(paths) > 5 && len(captures) > 3, true)
+	for _, path := range append(paths, captures...) {
+		row, log := logtest.Open(t, feed.Files{Paths: []string{path}})
+		calls := 0
+		for _, tool := range row.Tools {
+			calls += tool.Unasked + tool.Asked + tool.Blocked + tool.Other
+		}
+		s := screentest.New(t, screentest.Setup{Source: oneLog{log}, Width: 120, Height: 40})
+		s.Put(row)
+		s.Open(session.Open, screen.Go{Row: row})
+		for _, name := range strings.Split("1 Conversation,2 Events,4 Files,5 Threads,6 Usage,3 Calls", ",") {
+			s.Press(name[:1], "pgup")
+			s.See("["+name+"]", "!Reading its history")
+		}
+		s.See("─ " + humanize.Count(calls, "call") + ",")
+	}
+}
+
+type oneLog struct{ events model.Log }
+
+func (l oneLog) Log(model.SessionKey) model.Log { return l.events }
