@@ -3,6 +3,7 @@ package feed
 import (
 	"io"
 	"io/fs"
+	"slices"
 
 	"blaiseboard/internal/history/eventlog"
 	"blaiseboard/internal/logformat/logfile"
@@ -61,7 +62,7 @@ func (f Files) parse(reader *logfile.Reader) error {
 func (f Files) Explain() ([]Explained, error) {
 	type fold struct {
 		key         model.SessionKey
-		reducer     model.Session
+		reducer     foldingReducer
 		explanation explanation
 		recorded    *playback
 	}
@@ -91,7 +92,7 @@ func (f Files) Explain() ([]Explained, error) {
 		case item.Line.Kind == recording.Object:
 			last.reducer.Observe(item.Object)
 		default:
-			for _, e := range last.reducer.Apply(item.Event) {
+			for _, e := range last.reducer.apply(&item.Event) {
 				last.explanation.add(e)
 			}
 		}
@@ -114,6 +115,36 @@ func (f Files) Explain() ([]Explained, error) {
 		explained[i].Authors = &authors
 	}
 	return explained, nil
+}
+
+// foldingReducer lists the older keys that its reducer forgets, as a list is far quicker to add to than a large set.
+type foldingReducer struct {
+	model.Session
+	// keys is in blocks, so that it is never copied.
+	keys [][]uint64
+}
+
+func (r *foldingReducer) apply(e *model.Event) []model.Event {
+	const block = 4096
+	r.Forget()
+	r.Recall(e, r.allKeys)
+	placed := r.Apply(*e)
+	for i := range placed {
+		if len(r.keys) == 0 || len(r.keys[len(r.keys)-1]) == block {
+			r.keys = append(r.keys, make([]uint64, 0, min(len(r.keys), 1)*block))
+		}
+		last := &r.keys[len(r.keys)-1]
+		*last = append(*last, placed[i].Key())
+	}
+	return placed
+}
+
+func (r *foldingReducer) allKeys(yield func(uint64) bool) {
+	for _, key := range slices.Concat(r.keys...) {
+		if !yield(key) {
+			return
+		}
+	}
 }
 
 // noteAuthor takes in a recording's word on who gave a verdict.

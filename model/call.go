@@ -1,6 +1,7 @@
 package model
 
 import (
+	"bytes"
 	"strings"
 	"time"
 
@@ -120,11 +121,15 @@ func (e Event) AsCall() Call {
 	c := e.callHead()
 	c.Input = e.Input()
 	c.Brief = brief(c.Input)
-	c.Question = e.question()
-	evaluation := e.get("evaluation")
-	c.Evaluation = Evaluation{
-		Policy: clip(evaluation.Get("type").Str, nameLimit),
-		Reason: clip(evaluation.Get("evaluated_permission.reason_code").Str, nameLimit),
+	if bytes.Contains(e.Raw, []byte("blaise_options")) {
+		c.Question = e.question()
+	}
+	if raw := e.member("evaluation"); raw != nil {
+		evaluation := gjson.ParseBytes(raw)
+		c.Evaluation = Evaluation{
+			Policy: clip(evaluation.Get("type").Str, nameLimit),
+			Reason: clip(evaluation.Get("evaluated_permission.reason_code").Str, nameLimit),
+		}
 	}
 	return c
 }

@@ -79,7 +79,7 @@ func (b *callBook) open(e Event, keys *memory) {
 func describe(e Event, since time.Time, keys *memory) Call {
 	call := e.AsCall()
 	call.Since = since
-	call.DeniedBefore = keys.lasting.has(call.likeness())
+	call.DeniedBefore = keys.denied && keys.lasting.has(call.likeness())
 	if keys.lasting.has(hash(saltAllowed, e.ID)) {
 		call.Verdict = Allow
 	}
@@ -187,7 +187,7 @@ func (b *callBook) answer(e Event, keys *memory) {
 	}
 	keys.add(hash(saltOver, e.Call))
 	if made := b.unfinished.find(e.Call); made != nil && e.Verdict == Deny {
-		keys.add(made.AsCall().likeness())
+		keys.addDenied(made.AsCall())
 	}
 	b.unfinished.remove(e.Call)
 }
@@ -210,7 +210,7 @@ func (b *callBook) endWait(answer Event, keys *memory) {
 	b.stopWaiting(call)
 	switch {
 	case answer.Verdict == Deny && call.Tool != "":
-		keys.add(call.likeness())
+		keys.addDenied(call.Call)
 	case answer.Verdict == Allow && call.Tool != "":
 		b.keepUnfinished(call.event)
 	}

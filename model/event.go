@@ -72,7 +72,7 @@ func Decode(raw []byte) (Event, error) {
 		case "tool_use_id", "mcp_tool_use_id", "custom_tool_use_id":
 			e.Call = unquote(value)
 		case "result":
-			e.Verdict = Verdict(unquote(value))
+			e.Verdict = Verdict(intern(value))
 		}
 	})
 	if err != nil {
@@ -92,7 +92,7 @@ func Decode(raw []byte) (Event, error) {
 var frequent = func() (byLength [32][]string) {
 	for _, word := range []Type{
 		ModelRequestStart, ModelRequestEnd, AgentThinking, AgentMessage, AgentToolUse, AgentToolResult, PreviewDelta,
-		Type(PermissionAllow), "bash", "read",
+		UserConfirmation, SessionRunning, SessionIdle, Type(PermissionAllow), Type(PermissionAsk), "bash", "read",
 	} {
 		byLength[len(word)] = append(byLength[len(word)], string(word))
 	}
@@ -109,6 +109,8 @@ func intern(value []byte) string {
 	}
 	return unquote(value)
 }
+
+func isString(value []byte) bool { return len(value) > 0 && value[0] == '"' }
 
 func unquote(value []byte) string {
 	if bytes.IndexByte(value, '\\') < 0 {
@@ -141,27 +143,35 @@ func (e Event) Field(path string) string {
 	return ""
 }
 
+// member returns the JSON of a top-level field, or nil. Unlike get it copies nothing, and it stops at the field.
+func (e Event) member(name string) []byte { return memberOf(e.Raw, name) }
+
 func (e Event) get(path string) gjson.Result { return gjson.GetBytes(e.Raw, path) }
 
 // Stop returns an idle event's reason and the ids that it names.
 func (e Event) Stop() (StopReason, []string) {
-	stop := e.get("stop_reason")
-	if stop.Type == gjson.String {
-		return StopReason(stop.Str), nil
+	stop := e.member("stop_reason")
+	if isString(stop) {
+		return StopReason(intern(stop)), nil
 	}
 	var ids []string
-	for _, id := range stop.Get("event_ids").Array() {
-		if id.Str != "" {
-			ids = append(ids, id.Str)
+	if named := memberOf(stop, "event_ids"); named != nil {
+		for _, id := range gjson.ParseBytes(named).ForEach {
+			if id.Str != "" {
+				ids = append(ids, id.Str)
+			}
 		}
 	}
-	return StopReason(stop.Get("type").Str), ids
+	if reason := memberOf(stop, "type"); isString(reason) {
+		return StopReason(intern(reason)), ids
+	}
+	return "", ids
 }
 
 // Input returns a call's input as JSON, or "" where the event has none.
 func (e Event) Input() string {
-	if input := e.get("input"); input.Type != gjson.Null {
-		return input.Raw
+	if input := e.member("input"); string(input) != "null" {
+		return string(input)
 	}
 	return ""
 }

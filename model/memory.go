@@ -20,6 +20,8 @@ type memory struct {
 	lasting, passing keySet
 	// aging is nil until the passing keys have first filled a generation. It is replaced and never changed.
 	aging *aging
+	// denied is set once any call has been. Until then no call need be compared with those.
+	denied bool
 }
 
 type aging struct {
@@ -34,7 +36,7 @@ type aging struct {
 }
 
 func (m *memory) fork() memory {
-	return memory{lasting: m.lasting.fork(), passing: m.passing.fork(), aging: m.aging}
+	return memory{lasting: m.lasting.fork(), passing: m.passing.fork(), aging: m.aging, denied: m.denied}
 }
 
 func (m *memory) has(key uint64) bool {
@@ -42,6 +44,11 @@ func (m *memory) has(key uint64) bool {
 }
 
 func (m *memory) add(key uint64) { m.lasting.add(key) }
+
+func (m *memory) addDenied(call Call) {
+	m.denied = true
+	m.add(call.likeness())
+}
 
 // Forget lets the session drop the keys of all but its latest few thousand events, so that it stays
 // small. Whoever calls it must keep the log, and use [Session.Recall]. No fork may be in use.

@@ -9,9 +9,13 @@ type Ledger struct {
 	FilesChanged []string
 	Threads      []ThreadReport
 
-	calls  []LedgerCall
-	index  map[uint64]int32
-	tokens TokenCount
+	calls []LedgerCall
+	// index holds the first indexed calls.
+	index   map[uint64]int32
+	indexed int
+	// mentionedFirst is set once a call has been mentioned before its own event.
+	mentionedFirst bool
+	tokens         TokenCount
 	// lastMessage holds the last message event of the session's own thread.
 	lastMessage []byte
 }
@@ -35,7 +39,7 @@ type LedgerCall struct {
 func (l *Ledger) Add(e Event) {
 	switch {
 	case e.Type.IsCall():
-		c := l.entry(e.ID)
+		c := l.ownEntry(e.ID)
 		c.Tool.Value, c.Permission.Value = e.Tool, e.Permission
 		c.Brief.Value = e.Brief()
 		if e.Permission == PermissionAllow || e.Permission == PermissionDeny {
@@ -70,31 +74,62 @@ func (l *Ledger) Add(e Event) {
 const byPolicy = "policy"
 
 func (l *Ledger) takeResult(e Event) {
-	i, known := l.index[KeyOf(e.Call)]
-	if !known || e.Call == "" {
+	c := l.find(e.Call)
+	if c == nil {
 		return
 	}
-	c := &l.calls[i]
 	c.Failed = new(e.IsError && c.Verdict.Value != Deny && c.Permission.Value != PermissionDeny)
 }
 
 // LastMessage returns the whole of what the agent last said, or "".
 func (l *Ledger) LastMessage() string { return Event{Raw: l.lastMessage}.Text() }
 
+// entry returns the line of a call that another event mentions, which may come before the call itself.
 func (l *Ledger) entry(id string) *LedgerCall {
+	if c := l.find(id); c != nil {
+		return c
+	}
+	l.mentionedFirst = true
+	return l.addCall(id)
+}
+
+// ownEntry returns the line for a call's own event.
+func (l *Ledger) ownEntry(id string) *LedgerCall {
+	if l.mentionedFirst {
+		return l.entry(id)
+	}
+	return l.addCall(id)
+}
+
+func (l *Ledger) addCall(id string) *LedgerCall {
+	if len(l.calls) == cap(l.calls) {
+		l.calls = slices.Grow(l.calls, len(l.calls)) // Append would grow a long list by only a quarter.
+	}
+	l.calls = append(l.calls, LedgerCall{ID: id})
+	return &l.calls[len(l.calls)-1]
+}
+
+// find looks among the newest calls first. In most logs that is enough, and no index is ever made.
+func (l *Ledger) find(id string) *LedgerCall {
+	const newest = 8
+	if id == "" {
+		return nil
+	}
+	for i := len(l.calls) - 1; i >= max(0, len(l.calls)-newest); i-- {
+		if l.calls[i].ID == id {
+			return &l.calls[i]
+		}
+	}
 	if l.index == nil {
 		l.index = map[uint64]int32{}
 	}
-	i, known := l.index[KeyOf(id)]
-	if !known || id == "" {
-		i = int32(len(l.calls))
-		l.index[KeyOf(id)] = i
-		if len(l.calls) == cap(l.calls) {
-			l.calls = slices.Grow(l.calls, len(l.calls)) // Append would grow a long list by only a quarter.
-		}
-		l.calls = append(l.calls, LedgerCall{ID: id})
+	for ; l.indexed < len(l.calls); l.indexed++ {
+		l.index[KeyOf(l.calls[l.indexed].ID)] = int32(l.indexed)
 	}
-	return &l.calls[i]
+	if i, known := l.index[KeyOf(id)]; known {
+		return &l.calls[i]
+	}
+	return nil
 }
 
 // Calls returns every call in the order in which the log first mentions it.

@@ -35,6 +35,22 @@ func scanObject(data []byte, member func(key, value []byte)) error {
 	return &SyntaxError{Offset: s.pos, Found: data[s.pos]}
 }
 
+// memberOf returns the first member of an object with this name, or nil.
+func memberOf(object []byte, name string) []byte {
+	s := scanner{data: object}
+	for more := s.take('{'); more && s.peek() == '"'; more = s.take(',') {
+		keyStart := s.pos + 1
+		keyEnd, valueStart, ok := s.member(1)
+		if !ok {
+			return nil
+		}
+		if string(object[keyStart:keyEnd]) == name {
+			return object[valueStart:s.pos]
+		}
+	}
+	return nil
+}
+
 // SyntaxError locates the first byte of an event that is not JSON.
 type SyntaxError struct {
 	Offset int
@@ -92,27 +108,38 @@ func (s *scanner) object(depth int, member func(key, value []byte)) bool {
 		return true
 	}
 	for s.peek() == '"' {
-		keyStart := s.pos
-		if !s.text() {
-			return false
-		}
-		key := s.data[keyStart+1 : s.pos-1]
-		if !s.take(':') {
-			return false
-		}
-		s.peek()
-		valueStart := s.pos
-		if !s.value(depth) {
+		keyStart := s.pos + 1
+		keyEnd, valueStart, ok := s.member(depth)
+		if !ok {
 			return false
 		}
 		if member != nil {
-			member(key, s.data[valueStart:s.pos])
+			member(s.data[keyStart:keyEnd], s.data[valueStart:s.pos])
 		}
 		if !s.take(',') {
 			return s.take('}')
 		}
 	}
 	return false
+}
+
+// member reads a key, its colon and its value. It returns where the key ends and the value starts.
+func (s *scanner) member(depth int) (keyEnd, valueStart int, ok bool) {
+	if !s.text() {
+		return 0, 0, false
+	}
+	keyEnd = s.pos - 1
+	// Most members are a string with no space before it.
+	if s.pos+2 <= len(s.data) && string(s.data[s.pos:s.pos+2]) == `:"` {
+		s.pos++
+		return keyEnd, keyEnd + 2, s.text()
+	}
+	if !s.take(':') {
+		return 0, 0, false
+	}
+	s.peek()
+	valueStart = s.pos
+	return keyEnd, valueStart, s.value(depth)
 }
 
 func (s *scanner) array(depth int) bool {
@@ -128,41 +155,46 @@ func (s *scanner) array(depth int) bool {
 	return false
 }
 
-func (s *scanner) text() bool {
-	data, i := s.data, s.pos+1
-	for i < len(data) {
-		for ; i+8 <= len(data); i += 8 {
-			if found := special(binary.LittleEndian.Uint64(data[i:])); found != 0 {
-				i += bits.TrailingZeros64(found) / 8
-				break
+func (s *scanner) text() (ok bool) {
+	s.pos, ok = endOfText(s.data, s.pos)
+	return ok
+}
+
+// endOfText returns the position after the string that starts at i, or that of its first wrong byte.
+func endOfText(data []byte, i int) (end int, ok bool) {
+	for i++; i < len(data); {
+		if i+8 <= len(data) {
+			found := special(binary.LittleEndian.Uint64(data[i : i+8]))
+			if found == 0 {
+				i += 8
+				continue
 			}
+			i += bits.TrailingZeros64(found) >> 3
 		}
-		for i < len(data) && data[i] >= ' ' && data[i] != '"' && data[i] != '\\' {
+		switch c := data[i]; {
+		case c == '"':
+			return i + 1, true
+		case c == '\\':
+			n := escapeLength(data[i:])
+			if n == 0 {
+				return i, false
+			}
+			i += n
+		case c < ' ':
+			return i, false
+		default:
 			i++
 		}
-		s.pos = i
-		if i == len(data) || data[i] < ' ' {
-			return false
-		}
-		if data[i] == '"' {
-			s.pos++
-			return true
-		}
-		n := escapeLength(data[i:])
-		if n == 0 {
-			return false
-		}
-		i += n
 	}
-	s.pos = len(data)
-	return false
+	return len(data), false
 }
 
 // special has its lowest set bit in the first of eight bytes that is a quote, a backslash or a control.
+// With bit 1 flipped, a quote is the byte just above the controls, so one subtraction finds both.
 func special(w uint64) uint64 {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	quotes, slashes := w^(ones*'"'), w^(ones*'\\')
-	return ((w-ones*' ')&^w | (quotes-ones)&^quotes | (slashes-ones)&^slashes) & highs
+	quoteOrControl, backslash := (w^ones*2)-ones*0x21, (w^ones*'\\')-ones
+	return (quoteOrControl | backslash) &^ w & highs
 }
 
 func escapeLength(b []byte) int {
@@ -194,16 +226,25 @@ func (s *scanner) word(w string) bool {
 	return true
 }
 
+// skip takes c if it comes next, with no space before it.
+func (s *scanner) skip(c byte) bool {
+	if s.pos >= len(s.data) || s.data[s.pos] != c {
+		return false
+	}
+	s.pos++
+	return true
+}
+
 func (s *scanner) number() bool {
-	s.word("-")
-	if !s.word("0") && !s.digits() {
+	s.skip('-')
+	if !s.skip('0') && !s.digits() {
 		return false
 	}
-	if s.word(".") && !s.digits() {
+	if s.skip('.') && !s.digits() {
 		return false
 	}
-	if s.word("e") || s.word("E") {
-		_ = s.word("+") || s.word("-")
+	if s.skip('e') || s.skip('E') {
+		_ = s.skip('+') || s.skip('-')
 		return s.digits()
 	}
 	return true

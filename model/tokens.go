@@ -1,6 +1,10 @@
 package model
 
-import "github.com/tidwall/gjson"
+import (
+	"strconv"
+
+	"github.com/tidwall/gjson"
+)
 
 // Tokens counts what a model read and wrote. Input leaves out what was read from the cache or written to it.
 type Tokens struct {
@@ -20,19 +24,27 @@ func (t *Tokens) Add(other Tokens) {
 
 // Tokens returns the counts that a [ModelRequestEnd] event carries.
 func (e Event) Tokens() (t Tokens) {
-	for field, count := range e.get("model_usage").ForEach {
-		switch field.Str {
+	// Counts that cannot be read stay zero.
+	_ = scanObject(e.member("model_usage"), func(field, count []byte) {
+		switch string(field) {
 		case "input_tokens":
-			t.Input = count.Int()
+			t.Input = integer(count)
 		case "output_tokens":
-			t.Output = count.Int()
+			t.Output = integer(count)
 		case "cache_read_input_tokens":
-			t.CacheRead = count.Int()
+			t.CacheRead = integer(count)
 		case "cache_creation_input_tokens":
-			t.CacheWrite = count.Int()
+			t.CacheWrite = integer(count)
 		}
-	}
+	})
 	return t
+}
+
+func integer(value []byte) int64 {
+	if n, err := strconv.Atoi(string(value)); err == nil {
+		return int64(n)
+	}
+	return gjson.ParseBytes(value).Int()
 }
 
 // In is all that the model read, with the cache counted.

@@ -7,7 +7,7 @@ import (
 
 const (
 	batchBytes = 256 << 10
-	batches    = 32
+	batches    = 8
 )
 
 // Relay runs read in a goroutine of its own, and calls each for its items, in order, in the

@@ -22,9 +22,19 @@ func (t Trial) Risky() bool { return t.Would.Value == model.Allow && t.Person.Va
 
 // Try puts each call that asked in a log to the rules.
 func Try(all []Rule, row *model.Row, log model.Log, now time.Time) []Trial {
-	outcomes := map[string]model.LedgerCall{}
-	for _, c := range model.LedgerOf(log).Calls() {
-		outcomes[c.ID] = c
+	var ledger model.Ledger
+	var calls []int
+	for i := range log.Len() {
+		e := log.Event(i)
+		ledger.Add(e)
+		if e.Type.IsCall() {
+			calls = append(calls, i)
+		}
+	}
+	lines := ledger.Calls()
+	outcomes := make(map[string]*model.LedgerCall, len(lines))
+	for i := range lines {
+		outcomes[lines[i].ID] = &lines[i]
 	}
 	// The worst case comes first: a deny that may not apply must not hide an allow that may.
 	certain := slices.DeleteFunc(slices.Clone(all), func(r Rule) bool {
@@ -32,17 +42,17 @@ func Try(all []Rule, row *model.Row, log model.Log, now time.Time) []Trial {
 	})
 	worst, widest := Compile(widened(certain, row)...), Compile(widened(all, row)...)
 	var trials []Trial
-	for i := range log.Len() {
+	for _, i := range calls {
 		e := log.Event(i)
 		outcome := outcomes[e.ID]
 		// An older log gives no permission, and only the wait shows that a call asked. In another agent's, any call may have.
 		asked := e.Permission == model.PermissionAsk || e.Permission == "" && e.Type != model.AgentCustomUse && (outcome.Awaited || row.Imported)
-		if !e.Type.IsCall() || !asked {
+		if !asked {
 			continue
 		}
 		call := e.AsCall()
 		r, decided := worst.Decide(row, call, now)
-		if !decided || r.Verdict == model.Allow && outcome.Verdict.Value != model.Deny {
+		if len(certain) < len(all) && (!decided || r.Verdict == model.Allow && outcome.Verdict.Value != model.Deny) {
 			r, _ = widest.Decide(row, call, now)
 		}
 		t := Trial{Session: row.ID, Call: call.ID, What: call.String(), Person: outcome.Verdict}
