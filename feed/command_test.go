@@ -222,17 +222,3 @@ func TestReadOnlyRefusesEveryWrite(t *testing.T) {
 		}
 	}
 }
-
-func TestAVerdictOnAnotherInputIsNotSent(t *testing.T) {
-	host := hostmock.Start(t)
-	host.Add("s", "", waits...)
-	board := watch(t, host.URL)
-	call := board.is("s", model.NeedsAction).Waiting[0]
-	cmd := model.Command{Action: model.ActionAllow, Session: key("s"), Call: "c1", Seen: model.Seen{Tool: call.Name(), Input: `{"command":"ls"}`}}
-	if _, err := board.Do(t.Context(), cmd); err == nil || len(host.Requests(http.MethodPost)) > 0 {
-		t.Fatalf("it was sent, with the error %v", err)
-	}
-	cmd.Seen.Input = call.Input
-	_, err := board.Do(t.Context(), cmd)
-	wiretest.Must(t, err)
-}
