@@ -107,6 +107,7 @@ func (s *stage) finishThread(t thread, report string, cost model.Cents) {
 	}
 	idle := t.event(model.ThreadIdle)
 	idle.StopReason = &wire.StopReason{Type: model.StopEndTurn}
+	idle.StopDetails = wire.Given[wire.Refusal](nil)
 	s.log(idle)
 	s.spend(agent.Micros(cost) * agent.Cent)
 	s.role.bill.Lock()

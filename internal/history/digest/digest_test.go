@@ -58,7 +58,7 @@ func TestOnlyAChangeThatSucceededCounts(t *testing.T) {
 }
 
 func TestAThreadsOwnLogFillsInItsCalls(t *testing.T) {
-	at := func(ms int, line string) model.Event { return wiretest.Event(ms, line) }
+	at := wiretest.Event
 	session := model.Events{at(0, "running"), at(1, "session.thread_created thread=t"), at(10, "call a bash ask thread=t x"),
 		at(20, "confirm a allow"), at(50, "thread-idle end_turn thread=t"), at(60, "idle end_turn")}
 	own := model.Events{at(5, "call r read allow x"), at(6, "result r"), at(10, "call a bash ask x"), at(21, "confirm a allow"), at(30, "result a")}

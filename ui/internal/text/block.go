@@ -25,7 +25,7 @@ func Beside(left, right []*Line, leftWidth, width int) []*Line {
 	for i := range lines {
 		line := NewLine(width).AddLine(left[i])
 		used := width - line.room
-		lines[i] = line.Gap(leftWidth-used).Add(Dim, "│").AddLine(right[i])
+		lines[i] = line.Gap(leftWidth-used).Draw(Dim, "│").AddLine(right[i])
 	}
 	return lines
 }

@@ -68,6 +68,18 @@ func (l *Line) Add(style Style, text string) *Line {
 	return l.put(style, safe, safetext.Width(safe))
 }
 
+// Draw is [Line.Add] for a chart or a rule. It is much quicker for spaces and box or block glyphs, which take one cell each.
+func (l *Line) Draw(style Style, cells string) *Line {
+	count := 0
+	for _, r := range cells {
+		count++
+		if r != ' ' && (r < '─' || r > '▟') || count > l.room {
+			return l.Add(style, cells)
+		}
+	}
+	return l.put(style, cells, count)
+}
+
 // AddSpans is [Line.Add] for each span.
 func (l *Line) AddSpans(spans ...Span) *Line {
 	for _, span := range spans {

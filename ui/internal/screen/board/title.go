@@ -8,6 +8,9 @@ import (
 
 // distinctTitle fits a title to a width. Where cutting its end would make it read like one of the others, it cuts the middle.
 func distinctTitle(title string, others []string, width int) string {
+	if len(title) <= width {
+		return title
+	}
 	cut := safetext.Cut(title, width)
 	kept, wasCut := strings.CutSuffix(cut, "…")
 	if !wasCut {

@@ -93,7 +93,7 @@ func (u *usage) draw(c chart, width, rows int) []*text.Line {
 			scale = c.write(top)
 		}
 		line := text.NewLine(width).ColumnRight(text.Dim, scale, scaleWidth)
-		lines = append(lines, line.AddSpans(chartRow(values, top, row, rows, row == limitRow)...))
+		lines = append(lines, drawRow(line, values, top, row, rows, row == limitRow))
 	}
 	axis := tab.Axis(u.Digest.Usage.First, u.Digest.Usage.Last, len(values))
 	return append(lines, text.NewLine(width).Gap(scaleWidth+1).Add(text.Dim, axis))
@@ -114,20 +114,23 @@ func (u *usage) sample(points []digest.Point, columns int) []int64 {
 
 var eighths = []string{" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"}
 
-func chartRow(values []int64, top int64, row, rows int, atLimit bool) (spans []text.Span) {
+func drawRow(line *text.Line, values []int64, top int64, row, rows int, atLimit bool) *text.Line {
+	var run strings.Builder
+	style := text.Busy
 	for _, value := range values {
 		height := int(math.Ceil(float64(value) / float64(top) * float64(8*rows)))
 		cell := text.Busy.Span(eighths[max(0, min(height-8*row, 8))])
 		if atLimit && cell.Text == " " {
 			cell = text.Warning.Span("╌")
 		}
-		if last := len(spans) - 1; last >= 0 && spans[last].Style == cell.Style {
-			spans[last].Text += cell.Text
-		} else {
-			spans = append(spans, cell)
+		if cell.Style != style {
+			line.Draw(style, run.String())
+			run.Reset()
+			style = cell.Style
 		}
+		run.WriteString(cell.Text)
 	}
-	return spans
+	return line.Draw(style, run.String())
 }
 
 func timeBar(width int, shares []share, spent []time.Duration, total time.Duration) *text.Line {
@@ -138,7 +141,7 @@ func timeBar(width int, shares []share, spent []time.Duration, total time.Durati
 	for _, part := range shares {
 		sofar += spent[part.activity]
 		end := int(math.Round(float64(room) * float64(sofar) / float64(total)))
-		line.Add(part.mark.Style, strings.Repeat(part.mark.Text, max(0, end-drawn)))
+		line.Draw(part.mark.Style, strings.Repeat(part.mark.Text, max(0, end-drawn)))
 		drawn = end
 	}
 	return line.Add(text.Plain, sum)
