@@ -6,7 +6,6 @@ import (
 
 	"blaiseboard/internal/history/digest"
 	"blaiseboard/internal/operator/explain"
-	"blaiseboard/internal/setup/keys"
 	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 	"blaiseboard/ui/internal/render"
@@ -97,7 +96,7 @@ func (p *preview) view(env screen.Env, r *model.Row, width, height int) []*text.
 	case room < 1:
 		return text.Fill(lines, height)
 	case len(r.Waiting) > 0:
-		return append(lines, waitingCall(env, r.Waiting, width, room)...)
+		return append(lines, waitingCall(r.Waiting, width, room)...)
 	}
 	answer := p.lastAnswer(width)
 	if len(answer) > room {
@@ -151,7 +150,7 @@ func (p *preview) lastAnswer(width int) []*text.Line {
 }
 
 // waitingCall gives only the gist. The prompt is where a call is read and answered.
-func waitingCall(env screen.Env, waiting []model.Call, width, height int) []*text.Line {
+func waitingCall(waiting []model.Call, width, height int) []*text.Line {
 	call := waiting[0]
 	heading := text.NewLine(width).Gap(1).Add(text.Attention, render.Glyph(model.NeedsAction)+" "+call.Name()).Add(text.Dim, " waits for a "+string(call.Need()))
 	if len(waiting) > 1 {
@@ -162,6 +161,6 @@ func waitingCall(env screen.Env, waiting []model.Call, width, height int) []*tex
 		gist = append(gist, row.Line)
 	}
 	lines := slices.Concat([]*text.Line{heading}, render.Margin(gist, width, answerBar),
-		text.Prose(width, text.Dim, "This is its gist. "+env.Keys().Key(keys.Answer)+" shows all of it."))
+		text.Prose(width, text.Dim, "Only its gist. The prompt shows all of it."))
 	return lines[:min(len(lines), height)]
 }
