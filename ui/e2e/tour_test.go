@@ -89,6 +89,7 @@ func (t *tour) demo() {
 	t.Press(esc, "following")
 	t.Press(esc, "STATE")
 	t.Press(esc, "!match")
+	t.wholeFleet()
 	t.longSession()
 	t.visit("agent", "c", "which agent?")
 	t.visit("create", enter, "What should")
@@ -96,6 +97,16 @@ func (t *tour) demo() {
 	t.Press("*", "marked")
 	t.visit("bulk", "p", "Really pause")
 	quit(t.T, t.Terminal)
+}
+
+// wholeFleet visits the search and the review.
+func (t *tour) wholeFleet() {
+	t.Press("S", "Search every session")
+	t.Press("\x1b[200~idempot\x1b[201~", "idempot")
+	t.visit("search", enter, "hits", "not covered")
+	t.Press(esc, "STATE")
+	t.visit("review", "A", "rarest first")
+	t.Press(esc, "STATE")
 }
 
 // longSession visits each tab of the demo's long session.

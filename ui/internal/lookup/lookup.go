@@ -79,11 +79,11 @@ func (q *Query) Stop() {
 	}
 }
 
-// OpenAt shows a session at one of its events.
-func OpenAt(env screen.Env, session model.SessionKey, event string) screen.Action {
+// OpenAt shows a session at one of its events, with the match picked out if there is one.
+func OpenAt(env screen.Env, session model.SessionKey, event, match string) screen.Action {
 	row := env.Fleet().Row(session)
 	if row == nil {
 		return screen.Say("That session is no longer on the board")
 	}
-	return screen.Go{To: keys.ShowLog, Row: row, Event: event}
+	return screen.Go{To: keys.ShowLog, Row: row, Event: event, Query: match}
 }

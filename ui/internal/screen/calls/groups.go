@@ -75,7 +75,7 @@ func (s *groups) Press(key screen.Key) screen.Action {
 	case action == keys.DraftRule:
 		return draftRule(s.env, group.Commonest())
 	case len(group.Calls) == 1:
-		return lookup.OpenAt(s.env, group.Calls[0].Row.Key(), group.Calls[0].Event)
+		return lookup.OpenAt(s.env, group.Calls[0].Row.Key(), group.Calls[0].Event, "")
 	}
 	return screen.Push{Screen: &members{env: s.env, group: group}}
 }

@@ -25,7 +25,7 @@ func (s *members) Press(key screen.Key) screen.Action {
 	case action == keys.Back:
 		return screen.Close{Screen: s}
 	case action == keys.Open:
-		return lookup.OpenAt(s.env, call.Row.Key(), call.Event)
+		return lookup.OpenAt(s.env, call.Row.Key(), call.Event, "")
 	case action == keys.DraftRule:
 		return draftRule(s.env, call)
 	}

@@ -64,7 +64,7 @@ func (s *hits) Press(key screen.Key) screen.Action {
 		return s.ask(nil)
 	case action == keys.Open && len(s.result.Hits) > 0:
 		hit := s.result.Hits[s.list.Cursor]
-		return lookup.OpenAt(s.env, hit.Row.Key(), hit.Event)
+		return lookup.OpenAt(s.env, hit.Row.Key(), hit.Event, hit.Snippet.Match)
 	default:
 		return screen.Go{To: action}
 	}
