@@ -115,6 +115,9 @@ func (s *Session) summariseCalls(sum *Summary) {
 		return
 	}
 	sum.Repeat = s.repeats.current()
+	if !s.unread {
+		sum.Waiting = slices.Grow(sum.Waiting, s.calls.waiting.len())
+	}
 	for waiting := range s.calls.waiting.all() {
 		// With the history unread, only a call that was itself seen cannot have an earlier answer.
 		if s.unread && waiting.Tool == "" {

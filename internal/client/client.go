@@ -88,7 +88,10 @@ func New(cfg Config) (*Client, error) {
 				ForceAttemptHTTP2:   true,
 				HTTP2:               &http.HTTP2Config{SendPingTimeout: replyTimeout},
 				MaxIdleConnsPerHost: idleConnections,
-				IdleConnTimeout:     time.Minute,
+				// Each stream holds a connection. Reads and writes that are larger than these pass them by.
+				ReadBufferSize:  2 << 10,
+				WriteBufferSize: 1 << 10,
+				IdleConnTimeout: time.Minute,
 			},
 		},
 	}, nil

@@ -94,10 +94,10 @@ func BenchmarkLiveBoard(b *testing.B) {
 	for _, n := range []int{10, 1000, 10_000} {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			o := newOperator(b)
-			// These two wait on calls, so they keep the top rows. Only the line about the cursor's row shows an id.
-			probe := o.host.Add("probe_top", "", waitsOn("c", "make")...)
+			// These two wait on calls, so they keep the top rows. Only the preview of the cursor's row shows its request.
+			probe := o.host.Add("probe_top", "", "running", "message request-one", "call c bash ask make", "idle requires_action c")
 			probe.Emit(`session.updated {"title":"first"}`)
-			o.host.Add("probe_next", "second", waitsOn("c", "make")...)
+			o.host.Add("probe_next", "second", "running", "message request-two", "call c bash ask make", "idle requires_action c")
 			sessions := o.fleet(n, "running")
 			g, _ := startGauge(b, o.ours("--rate", "0"), false)
 			allStreaming(b, sessions)
@@ -108,7 +108,7 @@ func BenchmarkLiveBoard(b *testing.B) {
 			var keys, events []time.Duration
 			for i := range samples {
 				time.Sleep(rand.N(30 * time.Millisecond)) // Or each sample would keep step with the frames.
-				key, under := []string{"j", "k"}[i%2], []string{"probe_next", "probe_top"}[i%2]
+				key, under := []string{"j", "k"}[i%2], []string{"request-two", "request-one"}[i%2]
 				keys = append(keys, g.toPaint(under, func() { g.Send(key) }))
 				time.Sleep(rand.N(30 * time.Millisecond))
 				title := fmt.Sprintf("title-%d-end", i)

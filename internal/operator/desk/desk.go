@@ -140,7 +140,10 @@ func (d *Desk) Run(ctx context.Context, board Board) (err error) {
 		}
 		d.complainOnce(marksFailure, d.store.sync())
 		d.followDrafts()
+		began := time.Now()
 		d.look(ctx, board, rows, update.FailedRuns)
+		// A look goes through the whole inbox, so with thousands of items it must be rarer.
+		pause := min(max(batchEvery, 10*time.Since(began)), time.Second)
 		if d.options.LogPath != "" {
 			_ = d.authors.Follow(d.options.LogPath) // With no log to read, verdicts only go without a name.
 		}
@@ -150,7 +153,7 @@ func (d *Desk) Run(ctx context.Context, board Board) (err error) {
 		case <-ctx.Done():
 		}
 		select {
-		case <-time.After(batchEvery):
+		case <-time.After(pause):
 		case <-ctx.Done():
 		}
 	}

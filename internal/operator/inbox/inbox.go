@@ -74,7 +74,10 @@ func Concerns(r *model.Row) bool {
 // Items appends a row's items.
 func Items(items []Item, r *model.Row, now time.Time, silence time.Duration) []Item {
 	add := func(kind Kind, since time.Time, text string, call model.Call) {
-		which := cmp.Or(call.ID, since.UTC().Format(time.RFC3339Nano))
+		which := call.ID
+		if which == "" {
+			which = since.UTC().Format(time.RFC3339Nano)
+		}
 		if kind == Terminated {
 			which = "final" // Its time moves when the event follows the object's word for it.
 		}
@@ -84,9 +87,10 @@ func Items(items []Item, r *model.Row, now time.Time, silence time.Duration) []I
 		if call.Custom && call.Verdict != "" {
 			which += "/result" // It has waited for its verdict under the same id.
 		}
-		id := fmt.Sprintf("%s/%s/%s/%s", r.Source, r.ID, kind, which)
+		id := r.Source + "/" + r.ID + "/" + string(kind) + "/" + which
 		items = append(items, Item{ID: id, Kind: kind, Row: r, Call: call, Since: since, Text: text})
 	}
+	items = slices.Grow(items, len(r.Waiting))
 	for _, c := range r.Waiting {
 		forAPerson := c.Need() == model.NeedsVerdict || c.AsksForText()
 		inGrace := !forAPerson && !now.IsZero() && now.Sub(c.Since).Abs() < ProgramGrace

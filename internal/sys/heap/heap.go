@@ -1,5 +1,5 @@
 // Package heap fits the garbage collector to a board, whose heap is small at
-// first and, after weeks, mostly event keys that hold no pointers.
+// first, and must not double once it holds thousands of sessions.
 package heap
 
 import (
@@ -11,7 +11,7 @@ import (
 
 const (
 	// headroom is the least garbage that is worth a collection.
-	headroom = 24 << 20
+	headroom = 20 << 20
 	// leastPercent keeps a large heap from doubling between collections.
 	leastPercent, mostPercent = 25, 600
 )

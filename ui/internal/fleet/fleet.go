@@ -65,6 +65,12 @@ func (f *Fleet) Tally() Tally { return f.tally }
 // Spend is what the fleet has spent while the board watched.
 func (f *Fleet) Spend() *Spend { return &f.spend }
 
+// Concerning returns the rows that have inbox items, or may come to have one, in no order.
+func (f *Fleet) Concerning() []*model.Row { return slices.Collect(maps.Values(f.concerning)) }
+
+// FailedRuns is as in the last update.
+func (f *Fleet) FailedRuns() []model.FailedRun { return f.failedRuns }
+
 // Items lists what needs a person, in no order.
 func (f *Fleet) Items(now time.Time, silence time.Duration) []inbox.Item {
 	var items []inbox.Item

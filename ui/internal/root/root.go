@@ -6,8 +6,6 @@ package root
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"slices"
 	"time"
 
 	"blaiseboard/internal/operator/inbox"
@@ -72,6 +70,7 @@ type Root struct {
 	// problem is trouble that belongs to no source.
 	problem string
 	title   string
+	inbox   inboxCount
 
 	stack   []screen.Screen
 	focused model.SessionKey
@@ -143,7 +142,7 @@ func (r *Root) Apply(update model.Update) screen.Action {
 	r.facts.Now = r.config.Mode.Now(r.facts.Wall) // A replay's clock may have moved with it.
 	r.facts.Health, r.problem = update.Sources, update.Problem
 	if r.fleet.Apply(update, r.facts.Now) {
-		r.countInbox()
+		r.recountInbox(update)
 	}
 	r.refresh()
 	return r.config.Mode.Updated()
@@ -172,19 +171,6 @@ func (r *Root) tick() screen.Action {
 	r.countInbox()
 	r.refresh()
 	return r.nextTick()
-}
-
-func (r *Root) countInbox() {
-	env := r.Env()
-	r.facts.InboxCount = len(slices.DeleteFunc(env.Items(), env.PutAside))
-	title := "blaiseboard"
-	if r.facts.InboxCount > 0 {
-		title = fmt.Sprintf("(%d) blaiseboard", r.facts.InboxCount)
-	}
-	if title != r.title {
-		r.title = title
-		r.config.Host.SetTitle(title)
-	}
 }
 
 func (r *Root) top() screen.Screen { return r.stack[len(r.stack)-1] }
