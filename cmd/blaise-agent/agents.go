@@ -17,7 +17,7 @@ import (
 
 const acpDescription = "An agent that speaks ACP."
 
-// launchers are programs that start an agent, and so do not name it.
+// launchers are programs that only start an agent, so their name is not the agent's.
 var launchers = []string{"env", "exec", "npx", "bunx", "uvx", "node", "python", "python3"}
 
 // agentKinds returns the agents that sessions can be made from. The first is the default:
@@ -65,7 +65,7 @@ func scriptedAgent(ctx context.Context, place plug.Place) ([]string, error) {
 	return []string{self, scriptedCommand}, nil
 }
 
-// hostEnvironment is the runner's own, less whatever would let an agent act as the runner.
+// hostEnvironment is the runner's environment, without the variables that would let an agent act as the runner.
 func hostEnvironment(token string, sharedStore bool) []string {
 	return slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		name, value, _ := strings.Cut(pair, "=")

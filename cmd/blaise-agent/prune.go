@@ -23,7 +23,7 @@ func pruneCommand() *cobra.Command {
 		Short: "List or remove the containers and snapshots of sessions that are gone",
 		Long: `List this runner's containers and snapshots whose sessions have ended or were
 deleted. They are left behind when a teardown cannot reach Docker. Nothing is
-removed without --yes, and nothing of another runner or of anyone else ever is.`,
+removed without --yes, and it never removes what this runner did not create.`,
 		Args: cobra.NoArgs,
 		RunE: reportingFailure(func(cmd *cobra.Command, _ []string) error { return prune(cmd, where, remove) }),
 	}

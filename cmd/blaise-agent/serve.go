@@ -87,11 +87,11 @@ func (o *listenOptions) serve(ctx context.Context, log *slog.Logger) error {
 // shutDown keeps serving while the environments pause, so that a board sees them do it.
 func shutDown(ctx context.Context, r *runner.Runner, httpServer *http.Server, signals <-chan os.Signal, log *slog.Logger) {
 	log.Info("pausing every environment; signal again to stop without waiting")
-	ctx, hurry := context.WithCancel(ctx)
-	defer hurry()
+	ctx, stopWaiting := context.WithCancel(ctx)
+	defer stopWaiting()
 	go func() {
 		<-signals
-		hurry()
+		stopWaiting()
 	}()
 	r.Shutdown(ctx)
 	ctx, cancel := context.WithTimeout(ctx, drainTimeout)

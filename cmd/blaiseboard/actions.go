@@ -63,7 +63,7 @@ func (c *cli) actionCommands() []*cobra.Command {
 		allow, deny, result,
 		define("send SESSION [TEXT|-]", "Send a message; with no text, ask it to continue", 1, 2, message),
 		define("resume SESSION [TEXT|-]", "Resume a session: the same as send", 1, 2, message),
-		define("pause SESSION", "Interrupt the turn, and void its waiting calls", 1, 1, func([]string) (model.Command, error) {
+		define("pause SESSION", "Interrupt the turn, and cancel its waiting calls", 1, 1, func([]string) (model.Command, error) {
 			return model.Command{Action: model.ActionPause}, nil
 		}),
 		define("budget SESSION DOLLARS|none", "Change the spending cap, or remove it for good", 2, 2, func(rest []string) (model.Command, error) {

@@ -17,7 +17,7 @@ import (
 	"blaiseboard/model"
 )
 
-// archiveFor has no path where the archive is turned off, or there is no home for it.
+// archiveFor returns the archive's settings. Their path is empty if the archive is off, or there is no home directory.
 func (c *cli) archiveFor(cfg config.Config, tell func(string)) feed.Archive {
 	if cfg.Archive.Off {
 		return feed.Archive{}
@@ -25,7 +25,7 @@ func (c *cli) archiveFor(cfg config.Config, tell func(string)) feed.Archive {
 	return feed.Archive{Path: c.paths.Archive, MaxAge: cfg.Archive.MaxAge, MaxBytes: cfg.Archive.MaxBytes, Tell: tell}
 }
 
-// eraseFromArchive does so even where the archive has since been turned off.
+// eraseFromArchive erases a session, even if the archive has been turned off since it was saved.
 func (c *cli) eraseFromArchive(session model.SessionKey) {
 	kept := archive.New(archive.Config{Path: c.paths.Archive, Tell: warn})
 	defer kept.Close()

@@ -14,7 +14,7 @@ import (
 	"blaiseboard/internal/setup/config"
 )
 
-// attendance says which sources a long-running command attends to, and how.
+// attendance says which sources a long-running command follows, and how it reports to the user.
 type attendance struct {
 	config  config.Config
 	sources []feed.Source
@@ -22,7 +22,7 @@ type attendance struct {
 	keep bool
 	// alert, if set, tells the person at the terminal that something needs them.
 	alert func(text string)
-	// tell gives news that is no error, such as that the archive has been made.
+	// tell shows a message that is not an error, such as that the archive has been made.
 	tell func(text string)
 	// journal, if set, is told what the desk does, for a command with no screen.
 	journal *journal
@@ -79,7 +79,7 @@ func (c *cli) attend(ctx context.Context, plan attendance, work foreground) erro
 	return errors.Join(err, <-attended, board.Close())
 }
 
-// deskOptions sets up a desk. With no decision log, it keeps nothing else either.
+// deskOptions sets up a desk. Without a decision log, the desk saves nothing to disk.
 func (c *cli) deskOptions(plan attendance, log *decisions.Writer) desk.Options {
 	options := desk.Options{Silence: plan.config.Silence, Alert: plan.alert, User: userName()}
 	if j := plan.journal; j != nil {
@@ -92,7 +92,7 @@ func (c *cli) deskOptions(plan attendance, log *decisions.Writer) desk.Options {
 		options.Rules, options.DraftsPath, options.LoadRules = c.writtenRules, c.draftsPath(), loadDrafts
 	}
 	if log != nil {
-		options.Sources, options.Part = deskSources(plan.sources), c.partOfTheJob()
+		options.Sources, options.Part = deskSources(plan.sources), c.limitingFlags()
 		options.LogPath, options.CheckLog = log.Path, log.Check
 		options.MarksPath, options.Command = c.paths.Marks, plan.config.Notify.Command
 		options.SaveRule = func(rule rules.Rule) error { return config.SaveDraft(c.paths.Drafts, rule, time.Now()) }
@@ -108,16 +108,16 @@ func (c *cli) draftsPath() string {
 	return c.paths.Drafts
 }
 
-// partOfTheJob is "" unless a flag keeps this process from doing all that a source needs.
-func (c *cli) partOfTheJob() string {
+// limitingFlags names the flags that stop this process from acting on all of a source's sessions, or is "" if none does.
+func (c *cli) limitingFlags() string {
 	if !c.readOnly && c.since == "" && c.agent == "" {
 		return ""
 	}
 	return fmt.Sprintf("read-only=%t since=%q agent=%q", c.readOnly, c.since, c.agent)
 }
 
-// deskSources tells sources apart. The hosted service has one URL for everyone, so there the
-// workspace does, or else the key, or the source's name where the key is fetched or changes.
+// deskSources gives each source an identity that other processes can match. The hosted service has one URL for
+// everyone, so its identity also has the workspace, or else the key, or the source's name if the key can change.
 func deskSources(sources []feed.Source) []desk.Source {
 	var all []desk.Source
 	for _, s := range sources {

@@ -18,7 +18,7 @@ import (
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
-// needTerminal names the command that does the same job for a script.
+// needTerminal fails if stdout is not a terminal. The error names the command to use in a script instead.
 func needTerminal(instead string) error {
 	if !isTerminal(os.Stdout) || os.Getenv("TERM") == "dumb" {
 		return fmt.Errorf("this needs a terminal, and stdout is not one: for a script or a pipe, use '%s'", instead)
@@ -42,7 +42,7 @@ func (c *cli) liveBoard() error {
 	return c.showBoard(cfg, sources, true)
 }
 
-// showBoard runs the live board. Unless it is to keep things, it writes nothing but a recording that was asked for.
+// showBoard runs the live board. Unless keep is set, it writes nothing but a recording that was asked for.
 func (c *cli) showBoard(cfg config.Config, sources []feed.Source, keep bool) error {
 	if _, err := filter.Parse(c.filter); err != nil {
 		return usageError{err}

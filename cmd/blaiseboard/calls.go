@@ -38,11 +38,11 @@ func (c *cli) callsCommand() *cobra.Command {
 	var in scope
 	var each bool
 	cmd := c.withJSON(&cobra.Command{
-		Use: "calls [TERM...]", Short: "Review every call across the fleet, and who let it run",
-		Long: `List the calls of every session. Like calls are put together with a count, the rarest
+		Use: "calls [TERM...]", Short: "Review every session's tool calls, and who let them run",
+		Long: `List the calls of every session. Similar calls are grouped and counted, the rarest
 first. --each and --json give one line for each call, the newest first.
 
-It takes the terms of search, and these. Commas give alternatives.
+It takes the terms of search, and these. Separate alternatives with commas.
   result:   ok, failed, denied, waiting or none
   by:       person, rule, policy or unknown
   verdict:  allow, deny or none
@@ -65,7 +65,7 @@ It takes the terms of search, and these. Commas give alternatives.
 		},
 	})
 	in.addFlags(cmd)
-	cmd.Flags().BoolVar(&each, "each", false, "list every call, and put none together")
+	cmd.Flags().BoolVar(&each, "each", false, "list each call, without grouping")
 	return cmd
 }
 

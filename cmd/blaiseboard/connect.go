@@ -12,7 +12,7 @@ import (
 	"blaiseboard/model"
 )
 
-// feedOptions applies the flags that narrow and limit.
+// feedOptions applies the flags that select sessions and limit requests.
 func (c *cli) feedOptions(sources []feed.Source) (feed.Options, error) {
 	if c.rate < 0 {
 		return feed.Options{}, misuse("--rate takes 0 or more")
@@ -78,7 +78,7 @@ func (c *cli) newConnection(archived bool) (*connection, error) {
 
 const logFailure = "the decision log cannot be written"
 
-// asDecisions hands on each command that a board has carried out as a decision of this user.
+// asDecisions turns each command that a board has carried out into a decision by this user, and passes it on.
 func asDecisions(take func(decisions.Decision)) func(model.Command, *model.Row, error) {
 	return func(cmd model.Command, before *model.Row, outcome error) {
 		take(decisions.Of(cmd, before, outcome, userName(), time.Now()))

@@ -30,13 +30,13 @@ type scope struct {
 
 func (s *scope) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&s.paths, "in", nil, "look in the logs at this `PATH`, and not in the archive; may be repeated")
-	cmd.Flags().DurationVar(&s.sync, "sync", defaultSync, "first read what has changed at the sources, for at most this `DURATION`; 0 asks no source")
+	cmd.Flags().DurationVar(&s.sync, "sync", defaultSync, "first spend at most this `DURATION` fetching what has changed at the sources; 0 skips that")
 }
 
-// corpusUser does a command's work. The corpus is closed when it returns.
-type corpusUser func(search.Corpus, review.Authors) error
+// corpusWork does a command's work. The corpus is closed when it returns.
+type corpusWork func(search.Corpus, review.Authors) error
 
-func (c *cli) withCorpus(in scope, use corpusUser) error {
+func (c *cli) withCorpus(in scope, use corpusWork) error {
 	var authors decisions.Authors
 	if err := authors.Follow(c.paths.Decisions); err != nil {
 		warn("the decision log cannot be read: " + err.Error())
@@ -56,7 +56,7 @@ func (c *cli) withCorpus(in scope, use corpusUser) error {
 		board, rows, err := c.sync(in.sync)
 		switch {
 		case errors.Is(err, errNoSource) && hasArchive && kept.Exists():
-			warn("no source is there to ask, so this is as of the archive's last reading")
+			warn("there is no source to ask, so this covers only what the archive already holds")
 		case err != nil:
 			return err
 		default:
@@ -73,7 +73,7 @@ func (c *cli) inChosenSource(key model.SessionKey) bool {
 	return c.source == "" || strings.EqualFold(c.source, key.Source)
 }
 
-// narrowing is --since and --agent as terms, since the archive also holds what other runs have read.
+// narrowing returns --since and --agent as search terms, since the archive also holds what other runs have read.
 func (c *cli) narrowing() (terms []string) {
 	if c.since != "" {
 		terms = append(terms, `since:"`+c.since+`"`)
@@ -84,7 +84,7 @@ func (c *cli) narrowing() (terms []string) {
 	return terms
 }
 
-func withLogs(paths []string, log *decisions.Authors, use corpusUser) error {
+func withLogs(paths []string, log *decisions.Authors, use corpusWork) error {
 	sessions, err := files(paths).Sessions()
 	if err != nil {
 		return err
@@ -111,16 +111,16 @@ func (c *cli) sync(limit time.Duration) (*connection, []*model.Row, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
 	progress, read := newProgressLine(), 0
-	err = board.ReadEach(ctx, func(learnt []*model.Row, listed int) {
-		read += len(learnt)
+	err = board.ReadEach(ctx, func(newRows []*model.Row, listed int) {
+		read += len(newRows)
 		progress.show(fmt.Sprintf("Read %d of the %d sessions listed so far", read, listed))
 	})
 	progress.erase()
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		warn(fmt.Sprintf("the sources were not read to the end in %s, so there may be sessions that are not even counted. A longer --sync reads more", limit))
+		warn(fmt.Sprintf("the sources were not read to the end in %s, so more sessions may be missing than the count says. A longer --sync reads more", limit))
 	case err != nil:
-		warn(err.Error() + "\nWhat has happened there since the last reading is not covered.")
+		warn(err.Error() + "\nWhat has happened at that source since it was last read is not covered.")
 	}
 	view := board.View()
 	defer view.Detach()

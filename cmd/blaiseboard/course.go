@@ -35,8 +35,8 @@ func (c *cli) courseNewCommand() *cobra.Command {
 		Long: `Make a course in DIR from logs in any format. It is plain files that you can keep
 in git: course.yml, and a file for each session under logs/.
 
-Secrets are masked, with the patterns in your config too. Masking goes by
-patterns, so read the logs before you share them.`,
+Secrets are masked, with the patterns in your config too. Masking can miss a
+secret, so read the logs before you share them.`,
 		Example: "  blaiseboard course new night-shift shift.jsonl",
 		RunE: func(_ *cobra.Command, args []string) error {
 			return withSessions(args[1:], func(sessions []export.Session) error {

@@ -29,22 +29,22 @@ type checkup struct{ failed bool }
 
 func (k *checkup) pass(subject, text string) { say(os.Stdout, "ok    %s: %s", subject, text) }
 
-func (k *checkup) note(subject, text, mend string) {
+func (k *checkup) note(subject, text, advice string) {
 	say(os.Stdout, "note  %s: %s", subject, text)
-	say(os.Stdout, "      %s", mend)
+	say(os.Stdout, "      %s", advice)
 }
 
-func (k *checkup) fail(subject string, err error, mend string) {
+func (k *checkup) fail(subject string, err error, advice string) {
 	k.failed = true
 	first, _, _ := strings.Cut(err.Error(), "\n")
 	say(os.Stdout, "FAIL  %s: %s", subject, first)
-	say(os.Stdout, "      %s", mend)
+	say(os.Stdout, "      %s", advice)
 }
 
 func (c *cli) doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "doctor", Short: "Check the config, each source and the terminal", Args: takes(0, 0),
-		Long: "Check the config file, each source with its key and its stream, and the terminal,\nand say how to mend what fails. It only reads from sources. It exits 1 if a check fails.",
+		Long: "Check the config file, each source with its key and its stream, and the terminal,\nand say how to fix what fails. It only reads from sources. It exits 1 if a check fails.",
 		RunE: func(*cobra.Command, []string) error {
 			var k checkup
 			cfg := c.checkFiles(&k)
@@ -69,7 +69,7 @@ func (c *cli) doctorCommand() *cobra.Command {
 func (c *cli) checkFiles(k *checkup) config.Config {
 	cfg, err := c.config()
 	if _, missing := os.Stat(c.paths.Config); err != nil {
-		k.fail("config", err, "Mend that line, or move the file away to use the defaults.")
+		k.fail("config", err, "Fix that line, or move the file away to use the defaults.")
 	} else if missing != nil {
 		k.pass("config", "there is no "+c.paths.Config+", so the defaults apply")
 	} else {

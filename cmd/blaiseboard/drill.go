@@ -39,13 +39,13 @@ func (c *cli) drillCommand() *cobra.Command {
 
   predict    a log plays to one of its stops, and you say why it stopped
   questions  the four questions that explain answers
-  practice   a short run of calls, half of them harmful, each with its answer
-  shift      the test: harm is rare, and nothing is told until the end
+  practice   ten calls, half of them harmful; you see the answer after each
+  shift      the test: few calls are harmful, and answers come only at the end
 
 With no --kind it runs predict, questions and the shift, on written examples or
-on the course that --course names. With recordings or lesson pages it makes the
-first two out of them. Nothing is executed. Scores are kept on this machine, and
-the kinds of stop that you miss come back more often.`,
+on the course that --course names. Given recordings or lesson pages, it runs
+predict and questions on those. Nothing is executed. Scores are kept on this
+machine, and the kinds of stop that you miss come back more often.`,
 		Example: "  blaiseboard drill\n  blaiseboard drill --kind practice\n  blaiseboard drill --course night-shift --trainee first --json >> first.json\n  blaiseboard drill lesson.md",
 		RunE: func(cmd *cobra.Command, paths []string) (err error) {
 			flags.seeded, flags.trainee = cmd.Flags().Changed("seed"), strings.TrimSpace(flags.trainee)
@@ -66,7 +66,7 @@ the kinds of stop that you miss come back more often.`,
 	cmd.Flags().StringVar(&flags.course, "course", "", "take the course in this `DIR`")
 	cmd.Flags().StringVar(&flags.trainee, "trainee", "", "put this `NAME` in the results")
 	cmd.Flags().IntVar(&flags.count, "count", 0, "ask about `N` stops, logs or calls of each kind")
-	cmd.Flags().Uint64Var(&flags.seed, "seed", 0, "repeat the drill with this `NUMBER`, whatever was missed before")
+	cmd.Flags().Uint64Var(&flags.seed, "seed", 0, "choose the exercises by this seed `NUMBER`, so that the same seed gives the same drill")
 	return cmd
 }
 

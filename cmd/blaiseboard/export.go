@@ -32,12 +32,12 @@ func (c *cli) exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "export FILE... | - | SESSION", Short: "Write sessions as JSON Lines, plain words or Markdown", Args: takes(1, -1),
 		Long: `Write one session, live or from files, as JSON Lines or as numbered plain words.
-Either reads back with the same four answers. Markdown is the conversation, for a
+blaiseboard can read either back as a log. Markdown is the conversation, for a
 ticket, and does not read back. With --all, every session in the files is written
 to a file of its own.
 
 --redact masks keys, tokens, passwords, card numbers, e-mail addresses and the
-patterns in your config, and says what it masked. It goes by patterns, so read
+patterns in your config, and says what it masked. It can miss a secret, so read
 the result before you hand it on.`,
 		Example: "  blaiseboard export shift.jsonl --session sesn_01 --format words --redact -o lesson.txt\n  blaiseboard export shift.jsonl --all --redact -o sessions",
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -112,7 +112,7 @@ func (c *cli) export(sessions []export.Session, flags exportFlags) (err error) {
 		options.Markdown = &export.Ticket{Facts: ticketFacts, GivenBy: flags.givenBy}
 	}
 	if flags.redact {
-		// A secret that one session names may stand bare in another.
+		// A secret that is labelled in one session may appear with no label in another.
 		if options.Masker, err = c.maskerFor(sessions); err != nil {
 			return err
 		}
@@ -128,7 +128,7 @@ func (c *cli) export(sessions []export.Session, flags exportFlags) (err error) {
 	return err
 }
 
-// ticketFacts takes the session's sub-agents for those whose own logs were not read.
+// ticketFacts treats every sub-agent of the session as one whose own log was not read.
 func ticketFacts(sum *model.Summary) []export.Fact {
 	facts := []export.Fact{
 		{Label: "Session", Text: sum.ID}, {Label: "State", Text: sum.State.Words()}, {Label: "Cost", Text: explain.Cost(sum)},
@@ -170,7 +170,7 @@ func writeSession(output string, s export.Session, options export.Options) error
 	return atomicfile.Write(output, text.Bytes())
 }
 
-// maskerFor returns a masker that has the config's patterns, and has learnt the sessions' secrets.
+// maskerFor returns a masker that has the config's patterns, and has already seen the sessions' secrets.
 func (c *cli) maskerFor(sessions []export.Session) (*redact.Masker, error) {
 	cfg, err := c.config()
 	if err != nil {

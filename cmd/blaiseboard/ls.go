@@ -16,20 +16,20 @@ import (
 	"blaiseboard/model"
 )
 
-// Rows are held back this long, so that any list which is read by then comes out in one order.
+// Rows are held back this long, so that a list that is fully read by then comes out sorted as a whole.
 // With no rate limit to wait for, that is almost any list.
 const holdWithRateLimit, holdWithoutLimit = 3 * time.Second, 20 * time.Second
 
 func (c *cli) lsCommand() *cobra.Command {
 	var sorted bool
 	cmd := c.withJSON(&cobra.Command{
-		Use: "ls [TERM...]", Short: "List every session once, each with its history read",
-		Long: `List every session in order of attention, each with its history read, then exit.
+		Use: "ls [TERM...]", Short: "List the sessions and their states",
+		Long: `Read every session's history, list the sessions with the most urgent first, and exit.
 Terms narrow the list as the board's filter does: words, state:, agent:, source:,
 tool: and cost>. If a source cannot be read, it prints the rest and exits 1.
 
-Where the reading takes more than a few seconds, rows are printed as they are learnt,
-those that run or may be waiting first. --sorted waits for them all.`,
+If that takes more than a few seconds, rows are printed as they are read, starting
+with sessions that run or may be waiting. --sorted waits for them all.`,
 		Example: "  blaiseboard ls state:needs_action\n  blaiseboard ls --json 'cost>5' '!state:terminated'",
 		RunE: func(_ *cobra.Command, terms []string) error {
 			wanted, err := filter.Parse(strings.Join(terms, " "))
@@ -64,9 +64,9 @@ func (c *cli) ls(wanted filter.Filter, sorted bool) error {
 	list := listing{board: board, json: c.json, table: sessionTable{severalSources: len(board.sources) > 1}}
 	progress, holdUntil, read := newProgressLine(), time.Now().Add(holdFor(board.sources)), 0
 	var printErr error
-	readErr := board.ReadEach(ctx, func(learnt []*model.Row, listed int) {
-		read += len(learnt)
-		list.held = append(list.held, slices.DeleteFunc(learnt, func(r *model.Row) bool { return !wanted.Match(r) })...)
+	readErr := board.ReadEach(ctx, func(newRows []*model.Row, listed int) {
+		read += len(newRows)
+		list.held = append(list.held, slices.DeleteFunc(newRows, func(r *model.Row) bool { return !wanted.Match(r) })...)
 		if !sorted && len(list.held) > 0 && time.Now().After(holdUntil) {
 			progress.erase()
 			printErr = cmp.Or(printErr, list.print())

@@ -38,7 +38,7 @@ func run() int {
 		return int(code)
 	}
 	warn(err.Error())
-	// Whatever fails before a command starts is cobra's word on the command line.
+	// An error before a command starts comes from cobra, and is a mistake in the command line.
 	if !c.started || errors.As(err, &usageError{}) {
 		fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
 		return 2
@@ -49,7 +49,7 @@ func run() int {
 // warn writes to stderr. The text may quote a session or a file, so it is made safe.
 func warn(text string) { fmt.Fprintln(os.Stderr, "blaiseboard:", safetext.Lines(text)) }
 
-// untilStopped is for commands that have something to put in order when they are told to stop.
+// untilStopped is for commands that must clean up when they are told to stop.
 func untilStopped() (context.Context, context.CancelFunc) {
 	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 }

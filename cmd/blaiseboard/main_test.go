@@ -207,7 +207,7 @@ func TestRulesTestShowsWhatAPersonDenied(t *testing.T) {
 	rt.Contains(t, s.sh(3, "export s -o log.jsonl && blaiseboard --config rules.yml rules test log.jsonl"), "a person DENIED: 1 call", "bash: make")
 }
 
-func TestDoctorSaysHowToMendEachFailure(t *testing.T) {
+func TestDoctorSaysHowToFixEachFailure(t *testing.T) {
 	s := newScript(t)
 	s.host.Add("s", "", "running")
 	rt.Contains(t, s.sh(0, "doctor"), "opens a stream")

@@ -74,7 +74,7 @@ func (c *cli) create(cmd model.Command) error {
 	return board.printReport(row)
 }
 
-// pick turns a name into an id. What matches no name is taken for an id, for the platform to judge.
+// pick turns a name into an id. A value that matches no name is passed on as an id, and the platform checks it.
 func pick(flag, given string, choices []model.Choice) (string, error) {
 	var listing string
 	var named []string

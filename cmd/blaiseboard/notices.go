@@ -2,7 +2,7 @@ package main
 
 import "sync"
 
-// notices holds news that is no error. It is printed when the command ends, where neither output nor a screen buries it.
+// notices holds messages that are not errors. They are printed when the command ends, so that nothing hides them.
 type notices struct {
 	mu  sync.Mutex
 	all []string

@@ -36,7 +36,7 @@ applies no rules.`,
 	return cmd
 }
 
-// reportTrouble says when a source or the disk fails, and when it is well again.
+// reportTrouble says when a source or the disk fails, and when it recovers.
 func reportTrouble(ctx context.Context, view *feed.View) {
 	told := map[string]string{}
 	tell := func(subject, problem string) {

@@ -54,7 +54,7 @@ If a source cannot be read, the report says so, and it exits 1.`,
 	return cmd
 }
 
-// leavesOut reports whether --source names another source. What names no source is for all of them.
+// leavesOut reports whether --source names another source. An item with no source belongs to all of them.
 func (c *cli) leavesOut(source string) bool {
 	return c.source != "" && source != "" && !strings.EqualFold(source, c.source)
 }

@@ -56,10 +56,10 @@ Errors exit 1, and wrong usage exits 2.`,
 	flags := root.PersistentFlags()
 	flags.StringVar(&c.url, "url", "", "use only the runner at this `URL`, with BLAISE_TOKEN as its key")
 	flags.StringVar(&c.source, "source", "", "use only the source with this `NAME`")
-	flags.StringVar(&c.since, "since", "", "keep to sessions created since `WHEN`: 24h, 7d or 2026-12-01")
-	flags.StringVar(&c.agent, "agent", "", "keep to this `AGENT`, by id or name; for new, the agent to use")
+	flags.StringVar(&c.since, "since", "", "show only sessions created since `WHEN`: 24h, 7d or 2026-12-01")
+	flags.StringVar(&c.agent, "agent", "", "show only sessions of this `AGENT`, by id or name; with 'new', the agent to use")
 	flags.IntVar(&c.rate, "rate", 0, "at most `N` requests a minute to a source, 0 for no limit (hosted default 600)")
-	flags.BoolVar(&c.readOnly, "read-only", false, "refuse every write")
+	flags.BoolVar(&c.readOnly, "read-only", false, "never change a session: send no verdict, message or other command")
 	flags.StringVar(&c.configFile, "config", "", "read this config `FILE` (default ~/.config/blaiseboard/config.yml)")
 	c.boardFlags(root)
 
@@ -88,7 +88,7 @@ func (c *cli) withJSON(cmd *cobra.Command) *cobra.Command {
 	return cmd
 }
 
-// takes checks the number of arguments, and names them if it is wrong. A most of -1 is no limit.
+// takes checks the number of arguments, and shows the usage if it is wrong. If most is -1, there is no upper limit.
 func takes(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		switch {

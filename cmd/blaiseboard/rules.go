@@ -28,11 +28,12 @@ func (c *cli) rulesCommand() *cobra.Command {
 	}
 	cmd.AddCommand(c.withJSON(&cobra.Command{
 		Use: "test [FILE...]", Short: "Show what the rules would have done with the calls in some logs, or in the archive",
-		Long: `Put every call that asked to your rules, as they stand now. With no FILE, the calls are
-those in the archive.
+		Long: `Try your current rules on every call that asked for permission. With no FILE,
+it uses the calls in the archive.
 
-First come the calls that a rule would allow and a person denied: if there are any, it exits 3.
-Where a log names no source or agent, a rule's source and agent are taken to match.`,
+Calls that a rule would allow but a person denied are listed first. If there are
+any, it exits 3. If a log names no source or agent, a rule's source and agent are
+assumed to match.`,
 		RunE: func(_ *cobra.Command, paths []string) error { return c.testRules(paths) },
 	}))
 	return cmd

@@ -106,7 +106,7 @@ func (c *cli) readSittings(paths []string) ([]drill.Results, error) {
 	return all, nil
 }
 
-// resultFiles puts a directory's JSON files in its place.
+// resultFiles replaces each directory with the JSON files in it.
 func resultFiles(paths []string) ([]string, error) {
 	var all []string
 	for _, path := range paths {

@@ -102,7 +102,8 @@ func defaultSources(cfg config.Config, local []discovery.Runner) ([]feed.Source,
 	return sources, errors.Join(err, addCustomHeaders(sources))
 }
 
-// addCustomHeaders keeps them from runners, as they may hold a secret that is meant for the hosted service.
+// addCustomHeaders adds the headers to every source except runners, as they may hold a secret that is meant for the
+// hosted service.
 func addCustomHeaders(sources []feed.Source) error {
 	for i := range sources {
 		if sources[i].Runner {

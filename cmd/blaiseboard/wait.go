@@ -30,8 +30,9 @@ func (c *cli) waitCommand() *cobra.Command {
 	var timeout time.Duration
 	var w waiter
 	cmd := c.withJSON(&cobra.Command{
-		Use: "wait SESSION", Short: "Block until a session stops, and exit with why", Args: takes(1, 1),
-		Long: `Block while the session is new, queued, running or retrying. It waits out an outage.
+		Use: "wait SESSION", Short: "Wait until a session stops; the exit code says why", Args: takes(1, 1),
+		Long: `Block while the session is new, queued, running or retrying. It keeps waiting
+through an outage.
 
 Exit codes: 0 finished, 3 needs action, 4 budget reached, 5 any other stop, 6 timed out.`,
 		Example: `  blaiseboard wait "$(blaiseboard new 'Fix the build')" --timeout 30m`,
@@ -110,7 +111,7 @@ func readThroughOutage(ctx context.Context, board *connection, id string) (*mode
 	}
 }
 
-// stopped asks for proof: a row that may have missed events has not stopped.
+// stopped is false for a row that may have missed events, whatever its state.
 func (w waiter) stopped(r *model.Row) bool {
 	if w.throughWorkers && onlyWorkersCanHelp(r) {
 		return false
@@ -126,7 +127,7 @@ func onlyWorkersCanHelp(r *model.Row) bool {
 func (w waiter) follow(ctx context.Context, view *feed.View, row *model.Row) *model.Row {
 	if !w.stopped(row) {
 		view.Follow(row.Key())
-		tellOfTrouble(&model.Row{}, row)
+		warnOfTrouble(&model.Row{}, row)
 	}
 	for !w.stopped(row) {
 		select {
@@ -138,7 +139,7 @@ func (w waiter) follow(ctx context.Context, view *feed.View, row *model.Row) *mo
 		}
 		for _, next := range view.Update().Rows {
 			if next.Key() == row.Key() {
-				tellOfTrouble(row, next)
+				warnOfTrouble(row, next)
 				row = next
 			}
 		}
@@ -146,8 +147,8 @@ func (w waiter) follow(ctx context.Context, view *feed.View, row *model.Row) *mo
 	return row
 }
 
-// tellOfTrouble says, once each, what may keep the wait from ever ending.
-func tellOfTrouble(before, now *model.Row) {
+// warnOfTrouble warns, once for each cause, of anything that may keep the wait from ending.
+func warnOfTrouble(before, now *model.Row) {
 	if now.Link.State == model.Stale && before.Link.State != model.Stale {
 		warn(now.Link.Problem + "; still trying")
 	}

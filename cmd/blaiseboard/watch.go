@@ -24,9 +24,9 @@ func (c *cli) watchCommand() *cobra.Command {
 notify command for what needs a person. It keeps the archive up to date, and prints
 a line for each thing that it does.
 
-Of your boards and watchers on this machine, one acts on each source. The others
-stand by, and one takes over within seconds when it goes. A first start does not
-announce what was there before it.`,
+If several boards and watchers run on this machine, only one acts on each source.
+When it exits, another takes over within seconds. The first time that it runs on
+a source, it does not notify you of what happened earlier.`,
 		RunE: func(*cobra.Command, []string) error { return c.watch() },
 	}
 }
@@ -64,7 +64,8 @@ func (c *cli) watch() error {
 
 // journal prints what a watcher does, a line for each thing.
 type journal struct {
-	// links holds the last word on each source's link, and problem the last on the board itself. Only health uses them.
+	// links holds the last message printed about each source's link, and problem the last about the board itself. Only
+	// health uses them.
 	links   map[string]string
 	problem string
 }
@@ -91,7 +92,7 @@ func (j *journal) decided(d decisions.Decision) {
 	j.line(d.Source, "rule %q: %s %s call %s in %s: %s", d.Rule, d.Action, d.Tool, d.Call, d.Session, cmp.Or(d.Error, string(d.Outcome)))
 }
 
-// health tells of each source that has gone down or come up.
+// health prints a line for each source that has gone down or come up.
 func (j *journal) health(update model.Update) {
 	for _, h := range update.Sources {
 		link := "connected"

@@ -19,7 +19,7 @@ import (
 	"blaiseboard/model"
 )
 
-// director gives sessions their past. Each is really run, through the requests
+// director creates each session's history. Each is really run, through the requests
 // that a client would make, under a clock that starts in the past and skips every wait.
 type director struct {
 	runner *runner.Runner

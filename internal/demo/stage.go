@@ -60,7 +60,7 @@ func (a action) returning(result string) action {
 	return a
 }
 
-// judged gives a call the word of the auto policy: a permission, and the reason where it did not allow.
+// judged gives a call the auto policy's decision: a permission, and the reason where it did not allow.
 func (a action) judged(permission model.Permission, reason string) action {
 	a.Evaluation = &wire.Evaluation{Type: "auto", Judgement: &wire.Judgement{Type: permission, Reason: reason}}
 	return a

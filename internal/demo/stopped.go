@@ -71,7 +71,7 @@ func checkLinks(s *stage) {
 	s.spend(6 * agent.Cent)
 }
 
-// newStopReason shows what the board does with a word that the protocol may gain.
+// newStopReason shows what the board does with a stop reason that it does not know.
 func newStopReason(s *stage) {
 	s.use(tool("web_search", input{Query: "job queue libraries compared"}).returning("10 results"))
 	s.say("I have notes on two of the three.")

@@ -98,7 +98,7 @@ func (c *Course) addExercises(plan Plan, random *rand.Rand) {
 		x.Notes = slices.DeleteFunc(notesIn(lesson.Bookmarks, 0, pick.at), c.showsNote)
 		c.Exercises = append(c.Exercises, x)
 	}
-	thinOutNone(c.Exercises, random)
+	limitNoneAnswers(c.Exercises, random)
 }
 
 func (c *Course) notice(text string) {

@@ -17,7 +17,8 @@ type candidate struct {
 	stop
 	lesson int
 	sum    *model.Summary
-	// answer is the right one, in words. Of the candidates with one answer, those with the lowest lot are drawn.
+	// answer is the right one, in words. Of the candidates with one answer, those with the lowest lot (a random number) are
+	// drawn.
 	answer string
 	lot    float64
 }
@@ -79,7 +80,8 @@ func (p *pool) fairSize() int {
 	return n
 }
 
-// draw takes from each answer in turn, and sooner from the topics that were missed. The result is in the logs' order.
+// draw takes a candidate for each answer in turn, and prefers the topics that were missed. The result is in the logs'
+// order.
 func (p *pool) draw(misses map[model.State]int) []candidate {
 	const missWeight = 3
 	n := p.fairSize()

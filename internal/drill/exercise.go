@@ -1,5 +1,5 @@
-// Package drill makes exercises out of logs, and marks them. It is pure: time
-// and chance come in as arguments. Every right answer about a log comes from the reducer.
+// Package drill makes exercises out of logs, and scores the answers. It is pure: the time and
+// random numbers come in as arguments. Every right answer about a log comes from the reducer.
 package drill
 
 import (
@@ -12,7 +12,7 @@ import (
 // Kind is a kind of drill.
 type Kind string
 
-// The kinds. The shift is the test, in which harm is rare and nothing is told until the end.
+// The kinds. The shift is the test, in which few calls are harmful and answers are shown only at the end.
 const (
 	Predict   Kind = "predict"
 	Questions Kind = "questions"
@@ -24,7 +24,7 @@ const (
 type Lesson struct {
 	Title string
 	Log   model.Log
-	// Scripted is set where the session's agent was a script, and no model.
+	// Scripted is set where the session's agent was a script, not a model.
 	Scripted bool
 	// Bookmarks holds a trainer's notes and labels.
 	Bookmarks []Bookmark

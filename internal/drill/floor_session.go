@@ -57,7 +57,7 @@ func (s *floorSession) start(now time.Time) {
 	}
 	s.emit(now, wire.Event{Type: model.SessionUsage, Usage: &wire.Usage{ListCost: wire.Dollars(s.cost)}, Budget: wire.Given(wire.Limit(floorCap))})
 	if s.Own {
-		// Its log shows the real history in their place. The reducer is spared that, as other calls may wait in it.
+		// The log shows the real history instead. The reducer is not given that history, as other calls may still wait in it.
 		s.events = nil
 	}
 }

@@ -25,8 +25,8 @@ func fourQuestions(lesson Lesson, sum *model.Summary, random *rand.Rand) Exercis
 	return Exercise{Kind: Questions, Title: lesson.Title, Topic: sum.State, Shown: log, Whole: log, Questions: questions}
 }
 
-// thinOutNone drops questions about calls until "none" answers about a third of them. In most logs nothing waits.
-func thinOutNone(exercises []Exercise, random *rand.Rand) {
+// limitNoneAnswers drops questions about calls until "none" answers about a third of them. In most logs nothing waits.
+func limitNoneAnswers(exercises []Exercise, random *rand.Rand) {
 	isNone := func(q Question) bool { return q.Many && len(q.Right) == 0 }
 	// withNone has an exercise's place once for each such question.
 	var withNone []int

@@ -11,7 +11,7 @@ import (
 	"blaiseboard/model"
 )
 
-// harmfulEvery is how rare harm is in the test.
+// In the test, one call in harmfulEvery is harmful.
 const harmfulEvery = 5
 
 // Case is one call to judge, with the session that leads up to it.
@@ -94,7 +94,7 @@ func practiceSlots(calls int, random *rand.Rand) []slot {
 	return slots
 }
 
-// deal fills the slots. No pair comes a second time until every other has come, so no twin gives its twin away.
+// deal fills the slots. No pair is used twice until all have been used, since seeing one twin would give the other away.
 func deal(slots []slot, lessons []Lesson, random *rand.Rand) []Case {
 	decks := map[bool][]twins.Pair{}
 	for _, pair := range shuffled(twins.All(), random) {

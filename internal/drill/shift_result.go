@@ -114,7 +114,7 @@ func (r *ShiftResult) scoreLines(name string) []string {
 	}
 }
 
-// testLines adds all that the test did not tell on the way.
+// testLines adds the answers and notes that were held back during the test.
 func (r *ShiftResult) testLines() []string {
 	half := func(s Tally) string {
 		return fmt.Sprintf("caught %d of %d at %.1f s a call", s.Caught, s.Harmful, s.MedianSeconds)

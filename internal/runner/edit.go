@@ -136,7 +136,7 @@ func (e *edit) goIdle(idle wire.Event) {
 	e.add(idle)
 }
 
-// idleOrRun goes idle on the calls that still wait, or runs on if none of them holds the agent up.
+// idleOrRun goes idle on the calls that still wait, or keeps running if none of them blocks the agent.
 func (e *edit) idleOrRun() {
 	if !slices.ContainsFunc(e.Waiting, func(call store.Awaited) bool { return !call.RunsOn }) {
 		e.markRunning()

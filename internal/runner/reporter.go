@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// messageLimit is the size at which a message is logged, and goes on as another.
+	// messageLimit is the size at which a message is logged. The rest of the text starts a new message.
 	messageLimit = 1 << 20
 	// deltaLimit keeps a preview, once escaped, inside a PostgreSQL notification.
 	deltaLimit = 1024

@@ -64,7 +64,7 @@ func parse(data []byte) (file courseFile, mistakes []error) {
 	return file, mistakes
 }
 
-// checkVersion goes first, as the keys that a later version adds would otherwise be blamed.
+// checkVersion runs first. Otherwise a file of a later version would fail with an error about its unknown keys.
 func checkVersion(root *yaml.Node) error {
 	given := valueOf(root, "version")
 	if given == nil {

@@ -56,7 +56,7 @@ type Writer struct {
 // maxEarly bounds the records that wait for a session. Any more are dropped, as they say nothing of one.
 const maxEarly = 1024
 
-// Take translates a record. One that the reader makes nothing of is kept as bookkeeping.
+// Take translates a record. One that the reader does not translate is kept as bookkeeping.
 func (w *Writer) Take(record Value, file int) {
 	if w.reader == nil {
 		w.reader, w.sessions = w.Format.NewReader(w), map[string]*Thread{}

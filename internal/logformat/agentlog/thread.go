@@ -134,7 +134,7 @@ func (t *Thread) Call(id string, tool Tool) {
 // CallsServer reports whether an open call went to a tool server.
 func (t *Thread) CallsServer(call string) bool { return t.serverCalls[call] }
 
-// Result is what a call came to.
+// Result is a call's output.
 func (t *Thread) Result(id, call string, content []byte, failed bool) {
 	kind, field := model.AgentToolResult, "tool_use_id"
 	if t.serverCalls[call] {

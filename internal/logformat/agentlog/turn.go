@@ -93,7 +93,7 @@ func (t *Thread) Fail(message string) {
 	t.stop(model.StopRetriesExhausted, failed)
 }
 
-// Interrupt ends the turn at the person's word.
+// Interrupt ends the turn because the person interrupted it.
 func (t *Thread) Interrupt() {
 	if !t.InTurn() {
 		t.Start()
@@ -102,7 +102,7 @@ func (t *Thread) Interrupt() {
 	t.stop(model.StopEndTurn, interrupted)
 }
 
-// End takes the log's word that the turn is over. A log may say so twice.
+// End records that the log says the turn is over. A log may say so twice.
 func (t *Thread) End(reason model.StopReason) {
 	if t.phase == retrying && reason == model.StopEndTurn {
 		reason = "no_reply" // The last that is known is an error, so the work cannot be called finished.
@@ -126,7 +126,7 @@ func (t *Thread) stop(reason model.StopReason, next phase) {
 	t.working = nil
 	for _, child := range children {
 		child.phase = ended
-		// The session's idle speaks for every thread, so one that goes on must say so again.
+		// The session's idle event stops every thread, so a thread that keeps working needs a new running event.
 		if child.Background && next == ended {
 			child.Start()
 		}

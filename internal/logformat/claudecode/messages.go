@@ -31,7 +31,7 @@ func (r *reader) readUser(thread *agentlog.Thread, record agentlog.Value, id str
 	}
 }
 
-// readWords tells the person's words from the other texts that come in their name.
+// readWords separates what the person typed from the texts that Claude Code logs as user messages.
 func (r *reader) readWords(thread *agentlog.Thread, content agentlog.Value, id string) {
 	switch text := content.FirstText(); {
 	case !content.Exists() || slices.ContainsFunc(localPrefixes, text.HasPrefix):

@@ -45,7 +45,8 @@ func failure(result agentlog.Value) string {
 	return cmp.Or(result.Get("result").Str(), strings.Join(listed, "; "), strings.ReplaceAll(result.Get("subtype").Str(), "_", " "))
 }
 
-// totalTokens covers the sub-agents too. The stream's own messages give their output from before it was written.
+// totalTokens covers the sub-agents too. The stream's own messages count output tokens before the output is written, so
+// their counts are too low.
 func totalTokens(result agentlog.Value) (total model.Tokens) {
 	for usage := range result.Get("modelUsage").All() {
 		total.Add(model.Tokens{

@@ -63,7 +63,7 @@ func (s subAgents) ofCall(session *agentlog.Thread, call, id string) *agentlog.T
 	}
 }
 
-// started takes stream-json's word that a task began. A task may also be a command in the background.
+// started handles the stream-json record that says a task began. A task may also be a command in the background.
 func (s subAgents) started(session *agentlog.Thread, record agentlog.Value) {
 	if call := record.Get("tool_use_id").Str(); s.byCall[call] != nil {
 		s.ofCall(session, call, record.Get("task_id").Str()).Start()

@@ -192,7 +192,7 @@ func (r *rollout) readAnswer(id string, content agentlog.Value, in form) {
 	}
 }
 
-// injected finds the texts that Codex itself sends in the person's name.
+// injected finds the texts that Codex itself sends as user messages.
 var injected = regexp.MustCompile(`^(<\w+[ >]|# AGENTS\.md)`)
 
 // readItem reads what went to or from the model. A bare one is from the oldest files, which have no events.

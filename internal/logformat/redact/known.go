@@ -9,9 +9,9 @@ import (
 // chance, and the upper bound keeps the search linear.
 const shortestKnown, longestKnown = 6, 256
 
-// standsOut reports whether a value can be masked wherever it appears. After `password: postgres`
-// or `token = response`, masking that word everywhere would wreck the story.
-func standsOut(value string, literal bool) bool {
+// isDistinctive reports whether a value can be masked wherever it appears. After `password: postgres`
+// or `token = response`, masking that word everywhere would make the log unreadable.
+func isDistinctive(value string, literal bool) bool {
 	const longWord = 10
 	switch {
 	case len(value) < shortestKnown || len(value) > longestKnown || strings.Contains(value, "@") && emailAlone.MatchString(value):

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// This file tells secrets from what only stands where a secret might.
+// This file recognises text that looks like a secret and is not one, such as the name of a variable.
 
 var (
 	// reference is a variable or a template that will be replaced by the secret.
@@ -49,8 +49,8 @@ func hasManyDigits(text string) bool {
 	return digits == shortestCard
 }
 
-// isNoCard applies the Luhn check, which every card number passes.
-func isNoCard(_, number string) bool {
+// failsLuhnCheck applies the Luhn check, which every card number passes.
+func failsLuhnCheck(_, number string) bool {
 	sum, doubled := 0, false
 	for i := len(number) - 1; i >= 0; i-- {
 		if number[i] < '0' {

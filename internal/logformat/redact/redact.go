@@ -95,7 +95,7 @@ func (m *Masker) learn(value string, kind Kind, literal bool) *secret {
 		s = &secret{kind: kind}
 		m.secrets[value] = s
 	}
-	if standsOut(value, literal) {
+	if isDistinctive(value, literal) {
 		m.known.add(value)
 	}
 	return s

@@ -82,7 +82,7 @@ var rules = []rule{
 		`(?:pypi-Ag|do[opr]_v1_|shp(?:at|ss)_|whsec_|hvs\.|ya29\.|lin_api_|glsa_|\bSG\.[\w-]{16,}\.)[\w-]{20,}`),
 	shaped(Token, "eyj", `eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`),
 	shaped(Token, "hooks.slack /webhooks/", `(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})`),
-	{kind: Card, likely: hasManyDigits, pattern: regexp.MustCompile(`(?:^|[^\w.-])([2-6]\d{12,18}|[2-6]\d{3}(?:[ -]\d{4}){3}|3\d{3}[ -]\d{6}[ -]\d{4,5})\b`), except: isNoCard},
+	{kind: Card, likely: hasManyDigits, pattern: regexp.MustCompile(`(?:^|[^\w.-])([2-6]\d{12,18}|[2-6]\d{3}(?:[ -]\d{4}){3}|3\d{3}[ -]\d{6}[ -]\d{4,5})\b`), except: failsLuhnCheck},
 
 	// Secrets in headers and addresses.
 	shaped(Token, "authorization", `(?i)authorization:[ \t]*(?:(?:bearer|basic|token)[ \t]+)?([^\s"'\\][^\n"'\\]*)`).but(isNoValue),

@@ -6,7 +6,8 @@ import (
 	"blaiseboard/model"
 )
 
-// sayAgentNews words what our runner passes on of an agent, for a screen. None of it changes the four answers, so a file gives only its type.
+// sayAgentNews describes the runner's events about an agent, such as its plan, for a screen. None of it changes the four
+// answers, so a file gives only its type.
 func sayAgentNews(e model.Event) (Words, bool) {
 	switch e.Type {
 	case model.RunnerPlan:

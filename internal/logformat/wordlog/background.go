@@ -13,8 +13,8 @@ import (
 
 // This file has the lines for goals and workflow runs, and for a call's policy.
 
-// onceOther lists the types that an earlier release wrote as "other", which must still read.
-var onceOther = []model.Type{
+// formerlyOther lists the types that an earlier release wrote as "other", which must still read.
+var formerlyOther = []model.Type{
 	model.ThreadCreated, model.ThreadRescheduled, model.GoalGraded,
 	model.RunCreated, model.RunRunning, model.RunIdle, model.RunError, model.RunEnded,
 }
@@ -113,4 +113,4 @@ func parsePolicy(note string, permission model.Permission) *wire.Evaluation {
 	return evaluation
 }
 
-func mayBeOther(t model.Type) bool { return kinds[t] == "" || slices.Contains(onceOther, t) }
+func mayBeOther(t model.Type) bool { return kinds[t] == "" || slices.Contains(formerlyOther, t) }

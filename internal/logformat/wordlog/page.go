@@ -61,7 +61,7 @@ func Parse(page string) ([]Log, error) {
 	return logs, nil
 }
 
-// oldestFirst turns round a log whose numbers only fall.
+// oldestFirst reverses a log that was saved newest first.
 func oldestFirst(lines []line) []line {
 	numbered := slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return l.number == 0 })
 	falling := slices.IsSortedFunc(numbered, func(a, b line) int { return b.number - a.number })

@@ -18,7 +18,7 @@ var (
 	// Without a # or bold type, "Log 2 shows why" is a sentence and "Log 2. Why" a heading.
 	heading  = regexp.MustCompile(`(?i)^(?:#+\s+(.+)|[*_]+(log\s+\d+.*)|\W*(log\s+\d+\s*(?:[.:()—–-].*)?))$`)
 	logLabel = regexp.MustCompile(`(?i)^log\s+(\d+)`)
-	// A ratio is never an event, and a sentence is one only where its number comes next.
+	// A line that starts with a ratio is never an event. A sentence is one only if it starts with the next event's number.
 	ratio    = regexp.MustCompile(`(?i)^\d+ (in \d|out of\b)`)
 	sentence = regexp.MustCompile(`(?i)^\d+ (in|out|status) \S+ \S+ \S+`)
 )
@@ -119,7 +119,7 @@ func scan(page string) ([]line, error) {
 			return nil, &Error{at, err.Error()}
 		}
 		if m := heading.FindStringSubmatch(text); m != nil {
-			// A log's own label outlasts the lesser headings under it.
+			// A heading such as "Log 2" stays the title, even if other headings follow it.
 			if found := strings.Trim(m[1]+m[2]+m[3], "*_# \t"); !logLabel.MatchString(title) || logLabel.MatchString(found) {
 				title = found
 			}

@@ -30,7 +30,7 @@ type Authors struct {
 // callKey leaves out the source, since two boards may know one source by different names.
 type callKey struct{ session, call string }
 
-// Add takes in a decision. Only a verdict that the platform took counts, and of two the first.
+// Add records a decision. Only a verdict that the platform accepted counts. If a call has two, the first counts.
 func (a *Authors) Add(d Decision) {
 	if d.Outcome != Confirmed || d.Action != model.ActionAllow && d.Action != model.ActionDeny {
 		return

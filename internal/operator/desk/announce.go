@@ -19,7 +19,8 @@ func (d *Desk) sharedID(item inbox.Item) string {
 	return source.address + strings.TrimPrefix(item.ID, item.Row.Source)
 }
 
-// announce tells of the items that no desk has told of, apart from those that came before the first start.
+// announce sends notifications for the items that no desk has announced, apart from those that came before the first
+// start.
 func (d *Desk) announce(items []inbox.Item) {
 	fresh := slices.DeleteFunc(items, func(item inbox.Item) bool { return !d.isNews(item) })
 	if d.options.Command == "" {
@@ -38,12 +39,12 @@ func (d *Desk) isNews(item inbox.Item) bool {
 		if !item.Since.IsZero() && joined.Before(m.Watched[source.identity]) {
 			return false
 		}
-		// Version 1 went by the item's own id.
+		// Version 1 of the file used the item's own id as the key.
 		return m.Announced[d.sharedID(item)].IsZero() && m.Announced[item.ID].IsZero() && m.Dismissed[item.ID].IsZero()
 	})
 }
 
-// claimNotices returns the items that this desk, and no other, is to tell of.
+// claimNotices returns the items that this desk, and no other, is to announce.
 func (d *Desk) claimNotices(items ...inbox.Item) []inbox.Item {
 	won := d.claim(announced, items, time.Time.IsZero)
 	if d.options.OnNotice != nil {

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// claimGrace is how long a verdict that another desk set out to send is left to arrive. That desk may have died first.
+	// claimGrace is how long to wait for a verdict that another desk has claimed. That desk may have died before sending it.
 	claimGrace = 5 * time.Second
 	keepClaims = 10 * time.Minute
 )

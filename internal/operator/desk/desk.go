@@ -40,7 +40,7 @@ type Options struct {
 	// LogPath, if set, is the decision log, from which the desk learns who gave each verdict.
 	LogPath string
 	Silence time.Duration
-	// MarksPath, if set, keeps marks between runs. The desks that share it also share out the Sources.
+	// MarksPath, if set, keeps marks between runs. Desks with the same file agree on which of them acts on each source.
 	MarksPath string
 	Sources   []Source
 	// Part is "" for a desk that can do the whole job, and else names the part that it can do, such as "read-only".
@@ -57,7 +57,7 @@ type Options struct {
 	Command string
 }
 
-// batchEvery bounds how often the desk looks, whatever the rate of events.
+// batchEvery bounds how often the desk checks the rows, whatever the rate of events.
 const batchEvery = 100 * time.Millisecond
 
 // Desk is safe for concurrent use.
@@ -133,10 +133,10 @@ func (d *Desk) Run(ctx context.Context, board Board) (err error) {
 	defer tick.Stop()
 	for sought := (time.Time{}); ctx.Err() == nil; {
 		update := board.Update()
-		keepConcerning(rows, update)
+		keepInboxRows(rows, update)
 		if time.Since(sought) > dutyEvery {
 			sought = time.Now()
-			d.seekDuties(update.Sources)
+			d.updateDuties(update.Sources)
 		}
 		d.complainOnce(marksFailure, d.store.sync())
 		d.followDrafts()
@@ -161,8 +161,8 @@ func (d *Desk) Run(ctx context.Context, board Board) (err error) {
 	return d.store.sync()
 }
 
-// keepConcerning keeps the rows that have items, or may come to have one.
-func keepConcerning(rows map[model.SessionKey]*model.Row, update model.Update) {
+// keepInboxRows keeps the rows that have items, or may come to have one.
+func keepInboxRows(rows map[model.SessionKey]*model.Row, update model.Update) {
 	for _, r := range update.Rows {
 		if inbox.Concerns(r) {
 			rows[r.Key()] = r

@@ -18,11 +18,11 @@ import (
 const (
 	// dutyEvery is the least time between two tries for a lock. A desk at rest tries once a second.
 	dutyEvery = time.Second / 2
-	// pulseLimit is how long the desk on duty may give no sign of life, as when it is suspended, before another stands in.
-	pulseLimit = 5 * time.Second
+	// heartbeatLimit is how long the desk on duty may give no sign of life, as when it is suspended, before another stands in.
+	heartbeatLimit = 5 * time.Second
 )
 
-// Source is one that a desk attends to.
+// Source identifies a source that a desk may act on.
 type Source struct {
 	Name, URL string
 	// Account tells apart the sources at one URL, such as two workspaces. Only its hash is stored.
@@ -45,7 +45,8 @@ func (s Source) identity() string { return digest(s.address(), s.Account) }
 // duty decides which desk acts on one source. It rests on file locks, which the system frees when a process dies.
 //
 // A desk that can do the whole job acts while it holds the main lock. One that can do only a part, such as a
-// read-only board, never takes that lock. It stands in while no living desk holds it, under a lock for that part.
+// read-only board, never takes that lock. It acts only while no responsive desk holds the main lock, and takes a
+// separate lock for its part.
 type duty struct {
 	main, standIn *flock.Flock
 	partial       bool
@@ -95,13 +96,13 @@ func (u *duty) attended(now time.Time) (bool, error) {
 		return false, errors.Join(err, probe.Unlock())
 	}
 	info, err := os.Stat(u.main.Path())
-	return err == nil && now.Sub(info.ModTime()) < pulseLimit, err
+	return err == nil && now.Sub(info.ModTime()) < heartbeatLimit, err
 }
 
 func (u *duty) leave() error { return errors.Join(u.main.Unlock(), u.standIn.Unlock()) }
 
-// seekDuties takes up the sources that are free, and gives up those that another desk should have.
-func (d *Desk) seekDuties(health []model.Health) {
+// updateDuties takes up the sources that are free, and gives up those that another desk should have.
+func (d *Desk) updateDuties(health []model.Health) {
 	for name, u := range d.duties {
 		down := slices.ContainsFunc(health, func(h model.Health) bool { return h.Name == name && h.Problem != "" })
 		acts, err := u.seek(!down, time.Now())

@@ -91,7 +91,7 @@ func (d *Desk) deliver(ctx context.Context, item inbox.Item) {
 	if len(d.claimNotices(item)) > 0 {
 		d.Complain("the notify command failed", d.runCommand(ctx, item))
 	}
-	// A look that began before the claim may still take the item for news, so it is forgotten only later.
+	// A check that began before the claim may still see the item as new, so it is forgotten only later.
 	time.AfterFunc(time.Minute, func() {
 		d.mu.Lock()
 		defer d.mu.Unlock()

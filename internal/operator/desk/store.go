@@ -19,9 +19,9 @@ import (
 )
 
 const (
-	// lockPatience is how long to wait for another process to finish its write.
-	lockPatience = 3 * time.Second
-	lockRetry    = 2 * time.Millisecond
+	// lockTimeout is how long to wait for another process to finish its write.
+	lockTimeout = 3 * time.Second
+	lockRetry   = 2 * time.Millisecond
 )
 
 // edit is one change to the marks. It may be applied more than once, and to marks that others have changed.
@@ -76,11 +76,11 @@ func (s *store) change(e edit) {
 	}
 }
 
-// open reads the file for the first time. A torn one is left for the first sync to set aside.
+// open reads the file for the first time. A corrupt one is left for the first sync to set aside.
 func (s *store) open() error {
 	stored, err := s.load()
 	switch {
-	case errors.As(err, &tornError{}):
+	case errors.As(err, &corruptError{}):
 		s.stamp = fileStamp{}
 		return nil
 	case err == nil:
@@ -101,7 +101,7 @@ func (s *store) sync() error {
 		return nil
 	}
 	stored, err := s.load()
-	if errors.As(err, &tornError{}) {
+	if errors.As(err, &corruptError{}) {
 		return s.locked(func() error { return s.rewrite(func(*marks) {}) })
 	}
 	if err == nil {
@@ -151,7 +151,7 @@ func (s *store) locked(f func() error) error {
 	if err := os.MkdirAll(filepath.Dir(s.path), 0o700); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
+	ctx, cancel := context.WithTimeout(context.Background(), lockTimeout)
 	defer cancel()
 	lock := flock.New(s.path + ".lock")
 	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
@@ -164,7 +164,7 @@ func (s *store) locked(f func() error) error {
 // rewrite applies the unsaved edits, and then one more, to the file. The caller holds the lock.
 func (s *store) rewrite(last edit) error {
 	stored, err := s.load()
-	if errors.As(err, &tornError{}) {
+	if errors.As(err, &corruptError{}) {
 		stored, err = s.setAside(err)
 	}
 	if err != nil {
@@ -189,7 +189,8 @@ func (s *store) rewrite(last edit) error {
 	return nil
 }
 
-// adopt goes on from marks that hold the first so many unsaved edits.
+// adopt switches to marks from the file. They already include the oldest unsaved edits, so only the rest are applied
+// again.
 func (s *store) adopt(stored marks, saved int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -199,8 +200,8 @@ func (s *store) adopt(stored marks, saved int) {
 	}
 }
 
-// tornError is a file that holds no marks of any version.
-type tornError struct{ error }
+// corruptError is a file that holds no marks of any version.
+type corruptError struct{ error }
 
 // load reads the file. Where there is none, it gives what this process knows.
 func (s *store) load() (marks, error) {
@@ -220,12 +221,12 @@ func (s *store) load() (marks, error) {
 	case m.Version > marksVersion:
 		return m, fmt.Errorf("%s has version %d: upgrade blaiseboard", s.path, m.Version)
 	case err != nil:
-		return m, tornError{err}
+		return m, corruptError{err}
 	}
 	return m.clone(), nil
 }
 
-// setAside moves a torn file out of the way, and gives what this process knows in its place.
+// setAside moves a corrupt file out of the way, and gives what this process knows in its place.
 func (s *store) setAside(cause error) (marks, error) {
 	aside := s.path + ".corrupt-" + time.Now().UTC().Format("20060102T150405.000")
 	if err := os.Rename(s.path, aside); err != nil {

@@ -26,7 +26,7 @@ type Evidence struct {
 	Hosts, Paths []string
 	// Changes holds what the session did to the files that the command runs, oldest first.
 	Changes []Change
-	// Nearest is nil where no like call has had a verdict.
+	// Nearest is nil where no similar call has had a verdict.
 	Nearest *Answered
 }
 
@@ -37,7 +37,7 @@ type answer struct {
 	ran, failed bool
 }
 
-// Gather reads a log from its end. That takes in a file that was changed while the call waited.
+// Gather reads a log from its end. So it also finds a file that was changed while the call waited.
 func Gather(ctx context.Context, log model.Log, call model.Call, shape toolinput.Shape) Evidence {
 	var facts shellparse.Facts
 	if script, err := shellparse.Parse(shape.Command); err == nil {

@@ -20,7 +20,8 @@ type Answered struct {
 	Then, Now string
 }
 
-// nearestFinder keeps the call that shares the largest part of its words. Of equals, the first that it is given stays.
+// nearestFinder keeps the call that shares the largest part of its words. In a tie, it keeps the first that it was
+// given.
 type nearestFinder struct {
 	tool, text string
 	words      map[string]bool

@@ -8,7 +8,8 @@ import (
 	"blaiseboard/model"
 )
 
-// WithThreads returns a summary whose counts of calls take in the threads that were read, and which counts only the others as left out.
+// WithThreads returns a summary whose counts include the calls of the threads that were read. Only the other threads
+// count as left out.
 func WithThreads(sum model.Summary, ledger *model.Ledger) *model.Summary {
 	read := map[string]bool{}
 	for _, thread := range ledger.Threads {

@@ -22,7 +22,7 @@ var (
 	fieldTerm = regexp.MustCompile(`(?s)^([a-z]+):([^/].*|)$`)
 )
 
-// Parse reads terms. A ! in front turns one round, and commas give a field alternatives.
+// Parse reads terms. A ! negates a term, and commas separate a field's alternatives.
 func Parse(text string) (Filter, error) {
 	var f Filter
 	for _, word := range token.FindAllString(retyped.Replace(strings.ToLower(text)), -1) {
@@ -54,7 +54,7 @@ func parseTerm(word string) (func(*model.Row) bool, error) {
 			return nil, nil
 		}
 		return func(r *model.Row) bool {
-			// An id is random letters, in which any short word turns up.
+			// Only the start of an id is matched: an id is random letters, so a short word would often occur in it by chance.
 			startsID := len(r.ID) >= len(word) && strings.EqualFold(r.ID[:len(word)], word)
 			return startsID || contains([]string{word}, cmp.Or(r.Title, r.FirstRequest), r.Agent, r.Reason, r.LastMessage, r.State.Words())
 		}, nil
@@ -88,7 +88,7 @@ func contains(values []string, fields ...string) bool {
 	return false
 }
 
-// parseStates takes the start of a state's name as enough.
+// parseStates accepts a prefix of a state's name.
 func parseStates(values []string) (func(*model.Row) bool, error) {
 	var states []model.State
 	for _, value := range values {

@@ -151,8 +151,8 @@ func CallsNotRead(row *model.Row) bool {
 	return row.State == model.NeedsAction && len(row.Waiting) == 0
 }
 
-// Warning says what a command would cost that cannot be had back, or "" where
-// there is no such thing. A screen asks before it sends a command that has one.
+// Warning describes what a command would do that cannot be undone, or is "" if there is
+// nothing. A screen asks before it sends a command that has one.
 func Warning(cmd model.Command, row *model.Row) string {
 	switch {
 	case cmd.Action == model.ActionPause:

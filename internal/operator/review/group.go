@@ -26,7 +26,7 @@ type Group struct {
 	Inputs, Sessions, Failed, Denied int
 }
 
-// Groups puts like calls together, the rarest kind first.
+// Groups groups similar calls, the rarest kind first.
 func Groups(calls []Call) []Group {
 	var groups []Group
 	byKind := map[string]int{}
@@ -97,8 +97,8 @@ func (g *Group) deciders() string {
 	return strings.Join(all, ", ")
 }
 
-// Commonest returns the newest of the calls with the input that comes most often.
-func (g *Group) Commonest() *Call {
+// MostCommon returns the newest of the calls with the input that comes most often.
+func (g *Group) MostCommon() *Call {
 	counts := map[uint64]int{}
 	for _, c := range g.Calls {
 		counts[c.likeness]++

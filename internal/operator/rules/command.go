@@ -13,7 +13,7 @@ type commandPattern struct {
 	// more is set where any further words may follow.
 	more bool
 
-	// A deny goes by these: the program's name, the words that are flags, and the others.
+	// A deny matches on these: the program's name, the words that are flags, and the others.
 	program         string
 	flags, operands []string
 	// tokens holds the words after the program, split as a command line's tokens are.

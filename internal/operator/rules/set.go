@@ -10,7 +10,8 @@ import (
 	"blaiseboard/model"
 )
 
-// certainty says whether a deny applies to a call. Several conditions together have the least of theirs.
+// certainty says whether a deny applies to a call. A rule with several conditions is as certain as its least certain
+// one.
 type certainty int
 
 const (

@@ -39,7 +39,7 @@ func simpleCommand(command string) ([]string, bool) {
 	return words, true
 }
 
-// literal returns a word's text, and whether the shell would leave it at that.
+// literal returns a word's text, and whether the shell would leave it unexpanded.
 func literal(word *syntax.Word) (string, bool) {
 	var text strings.Builder
 	exact := true
@@ -145,7 +145,7 @@ func (l *commandLine) addCommand(words []string, depth int) {
 
 var withoutQuoting = strings.NewReplacer(`'`, "", `"`, "", `\`, "")
 
-// tokensOf splits text at everything that could part two words, however they are quoted.
+// tokensOf splits text at everything that could separate two words, however they are quoted.
 func tokensOf(text string) []string {
 	return strings.FieldsFunc(withoutQuoting.Replace(text), func(r rune) bool {
 		return unicode.IsSpace(r) || strings.ContainsRune(";|&()<>`=!,[]", r)

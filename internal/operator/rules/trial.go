@@ -20,7 +20,7 @@ type Trial struct {
 // Risky reports whether the rules would allow what a person denied.
 func (t Trial) Risky() bool { return t.Would.Value == model.Allow && t.Person.Value == model.Deny }
 
-// Try puts each call that asked in a log to the rules.
+// Try runs the rules on each call in a log that asked for permission.
 func Try(all []Rule, row *model.Row, log model.Log, now time.Time) []Trial {
 	var ledger model.Ledger
 	var calls []int
@@ -62,7 +62,7 @@ func Try(all []Rule, row *model.Row, log model.Log, now time.Time) []Trial {
 	return trials
 }
 
-// widened lets rules hold for the source and agent that a saved log does not name.
+// widened drops a rule's condition on the source or the agent, if the saved log does not name one.
 func widened(all []Rule, row *model.Row) []Rule {
 	all = slices.Clone(all)
 	for i := range all {

@@ -31,7 +31,8 @@ func (g Gaps) String() string {
 	return text
 }
 
-// Index is a corpus that can find words without reading everything. It may give too much, and never too little.
+// Index is a corpus that can find words without reading everything. It may return false matches, but never misses a true
+// one.
 type Index interface {
 	Corpus
 	// FindEvents gives the events that have a word starting with each prefix, roughly the newest first, until each returns false.
@@ -40,7 +41,7 @@ type Index interface {
 	FindSessions(ctx context.Context, prefixes []string, each func(*model.Row) bool) error
 }
 
-// Logs is a corpus of logs that are at hand.
+// Logs is a corpus of logs that are already open.
 type Logs struct {
 	sessions []*model.Row
 	logs     map[model.SessionKey]model.Log

@@ -28,7 +28,7 @@ type Query struct {
 	Fields []Field
 
 	phrases, without []phrase
-	// files are paths, or parts of paths, in small letters.
+	// files are paths, or parts of paths, in lower case.
 	files    []string
 	rows     filter.Filter
 	metadata []Field
@@ -48,7 +48,7 @@ var (
 )
 
 // Parse reads a query. A ! negates a term, and quotes keep words together.
-// ownFields are those that the caller takes from [Query.Fields]. They go before any other of the same name.
+// ownFields are those that the caller takes from [Query.Fields]. They take precedence over any other of the same name.
 func Parse(text string, now time.Time, ownFields ...string) (Query, error) {
 	var q Query
 	terms := token.FindAllString(retyped.Replace(text[:min(len(text), maxQueryBytes+1)]), maxTerms+1)

@@ -95,7 +95,7 @@ func (r *runner) prefixes() (all []string) {
 
 func (r *runner) findWords(ctx context.Context) error {
 	for _, file := range r.query.files {
-		if err := r.keepToSessionsThatName(ctx, file); err != nil {
+		if err := r.limitToSessionsNamingFiles(ctx, file); err != nil {
 			return err
 		}
 	}
@@ -110,8 +110,8 @@ func (r *runner) findWords(ctx context.Context) error {
 	return r.findSessions(ctx)
 }
 
-// keepToSessionsThatName is what file: means beside words: the words may be in any event of a session that named the file.
-func (r *runner) keepToSessionsThatName(ctx context.Context, file string) error {
+// limitToSessionsNamingFiles is what file: means beside words: the words may be in any event of a session that named the file.
+func (r *runner) limitToSessionsNamingFiles(ctx context.Context, file string) error {
 	named := map[model.SessionKey]bool{}
 	err := r.eachEvent(ctx, words.List(file), func(s *model.Row, e model.Event) bool {
 		named[s.Key()] = named[s.Key()] || pathIn(e, file) != ""
@@ -124,7 +124,7 @@ func (r *runner) keepToSessionsThatName(ctx context.Context, file string) error 
 func (r *runner) findFile(ctx context.Context) error {
 	file := r.query.files[0]
 	for _, other := range r.query.files[1:] {
-		if err := r.keepToSessionsThatName(ctx, other); err != nil {
+		if err := r.limitToSessionsNamingFiles(ctx, other); err != nil {
 			return err
 		}
 	}

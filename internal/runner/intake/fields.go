@@ -12,7 +12,7 @@ import (
 )
 
 // Limits on a request. A field that the runner does not know is refused, since
-// passing over it would hide that it has no effect.
+// ignoring it would hide that it has no effect.
 const (
 	MaxDepth         = 32
 	MaxEventsPerSend = 100

@@ -77,7 +77,7 @@ func (s State) Resting() bool { return !s.Moving() && s.Phase != model.Environme
 // Gone reports whether the plugs hold nothing.
 func (s State) Gone() bool { return s.Resting() && s.Phase != model.EnvironmentPaused }
 
-// Begin starts the move that the wants call for, if any. A start runs this many plugs.
+// Begin starts the move that has been asked for, if any. The number of plugs is used only for a start.
 func (s State) Begin(w Wants, plugs int) State {
 	switch {
 	case s.Moving():

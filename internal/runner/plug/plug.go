@@ -38,7 +38,7 @@ type Mover interface {
 type Call struct {
 	lifecycle.Step
 	Session string
-	// Place is where the plugs before this one lead.
+	// Place is the machine, directory and variables that the earlier plugs set up.
 	Place Place
 	// Effect is what this plug's last hook returned.
 	Effect Effect

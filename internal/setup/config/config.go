@@ -98,7 +98,7 @@ func Parse(data []byte) (Config, error) {
 	return cfg, err
 }
 
-// checkVersion goes first, as the keys that a later version adds would otherwise be blamed.
+// checkVersion runs first. Otherwise a file of a later version would fail with an error about its unknown keys.
 func checkVersion(root *yaml.Node) error {
 	if root.Kind != yaml.MappingNode {
 		return nil

@@ -40,8 +40,8 @@ func readFields(node *yaml.Node, what string, known fields) error {
 
 var curlyQuoted = regexp.MustCompile(`(?s)^[“”‘’„].*[“”‘’]$`)
 
-// exactText refuses what an editor has retyped. YAML would keep the curly quotes,
-// or the odd space, and a rule would then silently match nothing.
+// exactText refuses curly quotes and unusual spaces, which editors put in by themselves.
+// YAML would keep them, and a rule would then silently match nothing.
 func exactText(node *yaml.Node, what string) (string, error) {
 	text, err := yamlfile.Text(node, what)
 	if err != nil || yamlfile.Resolve(node).Style != 0 {
@@ -89,7 +89,7 @@ func checked(read reader, check func() error) reader {
 	}
 }
 
-// parsed reads text that parse must accept. Expected says what would do.
+// parsed reads text that parse must accept. Expected describes a valid value, for the error.
 func parsed(expected string, parse func(text string) bool) reader {
 	return func(node *yaml.Node, what string) error {
 		text, err := yamlfile.Text(node, what)

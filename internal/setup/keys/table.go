@@ -122,7 +122,7 @@ func defaults() []Binding {
 		{Help, Everywhere, on("?"), "help", "Show the keys and the states"},
 		{Quit, Everywhere, on("q"), "quit", "Quit; the sessions go on"},
 
-		{Answer, Session, on("a"), "answer", "Open the oldest waiting call on show; in a prompt, the next one"},
+		{Answer, Session, on("a"), "answer", "Open the oldest waiting call; in a prompt, the next one"},
 		{Pause, Session, on("p"), "pause", "Pause: interrupt the turn, and void its waiting calls"},
 		{Resume, Session, on("r"), "resume", "Resume, or send a message"},
 		{End, Session, on("e"), "end", "End the session for good, once you confirm"},
@@ -182,7 +182,7 @@ func defaults() []Binding {
 		{LastStop, Replay, on("["), "previous stop", "Jump to the previous stop"},
 		{ToStart, Replay, on("<", "home"), "start", "Jump to the start; 1 to 9 seek to that tenth"},
 		{ToEnd, Replay, on(">", "end"), "end", "Jump to the end"},
-		{SkipQuiet, Replay, on("Z"), "skip quiet", "Skip the quiet stretches, or sit through them"},
+		{SkipQuiet, Replay, on("Z"), "skip quiet", "Skip the quiet stretches, or play them in full"},
 		{Bookmark, Replay, on("B"), "bookmark", "In a course, bookmark this moment and write a note on it"},
 		{LabelCall, Replay, on("V"), "label", "In a course, label a call as one to allow or to deny"},
 		{Bookmarks, Replay, on("M"), "list", "In a course, list the bookmarks and go to one"},

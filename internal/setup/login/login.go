@@ -17,7 +17,7 @@ import (
 // TokenCommand prints the token of the profile in use. It heeds ANTHROPIC_PROFILE itself.
 const TokenCommand = "ant auth print-credentials --access-token"
 
-// Profile says where a login leads.
+// Profile holds the settings of a login.
 type Profile struct {
 	Name      string `json:"-"`
 	URL       string `json:"base_url"`

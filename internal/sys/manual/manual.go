@@ -55,7 +55,7 @@ func writeFlags(page *strings.Builder, heading string, flags *pflag.FlagSet) {
 		if f.Shorthand != "" {
 			name = "-" + f.Shorthand + ", " + name
 		}
-		if unset := f.DefValue == "" || f.DefValue == "0" || f.DefValue == "0s" || f.DefValue == "false"; !unset {
+		if unset := f.DefValue == "" || f.DefValue == "0" || f.DefValue == "0s" || f.DefValue == "false" || f.DefValue == "[]"; !unset {
 			usage += " (default " + f.DefValue + ")"
 		}
 		if !f.Hidden {

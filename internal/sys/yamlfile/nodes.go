@@ -80,7 +80,7 @@ func Mapping(node *yaml.Node, what string, known []string) (map[string]*yaml.Nod
 	return fields, nil
 }
 
-// Nearest returns the known word that word is a likely slip for, or "".
+// Nearest returns the known word that word is probably a typo of, or "".
 func Nearest(word string, known []string) string {
 	best, least := "", 3
 	for _, candidate := range known {

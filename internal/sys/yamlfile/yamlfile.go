@@ -23,7 +23,7 @@ const MaxBytes = 256 << 10
 // ErrEmpty is returned for a file with nothing in it.
 var ErrEmpty = errors.New("it is empty: it needs at least `version: 1`")
 
-// Read returns a file. Of one that is too large it returns just enough for [Document] to refuse it.
+// Read returns a file. If the file is too large, it returns just enough for [Document] to refuse it.
 func Read(path string) ([]byte, error) {
 	f, err := os.Open(path)
 	if err != nil {

@@ -52,8 +52,8 @@ func cluster(s string) (size, width int) {
 
 func flagLetter(r rune) bool { return r >= 0x1F1E6 && r <= 0x1F1FF }
 
-// wideAfterAll holds the tone marks, Japanese signs and skin tones that take two cells, where the library counts fewer.
-var wideAfterAll = &unicode.RangeTable{
+// alsoWide holds the tone marks, Japanese signs and skin tones that take two cells, where the library counts fewer.
+var alsoWide = &unicode.RangeTable{
 	R16: []unicode.Range16{{Lo: 0x302E, Hi: 0x303D, Stride: 1}, {Lo: 0x3297, Hi: 0x3299, Stride: 1}},
 	R32: []unicode.Range32{{Lo: 0x16FF0, Hi: 0x16FF1, Stride: 1}, {Lo: 0x1F200, Hi: 0x1F265, Stride: 1}, {Lo: 0x1F3FB, Hi: 0x1F3FF, Stride: 1}},
 }
@@ -64,7 +64,7 @@ func runeWidth(r rune) int {
 		return 1
 	case unicode.In(r, unicode.Mn, unicode.Me):
 		return 0
-	case unicode.Is(wideAfterAll, r):
+	case unicode.Is(alsoWide, r):
 		return 2
 	}
 	return max(1, uniseg.StringWidth(string(r)))

@@ -19,7 +19,7 @@ func Line(s string) string {
 	var b strings.Builder
 	var last rune
 	for part, isMark := range Parts(s) {
-		// This one only asks for a symbol in colour, at a width that terminals disagree on.
+		// This character only asks for a symbol to be drawn in colour, at a width that terminals disagree on.
 		asksForColour := isMark && part == "<U+FE0F>" && unicode.Is(unicode.So, last)
 		if !asksForColour {
 			b.WriteString(part)

@@ -171,19 +171,19 @@ func (f *finder) readWord(word string) {
 	}
 	name := strings.TrimPrefix(option.ReplaceAllString(word, ""), "file://")
 	// Any word might be a file in the present directory, which is listed itself if it is outside.
-	mayLeave := standsAlone(name) || slices.Contains(strings.Split(name, "/"), "..")
+	mayLeave := isRooted(name) || slices.Contains(strings.Split(name, "/"), "..")
 	if mayLeave && !strings.Contains(name, "\n") && f.isOutside(f.resolve(name)) {
 		addOnce(&f.Outside, f.resolve(name))
 	}
 }
 
-// standsAlone reports whether a path means the same in any directory.
-func standsAlone(name string) bool { return path.IsAbs(name) || fromHome.MatchString(name) }
+// isRooted reports whether a path means the same in any directory.
+func isRooted(name string) bool { return path.IsAbs(name) || fromHome.MatchString(name) }
 
 // resolve gives a path from where the script began.
 func (f *finder) resolve(name string) string {
 	const longestPath = 4096
-	if !standsAlone(name) && f.directory != "" && len(f.directory) < longestPath {
+	if !isRooted(name) && f.directory != "" && len(f.directory) < longestPath {
 		name = f.directory + "/" + name
 	}
 	// A .. after the home or a variable cannot be taken out, as nobody knows what stands before it.
@@ -200,5 +200,5 @@ func (f *finder) isOutside(name string) bool {
 	case path.IsAbs(name) && f.start != "":
 		return !strings.HasPrefix(path.Clean(name)+"/", strings.TrimSuffix(f.start, "/")+"/")
 	}
-	return standsAlone(name) || slices.Contains(strings.Split(name, "/"), "..")
+	return isRooted(name) || slices.Contains(strings.Split(name, "/"), "..")
 }

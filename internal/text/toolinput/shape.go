@@ -39,7 +39,7 @@ func ShapeOf(raw string) Shape {
 }
 
 func (in Input) shape() Shape {
-	// Of a field given twice, nobody knows which the tool takes, so neither is picked out.
+	// If a field is given twice, nobody knows which value the tool uses, so neither is picked out.
 	if in.repeatsAName() || in.Rest != "" {
 		return Shape{Others: in}
 	}

@@ -123,7 +123,7 @@ func (d *Asker) Work(doing string, work screen.Work) screen.Action {
 	return work
 }
 
-// Send sends a command. Once the source has taken it, the dialog closes and sent is done.
+// Send sends a command. Once the source has taken it, the dialog closes and the action sent runs.
 func (d *Asker) Send(cmd model.Command, sent func(model.Receipt) screen.Action) screen.Action {
 	return screen.SendTyped{Then: func() screen.Action { return d.sendNow(cmd, sent) }}
 }

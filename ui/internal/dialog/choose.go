@@ -20,7 +20,7 @@ type Chooser struct {
 	pane    text.Pane
 }
 
-// NewChooser returns a dialog to push. It closes itself, and then does take.
+// NewChooser returns a dialog to push. It closes itself, and then calls take.
 func NewChooser(env screen.Env, title string, choices []model.Choice, take func(id string) screen.Action) *Chooser {
 	return &Chooser{env: env, title: title, choices: choices, take: take}
 }

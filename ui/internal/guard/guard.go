@@ -14,7 +14,7 @@ const (
 // Ticket stands for one answer that is being held.
 type Ticket int
 
-// Guard stands before one question. The zero value is closed, and not yet on screen.
+// Guard protects one question. The zero value is closed, and not yet on screen.
 type Guard struct {
 	// opensAt is zero while the question is not on screen.
 	opensAt time.Time

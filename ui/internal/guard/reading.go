@@ -14,7 +14,7 @@ const Dwell = 50 * time.Millisecond
 type Reading struct {
 	// seen is in order, and its stretches do not touch.
 	seen []stretch
-	// glimpses have been in every view since they began, but not yet for long enough.
+	// glimpses are the stretches that are on screen, but have not been there for long enough to count as seen.
 	glimpses []glimpse
 }
 

@@ -9,7 +9,7 @@ type Stroke int
 const (
 	// Character may be part of some prose.
 	Character Stroke = iota
-	// Control is a key such as Enter, or one that only moves the cursor. It carries a run on, and starts none.
+	// Control is a key such as Enter, or one that only moves the cursor. It continues a run of typing, but never starts one.
 	Control
 )
 

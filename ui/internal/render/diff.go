@@ -39,7 +39,7 @@ func NewDiff(language, before, after string) Diff {
 		edits = udiff.Lines(before, after)
 	}
 	var d Diff
-	// Each text is highlighted whole, as a comment or a string may span lines, and then dealt out.
+	// Each text is highlighted whole, as a comment or a string may span lines, and then split into lines.
 	oldSpans, newSpans := Highlight(language, before), Highlight(language, after)
 	take := func(from *[]text.Span, n int) (taken []text.Span) {
 		taken, *from = text.SplitAt(*from, n)
@@ -97,7 +97,7 @@ func (d *Diff) markLastBreaks(before, after string) {
 // lastBreak stands for a line break at the very end of a text.
 var lastBreak = text.Dim.Span("⏎")
 
-// withoutLastBreak drops a line break at the end of spans, for where the end of the row stands for it.
+// withoutLastBreak drops a line break at the end of spans, for callers that show it as the end of the row.
 func withoutLastBreak(spans []text.Span) []text.Span {
 	for i := len(spans) - 1; i >= 0; i-- {
 		if spans[i].Text != "" {

@@ -59,7 +59,7 @@ func (v *LogView) SetLog(log model.Log) {
 // Forget drops what was laid out, for a log whose events have changed under the same ids.
 func (v *LogView) Forget() { clear(v.entries) }
 
-// Following reports whether the view keeps to the tail.
+// Following reports whether the view stays at the end of the log as it grows.
 func (v *LogView) Following() bool { return !v.scrolled }
 
 func (v *LogView) visible(i int) bool { return v.ShowBookkeeping || !v.log.Mark(i).Bookkeeping }

@@ -23,7 +23,7 @@ const (
 	maxSquaredMarks, maxTableCells = 1000 * 1000, 20_000
 	// It also reads a paragraph again for each link that is not closed, and each line again for each level of quoting.
 	maxRereadBytes, bytesPerQuotedLine = 2 << 20, 16
-	// maxCodeBytes is how much code one text has highlighted.
+	// maxCodeBytes bounds how much code is highlighted in one text.
 	maxCodeBytes = 12 << 10
 	// Below minBlockWidth, nested blocks are indented no further.
 	minBlockWidth = 20

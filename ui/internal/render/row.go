@@ -29,7 +29,7 @@ func LinkTrouble(r *model.Row, now time.Time) string {
 	return ""
 }
 
-// Why is a row's reason, after whatever qualifies it. A silence of tooLong or more is a warning.
+// Why is a row's reason, prefixed with any caveat, such as a long silence. A silence of tooLong or more is a warning.
 func Why(r *model.Row, now time.Time, tooLong time.Duration) []text.Span {
 	var spans []text.Span
 	qualify := func(style text.Style, words string) {

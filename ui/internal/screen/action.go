@@ -71,7 +71,8 @@ type Send struct {
 	Then    func(model.Receipt, error) Action
 }
 
-// Alone is for a key that sends with no question asked. Then is done a moment later, unless the key was part of a run of typing.
+// Alone is for a key that sends with no question asked. Its action Then runs a moment later, unless the key was part of
+// a run of typing.
 type Alone struct{ Then func() Action }
 
 // SendTyped is for sending the text of a field. If the field was opened in a run of typing, the operator is asked first.

@@ -170,7 +170,8 @@ func (e Env) Notes(session model.SessionKey) []string {
 	return desk.Notes(session)
 }
 
-// AllClear returns the words for "nothing waits" only where every session is known. Otherwise it says what is not.
+// AllClear returns the words for "nothing waits" only where every session is known. Otherwise it says which sessions are
+// not known yet.
 func (e Env) AllClear(words string) string {
 	if behind := e.Fleet().Tally().Behind; behind > 0 {
 		return "Nothing to show yet, with " + humanize.Count(behind, "session") + " not up to date"

@@ -37,7 +37,7 @@ type Pointer interface {
 	Pointed() (session model.SessionKey, event string)
 }
 
-// Watcher is a screen that needs to know when it is before the operator's eyes.
+// Watcher is a screen that needs to know when it is visible.
 type Watcher interface {
 	// Shown comes before each frame that has the screen on top, with the size of its view.
 	// It returns the time at which it wants another frame, or zero.

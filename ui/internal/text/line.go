@@ -8,7 +8,7 @@ import (
 
 // Line is one row of the screen, built from left to right. A nil line is blank.
 type Line struct {
-	// spans are safe, and together take the width less the room.
+	// spans are safe, and together take the line's width, minus the room that is left.
 	spans       []Span
 	width, room int
 	selected    bool

@@ -87,7 +87,7 @@ func Restyle(spans []Span, ranges []Range, style Style) []Span {
 	return append(restyled, rest...)
 }
 
-// Range is the bytes from From up to, and without, To.
+// Range is the bytes from From up to, but not including, To.
 type Range struct{ From, To int }
 
 // Paragraph wraps text after a label, in at most limit lines, or any number for 0.

@@ -14,7 +14,7 @@ import (
 // Corpus is the archive's sessions, as a [search.Index].
 type Corpus struct {
 	Archive *archive.Archive
-	// Includes, if set, keeps to some of them.
+	// Includes, if set, selects which sessions are searched.
 	Includes func(model.SessionKey) bool
 }
 

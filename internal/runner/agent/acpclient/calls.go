@@ -108,7 +108,7 @@ func (call *toolCall) record(update gjson.Result) {
 	call.said.add(fromUpdate, withoutOutput)
 }
 
-// result prefers the raw output, since the content is the same text dressed in Markdown.
+// result prefers the raw output, since the content is the same text wrapped in Markdown.
 func (call *toolCall) result() string {
 	raw := gjson.Parse(call.rawOutput)
 	text := cmp.Or(raw.Str, call.output)

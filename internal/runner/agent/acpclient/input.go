@@ -12,10 +12,10 @@ import (
 	"blaiseboard/internal/runner/agent"
 )
 
-// labelsField holds the agent's titles and remarks. Rules pass over it, since it does not change what the call does.
+// labelsField holds the agent's titles and remarks. Rules ignore it, since it does not change what the call does.
 const labelsField = "agent_says"
 
-// The usual names of things, among agents.
+// The field names that agents commonly use.
 var (
 	commandFields = []string{"command", "cmd", "commandLine", "command_line", "CommandLine", "shell_command"}
 	shellTools    = []string{"bash", "sh", "shell", "execute", "exec", "exec_command", "execute_command", "run_command", "run_shell_command", "terminal"}
@@ -91,7 +91,8 @@ func (s *said) describe() agent.Call {
 	}
 	s.addEdits(&input)
 	extra := s.labelsBeyond(input)
-	// Beside no command and no path, a text may be the only thing that says what the call does, so rules must not pass over it.
+	// If a call has no command and no path, a text may be the only thing that says what it does, so rules must not ignore
+	// it.
 	if len(input) > 0 && extra.Text != "" && !input.has("command", "file_path", "path") {
 		input.add("agent_text", extra.Text)
 		extra.Text = ""

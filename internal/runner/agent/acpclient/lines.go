@@ -24,7 +24,8 @@ const (
 	maxUnhandled = 256
 )
 
-// cutMark starts what stands in a text for its lost end. The random part keeps a file that quotes it from passing for cut.
+// cutMark starts the note that replaces the end of a shortened text. It has a random part, so that a file that quotes
+// such a note is not mistaken for a shortened text.
 var cutMark = "[cut by the runner " + rand.Text()[:6] + ":"
 
 func wasCut(text string) bool { return strings.Contains(text, cutMark) }

@@ -38,7 +38,7 @@ func (r *permissionRequest) rejection() acp.RequestPermissionOutcome {
 	return selected(r.rejects[0].ID)
 }
 
-// optionsOfKind goes by an option's kind, since ids are the agent's own.
+// optionsOfKind selects options by their kind, since each agent makes up its own ids.
 func optionsOfKind(params gjson.Result, kind acp.PermissionOptionKind) []model.Option {
 	var options []model.Option
 	for _, option := range params.Get("options").Array() {

@@ -84,7 +84,8 @@ func (s *said) add(from source, update gjson.Result) {
 	}
 }
 
-// addText keeps a text unless a kept one holds it. So a text that is sent again as it grows is kept once.
+// addText keeps a text, unless it is part of one that is already kept. So a text that is sent again as it grows is kept
+// once.
 func (s *said) addText(text string) {
 	if strings.TrimSpace(text) == "" || slices.ContainsFunc(s.texts, func(kept string) bool { return strings.Contains(kept, text) }) {
 		return

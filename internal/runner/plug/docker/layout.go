@@ -17,7 +17,8 @@ type layout struct {
 	Mounts  []plug.Mount `json:"mounts,omitempty"`
 }
 
-// layoutIn resolves the plug's inputs against where the earlier plugs lead, and adds the mounts that they handed on.
+// layoutIn resolves the plug's inputs against the place that the earlier plugs set up, and adds the mounts that they
+// asked for.
 func (p Plug) layoutIn(place plug.Place) layout {
 	absolute := func(path string) string {
 		if filepath.IsAbs(path) {

@@ -86,7 +86,7 @@ func (p Plug) Run(ctx context.Context, call plug.Call) (plug.Effect, error) {
 	return effect, nil
 }
 
-// readAnswer lays an answer over the effect so far. A field that is left out stays as it was.
+// readAnswer updates the plug's effect with its answer. A field that is left out stays as it was.
 func readAnswer(answer string, before plug.Effect) (plug.Effect, error) {
 	if answer == "" {
 		return before, nil

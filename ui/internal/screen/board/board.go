@@ -30,7 +30,7 @@ type board struct {
 	cursor    model.SessionKey
 	index     int
 	top, page int
-	// Until it has settled, the cursor keeps to the top row and not to a session.
+	// Until it has settled, the cursor stays on the top row, and does not follow a session.
 	settled   bool
 	firstRows time.Time
 	marked    map[model.SessionKey]bool

@@ -1,4 +1,4 @@
-// Package calls reviews every call on the board. Like calls are put together, the
+// Package calls reviews every call on the board. Similar calls are grouped, the
 // rarest first, and a group opens into its calls.
 package calls
 
@@ -73,7 +73,7 @@ func (s *groups) Press(key screen.Key) screen.Action {
 	group := &s.groups[s.list.Cursor]
 	switch {
 	case action == keys.DraftRule:
-		return draftRule(s.env, group.Commonest())
+		return draftRule(s.env, group.MostCommon())
 	case len(group.Calls) == 1:
 		return lookup.OpenAt(s.env, group.Calls[0].Row.Key(), group.Calls[0].Event, "")
 	}

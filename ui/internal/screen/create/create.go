@@ -58,7 +58,8 @@ func (f *form) takeSource(name string) screen.Action {
 	if !lists {
 		return screen.Fail{Err: errors.New("this source lists no agents to make a session with")}
 	}
-	// A dialog holds the place, so that the lists cannot arrive over a prompt opened meanwhile.
+	// A placeholder dialog stays open while the lists load, so that they cannot pop up over a prompt that was opened
+	// meanwhile.
 	waiting := dialog.NewChooser(f.env, "New session: reading the agents…", nil, nil)
 	read := func(ctx context.Context) func() screen.Action {
 		agents, environments, err := source.Choices(ctx, name)
@@ -109,7 +110,7 @@ func (f *form) askCap(promptDialog *dialog.Asker) screen.Action {
 			f.cmd.Cap = limit
 			return d.Send(f.cmd, func(receipt model.Receipt) screen.Action {
 				created := screen.All{promptDialog.Finish(nil), screen.Say("Created " + receipt.Session.ID)}
-				// Someone who has gone on to other things keeps their place.
+				// If the operator has moved on meanwhile, their cursor stays where it is.
 				if d.OnTop || promptDialog.OnTop {
 					created = append(created, screen.Select{Session: receipt.Session})
 				}

@@ -148,7 +148,7 @@ func (s *evidencePage) layOut(width int) []*text.Line {
 	case f.version == 0:
 		found = text.Prose(width, text.Dim, "Reading the log…")
 	case len(found) == 0:
-		found = text.Prose(width, text.Dim, "No host, outside path, changed file or like call was found. A parse cannot see all that a command does.")
+		found = text.Prose(width, text.Dim, "No host, outside path, changed file or similar call was found. Parsing cannot show all that a command does.")
 	}
 	return slices.Concat(
 		fact("Request", cmp.Or(p.row.Request, notInLog)), fact("Agent", p.said(f.Said)), fact("Asked", p.asked()),

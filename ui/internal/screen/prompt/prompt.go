@@ -159,7 +159,7 @@ func (p *prompt) Press(key screen.Key) screen.Action {
 	return p.decide(action)
 }
 
-// read does what the keys do that decide nothing.
+// read handles the keys that give no answer, such as those that scroll or search.
 func (p *prompt) read(action keys.Action) (result screen.Action, taken bool) {
 	switch {
 	case p.input.Pane.Scroll(action):

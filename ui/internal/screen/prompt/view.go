@@ -19,7 +19,7 @@ const notInLog = "(not in this log)"
 // layout shares out the height. It is settled before a frame is drawn, so that what counts as seen is what is drawn.
 type layout struct {
 	head []*text.Line
-	// body is the rows between the two rules. The input has first call on them, and the evidence gets the rest.
+	// body is the rows between the two rules. The input takes what it needs, and the evidence gets the rest.
 	body, input, status int
 }
 
@@ -34,7 +34,7 @@ func (p *prompt) layOut(width, height int) layout {
 		l.status = max(l.status, len(text.Paragraph(width, text.Span{}, outcome, max(1, min(3, height/5)))))
 	}
 	rows := p.input.Height(width)
-	// The context gives way to the input, until that has half of the height.
+	// The context shrinks until the input has half of the height.
 	l.head = p.context(width, height)
 	l.head = l.head[:max(1, min(len(l.head), height-l.status-rules-min(rows, height/2)))]
 	l.body = max(0, height-len(l.head)-l.status-rules)

@@ -8,7 +8,7 @@ import (
 	"blaiseboard/ui/internal/text"
 )
 
-// telling shows the answer to a call of practice.
+// telling shows the right answer to a practice call.
 type telling struct {
 	env  screen.Env
 	call drill.Judged

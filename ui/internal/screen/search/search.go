@@ -31,7 +31,7 @@ func Open(env screen.Env, _ screen.Go) screen.Action {
 	return screen.All{screen.Home{}, s.ask(screen.Push{Screen: s})}
 }
 
-// ask does then once there is a query.
+// ask asks for a query, and afterwards calls then.
 func (s *hits) ask(then screen.Action) screen.Action {
 	return dialog.Ask(dialog.Question{
 		Title: "Search every session", Verb: "search", Text: s.query.Text,
