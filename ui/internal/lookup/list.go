@@ -35,7 +35,8 @@ func (l *List) View(heading string, width, height, items int, draw func(item int
 	l.pane.Reveal(l.Cursor, room)
 	from, to := l.pane.Window(items, room)
 	for i := from; i < to; i++ {
-		first, second := text.ListLine(width, i == l.Cursor), text.NewLine(width).Select(i == l.Cursor).Gap(2)
+		// Only the first line is marked as selected, since that would hide the colours of the second.
+		first, second := text.ListLine(width, i == l.Cursor), text.NewLine(width).Gap(2)
 		draw(i, first, second)
 		lines = append(lines, first, second)
 	}

@@ -160,7 +160,11 @@ func (b *board) Hints() []screen.Hint {
 		hints = append(hints, env.Hint(keys.Create))
 	}
 	if b.fleet.Len() > 0 {
-		hints = append(hints, env.Hints(keys.Find, keys.SearchAll, keys.Review, keys.Sort, keys.Group, keys.Money)...)
+		hints = append(hints, env.Hint(keys.Find))
+		if !env.Limits().Simulated {
+			hints = append(hints, env.Hints(keys.SearchAll, keys.Review)...)
+		}
+		hints = append(hints, env.Hints(keys.Sort, keys.Group, keys.Money)...)
 	}
 	if r != nil && (b.preview.shown || b.tableWidth >= previewFrom) {
 		hints = append(hints, env.Hint(keys.Preview))
