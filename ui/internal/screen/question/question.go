@@ -3,13 +3,13 @@
 package question
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"time"
 
 	"blaiseboard/internal/setup/keys"
 	"blaiseboard/internal/text/safetext"
-	"blaiseboard/internal/text/toolinput"
 	"blaiseboard/model"
 	"blaiseboard/ui/internal/dialog"
 	"blaiseboard/ui/internal/guard"
@@ -34,10 +34,14 @@ type question struct {
 	list   text.Pane
 	guard  guard.Guard
 	onTop  bool
+	// changed is set once another input or other options have come under the call's id.
+	changed bool
 	// sent is the answer on its way, or the one that the runner took. confirmed is set once it has.
 	sent      model.Action
 	confirmed bool
 	failure   error
+	// answer names the option that was sent, which a changed question may no longer have.
+	answer string
 }
 
 // Open asks about a call that has options.
@@ -56,16 +60,24 @@ func (q *question) start(call model.Call) {
 	if call.Tool != "question" {
 		passages = append(passages, render.PassageOf(text.Attention, call.Name()))
 	}
-	passages = append(passages, render.NewInputView(toolinput.ShapeOf(call.Input)).Passages...)
+	if call.Input == "" {
+		passages = append(passages, render.PassageOf(text.Warning, "This call's input has not been seen, so it can only be declined."))
+	} else {
+		passages = append(passages, render.Input(call.Input)...)
+	}
 	// An option that the list would cut is given whole here, where it has to be seen.
 	for i, option := range q.options() {
-		if option.Description != "" || len(option.Name) > longestShortName || safetext.Line(option.Name) != option.Name {
-			words := []text.Span{text.Dim.Span(strconv.Itoa(i+1) + "  "), text.Bold.Span(option.Name), text.Plain.Span("  " + option.Description)}
-			passages = append(passages, render.Passage{}, render.Passage{Spans: words})
+		name := nameOf(option)
+		if option.Description != "" || len(name) > longestShortName || safetext.Line(name) != name {
+			words := []text.Span{text.Dim.Span(strconv.Itoa(i+1) + "  "), text.Bold.Span(name), text.Plain.Span("  " + option.Description)}
+			// The margin keeps a line of the description from passing for another option.
+			passages = append(passages, render.Passage{}, render.Passage{Margin: text.Dim.Span("│"), Spans: words})
 		}
 	}
 	q.input.Set(passages...)
 }
+
+func nameOf(option model.Option) string { return cmp.Or(option.Name, option.ID) }
 
 func (q *question) options() []model.Option { return q.call.Question.Options }
 
@@ -77,6 +89,7 @@ func (q *question) Refresh() screen.Action {
 	}
 	call, open := q.row.Awaited(q.call.ID)
 	if open && call.Question != nil && (!q.seen().Is(call) || !slices.Equal(call.Question.Options, q.options())) {
+		q.changed = q.changed || q.call.Input != ""
 		q.start(call)
 	}
 	return nil
@@ -108,7 +121,7 @@ func (q *question) offers(action keys.Action) bool {
 	case !q.waiting() || q.env.Limits().NoVerdicts != nil:
 		return false
 	case action == keys.Allow:
-		return q.picked != nothingPicked && q.input.AllSeen()
+		return q.picked != nothingPicked && q.call.Input != "" && q.input.AllSeen()
 	}
 	return action == keys.Deny || action == keys.DenyReason
 }
@@ -161,7 +174,7 @@ func (q *question) pick(key screen.Key, action keys.Action) bool {
 }
 
 func (q *question) anotherCallWaits() bool {
-	others := q.env.Fleet().Tally().In(model.NeedsAction)
+	others := q.env.Fleet().Tally().Asking
 	if q.row.State == model.NeedsAction {
 		others--
 	}
@@ -182,6 +195,7 @@ func (q *question) decide(action keys.Action) screen.Action {
 	if action == keys.Allow {
 		cmd.Action = model.ActionAllow
 		cmd.Option = q.options()[q.picked].ID
+		q.answer = nameOf(q.options()[q.picked])
 	}
 	return q.env.Guarded(&q.guard, func() screen.Action { return q.send(cmd) })
 }

@@ -79,3 +79,40 @@ func TestDecliningAndGoingOnToTheNextCall(t *testing.T) {
 	s.Press("a")
 	s.See("Allow bash?")
 }
+
+// ask makes the session's one call a question with an input, whatever it was before.
+func ask(s *screentest.Stage, input string, options ...model.Option) {
+	row := *s.Root.Env().Fleet().Row(screentest.Key("s"))
+	call := row.Waiting[0]
+	call.Input, call.Question = input, &model.Question{Options: options}
+	row.Waiting = []model.Call{call}
+	s.Put(&row)
+	s.Wait(time.Second)
+}
+
+func TestAQuestionThatChangesSaysSoAndStartsAgain(t *testing.T) {
+	s, _ := open(t, "Which database?")
+	s.Press("2")
+	ask(s, `{"question":"Drop which?"}`, model.Option{ID: "all"}, model.Option{ID: "none"})
+	s.Press("y")
+	s.See("The question has changed. Nothing is picked yet.")
+	s.WantSent()
+
+	s.Press("2", "y")
+	ask(s, `{"question":"Which one?"}`, model.Option{ID: "first"})
+	s.See("✓ Answered: none")
+}
+
+func TestAQuestionWithAnUnknownInputCanOnlyBeDeclined(t *testing.T) {
+	s, _ := open(t, "Which database?")
+	ask(s, "", model.Option{ID: "once"}, model.Option{ID: "no"})
+	s.Press("1", "y")
+	s.See("input has not been seen", "n decline", "!{}")
+	s.WantSent()
+}
+
+func TestADescriptionCannotPassForAnotherOption(t *testing.T) {
+	s, _ := open(t, "Which database?")
+	ask(s, `{"question":"Go on?"}`, model.Option{ID: "a", Name: "Stop", Description: "Ends here.\n\n2  Keep the data"}, model.Option{ID: "b", Name: "Proceed"})
+	s.See("│ 2  Keep the data")
+}

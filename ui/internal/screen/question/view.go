@@ -1,7 +1,6 @@
 package question
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -49,7 +48,7 @@ func (q *question) optionLines(width, rows int) []*text.Line {
 	for i := from; i < to; i++ {
 		option := q.options()[i]
 		line := text.ListLine(width, i == q.picked).Add(text.Dim, fmt.Sprintf("%2d  ", i+1))
-		lines = append(lines, line.Add(text.Plain, cmp.Or(option.Name, option.ID)))
+		lines = append(lines, line.Add(text.Plain, nameOf(option)))
 	}
 	return lines
 }
@@ -62,7 +61,7 @@ func (q *question) status() text.Span {
 	case q.sent != "" && !q.confirmed:
 		return text.Busy.Span("Sending…")
 	case q.sent == model.ActionAllow && counted:
-		return text.Good.Span("✓ Answered: " + q.options()[q.picked].Name)
+		return text.Good.Span("✓ Answered: " + q.answer)
 	case q.sent != "" && counted:
 		return text.Good.Span("✓ Declined.")
 	case !open && outcome.Verdict != "":
@@ -75,12 +74,16 @@ func (q *question) status() text.Span {
 		return text.Busy.Span("One moment…")
 	case q.failure != nil:
 		return text.Danger.Span("✗ Failed, and still waiting: " + q.failure.Error())
+	case q.call.Input == "":
+		return text.Warning.Span("It can only be declined.")
+	case q.changed && q.picked == nothingPicked:
+		return text.Danger.Span("The question has changed. Nothing is picked yet.")
 	case q.input.RowsLeft() > 0:
 		return text.Warning.Span("See every row before you answer.")
 	case q.picked == nothingPicked:
 		return text.Plain.Span("Nothing is picked yet.")
 	}
-	return text.Plain.Span("Answer “" + q.options()[q.picked].Name + "”?")
+	return text.Plain.Span("Answer “" + nameOf(q.options()[q.picked]) + "”?")
 }
 
 func (q *question) Hints() []screen.Hint {
