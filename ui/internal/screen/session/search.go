@@ -43,6 +43,9 @@ func (s *session) askSearch() screen.Action {
 		Title: "Search this log", Help: "Any letter case. It also looks in what is folded or cut short.", Verb: "search",
 		Submit: func(d *dialog.Asker, query string) screen.Action {
 			s.clearSearch()
+			if s.Row == nil {
+				return d.Finish(nil)
+			}
 			s.Query = render.Query(query)
 			if s.reader().Following() {
 				return screen.All{d.Finish(nil), s.searchFrom(s.readerLog().Len(), backward)}
@@ -129,7 +132,7 @@ func (s *session) matchPosition() int {
 }
 
 func (s *session) showMatch() screen.Action {
-	if !s.search.waits {
+	if !s.search.waits || s.Row == nil {
 		return nil
 	}
 	match := s.currentHit()

@@ -148,3 +148,21 @@ func TestAnyKeysOnAnyLog(t *testing.T) {
 		}
 	}
 }
+
+func TestASearchOutlivesItsSession(t *testing.T) {
+	gone := model.Update{Removed: []model.SessionKey{screentest.Key("s")}}
+	s := openAt(t, screen.Go{}, twoTurns...)
+	s.Press("k")
+	s.Burst("/needle")
+	s.Apply(gone)
+	s.Press("enter")
+	s.See("not on the board")
+
+	s = openAt(t, screen.Go{}, twoTurns...)
+	s.Burst("/broke")
+	s.HoldWork = true
+	s.Press("enter")
+	s.Apply(gone)
+	s.Release()
+	s.See("not on the board")
+}
