@@ -25,6 +25,10 @@ func Parse(source string) (Script, error) {
 	if len(source) > maxBytes {
 		return Script{}, errors.New("it is longer than 64 KiB")
 	}
+	// The parser takes a carriage return for a blank, and bash for a letter. So "a\r#; b" runs b, which is no comment.
+	if strings.Contains(source, "\r") {
+		return Script{}, errors.New("it has a carriage return")
+	}
 	file, err := syntax.NewParser(syntax.KeepComments(true)).Parse(strings.NewReader(source), "")
 	return Script{source, file}, err
 }

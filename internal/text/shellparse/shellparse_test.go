@@ -98,3 +98,11 @@ func FuzzTheRowsAreTheSource(f *testing.F) {
 		}
 	})
 }
+
+func TestWhatBashWouldSplitOtherwiseIsNotParsed(t *testing.T) {
+	for _, command := range []string{"echo hi\r#; rm x", "echo a \\\r\nrm x", "cat <<E\nE\r\nx\nE"} {
+		if _, err := shellparse.Parse(command); err == nil {
+			t.Errorf("%q parsed", command)
+		}
+	}
+}
