@@ -29,6 +29,8 @@ type Change struct {
 type changeFinder struct {
 	wanted  []string
 	changes []Change
+	// older counts the changes beyond maxChanges.
+	older int
 	// replaced holds the files whose whole text has been found, so that older changes no longer count.
 	replaced []string
 }
@@ -45,10 +47,14 @@ func (f *changeFinder) consider(e model.Event, a answer) {
 		shape.More = nil
 		files := filesOf(shape, a)
 		at := slices.IndexFunc(files, f.counts)
-		if at < 0 || len(f.changes) == maxChanges {
+		if at < 0 {
 			continue
 		}
-		f.changes = append(f.changes, Change{Path: files[at], Shape: shape, At: e.At, Ran: a.ran})
+		if len(f.changes) < maxChanges {
+			f.changes = append(f.changes, Change{Path: files[at], Shape: shape, At: e.At, Ran: a.ran})
+		} else {
+			f.older++
+		}
 		if shape.Form == toolinput.Write && a.ran {
 			f.replaced = append(f.replaced, files[at])
 		}

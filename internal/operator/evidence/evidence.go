@@ -26,6 +26,8 @@ type Evidence struct {
 	Hosts, Paths []string
 	// Changes holds what the session did to the files that the command runs, oldest first.
 	Changes []Change
+	// OlderChanges counts those that it leaves out.
+	OlderChanges int
 	// Nearest is nil where no similar call has had a verdict.
 	Nearest *Answered
 }
@@ -61,7 +63,7 @@ func Gather(ctx context.Context, log model.Log, call model.Call, shape toolinput
 			nearest.consider(e, answers[e.ID])
 		}
 	}
-	found.Changes, found.Nearest = files.changes, nearest.best
+	found.Changes, found.OlderChanges, found.Nearest = files.changes, files.older, nearest.best
 	slices.Reverse(found.Changes)
 	return found
 }

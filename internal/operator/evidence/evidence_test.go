@@ -68,3 +68,25 @@ func TestTheNearestCallHadAVerdictAndTheSameTool(t *testing.T) {
 		t.Errorf("got %+v", found.Nearest)
 	}
 }
+
+func TestCallsThatOnlyReadAlikeAreNotGivenAsTheSame(t *testing.T) {
+	for earlier, now := range map[string]string{
+		`{"command":"ls","note":"x\nrm -r data"}`:              `{"command":"ls\nnote: x\nrm -r data"}`,
+		`{"file_path":"a","old_string":"","new_string":"one"}`: `{"file_path":"a","old_string":"one","new_string":""}`,
+	} {
+		found := gather(t, `call 1 tool ask {"input":`+earlier+"}", "confirm 1 allow", `call c tool ask {"input":`+now+"}")
+		if found.Nearest.Then == found.Nearest.Now {
+			t.Errorf("%s and %s are both given as %q", earlier, now, found.Nearest.Now)
+		}
+	}
+}
+
+func TestChangesThatAreLeftOutAreCounted(t *testing.T) {
+	var lines []string
+	for i := range 23 {
+		lines = append(lines, fmt.Sprintf("call %d bash allow echo %d >>run.sh", i, i))
+	}
+	if found := gather(t, append(lines, "call c bash ask sh run.sh")...); len(found.Changes) != 20 || found.OlderChanges != 3 {
+		t.Errorf("got %d changes and %d older ones", len(found.Changes), found.OlderChanges)
+	}
+}

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"reflect"
 	"strings"
 	"time"
 	"unicode"
@@ -16,7 +17,7 @@ const maxCompared, maxComparedBytes = 500, 16 << 10
 type Answered struct {
 	Verdict model.Verdict
 	At      time.Time
-	// Then is its input as text, and Now that of the call in question.
+	// Then is its input as text, and Now that of the call in question. They are equal only for the same input.
 	Then, Now string
 }
 
@@ -24,6 +25,8 @@ type Answered struct {
 // given.
 type nearestFinder struct {
 	tool, text string
+	input      string
+	shape      toolinput.Shape
 	words      map[string]bool
 	compared   int
 	best       *Answered
@@ -35,7 +38,7 @@ func newNearestFinder(call model.Call, shape toolinput.Shape) *nearestFinder {
 		return &nearestFinder{compared: maxCompared}
 	}
 	text := asText(shape)
-	return &nearestFinder{tool: call.Name(), text: text, words: wordsOf(text)}
+	return &nearestFinder{tool: call.Name(), text: text, input: call.Input, shape: shape, words: wordsOf(text)}
 }
 
 func (f *nearestFinder) consider(e model.Event, a answer) {
@@ -47,7 +50,8 @@ func (f *nearestFinder) consider(e model.Event, a answer) {
 		return
 	}
 	f.compared++
-	text := asText(toolinput.ShapeOf(earlier.Input))
+	shape := toolinput.ShapeOf(earlier.Input)
+	text := asText(shape)
 	words, common := wordsOf(text), 0
 	for word := range words {
 		if f.words[word] {
@@ -55,11 +59,16 @@ func (f *nearestFinder) consider(e model.Event, a answer) {
 		}
 	}
 	share := float64(common) / float64(max(1, len(words)+len(f.words)-common))
-	if text == f.text {
+	found := Answered{Verdict: a.verdict, At: a.at, Then: text, Now: f.text}
+	switch {
+	case reflect.DeepEqual(shape, f.shape):
 		share = 2 // Nearer than the same words in another order.
+	case text == f.text:
+		// They differ only in which field holds what, and only their JSON shows that.
+		found.Then, found.Now = earlier.Input, f.input
 	}
 	if share > f.bestShare {
-		f.best, f.bestShare = &Answered{Verdict: a.verdict, At: a.at, Then: text, Now: f.text}, share
+		f.best, f.bestShare = &found, share
 	}
 }
 

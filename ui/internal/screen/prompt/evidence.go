@@ -11,6 +11,7 @@ import (
 	"blaiseboard/internal/operator/evidence"
 	"blaiseboard/internal/operator/explain"
 	"blaiseboard/internal/setup/keys"
+	"blaiseboard/internal/text/humanize"
 	"blaiseboard/internal/text/toolinput"
 	"blaiseboard/model"
 	"blaiseboard/ui/internal/render"
@@ -77,6 +78,9 @@ func atTime(t time.Time) string {
 
 func evidencePassages(found evidence.Evidence) []render.Passage {
 	passages := slices.Concat(labelled("Hosts", strings.Join(found.Hosts, "  ")), labelled("Paths", strings.Join(found.Paths, "  ")))
+	if found.OlderChanges > 0 {
+		passages = append(passages, subheading(text.Warning.Span("Not shown: "+humanize.Count(found.OlderChanges, "earlier change")+" to what it runs")))
+	}
 	for _, change := range found.Changes {
 		passages = append(passages, changePassages(change)...)
 	}
