@@ -58,6 +58,21 @@ func (in Input) shape() Shape {
 	return Shape{Others: in}
 }
 
+// AsFields puts the fields of its form back among the others, under their usual names.
+func (s Shape) AsFields() Shape {
+	var fields []Field
+	switch s.Form {
+	case Command:
+		fields = []Field{{Name: "command", Value: s.Command}}
+	case Edit:
+		fields = []Field{{Name: "file_path", Value: s.Path}, {Name: "old_string", Value: s.Before}, {Name: "new_string", Value: s.After}}
+	case Write:
+		fields = []Field{{Name: "file_path", Value: s.Path}, {Name: "content", Value: s.After}}
+	case Other:
+	}
+	return Shape{Others: Input{Fields: append(fields, s.Others.Fields...), Rest: s.Others.Rest}, More: s.More}
+}
+
 // Text returns the first of these top-level fields that holds a string, or "".
 func (in Input) Text(names ...string) string {
 	at := in.find(names...)

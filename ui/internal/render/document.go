@@ -1,7 +1,6 @@
 package render
 
 import (
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
@@ -143,10 +142,7 @@ func (d *Document) Search(words string) {
 	for _, line := range d.lines {
 		whole.WriteString(text.Join(line.spans) + "\n")
 	}
-	pattern := regexp.MustCompile("(?i)" + regexp.QuoteMeta(safetext.Line(words)))
-	for _, found := range pattern.FindAllStringIndex(whole.String(), -1) {
-		d.matches = append(d.matches, text.Range{From: found[0], To: found[1]})
-	}
+	d.matches = Matches(whole.String(), Query(safetext.Line(words)))
 	d.NextMatch()
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"blaiseboard/internal/testkit"
 	"blaiseboard/ui/internal/render"
+	"blaiseboard/ui/internal/text"
 )
 
 func TestEachChangeOfAPatchIsADiff(t *testing.T) {
@@ -14,4 +15,23 @@ func TestEachChangeOfAPatchIsADiff(t *testing.T) {
 	testkit.Contains(t, shown, "edit a.go", "edit b.go", "three", "four", "c.go", "change: delete")
 	testkit.Equal(t, strings.Contains(shown, "old_string"), false)
 	testkit.Contains(t, render.PlainText(render.Input(first+`{"file_path":"b.go"},"odd"]}`)), "more_edits", "b.go", "odd")
+}
+
+func TestALongPatchIsHighlightedAndComparedOnlyAtItsStart(t *testing.T) {
+	source := strings.Repeat(`return 1\n`, 2000)
+	change := `{"file_path":"b.go","old_string":"gone","new_string":"` + source + `"},`
+	passages := render.Input(`{"file_path":"a.go","content":"","more_edits":[` + strings.Repeat(change, 20) + `{"file_path":"z.go","old_string":"last","new_string":""}]}`)
+	keywords := 0
+	for _, passage := range passages {
+		keywords += len(inStyle(passage.Spans, text.Keyword))
+	}
+	testkit.Equal(t, keywords, 2000)
+	shown := render.PlainText(passages)
+	testkit.Equal(t, strings.Count(shown, "return 1"), 20*2000)
+	testkit.Contains(t, shown, "file_path: z.go\nold_string: last\nnew_string: \"\"")
+}
+
+// A lexer that tried would read to the end of the line again from each one.
+func TestAnEscapedQuoteStartsNoString(t *testing.T) {
+	testkit.Equal(t, len(inStyle(render.Highlight("sh", `echo \'a'`), text.Literal)), 0)
 }

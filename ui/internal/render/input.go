@@ -26,6 +26,25 @@ func Input(input string) []Passage { return NewInputView(toolinput.ShapeOf(input
 
 // NewInputView lays out a command as commands, an edit as a diff, a write as source, and the rest as fields.
 func NewInputView(shape toolinput.Shape) InputView {
+	view := layOutForm(shape, shape.Path)
+	// The changes of a patch share the limits on highlighting and comparing, so that many cost no more than one.
+	spent := 0
+	for _, change := range shape.More {
+		spent += len(change.Before) + len(change.After) + len(change.Command)
+		language := change.Path
+		if spent > maxHighlightBytes {
+			language = ""
+		}
+		if spent > maxDiffBytes {
+			change = change.AsFields()
+		}
+		view.Passages = append(append(view.Passages, Passage{}), layOutForm(change, language).Passages...)
+	}
+	return view
+}
+
+// layOutForm leaves out a shape's further changes.
+func layOutForm(shape toolinput.Shape, language string) InputView {
 	view := InputView{Title: "input"}
 	switch shape.Form {
 	case toolinput.Command:
@@ -35,11 +54,11 @@ func NewInputView(shape toolinput.Shape) InputView {
 			view.Title, view.Problem = NotParsed, err.Error()
 		}
 	case toolinput.Edit:
-		diff := NewDiff(shape.Path, shape.Before, shape.After)
+		diff := NewDiff(language, shape.Before, shape.After)
 		view.Passages = append([]Passage{fileHeading("edit", shape.Path, diff.Counts()...)}, diff.Passages...)
 	case toolinput.Write:
 		size := text.Dim.Span(humanize.Count(countLines(shape.After), "line"))
-		view.Passages = []Passage{fileHeading("write", shape.Path, size), Source(shape.Path, shape.After)}
+		view.Passages = []Passage{fileHeading("write", shape.Path, size), Source(language, shape.After)}
 	case toolinput.Other:
 	}
 	others := Fields(shape.Others)
@@ -50,9 +69,6 @@ func NewInputView(shape toolinput.Shape) InputView {
 		view.Passages = append(view.Passages, Passage{})
 	}
 	view.Passages = append(view.Passages, others...)
-	for _, change := range shape.More {
-		view.Passages = append(append(view.Passages, Passage{}), NewInputView(change).Passages...)
-	}
 	return view
 }
 

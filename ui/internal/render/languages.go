@@ -24,7 +24,7 @@ const (
 	blockComment = `/\*[\s\S]*?(?:\*/|\z)`
 	slashComment = `//.*|` + blockComment
 	doubleQuoted = `"(?:\\.|[^"\\\n])*"?`
-	quoted       = doubleQuoted + `|(?<!\w)'(?:\\.|[^'\\\n])*'`
+	quoted       = doubleQuoted + `|(?<![\w\\])'(?:\\.|[^'\\\n])*'`
 	character    = `'(?:\\.|[^'\\\n])'`
 	tripleQuoted = `"""[\s\S]*?(?:"""|\z)|'''[\s\S]*?(?:'''|\z)`
 	backQuoted   = "`[^`]*`?"

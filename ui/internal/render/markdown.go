@@ -39,9 +39,9 @@ func Markdown(words string, width int) []*text.Line {
 	if len(words) > maxMarkdownBytes || tooCostly(words) {
 		return asWritten(words, width)
 	}
-	m := &markdown{source: []byte(words), codeLeft: maxCodeBytes}
+	m := &markdown{source: []byte(words), codeLeft: maxCodeBytes, addressesLeft: maxMarkdownBytes}
 	lines := m.blocks(markdownParser().Parse(source.NewReader(m.source)), width, true)
-	if len(lines) == 0 {
+	if len(lines) == 0 || m.addressesLeft < 0 {
 		return asWritten(words, width)
 	}
 	return lines
@@ -102,6 +102,8 @@ func wrapped(spans []text.Span, width int) []*text.Line {
 type markdown struct {
 	source   []byte
 	codeLeft int
+	// addressesLeft bounds the bytes of links' addresses, as a long one that is defined once may be used many times.
+	addressesLeft int
 }
 
 func (m *markdown) blocks(parent ast.Node, width int, spaced bool) (lines []*text.Line) {

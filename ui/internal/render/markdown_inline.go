@@ -31,10 +31,10 @@ func (m *markdown) inline(spans []text.Span, node ast.Node, style text.Style) []
 		}
 		return m.inlines(spans, node, style|text.Italic)
 	case *ast.Link:
-		return append(spans, withAddress(m.inlines(nil, node, style|text.Underline), node.Destination, node.Title)...)
+		return append(spans, m.withAddress(m.inlines(nil, node, style|text.Underline), node.Destination, node.Title)...)
 	case *ast.Image:
 		label := slices.Concat([]text.Span{text.Dim.Span("image: ")}, m.inlines(nil, node, style))
-		return append(spans, withAddress(label, node.Destination, node.Title)...)
+		return append(spans, m.withAddress(label, node.Destination, node.Title)...)
 	case *ast.AutoLink:
 		return append(spans, (style | text.Underline).Span(string(node.Label(m.source))))
 	case *ast.RawHTML:
@@ -57,7 +57,11 @@ func (m *markdown) words(node *ast.Text) string {
 }
 
 // withAddress follows a link's words with where it leads, unless they say just that.
-func withAddress(label []text.Span, address, title []byte) []text.Span {
+func (m *markdown) withAddress(label []text.Span, address, title []byte) []text.Span {
+	m.addressesLeft -= len(address) + len(title)
+	if m.addressesLeft < 0 {
+		return label // The whole text will be shown as it was written.
+	}
 	if text.Join(label) != string(address) {
 		label = append(label, text.Dim.Span(" <"+string(address)+">"))
 	}

@@ -80,3 +80,8 @@ func BenchmarkMarkdown(b *testing.B) {
 		})
 	}
 }
+
+func TestALongAddressThatIsUsedOftenIsShownOnce(t *testing.T) {
+	shown := markdown(strings.Repeat("[a]\n\n", 1000)+"[a]: https://x.example/"+strings.Repeat("ab", 5000), 80)
+	testkit.Equal(t, strings.Count(shown, "https://x.example"), 1)
+}
