@@ -13,6 +13,11 @@ func (r *Root) holdAlone(a screen.Alone) screen.Action {
 	if r.facts.Typing.InRun {
 		return screen.Say(notAlone)
 	}
+	return r.holdUntilQuiet(a)
+}
+
+// holdUntilQuiet does an action a moment later, unless a key comes first.
+func (r *Root) holdUntilQuiet(a screen.Alone) screen.Action {
 	held := &a
 	r.held = held
 	return screen.After{Delay: guard.Quiet, Then: func() screen.Action {
@@ -41,4 +46,12 @@ func (r *Root) confirmIfStray(a screen.SendTyped) screen.Action {
 		Question: "Did you mean to send this?", Verb: "send", Yes: a.Then,
 		Detail: "This field was opened in a run of typing, so the text may have been meant for another window.",
 	})
+}
+
+// pageWhenQuiet waits for a run of typing to end, as the pager would take the rest of it as commands.
+func (r *Root) pageWhenQuiet(page screen.Page) screen.Action {
+	if !r.facts.Typing.InRun {
+		return r.handOver(page)
+	}
+	return r.holdUntilQuiet(screen.Alone{Then: func() screen.Action { return r.handOver(page) }})
 }

@@ -21,7 +21,7 @@ func (r *Root) perform(action screen.Action) {
 			r.setStack(slices.Delete(r.stack, at, at+1))
 		}
 	case screen.Home:
-		r.setStack(r.stack[:1])
+		r.setStack([]screen.Screen{r.stack[0]}) // A new slice, so that the closed screens can be freed.
 	case screen.Replace:
 		r.setStack([]screen.Screen{a.Screen})
 	case screen.Go:
@@ -63,12 +63,19 @@ func (r *Root) perform(action screen.Action) {
 		if a.Value == "" {
 			delete(r.facts.Memory, a.Name)
 		}
-	case screen.Page, screen.Edit:
-		r.frame.suspended = true
-		r.perform(r.config.Host.Show(a))
+	case screen.Page:
+		r.perform(r.pageWhenQuiet(a))
+	case screen.Edit:
+		r.perform(r.handOver(a))
 	case screen.Copy, screen.Quit:
 		r.perform(r.config.Host.Show(a))
 	}
+}
+
+// handOver gives the terminal to the pager or the editor.
+func (r *Root) handOver(action screen.Action) screen.Action {
+	r.frame.suspended = true
+	return r.config.Host.Show(action)
 }
 
 func (r *Root) setStack(stack []screen.Screen) {

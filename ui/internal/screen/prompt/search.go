@@ -3,7 +3,6 @@ package prompt
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"blaiseboard/internal/setup/keys"
@@ -26,10 +25,10 @@ func (p *prompt) search(query string) screen.Action {
 	if query == "" || len(omitted) == 0 {
 		return nil
 	}
-	holdsQuery := func(part string) bool { return strings.Contains(strings.ToLower(part), strings.ToLower(query)) }
 	return screen.Work(func(context.Context) func() screen.Action {
 		var news screen.Action = screen.Say(fmt.Sprintf("The part that is not shown has no %q", query))
-		if slices.ContainsFunc(omitted, holdsQuery) {
+		// The parts are joined, as highlighting splits a line into many.
+		if strings.Contains(strings.ToLower(strings.Join(omitted, "")), strings.ToLower(query)) {
 			news = screen.Fail{Err: fmt.Errorf("%q is in the part that is not shown: %s opens the pager", query, pager)}
 		}
 		return func() screen.Action { return news }

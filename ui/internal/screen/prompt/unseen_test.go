@@ -186,3 +186,29 @@ func BenchmarkHugeInput(b *testing.B) {
 		})
 	}
 }
+
+func TestASearchOfWhatIsNotShownReadsAcrossItsColours(t *testing.T) {
+	s := screentest.New(t, screentest.Setup{})
+	s.Emit("s", screentest.Asks("c1", strings.Repeat("a\n", 10_001)+"rm -r data")...)
+	s.Open(prompt.Open, screen.Go{})
+	s.Press("/")
+	s.Paste("rm -r")
+	s.Press("enter")
+	s.See("is in the part that is not shown")
+}
+
+// A pager would take the rest of the prose as its commands, and less has one that runs a shell.
+func TestProseDoesNotOpenThePager(t *testing.T) {
+	s := screentest.New(t, screentest.Setup{})
+	s.Emit("s", screentest.Asks("c1", "make")...)
+	s.Open(prompt.Open, screen.Go{})
+	s.Type("moving on!", 100*time.Millisecond)
+	s.Wait(screentest.Pause)
+	if len(s.Terminal) > 0 {
+		t.Fatalf("the terminal got %v", s.Terminal)
+	}
+	s.Tap("v")
+	if len(s.Terminal) != 1 {
+		t.Errorf("a lone key gave %v", s.Terminal)
+	}
+}
