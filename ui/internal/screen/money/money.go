@@ -96,7 +96,10 @@ func (s *money) View(width, height int) []*text.Line {
 	}
 	lines = append(lines, text.Heading(width, text.Dim, fmt.Sprintf("%d past 80%% of the cap, then the costliest", s.nearCap)))
 	for _, r := range s.spenders {
-		cost, bar := render.Cost(r), "no cap"
+		cost, bar := render.Cost(r), "cap unknown"
+		if r.Cap.Known {
+			bar = "no cap"
+		}
 		if share, known := fleet.CapShare(r); known {
 			bar = fmt.Sprintf("%s %3.0f%%", text.Meter(share, 2*render.MeterWidth*width/120), 100*share)
 		}

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"blaiseboard/model"
 	"blaiseboard/ui/internal/screen"
 	"blaiseboard/ui/internal/screen/money"
 	"blaiseboard/ui/internal/screentest"
@@ -29,4 +30,13 @@ func TestTheRateCountsOnlyWhatWasSpentWhileTheBoardWatched(t *testing.T) {
 
 	s.Press("$")
 	s.See("Blank", "!Money")
+}
+
+func TestACapThatIsNotKnownIsNotCalledNone(t *testing.T) {
+	s := screentest.New(t, screentest.Setup{})
+	row := *s.Emit("s", "running", "usage 900")
+	row.Cap = model.Cap{}
+	s.Put(&row)
+	s.Open(money.Open, screen.Go{})
+	s.See("cap unknown", "!no cap")
 }
