@@ -99,3 +99,8 @@ func TestEveryLogAddsUp(t *testing.T) {
 		}
 	}
 }
+
+func TestADenyThatCameTooLateHidesNoChange(t *testing.T) {
+	d := digest.Of(log(`call 1 write ask {"input":{"file_path":"a","content":"x"}}`, "confirm 1 allow", "confirm 1 deny", "result 1"))
+	testkit.Equal(t, d.Files.Changes, 1)
+}

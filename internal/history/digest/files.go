@@ -38,6 +38,8 @@ type pendingChange struct {
 	Change
 	path           string
 	added, removed int
+	// allowed is set once its call has been. Of two verdicts the first counts.
+	allowed bool
 }
 
 // Parts returns the changes that a call would make to files. One whose log gives no text has only a path.
@@ -71,7 +73,9 @@ func (f *Files) Add(e model.Event, position int) {
 			f.apply(change)
 		}
 		delete(f.pending, e.Call)
-	case e.Verdict != model.Allow:
+	case e.Verdict == model.Allow:
+		f.pending[e.Call][0].allowed = true
+	case e.Type.IsResult() || !f.pending[e.Call][0].allowed:
 		delete(f.pending, e.Call)
 	}
 }
