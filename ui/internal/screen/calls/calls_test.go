@@ -8,6 +8,7 @@ import (
 	"blaiseboard/ui/internal/root"
 	"blaiseboard/ui/internal/screen"
 	"blaiseboard/ui/internal/screen/calls"
+	"blaiseboard/ui/internal/screen/prompt"
 	"blaiseboard/ui/internal/screen/rule"
 	"blaiseboard/ui/internal/screentest"
 )
@@ -34,4 +35,14 @@ func TestAGroupOpensIntoItsCallsAndBecomesARule(t *testing.T) {
 	s.Paste("result:failed")
 	s.Press("enter")
 	s.See("1 call, rarest first", "curl", "!git status ")
+}
+
+func TestASlowDraftDoesNotLandOverAPrompt(t *testing.T) {
+	s := screentest.New(t, screentest.Setup{Routes: root.Routes{keys.DraftRule: rule.Open, keys.Answer: prompt.Open}})
+	s.Emit("one", screentest.Asks("c1", "git status")...)
+	s.Open(calls.Open, screen.Go{})
+	s.HoldWork = true
+	s.Press("R", "a")
+	s.Release()
+	s.See("Allow bash?", "!Make this a rule?")
 }

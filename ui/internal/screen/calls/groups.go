@@ -18,6 +18,7 @@ import (
 )
 
 type groups struct {
+	screen.Presence
 	env    screen.Env
 	query  lookup.Query
 	groups []review.Group
@@ -73,7 +74,7 @@ func (s *groups) Press(key screen.Key) screen.Action {
 	group := &s.groups[s.list.Cursor]
 	switch {
 	case action == keys.DraftRule:
-		return draftRule(s.env, group.MostCommon())
+		return draftRule(s.env, &s.Presence, group.MostCommon())
 	case len(group.Calls) == 1:
 		return lookup.OpenAt(s.env, group.Calls[0].Row.Key(), group.Calls[0].Event, "")
 	}

@@ -12,6 +12,7 @@ import (
 
 // members lists the calls of one group.
 type members struct {
+	screen.Presence
 	env   screen.Env
 	group *review.Group
 	list  lookup.List
@@ -27,7 +28,7 @@ func (s *members) Press(key screen.Key) screen.Action {
 	case action == keys.Open:
 		return lookup.OpenAt(s.env, call.Row.Key(), call.Event, "")
 	case action == keys.DraftRule:
-		return draftRule(s.env, call)
+		return draftRule(s.env, &s.Presence, call)
 	}
 	return screen.Go{To: action}
 }

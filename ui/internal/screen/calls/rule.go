@@ -27,7 +27,8 @@ func ruleHints(env screen.Env) []screen.Hint {
 }
 
 // draftRule reads a call's whole input, which a review does not keep, and drafts a rule as if it asked now.
-func draftRule(env screen.Env, from *review.Call) screen.Action {
+// It gives up if the list is no longer on top by then, so that it cannot land over a prompt.
+func draftRule(env screen.Env, list *screen.Presence, from *review.Call) screen.Action {
 	if !canDraft(env) {
 		return screen.Say("No rule can be saved here")
 	}
@@ -40,6 +41,9 @@ func draftRule(env screen.Env, from *review.Call) screen.Action {
 			call := log.Event(i).AsCall()
 			call.ID, call.Permission = "", model.PermissionAsk
 			return func() screen.Action {
+				if !list.OnTop {
+					return nil
+				}
 				return screen.Go{To: keys.DraftRule, Row: from.Row, Call: call, Done: func(model.Action) {}}
 			}
 		}
