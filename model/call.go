@@ -119,8 +119,9 @@ func (c Call) String() string {
 // AsCall returns the call that a tool use event makes.
 func (e Event) AsCall() Call {
 	c := e.callHead()
-	c.Input = e.Input()
-	c.Brief = brief(c.Input)
+	if input := e.member("input"); string(input) != "null" {
+		c.Input, c.Brief = string(input), brief(input)
+	}
 	if bytes.Contains(e.Raw, []byte("blaise_options")) {
 		c.Question = e.question()
 	}
@@ -144,16 +145,20 @@ func (e Event) callHead() Call {
 
 const briefLimit = 200
 
-func brief(input string) string {
-	for _, key := range []string{"command", "file_path", "path", "url", "query", "pattern", "question", "title", "description"} {
-		if v := gjson.Get(input, key); v.Type == gjson.String {
-			return clip(v.Str, briefLimit)
+// brief reads only the start of a value, which may be many megabytes.
+func brief(input []byte) string {
+	const longestEscape = len(`\u0000`)
+	for _, key := range []string{"command", "file_path", "path", "url", "query", "pattern", "question", "title"} {
+		if value := memberOf(input, key); isString(value) {
+			start := value[:min(len(value), longestEscape*(briefLimit+4))]
+			return clip(gjson.ParseBytes(start).Str, briefLimit)
 		}
 	}
-	if input == "{}" {
+	if string(input) == "{}" || string(input) == "null" {
 		return ""
 	}
-	return clip(strings.Join(strings.Fields(clip(input, 4*briefLimit)), " "), briefLimit)
+	start := string(input[:min(len(input), 4*briefLimit+1)])
+	return clip(strings.Join(strings.Fields(clip(start, 4*briefLimit)), " "), briefLimit)
 }
 
 // likeness is the same for two calls that would do the same thing.

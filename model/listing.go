@@ -43,7 +43,7 @@ func DecodeOutputFile(raw []byte) OutputFile {
 func (e Event) Cost() Amount { return readMoney(e.get("usage.list_cost")) }
 
 // Brief is the gist of a call's input.
-func (e Event) Brief() string { return brief(e.Input()) }
+func (e Event) Brief() string { return brief(e.member("input")) }
 
 // ToolName is the tool of a call, with its server if it has one.
 func (e Event) ToolName() string { return e.callHead().Name() }

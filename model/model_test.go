@@ -170,3 +170,19 @@ func TestANewCapDoesNotMoveTheStartOfAPause(t *testing.T) {
 		t.Errorf("it is %s since %v, and was paused at %v", raised.State, raised.Since, paused.Since)
 	}
 }
+
+func TestABriefIsTheStartOfItsValueWhereverThatIsCut(t *testing.T) {
+	for _, escape := range []string{`\u0001`, `\\`, `\"`, `\ud83d\ude00`, "é"} {
+		for lead := range 13 {
+			value := strings.Repeat("x", lead) + strings.Repeat(escape, 2000)
+			var whole string
+			if err := json.Unmarshal([]byte(`"`+value+`"`), &whole); err != nil {
+				t.Fatal(err)
+			}
+			got := model.Event{Raw: []byte(`{"input":{"command":"` + value + `"}}`)}.Brief()
+			if want := strings.ToValidUTF8(whole[:200], "") + "…"; got != want {
+				t.Errorf("%q after %d: got %q", escape, lead, got)
+			}
+		}
+	}
+}

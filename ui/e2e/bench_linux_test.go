@@ -229,7 +229,7 @@ func BenchmarkLongRun(b *testing.B) {
 				}
 			})
 			b.ReportMetric(float64(total)/time.Since(start).Seconds(), "events/s")
-			g.toPaint("following", func() { g.Send(enter) })
+			g.toPaint("following", func() { g.Send(enter + "2") })
 			b.ReportMetric(peakMB(g.Process), "MB")
 			b.ReportMetric(float64(g.descriptors()), "descriptors")
 			wiretest.Must(b, g.Process.Signal(syscall.SIGQUIT))

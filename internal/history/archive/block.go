@@ -42,7 +42,11 @@ func (b *block) len() int { return len(b.keys) / keyBytes }
 func (b *block) key(place int) uint64 { return binary.LittleEndian.Uint64(b.keys[place*keyBytes:]) }
 
 func pack(events []model.Event) (keys, bodies []byte) {
-	var plain []byte
+	size := 0
+	for i := range events {
+		size += binary.MaxVarintLen32 + len(events[i].Raw)
+	}
+	plain := make([]byte, 0, size)
 	for _, e := range events {
 		keys = binary.LittleEndian.AppendUint64(keys, e.Key())
 		plain = binary.AppendUvarint(plain, uint64(len(e.Raw)))

@@ -19,6 +19,8 @@ const (
 	headBytes = 256
 	// maxRead keeps a read within the processor's cache, however far one large value has grown the buffer.
 	maxRead = 128 << 10
+	// maxKept is the largest buffer that outlives the value that needed it.
+	maxKept = 16 << 20
 )
 
 // Errors for one value or line.
@@ -72,9 +74,12 @@ func (r *Reader) fill() bool {
 	}
 	r.LineNumber() // Count the lines in what is about to be dropped.
 	rest := r.buf[r.pos:]
-	if len(rest) > max(cap(r.buf)/2, cap(r.buf)-maxRead) && cap(r.buf) <= Limit {
+	switch {
+	case len(rest) > max(cap(r.buf)/2, cap(r.buf)-maxRead) && cap(r.buf) <= Limit:
 		r.buf = append(make([]byte, 0, min(4*cap(r.buf), Limit+1<<20)), rest...)
-	} else if r.pos > 0 {
+	case cap(r.buf) > maxKept && len(rest) < maxRead:
+		r.buf = append(make([]byte, 0, 3*maxRead), rest...)
+	case r.pos > 0:
 		r.buf = r.buf[:copy(r.buf, rest)]
 	}
 	r.pos, r.counted = 0, 0
