@@ -92,7 +92,7 @@ func (p *prompt) send(cmd model.Command) screen.Action {
 		*answer = attempt{failure: err}
 		p.guard.Restart(p.env.Wall())
 		if p.onTop {
-			return nil
+			return p.Refresh() // The input may have changed meanwhile.
 		}
 		return screen.Fail{Err: fmt.Errorf("%s in %s did not count: %w", cmd.Action, render.QuotedTitle(p.row), err)}
 	}}

@@ -91,6 +91,9 @@ func (p *prompt) Refresh() screen.Action {
 		p.guard.Hidden()
 	}
 	if !p.seen().Is(call) {
+		if p.answer.sent != "" {
+			return nil // The status speaks of the input that was answered, so that one stays on screen.
+		}
 		p.changed = p.changed || p.call.Input != ""
 		p.start(call)
 	}

@@ -1,6 +1,7 @@
 package prompt_test
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -210,5 +211,25 @@ func TestProseDoesNotOpenThePager(t *testing.T) {
 	s.Tap("v")
 	if len(s.Terminal) != 1 {
 		t.Errorf("a lone key gave %v", s.Terminal)
+	}
+}
+
+func TestAnAllowIsNeverReportedUnderAnotherInput(t *testing.T) {
+	for _, refusal := range []error{nil, errors.New("it has changed")} {
+		s := screentest.New(t, screentest.Setup{})
+		row := *s.Emit("s", screentest.Asks("c1", "make test")...)
+		s.Open(prompt.Open, screen.Go{})
+		s.Wait(screentest.Pause)
+		s.HoldWork, s.Refuse = true, refusal
+		s.Press("y")
+		row.Waiting = []model.Call{row.Waiting[0]}
+		row.Waiting[0].Input = `{"command":"make deploy"}`
+		s.Put(&row)
+		s.Release()
+		if refusal == nil {
+			s.See("✓ Allowed", "$ make test", "!make deploy")
+		} else {
+			s.See("Failed", "$ make deploy")
+		}
 	}
 }

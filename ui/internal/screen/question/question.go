@@ -40,8 +40,6 @@ type question struct {
 	sent      model.Action
 	confirmed bool
 	failure   error
-	// answer names the option that was sent, which a changed question may no longer have.
-	answer string
 }
 
 // Open asks about a call that has options.
@@ -88,7 +86,8 @@ func (q *question) Refresh() screen.Action {
 		q.row = r
 	}
 	call, open := q.row.Awaited(q.call.ID)
-	if open && call.Question != nil && (!q.seen().Is(call) || !slices.Equal(call.Question.Options, q.options())) {
+	// The status speaks of the question that was answered, so that one stays on screen.
+	if open && q.sent == "" && call.Question != nil && (!q.seen().Is(call) || !slices.Equal(call.Question.Options, q.options())) {
 		q.changed = q.changed || q.call.Input != ""
 		q.start(call)
 	}
@@ -195,7 +194,6 @@ func (q *question) decide(action keys.Action) screen.Action {
 	if action == keys.Allow {
 		cmd.Action = model.ActionAllow
 		cmd.Option = q.options()[q.picked].ID
-		q.answer = nameOf(q.options()[q.picked])
 	}
 	return q.env.Guarded(&q.guard, func() screen.Action { return q.send(cmd) })
 }
@@ -213,7 +211,7 @@ func (q *question) send(cmd model.Command) screen.Action {
 		q.sent, q.failure = "", err
 		q.guard.Restart(q.env.Wall())
 		if q.onTop {
-			return nil
+			return q.Refresh() // The question may have changed meanwhile.
 		}
 		return screen.Fail{Err: err}
 	}}

@@ -100,7 +100,7 @@ func TestAQuestionThatChangesSaysSoAndStartsAgain(t *testing.T) {
 
 	s.Press("2", "y")
 	ask(s, `{"question":"Which one?"}`, model.Option{ID: "first"})
-	s.See("✓ Answered: none")
+	s.See("✓ Answered: none", "Drop which?")
 }
 
 func TestAQuestionWithAnUnknownInputCanOnlyBeDeclined(t *testing.T) {

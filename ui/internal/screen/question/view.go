@@ -61,7 +61,7 @@ func (q *question) status() text.Span {
 	case q.sent != "" && !q.confirmed:
 		return text.Busy.Span("Sending…")
 	case q.sent == model.ActionAllow && counted:
-		return text.Good.Span("✓ Answered: " + q.answer)
+		return text.Good.Span("✓ Answered: " + nameOf(q.options()[q.picked]))
 	case q.sent != "" && counted:
 		return text.Good.Span("✓ Declined.")
 	case !open && outcome.Verdict != "":
