@@ -22,6 +22,8 @@ var errNoDismissals = errors.New("this board keeps no dismissals")
 
 func (s *list) toggleSnooze() screen.Action {
 	item := s.current
+	asItWas := screen.Snooze{Item: item.ID, Until: s.env.SnoozedUntil(item)}
+	s.undo = func() screen.Action { return asItWas }
 	if s.env.Snoozed(item) {
 		return screen.Snooze{Item: item.ID, Until: s.env.Wall()}
 	}
@@ -35,6 +37,7 @@ func (s *list) toggleDismissed() screen.Action {
 		return screen.Fail{Err: errNoDismissals}
 	}
 	item := s.current
+	s.undo = setDismissed(desk, s.env.Dismissed(item), item.ID)
 	if s.env.Dismissed(item) {
 		desk.SetDismissed(item.ID, false)
 		return screen.Recount{}
@@ -54,15 +57,25 @@ func (s *list) dismissFailures() screen.Action {
 	if !able {
 		return screen.Fail{Err: errNoDismissals}
 	}
-	count := 0
+	var ids []string
 	for _, item := range s.env.Items() {
 		if s.isFailureToDismiss(item) {
 			desk.SetDismissed(item.ID, true)
-			count++
+			ids = append(ids, item.ID)
 		}
 	}
+	s.undo = setDismissed(desk, false, ids...)
 	s.leaveDismissed()
-	return screen.All{screen.Recount{}, screen.Say("Dismissed " + humanize.Count(count, "failure"))}
+	return screen.All{screen.Recount{}, screen.Say("Dismissed " + humanize.Count(len(ids), "failure"))}
+}
+
+func setDismissed(desk dismisser, dismissed bool, ids ...string) func() screen.Action {
+	return func() screen.Action {
+		for _, id := range ids {
+			desk.SetDismissed(id, dismissed)
+		}
+		return screen.Recount{}
+	}
 }
 
 func (s *list) toggleShowDismissed() screen.Action {

@@ -33,6 +33,8 @@ type list struct {
 
 	// repeating is the last key's action, if that key stood alone or repeated one that did. So a run of typing puts nothing aside.
 	repeating keys.Action
+	// undo takes back what the last key put aside, in case that key began a word. It may be nil.
+	undo func() screen.Action
 
 	pane         text.Pane
 	linesPerItem int
@@ -109,12 +111,16 @@ func (s *list) Press(key screen.Key) screen.Action {
 	} else if action != s.repeating {
 		s.repeating = ""
 	}
+	undo := s.undo
+	s.undo = nil
 	switch {
 	case moves:
 		s.moveTo(s.index + lines)
 		return s.Refresh()
 	case action == keys.Back || action == keys.Inbox:
 		return screen.Close{Screen: s}
+	case undo != nil && s.env.InRun() && s.repeating == "" && action != keys.Open:
+		return screen.All{undo(), screen.Say("Nothing was put aside: that key began a run of typing")}
 	case s.repeating == keys.Snooze && s.canPutAside() && !s.env.Dismissed(s.current):
 		return s.toggleSnooze()
 	case s.repeating == keys.Dismiss && s.canPutAside():

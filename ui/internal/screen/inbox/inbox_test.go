@@ -57,9 +57,11 @@ func TestTheInboxCanBeEmptiedUntilSomethingNewHappens(t *testing.T) {
 }
 
 func TestARunOfTypingDismissesNothing(t *testing.T) {
-	s := open(t)
-	s.Type("oddX", 80*time.Millisecond)
-	s.See("Inbox: 2 items", "!dismissed")
+	for _, word := range []string{"oddX", "do", "zoo", "XML"} {
+		s := open(t)
+		s.Type(word, 80*time.Millisecond)
+		s.See("Inbox: 2 items", "!dismissed", "!snoozed")
+	}
 }
 
 func TestEveryKindOfItemHasItsPlaceAndFailuresGoTogether(t *testing.T) {
