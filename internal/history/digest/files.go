@@ -111,16 +111,17 @@ func (f *Files) apply(change pendingChange) {
 // LinesChanged counts the lines that a change adds and removes. What a write replaced is not known.
 func LinesChanged(part toolinput.Shape) (added, removed int) {
 	if part.Before == "" || len(part.Before)+len(part.After) > maxDiffBytes {
-		return countLines(part.After), countLines(part.Before)
+		return CountLines(part.After), CountLines(part.Before)
 	}
 	for _, edit := range udiff.Lines(part.Before, part.After) {
-		added += countLines(edit.New)
-		removed += countLines(part.Before[edit.Start:edit.End])
+		added += CountLines(edit.New)
+		removed += CountLines(part.Before[edit.Start:edit.End])
 	}
 	return added, removed
 }
 
-func countLines(s string) int {
+// CountLines counts a last line that has no line break too.
+func CountLines(s string) int {
 	if s == "" {
 		return 0
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/aymanbagabas/go-udiff/lcs"
 
+	"blaiseboard/internal/history/digest"
 	"blaiseboard/ui/internal/text"
 )
 
@@ -56,8 +57,8 @@ func NewDiff(language, before, after string) Diff {
 		gone, come := changedWords(removed, edit.New)
 		d.add(text.Danger.Span("-"), text.Restyle(tinted(take(&oldSpans, len(removed)), text.Removed), gone, removedWords))
 		d.add((text.Good | text.Bold).Span("+"), text.Restyle(tinted(take(&newSpans, len(edit.New)), text.Good), come, addedWords))
-		d.Removed += countLines(removed)
-		d.Added += countLines(edit.New)
+		d.Removed += digest.CountLines(removed)
+		d.Added += digest.CountLines(edit.New)
 		at = edit.End
 	}
 	keep(len(before) - at)
@@ -116,13 +117,6 @@ func tinted(spans []text.Span, hue text.Style) []text.Span {
 		}
 	}
 	return spans
-}
-
-func countLines(s string) int {
-	if s == "" {
-		return 0
-	}
-	return strings.Count(strings.TrimSuffix(s, "\n"), "\n") + 1
 }
 
 var wordOrSign = regexp.MustCompile(`(?s)[\w[:^ascii:]]+|[ \t]+|.`)

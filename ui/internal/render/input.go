@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"blaiseboard/internal/history/digest"
 	"blaiseboard/internal/text/humanize"
 	"blaiseboard/internal/text/toolinput"
 	"blaiseboard/ui/internal/text"
@@ -57,7 +58,7 @@ func layOutForm(shape toolinput.Shape, language string) InputView {
 		diff := NewDiff(language, shape.Before, shape.After)
 		view.Passages = append([]Passage{fileHeading("edit", shape.Path, diff.Counts()...)}, diff.Passages...)
 	case toolinput.Write:
-		size := text.Dim.Span(humanize.Count(countLines(shape.After), "line"))
+		size := text.Dim.Span(humanize.Count(digest.CountLines(shape.After), "line"))
 		view.Passages = []Passage{fileHeading("write", shape.Path, size), Source(language, shape.After)}
 	case toolinput.Other:
 	}
