@@ -2,6 +2,7 @@ package feed
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -112,4 +113,42 @@ func TestAnArchiveThatCannotBeWrittenDoesNotStopTheBoard(t *testing.T) {
 	kept := archive.New(archive.Config(where))
 	defer kept.Close()
 	awaitArchived(t, kept, "s", 4)
+}
+
+func TestASessionThatCannotBeReadAgainIsNotGivenItsOldState(t *testing.T) {
+	host := hostmock.Start(t)
+	s := host.Add("s", "", "running", "idle end_turn")
+	_, archived := withArchive(t)
+	first := unstarted(t, host.URL, archived)
+	_, err := first.ReadAll(t.Context())
+	testkit.Must(t, err)
+	testkit.Must(t, first.Flush(t.Context()))
+
+	s.Emit(waits...)
+	host.Intercept(refusing(http.StatusForbidden, isHistory))
+	rows, err := unstarted(t, host.URL, archived).ReadAll(t.Context())
+	wantError(t, err, "no permission")
+	testkit.Equal(t, fmt.Sprintf("%s %q", rows[0].State, rows[0].StopReason), `unknown ""`)
+}
+
+func TestAnotherKeyDoesNotTakeTheSessionsItCannotSeeForDeleted(t *testing.T) {
+	host := hostmock.Start(t)
+	s := host.Add("s", "", "running", "idle end_turn")
+	kept, archived := withArchive(t)
+	readWith := func(key string) {
+		board := unstarted(t, host.URL, archived, func(o *Options) { o.Sources[0].Key = key })
+		_, err := board.ReadAll(t.Context())
+		testkit.Must(t, err)
+		testkit.Must(t, board.Flush(t.Context()))
+	}
+	readWith(hostmock.Key)
+	host.Remove(s) // That is how it looks to a key of another workspace.
+	host.Intercept(func(_ http.ResponseWriter, r *http.Request) bool {
+		r.Header.Set("Authorization", "Bearer "+hostmock.Key)
+		return false
+	})
+	readWith("dummy-key-of-another-workspace")
+	awaitArchived(t, kept, "s", 2)
+	readWith(hostmock.Key)
+	awaitArchived(t, kept, "s", 0)
 }

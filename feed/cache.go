@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -43,12 +44,22 @@ func (src *source) cachePath() string {
 	if options.CacheDir == "" || options.Record != "" {
 		return ""
 	}
-	return filepath.Join(options.CacheDir, "board-"+src.origin()+".json")
+	return filepath.Join(options.CacheDir, "board-"+digestOf(src.Name, src.URL, src.Workspace)+".json")
 }
 
-// origin names the source in what is stored, without giving away its address.
+// origin names the source in the archive. A fixed key is part of it: to a key of another
+// workspace, every session would look deleted, and so be erased.
 func (src *source) origin() string {
-	sum := sha256.Sum256([]byte(src.Name + "\x00" + src.URL + "\x00" + src.Workspace))
+	fixedKey := src.Key
+	if src.FetchKey != nil {
+		fixedKey = ""
+	}
+	return digestOf(src.Name, src.URL, src.Workspace, fixedKey)
+}
+
+// digestOf makes a name that gives away none of its parts.
+func digestOf(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
 	return hex.EncodeToString(sum[:8])
 }
 

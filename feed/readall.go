@@ -35,7 +35,7 @@ func (b *Board) ReadEach(ctx context.Context, each func(learnt []*model.Row, lis
 		read, listed, finished := all.take()
 		rows := make([]*model.Row, len(read))
 		for i, s := range read {
-			rows[i] = s.row()
+			rows[i] = unknownIfStale(s.row())
 		}
 		each(rows, listed)
 		if finished {
@@ -50,6 +50,18 @@ func (b *Board) ReadEach(ctx context.Context, each func(learnt []*model.Row, lis
 			return errors.Join(all.failure(), errClosed)
 		}
 	}
+}
+
+// unknownIfStale keeps a session whose read failed from passing for what an earlier run knew. A board
+// marks such a row as stale, but a listing has no place for that.
+func unknownIfStale(row *model.Row) *model.Row {
+	if row.Link.State != model.Stale || row.Unread || row.State == model.Terminated {
+		return row
+	}
+	unknown := *row
+	unknown.State, unknown.Reason, unknown.Unread = model.Unknown, "history not read yet", true
+	unknown.StopReason, unknown.Error = "", nil
+	return &unknown
 }
 
 // fleetRead is one reading of every session.
