@@ -235,3 +235,21 @@ func TestTheFrozenArchiveOpensWhole(t *testing.T) {
 	}
 	testkit.Equal(t, len(r.told), 0)
 }
+
+func TestAQueuedInputIsReplacedByItsProcessedCopy(t *testing.T) {
+	r := newRig(t, Config{})
+	r.save("s", wiretest.Log("running", "message hello id=m queued"))
+	processed := wiretest.Log("running", "message hello id=m", "idle end_turn")
+	r.save("s", processed)
+	log, err := r.Log(t.Context(), key("s"))
+	testkit.Must(t, err)
+	testkit.Equal(t, string(log.Event(1).Raw), string(processed[1].Raw))
+	testkit.Equal(t, r.find("hello"), []string{"s/m"})
+}
+
+func TestQueuedInputsLargerThanATransactionAreSaved(t *testing.T) {
+	r := newRig(t, Config{})
+	large := "message " + strings.Repeat("x", bytesPerChange) + " queued"
+	testkit.Equal(t, r.save("s", wiretest.Log("running", large, "message more queued")), Whole)
+	testkit.Equal(t, len(r.ids("s")), 3)
+}

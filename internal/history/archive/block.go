@@ -41,6 +41,14 @@ func (b *block) len() int { return len(b.keys) / keyBytes }
 
 func (b *block) key(place int) uint64 { return binary.LittleEndian.Uint64(b.keys[place*keyBytes:]) }
 
+// storedKey differs for a queued input, so that the next save replaces it, perhaps by its processed copy.
+func storedKey(e model.Event) uint64 {
+	if e.Queued {
+		return ^e.Key()
+	}
+	return e.Key()
+}
+
 func pack(events []model.Event) (keys, bodies []byte) {
 	size := 0
 	for i := range events {
@@ -48,7 +56,7 @@ func pack(events []model.Event) (keys, bodies []byte) {
 	}
 	plain := make([]byte, 0, size)
 	for _, e := range events {
-		keys = binary.LittleEndian.AppendUint64(keys, e.Key())
+		keys = binary.LittleEndian.AppendUint64(keys, storedKey(e))
 		plain = binary.AppendUvarint(plain, uint64(len(e.Raw)))
 		plain = append(plain, e.Raw...)
 	}

@@ -163,14 +163,16 @@ func (s *saver) saveEvents(u *Update, row stored) (finished bool, err error) {
 			return false, err
 		}
 	}
-	intact := true
-	for row.events < u.Log.Len() && intact && !s.full() {
+	// Queued inputs come last, and go in together: another transaction would begin by replacing them.
+	intact, amongQueued := true, false
+	for row.events < u.Log.Len() && intact && (amongQueued || !s.full()) {
 		var events []model.Event
 		events, intact = nextBlock(u.Log, row.events)
 		if err := s.insert(row.id, row.events, events); err != nil {
 			return false, err
 		}
 		row.events += len(events)
+		amongQueued = len(events) > 0 && events[len(events)-1].Queued
 	}
 	u.Coverage = Whole
 	if row.events < u.Log.Len() {
