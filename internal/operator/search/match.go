@@ -100,7 +100,9 @@ func (s Snippet) String() string { return s.Before + s.Match + s.After }
 
 func snippetAt(text string, at place) Snippet {
 	const before, longestMatch, after = 24, 80, 120
-	at.end = min(at.end, runeStart(text, at.start+longestMatch))
+	if at.end-at.start > longestMatch {
+		at.end = runeStart(text, at.start+longestMatch)
+	}
 	from, to := runeStart(text, at.start-before), runeStart(text, at.end+after)
 	s := Snippet{Before: oneLine(text[from:at.start]), Match: oneLine(text[at.start:at.end]), After: oneLine(text[at.end:to])}
 	if from > 0 {
@@ -115,7 +117,8 @@ func snippetAt(text string, at place) Snippet {
 // runeStart moves an offset back into the text, and to the start of a character.
 func runeStart(text string, at int) int {
 	at = max(0, min(at, len(text)))
-	for at > 0 && at < len(text) && !utf8.RuneStart(text[at]) {
+	// The bound is for bytes that are not UTF-8, which may hold no start.
+	for least := max(0, at-utf8.UTFMax); at > least && at < len(text) && !utf8.RuneStart(text[at]); {
 		at--
 	}
 	return at

@@ -163,3 +163,16 @@ func FuzzSearch(fuzz *testing.F) {
 		}
 	})
 }
+
+func TestAHitBesideBytesThatAreNoTextHasASnippet(t *testing.T) {
+	junk := strings.Repeat("\x80", 200)
+	e, err := model.Decode([]byte(`{"id":"e","type":"agent.message","content":"` + junk + `needle` + junk + `"}`))
+	testkit.Must(t, err)
+	var logs search.Logs
+	logs.Add(wiretest.Row("s", "running"), model.Events{e})
+	query, err := search.Parse("needle", wiretest.Epoch)
+	testkit.Must(t, err)
+	result, err := search.Run(t.Context(), &logs, query, 0)
+	testkit.Must(t, err)
+	testkit.Equal(t, result.Hits[0].Snippet.Match, "needle")
+}
