@@ -216,3 +216,16 @@ func TestNextExpiryIsTheEarliestStillToCome(t *testing.T) {
 	testkit.Equal(t, set.NextExpiry(now), now.Add(time.Hour))
 	testkit.Equal(t, set.NextExpiry(now.Add(2*time.Hour)), time.Time{})
 }
+
+func TestARelativeNameMayLieUnderTheStarsOfAnAbsoluteDeny(t *testing.T) {
+	allow := onPath(model.Allow, "**")
+	for glob, name := range map[string]string{"/shop/**/*.pem": "src/keys/a.pem", "/home/*/keys/**": "user/keys/a"} {
+		deny := onPath(model.Deny, glob)
+		if got := verdict(edit(name), allow, deny); got != toAPerson {
+			t.Errorf("with a deny of %s, %s gets %q", glob, name, got)
+		}
+		if got := verdict(edit("src/a.go"), allow, deny); got != model.Allow {
+			t.Errorf("with a deny of %s, src/a.go gets %q", glob, got)
+		}
+	}
+}

@@ -41,12 +41,12 @@ func parsePathPattern(glob string, verdict model.Verdict) (p pathPattern, err er
 	default:
 		p.whole, err = compileGlob(glob, broad)
 		parts := strings.Split(glob, "/")
-		for i, part := range parts {
-			// A tail that starts with a bare star would fit every name.
-			if strings.Trim(part, "*") == "" {
-				continue
+		for i := 1; i < len(parts); i++ {
+			rest := strings.Join(parts[i:], "/")
+			if strings.Trim(rest, "*/") == "" {
+				break // A tail of nothing but stars would fit every name.
 			}
-			if tail, err := compileGlob(strings.Join(parts[i:], "/"), broad); err == nil {
+			if tail, err := compileGlob(rest, broad); err == nil {
 				p.tails = append(p.tails, tail)
 			}
 		}
