@@ -367,3 +367,16 @@ func TestSettingsAreAppliedOrNamedInTheError(t *testing.T) {
 		})
 	}
 }
+
+func TestAnAllowCoversNoWriteToAnotherFile(t *testing.T) {
+	t.Parallel()
+	write := func(id int, path string) string {
+		return calls(id, "fs/write_text_file", `{"path":`+quoted(path)+`,"content":"x"}`)
+	}
+	r := scripted(t, 0, begun+requests(`"kind":"edit","rawInput":{"path":"./docs/data.txt"}`)+answered+
+		write(10, "docs/data.txt")+write(11, "src/data.txt")+write(12, "docs/a.txt")+stops("end_turn"))
+	r.Send(wire.Allow(r.Say("hello", model.NeedsAction).Waiting[0].ID))
+	r.Reaches(model.Finished)
+	testkit.Contains(t, story(r), "allow write: src/data.txt | ok | allow write: docs/a.txt | ok")
+	testkit.Equal(t, strings.Contains(story(r), "write: docs/data.txt"), false)
+}

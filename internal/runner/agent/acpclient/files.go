@@ -96,7 +96,7 @@ func (c *client) logWrite(name, content string) func(outcome string, failed bool
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	isForThisFile := func(call *toolCall) bool {
-		return call.phase == allowed && bytes.Contains(call.describe().Input, []byte(path.Base(name)))
+		return call.phase == allowed && c.namesFile(gjson.ParseBytes(call.describe().Input), name)
 	}
 	if slices.ContainsFunc(c.calls, isForThisFile) {
 		return func(outcome string, _ bool) { c.report.Log(wire.Notice(outcome)) }
@@ -106,4 +106,24 @@ func (c *client) logWrite(name, content string) func(outcome string, failed bool
 	input.add("content", content)
 	id := c.report.Use(agent.Call{Tool: "write", Input: input.encode()})
 	return func(outcome string, failed bool) { c.report.Log(wire.Result(id, outcome, failed)) }
+}
+
+// namesFile reports whether some text in a call's input is a path to this very file.
+func (c *client) namesFile(input gjson.Result, name string) bool {
+	if input.Type != gjson.JSON {
+		return input.Str != "" && c.fullPath(input.Str) == c.fullPath(name)
+	}
+	for _, value := range input.ForEach {
+		if c.namesFile(value, name) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *client) fullPath(name string) string {
+	if path.IsAbs(name) {
+		return path.Clean(name)
+	}
+	return path.Join(c.place.Dir, name)
 }
