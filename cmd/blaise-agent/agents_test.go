@@ -73,3 +73,9 @@ setup:`+loggingHooks)
 	p.Write("blaise.yml", "agents: {good: {command: first-acp}}")
 	p.Run(0, "blaise-agent", "check", "--agents")
 }
+
+func TestAnAgentWithADotOrADashInItsNameCanBeFetchedByID(t *testing.T) {
+	in := agentsProject(t, "agents: {my-agent.2: {command: first-acp}}").Listen()
+	id := in.Do(http.MethodGet, "/v1/agents", nil).Get("data.0.id").Str
+	testkit.Equal(t, in.Do(http.MethodGet, "/v1/agents/"+id, nil).Get("name").Str, "my-agent.2")
+}

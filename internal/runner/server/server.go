@@ -102,13 +102,14 @@ func checkVersion(r *http.Request) error {
 	return nil
 }
 
-var sessionID = regexp.MustCompile(`^\w{0,64}$`)
+// possibleID keeps what cannot be an id from the store. An agent's holds its name, which may have dots and dashes.
+var possibleID = regexp.MustCompile(`^[\w.-]{0,128}$`)
 
 // handle adds a route whose handler writes its own answer unless it fails.
 func (s *server) handle(pattern string, handler func(http.ResponseWriter, *http.Request) error) {
 	s.routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 		err := store.ErrNotFound
-		if sessionID.MatchString(r.PathValue("id")) {
+		if possibleID.MatchString(r.PathValue("id")) {
 			err = handler(w, r)
 		}
 		if err != nil {
