@@ -18,6 +18,8 @@ import (
 const miseStandIn = `
 [ "$1" = trust ] && { echo "${2:-$PWD/../mise.toml}" >>.trusted; exit; }
 [ ! -e mise.toml ] || grep -qsx "$PWD/mise.toml" .trusted || { echo "mise ERROR Config files are not trusted" >&2; exit 1; }
+# An install trusts every config that it loads, and it looks upwards as far as its ceiling.
+[ "$1" != install ] || [ ! -e ../mise.toml ] || [ "$MISE_CEILING_PATHS" = "$(cd .. && pwd -P)" ] || echo ../mise.toml >>.trusted
 case "$*" in
 "install --yes") mkdir -p tools && printf '#!/bin/sh\necho 22.1\n' >tools/node && chmod +x tools/node ;;
 "env --json") printf '{"PATH": "%s/tools:%s", "NODE_ENV": "test"}\n' "$PWD" "$PATH" ;;

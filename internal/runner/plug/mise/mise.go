@@ -18,6 +18,17 @@ for file in mise.toml mise.*.toml .mise.toml .mise.*.toml mise/config*.toml .mis
 	if [ -f "$file" ]; then mise trust "$PWD/$file"; fi
 done`
 
+// withinProject runs mise with its search for config files stopped at the project. An install
+// trusts every file that it loads, and it would load those of the directories above.
+const withinProject = `
+here=$(pwd -P); parent=${here%/*}
+[ "$here" = / ] || export MISE_CEILING_PATHS="${parent:-/}"
+exec mise "$@"`
+
+func miseCommand(args ...string) []string {
+	return append([]string{"/bin/sh", "-c", withinProject, "sh"}, args...)
+}
+
 // Plug has no inputs: mise reads the project's own files.
 type Plug struct{}
 
@@ -38,10 +49,10 @@ func (Plug) Run(ctx context.Context, call plug.Call) (plug.Effect, error) {
 	if err := run("trust", "/bin/sh", "-ec", trustScript); err != nil {
 		return effect, err
 	}
-	if err := run("install", "mise", "install", "--yes"); err != nil {
+	if err := run("install", miseCommand("install", "--yes")...); err != nil {
 		return effect, err
 	}
-	answer, err := call.Place.Output(ctx, plug.Command{Args: []string{"mise", "env", "--json"}, Stderr: call.Output})
+	answer, err := call.Place.Output(ctx, plug.Command{Args: miseCommand("env", "--json"), Stderr: call.Output})
 	if err == nil {
 		err = json.Unmarshal([]byte(answer), &effect.Env)
 	}
