@@ -16,6 +16,7 @@ import (
 	"blaiseboard/internal/operator/review"
 	"blaiseboard/internal/operator/search"
 	"blaiseboard/internal/operator/search/archived"
+	"blaiseboard/internal/setup/discovery"
 	"blaiseboard/model"
 )
 
@@ -37,12 +38,9 @@ func (s *scope) addFlags(cmd *cobra.Command) {
 type corpusWork func(search.Corpus, review.Authors) error
 
 func (c *cli) withCorpus(in scope, use corpusWork) error {
-	var authors decisions.Authors
-	if err := authors.Follow(c.paths.Decisions); err != nil {
-		warn("the decision log cannot be read: " + err.Error())
-	}
+	authors := c.authors()
 	if len(in.paths) > 0 {
-		return withLogs(in.paths, &authors, use)
+		return withLogs(in.paths, authors, use)
 	}
 	cfg, err := c.config()
 	if err != nil {
@@ -66,11 +64,17 @@ func (c *cli) withCorpus(in scope, use corpusWork) error {
 			}
 		}
 	}
-	return use(archived.Corpus{Archive: kept, Includes: c.inChosenSource}, authors.GivenBy)
+	return use(archived.Corpus{Archive: kept, Includes: c.chosenSource()}, authors.GivenBy)
 }
 
-func (c *cli) inChosenSource(key model.SessionKey) bool {
-	return c.source == "" || strings.EqualFold(c.source, key.Source)
+// chosenSource keeps to the source that --source or --url names, since the archive holds the others too.
+func (c *cli) chosenSource() func(model.SessionKey) bool {
+	name := c.source
+	if c.url != "" {
+		local, _ := discovery.Find() // Reading the sources warns of a failure.
+		name = runnerAt(c.url, local).Name
+	}
+	return func(key model.SessionKey) bool { return name == "" || strings.EqualFold(name, key.Source) }
 }
 
 // narrowing returns --since and --agent as search terms, since the archive also holds what other runs have read.

@@ -12,6 +12,7 @@ import (
 
 	rt "blaiseboard/internal/runner/runnertest"
 	"blaiseboard/internal/testkit"
+	"blaiseboard/internal/testkit/hostmock"
 )
 
 var migrates = []string{"running", "message Apply the migration", "call c0 read allow db/0042.sql", "result c0 CREATE INDEX", "call c1 bash ask make migrate"}
@@ -75,4 +76,14 @@ func TestAFullDiskCostsOnlyTheArchive(t *testing.T) {
 	said := s.sh(0, "search migration")
 	rt.Contains(t, said, "41 hits; 0 sessions not covered")
 	rt.Equal(t, strings.Contains(said, "corrupt"), false)
+}
+
+func TestASearchOfOneRunnerLeavesOutTheRestOfTheArchive(t *testing.T) {
+	s, runner := newScript(t), hostmock.Start(t)
+	s.host.Add("hosted", "", "running", "says needle")
+	runner.Add("mine", "", "running", "says needle")
+	s.sh(0, "ls")
+	s.Env = append(s.Env, "BLAISE_TOKEN="+hostmock.Key)
+	found := s.sh(0, "search --json --url "+runner.URL+" needle 2>/dev/null")
+	rt.Equal(t, gjson.Get(found, "..#.session").Raw, `["mine"]`)
 }
