@@ -27,7 +27,8 @@ func Reference(cmd *cobra.Command) string {
 	if cmd.Hidden {
 		return ""
 	}
-	if !cmd.HasParent() || !cmd.HasSubCommands() {
+	// A command that only groups others has no description, and gets no section.
+	if cmd.Long != "" || !cmd.HasSubCommands() {
 		fmt.Fprintf(&page, "\n## %s\n\n%s.\n", strings.TrimSuffix(cmd.UseLine(), " [flags]"), cmd.Short)
 		if cmd.Long != "" {
 			fmt.Fprintf(&page, "\n```\n%s\n```\n", cmd.Long)
