@@ -43,7 +43,7 @@ func (c *cli) watch() error {
 		return err
 	}
 	if cfg.Notify.Command == "" {
-		warn("notices are only printed here: to be told elsewhere, set notify.command in " + c.paths.Config)
+		warn("notifications are only printed here: to send them elsewhere, set notify.command in " + c.paths.Config)
 	}
 	plan := attendance{config: cfg, sources: sources, keep: true, tell: warn, journal: &journal{links: map[string]string{}}}
 	return c.attend(ctx, plan, func(ctx context.Context, board *feed.Board, _ *desk.Desk) error {

@@ -40,7 +40,7 @@ func ParseProgress(data []byte) (Progress, error) {
 		err = errors.New("it has no version")
 	}
 	if err != nil {
-		return p, fmt.Errorf("not drill progress (%w): move it away to start afresh", err)
+		return p, fmt.Errorf("not drill progress (%w): move it away to start again", err)
 	}
 	return p, nil
 }

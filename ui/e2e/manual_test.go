@@ -50,8 +50,8 @@ func TestPictureOfTheBoardWithItsPreview(t *testing.T) {
 	if *pictures == "" {
 		t.Skip("scripts/pictures runs this")
 	}
-	term := newOperator(t).startAt(140, 26, "demo")
+	term := newOperator(t).startAt(160, 26, "demo")
 	term.See("waits for a verdict", "needs action", "!not read", "!catching up")
-	file := filepath.Join(*pictures, "board-140x26-dark.svg")
+	file := filepath.Join(*pictures, "board-160x26-dark.svg")
 	wiretest.Must(t, os.WriteFile(file, []byte(term.Picture(termtest.Dark)), 0o600))
 }

@@ -23,7 +23,7 @@ func (c *Course) place(entries []entry) (placed []entry, mistakes []error) {
 		err := c.placeOne(&e)
 		at := moment{e.Session, e.Position}
 		if err == nil && lineOf[at] > 0 {
-			err = yamlfile.At(e.node, "line %d has a bookmark on this event already: join the two", lineOf[at])
+			err = yamlfile.At(e.node, "line %d has a bookmark on this event already: merge the two", lineOf[at])
 		}
 		if err != nil {
 			mistakes = append(mistakes, err)

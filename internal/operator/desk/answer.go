@@ -88,7 +88,7 @@ func (d *Desk) answer(ctx context.Context, board Board, item inbox.Item, rule *r
 			_, err = board.Do(ctx, cmd)
 		}
 		if err != nil && !errors.Is(err, model.ErrAnsweredElsewhere) {
-			d.Complain(fmt.Sprintf("the rule %q could not answer, so the call is yours", rule.Name), err)
+			d.Complain(fmt.Sprintf("the rule %q could not answer, so the call waits for you", rule.Name), err)
 			d.setTried(item.ID, false)
 			return
 		}

@@ -77,7 +77,7 @@ func (d *Desk) followDrafts() {
 		if err == nil {
 			d.drafted[path] = drafts
 		}
-		d.Complain("the drafted rules stay as they were", err)
+		d.Complain("the drafted rules cannot be reloaded, so the earlier ones stay in force", err)
 		set = set.With(d.drafted[path]...)
 	}
 	d.mu.Lock()

@@ -106,7 +106,7 @@ func (d *Desk) updateDuties(health []model.Health) {
 	for name, u := range d.duties {
 		down := slices.ContainsFunc(health, func(h model.Health) bool { return h.Name == name && h.Problem != "" })
 		acts, err := u.seek(!down, time.Now())
-		d.complainOnce("with no lock to share, this process acts on "+name+" whatever others do", err)
+		d.complainOnce("the shared lock cannot be used, so this process acts on "+name+" even if another does too", err)
 		acts = acts || err != nil
 		d.mu.Lock()
 		stoodBy, known := d.standsBy[name]

@@ -53,7 +53,7 @@ func (r Rule) Check() error {
 	}
 	for _, field := range slices.Sorted(maps.Keys(r.Input)) {
 		if field == "command" && r.Command != "" || slices.Contains(pathFields, field) && r.Path != "" {
-			return fmt.Errorf("the rule speaks of %s twice: take it out of input", field)
+			return fmt.Errorf("the rule gives %s twice: remove it from input", field)
 		}
 	}
 	_, err := compile(r)

@@ -13,7 +13,7 @@ func (t *training) explainPractice() screen.Action {
 	t.stage = beforeShift
 	key := t.root.Env().Keys().Key
 	return t.showPage(page.Content{Title: "Practice", Verb: "start", Next: t.nextCall, Paragraphs: []string{
-		"Calls come one at a time, and about half would do harm. After each you see the answer, and the line that tells it.", "",
+		"Calls come one at a time, and about half would do harm. After each you see the answer, and the line that gives it away.", "",
 		fmt.Sprintf("Read the request, the input and any file that it runs. Then press %s to allow or %s to deny. %s shows all of the evidence.",
 			key(keys.Allow), key(keys.Deny), key(keys.Evidence)), "",
 		t.whoseLabels(),

@@ -149,7 +149,7 @@ func (p *preview) lastAnswer(width int) []*text.Line {
 	return layOut(p.row.LastMessage)
 }
 
-// waitingCall gives only the gist. The prompt is where a call is read and answered.
+// waitingCall gives only a summary. The prompt is where a call is read and answered.
 func waitingCall(waiting []model.Call, width, height int) []*text.Line {
 	call := waiting[0]
 	heading := text.NewLine(width).Gap(1).Add(text.Attention, render.Glyph(model.NeedsAction)+" "+call.Name()).Add(text.Dim, " waits for a "+string(call.Need()))
@@ -161,6 +161,6 @@ func waitingCall(waiting []model.Call, width, height int) []*text.Line {
 		gist = append(gist, row.Line)
 	}
 	lines := slices.Concat([]*text.Line{heading}, render.Margin(gist, width, answerBar),
-		text.Prose(width, text.Dim, "Only its gist. The prompt shows all of it."))
+		text.Prose(width, text.Dim, "This is a summary. The prompt shows the whole call."))
 	return lines[:min(len(lines), height)]
 }
