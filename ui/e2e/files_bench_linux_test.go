@@ -110,20 +110,46 @@ func BenchmarkGrowth(b *testing.B) {
 			for _, reader := range fileReaders {
 				ratio(reader.name, reader.run(b, o, large), reader.run(b, o, small))
 			}
-			ratio("live", costLive(b, shape, 10*rounds), costLive(b, shape, rounds))
+			few, many := costsLive(b, shape, rounds), costsLive(b, shape, 10*rounds)
+			for name := range few {
+				ratio(name, many[name], few[name])
+			}
 		})
 	}
 }
 
-// costLive streams a shape to a board.
-func costLive(b *testing.B, shape wiretest.Shape, rounds int) cost {
-	o := newOperator(b)
+// screenWalks are the keys that open a screen from the board, and go back to it.
+var screenWalks = []struct {
+	name string
+	keys []string
+}{
+	{"inbox", []string{"i", "\x1b"}},
+	{"review", []string{"A", "\x1b"}},
+	{"tabs", []string{enter, "2", "3", "4", "5", "6", "\x1b"}},
+	{"search", []string{"S", "1", enter}},
+}
+
+// costsLive streams a shape to a board, and then opens each screen.
+func costsLive(b *testing.B, shape wiretest.Shape, rounds int) map[string]cost {
+	o, costs := newOperator(b), map[string]cost{}
 	sessions := o.fleet(1, "running")
 	var frames []byte
 	shape.Events(rounds, func(raw []byte) { frames = fmt.Appendf(frames, "data: %s\n\n", raw) })
-	return costOnScreen(b, o.ours("--rate", "0"), func(g *gauge) {
+	costOnScreen(b, o.ours("--rate", "0"), func(g *gauge) {
 		allStreaming(b, sessions)
 		sessions[0].Send(frames)
 		g.toPaint("all-in", func() { sessions[0].Emit(`session.updated id=last {"title":"all-in"}`) })
+		time.Sleep(2 * time.Second) // The archive begins to take them.
+		g.settle()
+		costs["live"] = cost{cpu: g.cpuTime()}
+		for _, screen := range screenWalks {
+			before := g.cpuTime()
+			for _, key := range screen.keys {
+				g.Send(key)
+				g.settle()
+			}
+			costs[screen.name] = cost{cpu: g.cpuTime() - before}
+		}
 	})
+	return costs
 }

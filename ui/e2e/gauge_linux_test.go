@@ -99,6 +99,16 @@ func (g *gauge) pressUntil(key, text string) {
 	g.tb.Fatal("it was never drawn")
 }
 
+// settle waits until the program has done its work, which is when it uses less than a tenth of a core.
+func (g *gauge) settle() {
+	const look = 200 * time.Millisecond
+	for used := look; used > look/10; {
+		before := g.cpuTime()
+		time.Sleep(look)
+		used = g.cpuTime() - before
+	}
+}
+
 func (g *gauge) bytesWritten() int {
 	g.mu.Lock()
 	defer g.mu.Unlock()
