@@ -32,6 +32,7 @@ func awaitArchived(t *testing.T, kept *archive.Archive, id string, events int) {
 }
 
 func TestALaterRunReadsOnlyWhatChangedAndErasesWhatIsGone(t *testing.T) {
+	t.Parallel()
 	host, sessions, _ := crowded(t)
 	kept, archived := withArchive(t)
 	readAll := func() (rows []*model.Row, board *Board) {
@@ -61,6 +62,7 @@ func TestALaterRunReadsOnlyWhatChangedAndErasesWhatIsGone(t *testing.T) {
 }
 
 func TestALiveBoardKeepsTheArchiveInStep(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	s := host.Add("s", "", "running")
 	kept, archived := withArchive(t)
@@ -97,6 +99,7 @@ func TestTheTemporaryStoreShrinksAndLosesNothing(t *testing.T) {
 }
 
 func TestAnArchiveThatCannotBeWrittenDoesNotStopTheBoard(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	s := host.Add("s", "", "running")
 	obstacle := filepath.Join(t.TempDir(), "state")

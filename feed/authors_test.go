@@ -9,6 +9,7 @@ import (
 )
 
 func TestARecordingSaysWhoGaveEachVerdict(t *testing.T) {
+	t.Parallel()
 	const head = `{"at":"2026-11-02T09:00:01Z","source":"example","session":"s",`
 	const recorded = `{"format":"blaiseboard-recording","version":1,"kind":"start","at":"2026-11-02T09:00:00Z"}
 ` + head + `"kind":"object","object":{"id":"s"}}

@@ -11,6 +11,7 @@ import (
 
 // The captures and written cases lie beside the checkout. The reducer's scripts hold a small case of each kind.
 func TestLogsThatOthersWroteGiveTheRightReason(t *testing.T) {
+	t.Parallel()
 	dir := wiretest.Root(t, "..", "shared", "cases")
 	if _, err := os.Stat(dir); err != nil {
 		t.Skip("the cases are not beside this checkout, in ../shared/cases")
@@ -38,6 +39,7 @@ func TestLogsThatOthersWroteGiveTheRightReason(t *testing.T) {
 }
 
 func TestASessionSavedWithItsEventsReadsUnderItsOwnID(t *testing.T) {
+	t.Parallel()
 	session, events := `"session": {"id": "sesn_9", "title": "Tides"}`, "\"events\": [\n"+string(wiretest.Event(1, "idle end_turn").Raw)
 	for _, content := range []string{"{" + session + ",\n" + events + "]}", "{" + events + "], " + session + "}"} {
 		sessions, err := Files{Paths: []string{"-"}, Stdin: strings.NewReader(content)}.Explain()

@@ -18,6 +18,7 @@ import (
 func isPost(r *http.Request) bool { return r.Method == http.MethodPost }
 
 func TestAnswersAreExactlyWhatTheProtocolAsksFor(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	host.Add("s", "", "call c1 bash ask make thread=child", "call c2 bash ask rm", "custom c3 lookup", "idle requires_action c1 c2 c3")
 	board := watch(t, host.URL)
@@ -40,6 +41,7 @@ func TestAnswersAreExactlyWhatTheProtocolAsksFor(t *testing.T) {
 }
 
 func TestOnlyACallThatAsksTakesAVerdict(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	host.Add("s", "", "call worker bash allow make", "custom custom lookup", "call early bash allow ls", "idle requires_action worker custom")
 	board := watch(t, host.URL)
@@ -54,6 +56,7 @@ func TestOnlyACallThatAsksTakesAVerdict(t *testing.T) {
 }
 
 func TestAnAnswerToAnotherInputIsNotSent(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	host.Add("s", "", "call c bash ask rm -rf x", "idle requires_action c")
 	board := watch(t, host.URL)
@@ -67,6 +70,7 @@ func TestAnAnswerToAnotherInputIsNotSent(t *testing.T) {
 }
 
 func TestARefusedAnswerLeavesTheCallWaiting(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	host.Add("s", "", waits...)
 	board := watch(t, host.URL)
@@ -81,6 +85,7 @@ func TestARefusedAnswerLeavesTheCallWaiting(t *testing.T) {
 }
 
 func TestRefusalsOfThePlatformAreReported(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	host.Add("waiting", "", waits...)
 	host.Add("capped", "", "usage 120 100", "idle budget_reached")
@@ -112,6 +117,7 @@ func loseReplies(host *hostmock.Host, also hostmock.Interceptor) {
 }
 
 func TestALostReplyIsSettledByTheHistory(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	s, board := host.Add("s", "", waits...), watch(t, host.URL)
 	board.is("s", model.NeedsAction)
@@ -124,6 +130,7 @@ func TestALostReplyIsSettledByTheHistory(t *testing.T) {
 }
 
 func TestAfterAnUnclearSendNothingIsSentUntilTheHistoryIsRead(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	s, board := host.Add("s", "", waits...), watch(t, host.URL)
 	board.live("s")
@@ -138,6 +145,7 @@ func TestAfterAnUnclearSendNothingIsSentUntilTheHistoryIsRead(t *testing.T) {
 }
 
 func TestTwoBoardsAnsweringOneCallShowTheVerdictThatCounted(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	s := host.Add("s", "", waits...)
 	boards := map[model.Action]*rig{model.ActionAllow: watch(t, host.URL), model.ActionDeny: watch(t, host.URL)}
@@ -168,6 +176,7 @@ func TestTwoBoardsAnsweringOneCallShowTheVerdictThatCounted(t *testing.T) {
 }
 
 func TestOneBoardSendsOneAnswerHoweverOftenItIsAsked(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	s, board := host.Add("s", "", waits...), watch(t, host.URL)
 	board.is("s", model.NeedsAction)
@@ -182,6 +191,7 @@ func TestOneBoardSendsOneAnswerHoweverOftenItIsAsked(t *testing.T) {
 }
 
 func TestEndInterruptsAndThenArchivesUntilItIsTaken(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	host.Add("s", "", "running")
 	board := watch(t, host.URL)
@@ -204,6 +214,7 @@ func TestEndInterruptsAndThenArchivesUntilItIsTaken(t *testing.T) {
 }
 
 func TestReadOnlyRefusesEveryWrite(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	host.Add("s", "", waits...)
 	board := watch(t, host.URL, func(o *Options) { o.ReadOnly = true })

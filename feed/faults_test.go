@@ -29,6 +29,7 @@ const (
 )
 
 func TestNothingIsLostUnderFaults(t *testing.T) {
+	t.Parallel()
 	total, events, verdicts, finishes := map[faults.Fault]int{}, 0, 0, 0
 	for seed, left := *faultSeed, *faultCount; left > 0; seed, left = seed+1, left-faultsPerRun {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 )
 
 func TestPagingSurvivesEmptyPages(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	host.PageSize = 1
 	host.Add("s", "", waits...)
@@ -29,6 +30,7 @@ func TestPagingSurvivesEmptyPages(t *testing.T) {
 }
 
 func TestACursorThatLoopsEndsTheRead(t *testing.T) {
+	t.Parallel()
 	for name, served := range map[string]int{"at the end": 3, "before the end": 2} {
 		t.Run(name, func(t *testing.T) {
 			host := hostmock.Start(t)
@@ -87,6 +89,7 @@ func liveEventsPassAHeldRead(tb testing.TB, host *hostmock.Host, s *hostmock.Ses
 }
 
 func TestLiveEventsNeverWaitForTheHistory(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	s := addLong(host, "s", 3000)
 	board := liveEventsPassAHeldRead(t, host, s, func() *rig { return watch(t, host.URL) })
@@ -96,6 +99,7 @@ func TestLiveEventsNeverWaitForTheHistory(t *testing.T) {
 }
 
 func TestALongHistoryIsReadAgainFromItsEnd(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	s, board := addLong(host, "s", 11_010), watch(t, host.URL)
 	board.live("s")
@@ -116,6 +120,7 @@ func TestALongHistoryIsReadAgainFromItsEnd(t *testing.T) {
 }
 
 func TestAnArchivedHistoryThatComesBackEmptyErasesNothing(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	s, board := host.Add("s", "", "running", "idle end_turn"), watch(t, host.URL)
 	board.live("s")

@@ -78,6 +78,7 @@ func TestAStreamThatLosesEventsIsGivenAway(t *testing.T) {
 }
 
 func TestAMessageWhoseProcessedCopyIsNeverStreamedDoesNotStayQueued(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	s := host.Add("s", "")
 	s.Freeze("")
@@ -91,6 +92,7 @@ func TestAMessageWhoseProcessedCopyIsNeverStreamedDoesNotStayQueued(t *testing.T
 }
 
 func TestAServerThatTakesOnlyTheOlderHeaderIsUsed(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	host.Add("s", "", "running")
 	var refused atomic.Int32
@@ -108,6 +110,7 @@ func TestAServerThatTakesOnlyTheOlderHeaderIsUsed(t *testing.T) {
 }
 
 func TestEachRefusalNamesItsCauseAndItsRequest(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	host.Add("s", "", "running")
 	for status, want := range map[int]string{
@@ -133,6 +136,7 @@ func TestEachRefusalNamesItsCauseAndItsRequest(t *testing.T) {
 var openRun = []string{"running", `workflow_run.status_running {"workflow_run_id":"r1"}`, "idle end_turn"}
 
 func TestAnOpenWorkflowRunStopsAnEndAtOnceAndOutlastsAPause(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	host.Add("s", "", openRun...)
 	host.Add("plain", "", "running")
@@ -149,6 +153,7 @@ func TestAnOpenWorkflowRunStopsAnEndAtOnceAndOutlastsAPause(t *testing.T) {
 }
 
 func TestACustomToolThatAsksTakesAVerdictAndThenAResult(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	host.Add("s", "", "running", `custom c1 lookup {"evaluated_permission":"ask"}`)
 	board := watch(t, host.URL)
@@ -163,6 +168,7 @@ func TestACustomToolThatAsksTakesAVerdictAndThenAResult(t *testing.T) {
 }
 
 func TestARowSaysWhetherAWorkerIsPolling(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	host.Add("s", "", "running", "call c1 bash allow make", "idle requires_action c1").SelfHost()
 	board := watch(t, host.URL)
@@ -172,6 +178,7 @@ func TestARowSaysWhetherAWorkerIsPolling(t *testing.T) {
 }
 
 func TestEachViewHasItsOwnFocusAndCanLeave(t *testing.T) {
+	t.Parallel()
 	host, _, tight := crowded(t)
 	board := watch(t, host.URL, tight)
 	board.is("quiet1", model.Finished)
@@ -192,6 +199,7 @@ func TestEachViewHasItsOwnFocusAndCanLeave(t *testing.T) {
 }
 
 func TestAFailedReadDropsNoSession(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	host.Add("s", "", "running")
 	board := watch(t, host.URL)
@@ -206,6 +214,7 @@ func TestAFailedReadDropsNoSession(t *testing.T) {
 }
 
 func TestANarrowedRunKeepsTheRestOfTheCache(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	host.Add("s", "", "running", "idle end_turn")
 	dir := t.TempDir()
@@ -221,6 +230,7 @@ func TestANarrowedRunKeepsTheRestOfTheCache(t *testing.T) {
 }
 
 func TestAPanicUnderALockStillLetsTheBoardClose(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	host.Add("s", "", "running")
 	board := unstarted(t, host.URL, func(o *Options) { o.CacheDir = t.TempDir() })

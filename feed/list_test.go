@@ -18,6 +18,7 @@ import (
 )
 
 func TestTheListNoticesNewChangedAndVanishedSessions(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	host.PageSize = 2
 	var sessions []*hostmock.Session
@@ -39,6 +40,7 @@ func TestTheListNoticesNewChangedAndVanishedSessions(t *testing.T) {
 }
 
 func TestRequestsCarryTheProtocolsHeaders(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	host.Add("a/b?c", "", "running")
 	watch(t, host.URL+"/v1/", func(o *Options) { o.Sources[0].OAuth, o.Sources[0].Workspace = true, "wrkspc_1" }).live("a/b?c")
@@ -52,6 +54,7 @@ func TestRequestsCarryTheProtocolsHeaders(t *testing.T) {
 }
 
 func TestEachTroubleHasItsOwnMessage(t *testing.T) {
+	t.Parallel()
 	var elsewhere atomic.Int32
 	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { elsewhere.Add(1) }))
 	defer other.Close()
@@ -83,6 +86,7 @@ func TestEachTroubleHasItsOwnMessage(t *testing.T) {
 }
 
 func TestAKeyIsFetchedAgainAfterA401(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	host.Add("s", "", "running")
 	var fetches atomic.Int32
@@ -100,6 +104,7 @@ func TestAKeyIsFetchedAgainAfterA401(t *testing.T) {
 }
 
 func TestRetryAfterIsHonoured(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	host.Add("s", "", "running")
 	var refused atomic.Bool
@@ -118,6 +123,7 @@ func TestRetryAfterIsHonoured(t *testing.T) {
 }
 
 func TestASourceThatHangsDoesNotHoldUpAnother(t *testing.T) {
+	t.Parallel()
 	down, up := hostmock.Start(t), hostmock.Start(t)
 	down.Intercept(func(_ http.ResponseWriter, r *http.Request) bool { <-r.Context().Done(); return true })
 	up.Add("s", "", waits...)
@@ -140,6 +146,7 @@ func crowded(tb testing.TB) (*hostmock.Host, []*hostmock.Session, func(*Options)
 }
 
 func TestQuietSessionsAreWatchedThroughTheList(t *testing.T) {
+	t.Parallel()
 	host, sessions, tight := crowded(t)
 	board := watch(t, host.URL, tight)
 	for _, s := range sessions[1:] {
@@ -165,6 +172,7 @@ func TestQuietSessionsAreWatchedThroughTheList(t *testing.T) {
 }
 
 func TestTheCacheShowsAtOnceAndSavesReads(t *testing.T) {
+	t.Parallel()
 	host, sessions, tight := crowded(t)
 	dir := t.TempDir()
 	cached := func(o *Options) { o.CacheDir, o.pace.recheck = dir, time.Hour }
@@ -203,6 +211,7 @@ func TestTheCacheShowsAtOnceAndSavesReads(t *testing.T) {
 }
 
 func TestTheFrozenCacheOpens(t *testing.T) {
+	t.Parallel()
 	for sample, rows := range map[string]int{wiretest.Read(t, "testdata/cache-v1.json"): 1, wiretest.Read(t, "testdata/cache-v2.json"): 1, `{"version":3,"sessions":[{"id":"s"}]}`: 0, "{torn": 0} {
 		board, err := New(Options{Sources: []Source{sourceAt("http://127.0.0.1:9")}, CacheDir: t.TempDir()})
 		wiretest.Must(t, err)
@@ -216,6 +225,7 @@ func TestTheFrozenCacheOpens(t *testing.T) {
 }
 
 func TestSinceAndAgentNarrowTheList(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	host.Add("s", "", "running")
 	for want, options := range map[int][]Options{

@@ -22,6 +22,7 @@ func idsOf(events model.Log) (ids []string) {
 }
 
 func TestAMomentIsTheSameFromAnySnapshot(t *testing.T) {
+	t.Parallel()
 	random := rand.New(rand.NewPCG(7, 0))
 	lines := wiretest.Story(random, 3*mostSpacing)
 	for i := 0; i+40 < len(lines); i += 97 {
@@ -45,7 +46,7 @@ func TestAMomentIsTheSameFromAnySnapshot(t *testing.T) {
 			t.Fatalf("the log differs at moment %d", moment)
 		}
 		row.ID = ""
-		if diff := cmp.Diff(summaries[moment], row.Summary); diff != "" {
+		if diff := testkit.Diff(summaries[moment], row.Summary); diff != "" {
 			t.Fatalf("moment %d: %s", moment, diff)
 		}
 	}
@@ -61,6 +62,7 @@ func TestAMomentIsTheSameFromAnySnapshot(t *testing.T) {
 }
 
 func TestAReplayOpensBeforeItsFileEnds(t *testing.T) {
+	t.Parallel()
 	const events = 6000
 	for _, ending := range []string{"", "{broken\n"} {
 		log := wiretest.Log(strings.Split(strings.Repeat("says "+strings.Repeat("x", 200)+";", events)+"idle end_turn", ";")...)

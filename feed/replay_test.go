@@ -9,9 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"blaiseboard/internal/demo"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/faults"
 	"blaiseboard/internal/testkit/hostmock"
 	"blaiseboard/internal/testkit/wiretest"
@@ -44,6 +43,7 @@ func (v *viewer) at(moment int) map[string]*model.Row {
 }
 
 func TestEveryMomentOfARecordingIsAsItWasLive(t *testing.T) {
+	t.Parallel()
 	server, err := demo.Start(t.Context(), demo.Options{Token: hostmock.Key})
 	wiretest.Must(t, err)
 	url, cut := faults.Cutter(t, server.URL)
@@ -83,13 +83,14 @@ func TestEveryMomentOfARecordingIsAsItWasLive(t *testing.T) {
 	for i := len(samples) - 1; i >= 0; i-- {
 		live := samples[i]
 		moment := sort.Search(replay.Len(), func(m int) bool { return replay.Time(m).After(live.at) }) - 1
-		if diff := cmp.Diff(live.Summary, replay.at(moment)[live.ID].Summary); diff != "" {
+		if diff := testkit.Diff(live.Summary, replay.at(moment)[live.ID].Summary); diff != "" {
 			t.Fatalf("at moment %d of %d: %s", moment, replay.Len(), diff)
 		}
 	}
 }
 
 func TestAReplayShowsOnlyWhatWasKnownThen(t *testing.T) {
+	t.Parallel()
 	for seed := range uint64(40) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		log := wiretest.Log(wiretest.Story(random, 200)...)
@@ -102,7 +103,7 @@ func TestAReplayShowsOnlyWhatWasKnownThen(t *testing.T) {
 			for _, row := range replay.at(moment) {
 				want := wiretest.Summary(log[:moment+1])
 				want.ID = row.ID
-				if diff := cmp.Diff(want, row.Summary); diff != "" || replay.Log(row.Key()).Len() != moment+1 {
+				if diff := testkit.Diff(want, row.Summary); diff != "" || replay.Log(row.Key()).Len() != moment+1 {
 					t.Fatalf("seed %d, moment %d: %s", seed, moment, diff)
 				}
 			}

@@ -9,10 +9,13 @@ import (
 	"testing"
 	"time"
 
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/hostmock"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
 )
+
+func TestMain(m *testing.M) { testkit.Main(m) }
 
 var quick = pace{list: 20 * time.Millisecond, retry: 2 * time.Millisecond, retryLimit: 50 * time.Millisecond, tick: 5 * time.Millisecond}
 

@@ -14,6 +14,7 @@ import (
 )
 
 func TestRealCapturesServedOverHTTP(t *testing.T) {
+	t.Parallel()
 	for _, capture := range wiretest.Captures(t) {
 		host := hostmock.Start(t)
 		s := host.Add("s", "")
@@ -40,6 +41,7 @@ func TestRealCapturesServedOverHTTP(t *testing.T) {
 }
 
 func TestFramesArriveWhateverTheirNameAndLineEnds(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	s, board := host.Add("s", ""), watch(t, host.URL)
 	board.live("s")
@@ -53,6 +55,7 @@ func TestFramesArriveWhateverTheirNameAndLineEnds(t *testing.T) {
 }
 
 func TestAnIdleInMidTurnDoesNotEndTheStream(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	s, board := host.Add("s", "", "running"), watch(t, host.URL)
 	board.live("s")
@@ -66,6 +69,7 @@ func TestAnIdleInMidTurnDoesNotEndTheStream(t *testing.T) {
 }
 
 func TestACleanCloseIsNoEnding(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	s, board := host.Add("s", "", waits...), watch(t, host.URL)
 	for round := 1; round <= 3; round++ {
@@ -82,6 +86,7 @@ func TestACleanCloseIsNoEnding(t *testing.T) {
 }
 
 func TestWhatHappenedWhileTheStreamWasDownIsRead(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	s, board := host.Add("s", "", "running", "idle end_turn"), watch(t, host.URL)
 	board.live("s")
@@ -96,6 +101,7 @@ func TestWhatHappenedWhileTheStreamWasDownIsRead(t *testing.T) {
 }
 
 func TestAFrameCutShortIsNeverUsed(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	s, board := host.Add("s", "", "running"), watch(t, host.URL)
 	board.live("s")
@@ -110,6 +116,7 @@ func TestAFrameCutShortIsNeverUsed(t *testing.T) {
 }
 
 func TestASilentStreamIsReplaced(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	s := host.Add("s", "", "running")
 	s.Freeze("")
@@ -120,6 +127,7 @@ func TestASilentStreamIsReplaced(t *testing.T) {
 }
 
 func TestAnErrorFrameIsAReasonToReconnect(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	s, board := host.Add("s", "", "running"), watch(t, host.URL)
 	board.live("s")
@@ -131,6 +139,7 @@ func TestAnErrorFrameIsAReasonToReconnect(t *testing.T) {
 }
 
 func TestAfterASleepNothingIsTrusted(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	s := host.Add("s", "", "idle end_turn")
 	s.Freeze("")
@@ -145,6 +154,7 @@ func TestAfterASleepNothingIsTrusted(t *testing.T) {
 }
 
 func TestPreviewsShowUntilTheMessageReplacesThem(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	s, board := host.Add("s", "", "running"), watch(t, host.URL)
 	board.live("s")
@@ -166,6 +176,7 @@ func bigResult(id string, size int) []byte {
 }
 
 func TestAnEventOf32MiBArrivesWhole(t *testing.T) {
+	t.Parallel()
 	host := hostmock.Start(t)
 	s := host.Add("s", "", "running")
 	s.Store(bigResult("stored", 32<<20))
@@ -181,6 +192,7 @@ func TestAnEventOf32MiBArrivesWhole(t *testing.T) {
 }
 
 func TestAnUnreadableEventShowsAsSuchAndAllowsNothing(t *testing.T) {
+	t.Parallel()
 	for name, raw := range map[string][]byte{
 		"too large": bigResult("c1", 35<<20), "malformed": []byte(`{"id":"c1","type":"agent.tool_use","input":{"command":oops}}`),
 		"too deep": []byte(`{"id":"c1","type":"agent.tool_use","input":` + strings.Repeat("[", 600) + strings.Repeat("]", 600) + "}"),

@@ -10,8 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
 )
@@ -31,7 +30,7 @@ func TestCopiesChangeNothing(t *testing.T) {
 					s.Apply(wiretest.Event(j+1, lines[j]+" queued"))
 				}
 			}
-			if diff := cmp.Diff(wiretest.Summary(log[:i+1]), s.Summary()); diff != "" {
+			if diff := testkit.Diff(wiretest.Summary(log[:i+1]), s.Summary()); diff != "" {
 				t.Fatalf("seed %d, event %d: %s", seed, i, diff)
 			}
 		}
@@ -49,11 +48,11 @@ func TestAForkAndASummaryLeaveTheOriginalAlone(t *testing.T) {
 		for _, e := range log {
 			fork.Apply(e)
 		}
-		diff := cmp.Diff(wiretest.Summary(log), fork.Summary()) + cmp.Diff(wiretest.Summary(log[:40]), s.Summary())
+		diff := testkit.Diff(wiretest.Summary(log), fork.Summary()) + testkit.Diff(wiretest.Summary(log[:40]), s.Summary())
 		for _, e := range log {
 			s.Apply(e)
 		}
-		diff += cmp.Diff(wiretest.Summary(log[:40]), early)
+		diff += testkit.Diff(wiretest.Summary(log[:40]), early)
 		if diff != "" {
 			t.Fatalf("seed %d: %s", seed, diff)
 		}

@@ -66,6 +66,7 @@ func watchDocker(t *testing.T, p *rt.Project, script string) {
 }
 
 func TestFilesAndMemorySurviveAPause(t *testing.T) {
+	t.Parallel()
 	for _, tc := range []struct {
 		pause, held, detail string
 		cycles              int
@@ -169,6 +170,7 @@ func TestWithTheDaemonAwayARunFailsAndTheNextWorks(t *testing.T) {
 }
 
 func TestAnInterruptOrATimeoutEndsTheGroupInside(t *testing.T) {
+	t.Parallel()
 	// One child drops the runner's mark, and one is orphaned at once.
 	const stubborn = `env -i sleep 601 & (sleep 602 &); (true &); trap "" TERM; touch /begun; sleep 603`
 	gone := func(t *testing.T, s rt.Session) {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"flag"
 	"os/exec"
 	"strings"
 	"testing"
@@ -12,11 +11,7 @@ import (
 	"blaiseboard/internal/testkit/wiretest"
 )
 
-func TestMain(m *testing.M) {
-	// These tests mostly wait on other processes, so more can run at once than there are cores.
-	_ = flag.Set("test.parallel", "8")
-	testkit.Main(m)
-}
+func TestMain(m *testing.M) { testkit.Main(m) }
 
 func project(t *testing.T, config string) *rt.Project {
 	t.Helper()
@@ -56,6 +51,7 @@ func TestInitCheckAndExitCodes(t *testing.T) {
 }
 
 func TestEachBinaryLinksOnlyWhatItNeeds(t *testing.T) {
+	t.Parallel()
 	for pkg, unwanted := range map[string][]string{
 		rt.AgentPackage:             {"charmbracelet"},
 		"blaiseboard/internal/demo": {"pgx", "sqlite", "acp-go-sdk"},

@@ -111,6 +111,7 @@ func TestMiseTrustsNothingInAProjectWithNoConfig(t *testing.T) {
 const withGit = `cp "$(command -v git)" bin/git; for lib in $(ldd bin/git | grep -o '/[^ ]*'); do mkdir -p ".${lib%/*}"; cp "$lib" ".$lib"; done`
 
 func TestGitWorksInAContainerOnAWorktree(t *testing.T) {
+	t.Parallel()
 	for name, inputs := range map[string]string{"with a volume": "volume: .,", "with none": ""} {
 		t.Run(name, func(t *testing.T) {
 			p := project(t, `

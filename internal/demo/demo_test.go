@@ -1,7 +1,6 @@
 package demo_test
 
 import (
-	"flag"
 	"net/http"
 	"os"
 	"strings"
@@ -14,11 +13,7 @@ import (
 	"blaiseboard/model"
 )
 
-func TestMain(m *testing.M) {
-	// These tests mostly wait for a script's pauses, so more can run at once than there are cores.
-	_ = flag.Set("test.parallel", "8")
-	m.Run()
-}
+func TestMain(m *testing.M) { rt.Main(m) }
 
 // start returns a client, and the demo's sessions by title.
 func start(t *testing.T, options demo.Options) (rt.Client, map[string]rt.Session) {

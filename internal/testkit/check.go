@@ -4,6 +4,7 @@ package testkit
 
 import (
 	"os"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -18,10 +19,18 @@ func Must(tb testing.TB, err error) {
 	}
 }
 
+// Diff is [cmp.Diff] for a test that compares many values: it is far quicker when they are the same.
+func Diff[T any](want, got T) string {
+	if reflect.DeepEqual(want, got) {
+		return ""
+	}
+	return cmp.Diff(want, got)
+}
+
 // Equal fails the test unless two values are the same.
 func Equal[T any](tb testing.TB, got, want T) {
 	tb.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := Diff(want, got); diff != "" {
 		tb.Fatalf("wrong value (-want +got):\n%s", diff)
 	}
 }

@@ -1,6 +1,7 @@
 package testkit
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -19,7 +20,9 @@ var shared struct {
 }
 
 // Main runs a package's tests, and then removes the programs, images and databases that they shared.
+// It is for tests that mostly wait, on a clock or another process, so it runs more at once than there are cores.
 func Main(m *testing.M) {
+	_ = flag.Set("test.parallel", "16") // A -parallel on the command line is read later, and wins.
 	code := m.Run()
 	for _, cleanup := range slices.Backward(shared.cleanups) {
 		cleanup()
@@ -63,7 +66,9 @@ func Binary(t testing.TB, pkg string) string {
 	t.Helper()
 	program := filepath.Join(Once(t, "bin", SharedDir), path.Base(pkg))
 	return Once(t, pkg, func() (string, error) {
-		build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", program, pkg)
+		// "go build" links every time. "go run" keeps the linked program in the build
+		// cache, and with -exec it runs "cp CACHED program" in place of the program.
+		build := exec.Command("go", "run", "-buildvcs=false", "-exec", "cp", pkg, program)
 		build.Dir, build.Env = Root(t), append(os.Environ(), "CGO_ENABLED=0")
 		_, err := Output(build)
 		return program, err

@@ -246,7 +246,8 @@ func TestWithNoColourAndOnResize(t *testing.T) {
 	term.Resize(30, 5)
 	term.See("Too small")
 	term.Resize(200, 50)
-	term.See("AGENT")
+	term.See("│ Fix the build · tester") // The preview names the agent, in place of its column.
+	term.Press("v", "AGENT")
 	if colour := regexp.MustCompile(`\x1b\[[\d;]*[34]8;`).FindString(term.Output()); colour != "" || strings.Contains(term.Output(), "\x1b]11;?") {
 		t.Errorf("it wrote a colour (%q), or queried the terminal", colour)
 	}

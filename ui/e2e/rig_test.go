@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"context"
-	"flag"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -23,10 +22,7 @@ const (
 	ready = "Your verdict?"
 )
 
-func TestMain(m *testing.M) {
-	_ = flag.Set("test.parallel", "4") // These tests mostly wait.
-	rt.Main(m)
-}
+func TestMain(m *testing.M) { rt.Main(m) }
 
 // operator is a user with an empty home, whose hosted service is a mock.
 type operator struct {

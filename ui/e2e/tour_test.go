@@ -25,6 +25,7 @@ type tour struct {
 }
 
 func TestEveryScreenAtEverySize(t *testing.T) {
+	t.Parallel()
 	for _, size := range [][2]int{{50, 20}, {80, 24}, {120, 30}, {200, 50}} {
 		t.Run(fmt.Sprintf("%dx%d", size[0], size[1]), func(t *testing.T) {
 			visitor := &tour{operator: newOperator(t), width: size[0], height: size[1]}

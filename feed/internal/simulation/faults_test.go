@@ -18,6 +18,7 @@ var (
 var storyNames = slices.Sorted(maps.Keys(stories))
 
 func TestTheBoardKeepsItsBoundsUnderFaults(t *testing.T) {
+	t.Parallel()
 	tally, faults, seed := map[string]int{}, 0, *firstSeed
 	for ; faults < *faultCount; seed++ {
 		w := newWorld(t, seed)

@@ -53,6 +53,7 @@ func (w *world) within(limit time.Duration, what string, sessions ...*session) {
 }
 
 func TestTenThousandSessionsFromAColdStart(t *testing.T) {
+	t.Parallel()
 	w, running, oldest := largeFleet(t, 10_000)
 	w.within(20*time.Second, "running", running...)
 	w.within(time.Minute, "the oldest call", oldest)
@@ -75,6 +76,7 @@ func TestTenThousandSessionsFromAColdStart(t *testing.T) {
 }
 
 func TestAtFiftyThousandNothingStarves(t *testing.T) {
+	t.Parallel()
 	w, running, oldest := largeFleet(t, 50_000)
 	w.within(20*time.Second, "running", running...)
 	w.within(2*time.Minute, "the oldest call", oldest)

@@ -6,8 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
 )
@@ -49,7 +48,7 @@ func TestAForgottenEventIsStillACopy(t *testing.T) {
 			t.Fatal("nothing was forgotten")
 		}
 		bringBack(track)
-		if diff := cmp.Diff(want, track.Summary()); diff != "" || !slices.Equal(ids(log), ids(track.Bookmark().Log())) {
+		if diff := testkit.Diff(want, track.Summary()); diff != "" || !slices.Equal(ids(log), ids(track.Bookmark().Log())) {
 			t.Errorf("%s: the log differs, or the summary: %s", name, diff)
 		}
 		store.Close()

@@ -8,8 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
 )
@@ -76,7 +75,7 @@ func TestAnySplitBetweenStreamAndPagesGivesOneCleanRead(t *testing.T) {
 			stream(random.IntN(5))
 			p.merge(log[:read], Read{Whole: true, Current: random.IntN(4) > 0})
 			stream(random.IntN(30))
-			if diff := cmp.Diff(p.live.Summary(), p.twin.Summary()) + cmp.Diff(ids(p.live.Bookmark().Log()), ids(p.twin.Bookmark().Log())); diff != "" {
+			if diff := testkit.Diff(p.live.Summary(), p.twin.Summary()) + testkit.Diff(ids(p.live.Bookmark().Log()), ids(p.twin.Bookmark().Log())); diff != "" {
 				t.Fatalf("seed %d: a recording would differ at %d: %s", seed, at, diff)
 			}
 		}
@@ -84,7 +83,7 @@ func TestAnySplitBetweenStreamAndPagesGivesOneCleanRead(t *testing.T) {
 		p.merge(log, Read{Whole: true, Current: true})
 		clean, got := wiretest.Summary(log), p.live.Summary()
 		clean.Settled, got.Settled = nil, nil // A queued answer counts early, so calls may settle in another order.
-		if diff := cmp.Diff(ids(log), ids(p.live.Bookmark().Log())) + cmp.Diff(clean, got); diff != "" {
+		if diff := testkit.Diff(ids(log), ids(p.live.Bookmark().Log())) + testkit.Diff(clean, got); diff != "" {
 			t.Fatalf("seed %d: %s", seed, diff)
 		}
 	}

@@ -29,6 +29,7 @@ func stalled(t *testing.T, mebibytes int) (*Writer, string) {
 }
 
 func TestBacklogIsBoundedAndItsLossIsRecorded(t *testing.T) {
+	t.Parallel()
 	w, path := stalled(t, backlogLimit>>20+5)
 	if err := w.Err(); err == nil || !strings.Contains(err.Error(), "losing lines") {
 		t.Errorf("got %v", err)
@@ -48,6 +49,7 @@ func TestBacklogIsBoundedAndItsLossIsRecorded(t *testing.T) {
 }
 
 func TestCloseGivesUpOnAPipeThatNobodyReads(t *testing.T) {
+	t.Parallel()
 	w, _ := stalled(t, 2)
 	if err := w.Close(); !errors.Is(err, os.ErrDeadlineExceeded) {
 		t.Errorf("got %v", err)

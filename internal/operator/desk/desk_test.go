@@ -22,6 +22,8 @@ import (
 	"blaiseboard/model"
 )
 
+func TestMain(m *testing.M) { testkit.Main(m) }
+
 // rig is a running desk, and the board that it watches.
 type rig struct {
 	*desk.Desk

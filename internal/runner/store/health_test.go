@@ -28,6 +28,7 @@ func checkHealth(t *testing.T, sessions store.Store, stopWrites func() error) {
 }
 
 func TestHealthFailsWhenSQLiteCannotWrite(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	sessions, err := sqlite.Open(t.Context(), dir)
 	testkit.Must(t, err)
@@ -41,6 +42,7 @@ func TestHealthFailsWhenSQLiteCannotWrite(t *testing.T) {
 }
 
 func TestHealthFailsWhenPostgresCannotWrite(t *testing.T) {
+	t.Parallel()
 	url := rt.Database(t)
 	sessions, err := postgres.Open(t.Context(), postgres.Options{URL: url})
 	testkit.Must(t, err)

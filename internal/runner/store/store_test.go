@@ -82,6 +82,7 @@ func is(t *testing.T, err, want error) {
 }
 
 func TestWhatGoesInComesOut(t *testing.T) {
+	t.Parallel()
 	eachStore(t, func(t *testing.T, s store.Store) {
 		const awkward = "'); DROP TABLE blaise_events; --\x00\x1b[2J é"
 		want := store.Session{ID: "a", Title: awkward, Created: epoch, Metadata: map[string]string{awkward: "$1"}, Cap: 50}
@@ -97,6 +98,7 @@ func TestWhatGoesInComesOut(t *testing.T) {
 }
 
 func TestUpdatesAreAtomicAndInOrder(t *testing.T) {
+	t.Parallel()
 	eachStore(t, func(t *testing.T, s store.Store) {
 		create(t, s, store.Session{ID: "a"})
 		signals := make(chan store.Signal, 200)
@@ -122,6 +124,7 @@ func TestUpdatesAreAtomicAndInOrder(t *testing.T) {
 }
 
 func TestEventQueries(t *testing.T) {
+	t.Parallel()
 	eachStore(t, func(t *testing.T, s store.Store) {
 		create(t, s, store.Session{ID: "a"})
 		for _, kind := range []model.Type{"x", "y", "x", "z", "x"} {
@@ -142,6 +145,7 @@ func TestEventQueries(t *testing.T) {
 }
 
 func TestAPageOfLargeEventsEndsEarly(t *testing.T) {
+	t.Parallel()
 	eachStore(t, func(t *testing.T, s store.Store) {
 		create(t, s, store.Session{ID: "a"})
 		for range 4 {
@@ -154,6 +158,7 @@ func TestAPageOfLargeEventsEndsEarly(t *testing.T) {
 }
 
 func TestListQueries(t *testing.T) {
+	t.Parallel()
 	eachStore(t, func(t *testing.T, s store.Store) {
 		other := store.Session{ID: "B", Created: at(1), Status: model.StatusRunning}
 		other.Agent.ID = "other"
@@ -185,6 +190,7 @@ func TestListQueries(t *testing.T) {
 }
 
 func TestLeasesFenceAndDeletionErases(t *testing.T) {
+	t.Parallel()
 	eachStore(t, func(t *testing.T, s store.Store) {
 		ctx := t.Context()
 		create(t, s, store.Session{ID: "a", Due: at(1)})

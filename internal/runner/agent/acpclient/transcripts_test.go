@@ -117,6 +117,7 @@ func readCapture(t *testing.T, path string) (c capture) {
 }
 
 func TestEveryTranscriptGivesTheRightEventsAndState(t *testing.T) {
+	t.Parallel()
 	paths, _ := filepath.Glob(filepath.Join(testkit.Root(t), "..", "shared", "acp", "*.jsonl"))
 	if len(paths) == 0 {
 		t.Skip("the transcripts of real agents are not beside this checkout, in ../shared/acp")
