@@ -107,7 +107,8 @@ func (s *Session) sentAnswers(row *model.Row) []string {
 	var sent []string
 	for key, answer := range s.answers {
 		switch {
-		case !awaited[key] && answer.delivery != sending:
+		// Events that are still being read may yet bring the call back.
+		case !awaited[key] && answer.delivery != sending && s.link.Settled():
 			delete(s.answers, key)
 		case awaited[key] && answer.delivery != Unclear:
 			sent = append(sent, key.call)
