@@ -48,10 +48,11 @@ func (c *cli) testRules(paths []string) error {
 		return fmt.Errorf("there are no rules to test: add some under rules: in %s", c.paths.Config)
 	}
 	var trials []rules.Trial
+	tester := rules.Tester{Rules: cfg.Rules}
 	err = c.withCorpus(scope{paths: paths, sync: defaultSync}, func(corpus search.Corpus, _ review.Authors) error {
 		ctx, every := context.Background(), func(*model.Row) bool { return true }
 		err := search.EachLog(ctx, corpus, every, func(s *model.Row, log model.Log) bool {
-			trials = append(trials, rules.Try(cfg.Rules, s, log, time.Now())...)
+			trials = append(trials, tester.Try(s, log, time.Now())...)
 			return true
 		})
 		if err != nil {

@@ -175,7 +175,7 @@ func TestTheSharedCaseOfDeniesWithFlags(t *testing.T) {
 	testkit.Must(t, err)
 	row, log := logtest.Open(t, feed.Files{Paths: []string{stem + ".jsonl"}})
 	var deniedBy []string
-	for _, trial := range rules.Try(cfg.Rules, row, log, now) {
+	for _, trial := range (&rules.Tester{Rules: cfg.Rules}).Try(row, log, now) {
 		deniedBy = append(deniedBy, trial.Rule.Value)
 	}
 	testkit.Equal(t, deniedBy, []string{"no-commit", "no-commit", "no-force", "no-f"})

@@ -196,9 +196,9 @@ func TestTrialFlagsWhatARuleWouldAllowAndAPersonDenied(t *testing.T) {
 		"confirm a allow", "confirm b deny", "confirm b allow", "confirm d deny", "confirm f deny")
 	allow, noPush := onCommand(model.Allow, "git *"), onCommand(model.Deny, "git push *")
 	allow.Source, noPush.Agent = "prod", "intern"
-	all := []rules.Rule{allow, noPush, onCommand(model.Deny, "rm *")}
+	tester := rules.Tester{Rules: []rules.Rule{allow, noPush, onCommand(model.Deny, "rm *")}}
 	try := func(row *model.Row) (got string) {
-		for _, trial := range rules.Try(all, row, log, now) {
+		for _, trial := range tester.Try(row, log, now) {
 			got += fmt.Sprintf("%s:%s/%s", trial.Call, trial.Would.Value, trial.Person.Value)
 			if trial.Risky() {
 				got += "!"
@@ -292,4 +292,12 @@ func FuzzPath(f *testing.F) {
 			t.Errorf("the draft %q is not for %q alone", r.Path, name)
 		}
 	})
+}
+
+func TestATesterDoesNotCompileItsRulesForEachLog(t *testing.T) {
+	tester := rules.Tester{Rules: slices.Repeat([]rules.Rule{onPath(model.Deny, "/shop/secrets/**")}, 100)}
+	row, log := wiretest.Row("s", "running"), wiretest.Log("running")
+	if allocations := testing.AllocsPerRun(3, func() { tester.Try(row, log, now) }); allocations >= 100 {
+		t.Errorf("a log with no calls took %v allocations", allocations)
+	}
 }

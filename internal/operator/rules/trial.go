@@ -20,8 +20,40 @@ type Trial struct {
 // Risky reports whether the rules would allow what a person denied.
 func (t Trial) Risky() bool { return t.Would.Value == model.Allow && t.Person.Value == model.Deny }
 
+// Tester tries some rules on any number of logs, and compiles them only once for each kind of log.
+type Tester struct {
+	Rules    []Rule
+	compiled map[unnamed]trialSets
+}
+
+// unnamed says what a saved log leaves out, so that a rule's condition on it cannot be checked.
+type unnamed struct{ source, agent bool }
+
+// trialSets are the rules without such conditions. Worst leaves out the denies that had one, so that
+// they cannot hide an allow. Widest has them all, and is nil where that makes no difference.
+type trialSets struct{ worst, widest *Set }
+
+func (t *Tester) setsFor(row *model.Row) trialSets {
+	lacks := unnamed{source: row.Source == "", agent: row.Agent == ""}
+	if sets, known := t.compiled[lacks]; known {
+		return sets
+	}
+	certain := slices.DeleteFunc(slices.Clone(t.Rules), func(r Rule) bool {
+		return r.Verdict == model.Deny && (r.Source != "" && lacks.source || r.Agent != "" && lacks.agent)
+	})
+	sets := trialSets{worst: Compile(widened(certain, lacks)...)}
+	if len(certain) < len(t.Rules) {
+		sets.widest = Compile(widened(t.Rules, lacks)...)
+	}
+	if t.compiled == nil {
+		t.compiled = map[unnamed]trialSets{}
+	}
+	t.compiled[lacks] = sets
+	return sets
+}
+
 // Try runs the rules on each call in a log that asked for permission.
-func Try(all []Rule, row *model.Row, log model.Log, now time.Time) []Trial {
+func (t *Tester) Try(row *model.Row, log model.Log, now time.Time) []Trial {
 	var ledger model.Ledger
 	var calls []int
 	for i := range log.Len() {
@@ -36,11 +68,7 @@ func Try(all []Rule, row *model.Row, log model.Log, now time.Time) []Trial {
 	for i := range lines {
 		outcomes[lines[i].ID] = &lines[i]
 	}
-	// The worst case comes first: a deny that may not apply must not hide an allow that may.
-	certain := slices.DeleteFunc(slices.Clone(all), func(r Rule) bool {
-		return r.Verdict == model.Deny && (r.Source != "" && row.Source == "" || r.Agent != "" && row.Agent == "")
-	})
-	worst, widest := Compile(widened(certain, row)...), Compile(widened(all, row)...)
+	sets := t.setsFor(row)
 	var trials []Trial
 	for _, i := range calls {
 		e := log.Event(i)
@@ -51,25 +79,25 @@ func Try(all []Rule, row *model.Row, log model.Log, now time.Time) []Trial {
 			continue
 		}
 		call := e.AsCall()
-		r, decided := worst.Decide(row, call, now)
-		if len(certain) < len(all) && (!decided || r.Verdict == model.Allow && outcome.Verdict.Value != model.Deny) {
-			r, _ = widest.Decide(row, call, now)
+		r, decided := sets.worst.Decide(row, call, now)
+		if sets.widest != nil && (!decided || r.Verdict == model.Allow && outcome.Verdict.Value != model.Deny) {
+			r, _ = sets.widest.Decide(row, call, now)
 		}
-		t := Trial{Session: row.ID, Call: call.ID, What: call.String(), Person: outcome.Verdict}
-		t.Rule.Value, t.Would.Value = r.Name, r.Verdict
-		trials = append(trials, t)
+		trial := Trial{Session: row.ID, Call: call.ID, What: call.String(), Person: outcome.Verdict}
+		trial.Rule.Value, trial.Would.Value = r.Name, r.Verdict
+		trials = append(trials, trial)
 	}
 	return trials
 }
 
 // widened drops a rule's condition on the source or the agent, if the saved log does not name one.
-func widened(all []Rule, row *model.Row) []Rule {
+func widened(all []Rule, lacks unnamed) []Rule {
 	all = slices.Clone(all)
 	for i := range all {
-		if row.Source == "" {
+		if lacks.source {
 			all[i].Source = ""
 		}
-		if row.Agent == "" {
+		if lacks.agent {
 			all[i].Agent = ""
 		}
 	}
