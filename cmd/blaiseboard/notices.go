@@ -32,4 +32,5 @@ func (n *notices) print() {
 	for _, text := range n.all {
 		warn(text)
 	}
+	n.all, n.shown = nil, 0
 }

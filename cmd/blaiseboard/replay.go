@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -67,14 +66,12 @@ func (c *cli) replay(courseDir string, paths []string) error {
 	if courseDir != "" {
 		return replayCourse(courseDir, screenOptions(cfg))
 	}
-	var warnings heldWarnings
-	defer warnings.print()
-	replay, err := feed.Files{Paths: paths, Stdin: os.Stdin, Warn: warnings.add}.OpenReplay()
+	replay, err := feed.Files{Paths: paths, Stdin: os.Stdin, Warn: c.notices.add}.OpenReplay()
 	if err != nil {
 		return err
 	}
 	defer replay.Close()
-	warnings.print()
+	c.notices.print() // Files that load while the board has the terminal may add more.
 	if err := needTerminal("blaiseboard explain"); err != nil {
 		return err
 	}
@@ -99,27 +96,6 @@ func replayCourse(dir string, options ui.Options) error {
 	}
 	replay.Seek(replay.Len())
 	return ui.Replay(context.Background(), courseReplay{replay, course}, options)
-}
-
-// heldWarnings keeps the warnings of files that load while the board has the terminal.
-type heldWarnings struct {
-	mu    sync.Mutex
-	texts []string
-}
-
-func (w *heldWarnings) add(text string) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.texts = append(w.texts, text)
-}
-
-func (w *heldWarnings) print() {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	for _, text := range w.texts {
-		warn(text)
-	}
-	w.texts = nil
 }
 
 // eachSession hands over every session in the files as its log leaves it, in the files' order.
