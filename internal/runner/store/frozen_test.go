@@ -96,7 +96,8 @@ func checkSample(t *testing.T, agentName string, open func() (store.Store, error
 	testkit.Equal(t, sessions["ended"].Stops(model.Terminated).Reason, "archived")
 	testkit.Equal(t, sessions["waiting"].Pauses().State, model.Failed)
 	paused := sessions["paused"]
-	sum := paused.Say("hello again", model.Finished)
+	paused.Say("hello again", model.Finished)
+	sum := paused.Summary() // The one that saw the stop may hold the session's object from before the turn.
 	testkit.Equal(t, sum.Agent, agentName)
 	testkit.Equal(t, []model.Cents{sum.Cost.Cents, sum.Cap.Cents}, []model.Cents{1, 50})
 	testkit.Equal(t, paused.Texts(model.RunnerHook), []string{"started\n", "paused\n", "resumed\n"})
