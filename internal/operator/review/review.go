@@ -2,6 +2,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -44,7 +45,7 @@ func (c *Call) meets(field search.Field) bool {
 		case "by":
 			return strings.HasPrefix(string(c.By), value)
 		case "verdict":
-			return strings.HasPrefix(string(c.Verdict), value) || c.Verdict == "" && strings.HasPrefix("none", value)
+			return strings.HasPrefix(cmp.Or(string(c.Verdict), "none"), value)
 		case "rule":
 			return c.By == Rule && strings.Contains(strings.ToLower(c.Name), value)
 		}
@@ -71,7 +72,7 @@ func Run(ctx context.Context, corpus search.Corpus, q search.Query, authors Auth
 	if err == nil {
 		r.Gaps, err = corpus.Gaps(ctx)
 	}
-	slices.SortStableFunc(r.Calls, func(a, b Call) int { return b.At.Compare(a.At) })
+	slices.SortStableFunc(r.Calls, func(a, b Call) int { return cmp.Or(b.At.Compare(a.At), search.BreakTie(a.Row, b.Row)) })
 	return r, err
 }
 

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -85,5 +86,12 @@ type byActivity struct{ Corpus }
 
 func (c byActivity) Sessions(ctx context.Context) ([]*model.Row, error) {
 	sessions, err := c.Corpus.Sessions(ctx)
-	return slices.SortedStableFunc(slices.Values(sessions), func(a, b *model.Row) int { return b.LastEvent.Compare(a.LastEvent) }), err
+	newerFirst := func(a, b *model.Row) int { return cmp.Or(b.LastEvent.Compare(a.LastEvent), BreakTie(a, b)) }
+	return slices.SortedFunc(slices.Values(sessions), newerFirst), err
+}
+
+// BreakTie orders the sessions of two things that happened at one time. A corpus lists its sessions in
+// any order, and without this the same query could give its results in another order each time.
+func BreakTie(a, b *model.Row) int {
+	return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.ID, b.ID))
 }

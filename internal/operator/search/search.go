@@ -65,7 +65,7 @@ func Run(ctx context.Context, corpus Corpus, q Query, limit int) (Result, error)
 	if err == nil {
 		r.result.Gaps, err = corpus.Gaps(ctx)
 	}
-	slices.SortStableFunc(r.result.Hits, func(a, b Hit) int { return b.At.Compare(a.At) })
+	slices.SortStableFunc(r.result.Hits, func(a, b Hit) int { return cmp.Or(b.At.Compare(a.At), BreakTie(a.Row, b.Row)) })
 	return r.result, err
 }
 
