@@ -163,8 +163,9 @@ func (w *world) receive(s *session, event any) (taken bool) {
 	return taken
 }
 
-// checkRate looks at the requests since the board started, and returns the most in any minute.
-func (w *world) checkRate(since time.Time) (peak int) {
+// checkRate fails if any minute since the board started had too many requests.
+func (w *world) checkRate(since time.Time) {
+	peak := 0
 	first, _ := slices.BinarySearchFunc(w.requests, since, time.Time.Compare)
 	for last := first; last < len(w.requests); last++ {
 		for w.requests[last].Sub(w.requests[first]) >= time.Minute {
@@ -175,5 +176,4 @@ func (w *world) checkRate(since time.Time) (peak int) {
 	if rate := w.board.config.Rate; peak > rate {
 		w.fail("%d requests in a minute, at a rate of %d", peak, rate)
 	}
-	return peak
 }

@@ -15,7 +15,7 @@ const (
 	// A transaction ends once it has taken this much, so that other processes get their turn.
 	eventsPerChange = 4000
 	bytesPerChange  = 4 << 20
-	// A session that the limits removed comes back with its next event, unless it has more than this many.
+	// LongestRevived is the most events that a removed session can have, and still come back with its next event.
 	LongestRevived = 10_000
 )
 

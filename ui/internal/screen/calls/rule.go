@@ -47,6 +47,8 @@ func draftRule(env screen.Env, list *screen.Presence, from *review.Call) screen.
 				return screen.Go{To: keys.DraftRule, Row: from.Row, Call: call, Done: func(model.Action) {}}
 			}
 		}
-		return func() screen.Action { return screen.Say("That call's input has not been loaded: open its session first") }
+		return func() screen.Action {
+			return screen.Say("That call's input has not been loaded: open its session first")
+		}
 	})
 }
