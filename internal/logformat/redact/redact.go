@@ -170,7 +170,7 @@ func (m *Masker) find(text string) []finding {
 		return found
 	}
 	lower := lowerASCII(text)
-	for _, r := range rules {
+	for _, r := range rules() {
 		found = r.search(found, text, lower)
 	}
 	return found

@@ -3,6 +3,7 @@ package redact
 import (
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // rule finds one way in which secrets are written.
@@ -70,50 +71,55 @@ func (r rule) overLines(after int) rule {
 	return r
 }
 
-var rules = []rule{
-	// Secrets that are known by their shape.
-	shaped(PrivateKey, "-----begin", `(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|$)`).overLines(longestKey),
-	shaped(PrivateKey, "age-secret", `AGE-SECRET-KEY-1[A-Z0-9]{20,}`),
-	// These prefixes are plain enough to count even straight after a letter, as in \n or a colour code.
-	shaped(Token, "sk-ant- sk-proj- k_live_ ghp_ gho_ ghu_ ghs_ ghr_ _pat_ glpat- glrt- xox xapp- aiza akia asia",
-		`(?:sk-ant-|sk-proj-|[sr]k_live_|gh[pousr]_[A-Za-z0-9]{8}|(?:github|dckr)_pat_|glpat-|glrt-|xox[a-z]-|xapp-|AIza)[\w-]{8,}|(?:AKIA|ASIA)[0-9A-Z]{16}\b`),
-	shaped(Token, "sk- sk_ rk- rk_ pk- pk_ npm_ hf_", `(?:\b|\\[nrt])((?:sk|rk|pk)[-_][\w-]{12,}|(?:npm|hf)_[A-Za-z0-9]{12,})`),
-	shaped(Token, "pypi-ag _v1_ shpat_ shpss_ whsec_ hvs. ya29. lin_api_ glsa_ sg.",
-		`(?:pypi-Ag|do[opr]_v1_|shp(?:at|ss)_|whsec_|hvs\.|ya29\.|lin_api_|glsa_|\bSG\.[\w-]{16,}\.)[\w-]{20,}`),
-	shaped(Token, "eyj", `eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`),
-	shaped(Token, "hooks.slack /webhooks/", `(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})`),
-	{kind: Card, likely: hasManyDigits, pattern: regexp.MustCompile(`(?:^|[^\w.-])([2-6]\d{12,18}|[2-6]\d{3}(?:[ -]\d{4}){3}|3\d{3}[ -]\d{6}[ -]\d{4,5})\b`), except: failsLuhnCheck},
+// rules are compiled when they are first needed, as that would add 4 ms to the start of every command.
+var rules = sync.OnceValue(builtInRules)
 
-	// Secrets in headers and addresses.
-	shaped(Token, "authorization", `(?i)authorization:[ \t]*(?:(?:bearer|basic|token)[ \t]+)?([^\s"'\\][^\n"'\\]*)`).but(isNoValue),
-	shaped(Cookie, "cookie", `(?i)cookie:[ \t]*([^\s"'\\][^\n"'\\]*)`).but(isNoValue),
-	shaped(Token, "bearer", `(?i:\bbearer)\s+([\w.~+/=-]{8,})`).overLines(1),
-	shaped(Token, "basic", `\bBasic\s+([\w+/]{3,}[A-Z0-9][\w+/]{3,}=*)`),
-	shaped(Password, "://", `://[^\s:/@"']*:([^\s@"']+(?:@[^\s@/"']*)*)@`).but(isPortAndPath),
-	shaped(Token, "sig= signature=", `(?i)[?&](?:sig|[\w-]*signature)=([\w%+/=-]{16,})`),
+func builtInRules() []rule {
+	return []rule{
+		// Secrets that are known by their shape.
+		shaped(PrivateKey, "-----begin", `(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|$)`).overLines(longestKey),
+		shaped(PrivateKey, "age-secret", `AGE-SECRET-KEY-1[A-Z0-9]{20,}`),
+		// These prefixes are plain enough to count even straight after a letter, as in \n or a colour code.
+		shaped(Token, "sk-ant- sk-proj- k_live_ ghp_ gho_ ghu_ ghs_ ghr_ _pat_ glpat- glrt- xox xapp- aiza akia asia",
+			`(?:sk-ant-|sk-proj-|[sr]k_live_|gh[pousr]_[A-Za-z0-9]{8}|(?:github|dckr)_pat_|glpat-|glrt-|xox[a-z]-|xapp-|AIza)[\w-]{8,}|(?:AKIA|ASIA)[0-9A-Z]{16}\b`),
+		shaped(Token, "sk- sk_ rk- rk_ pk- pk_ npm_ hf_", `(?:\b|\\[nrt])((?:sk|rk|pk)[-_][\w-]{12,}|(?:npm|hf)_[A-Za-z0-9]{12,})`),
+		shaped(Token, "pypi-ag _v1_ shpat_ shpss_ whsec_ hvs. ya29. lin_api_ glsa_ sg.",
+			`(?:pypi-Ag|do[opr]_v1_|shp(?:at|ss)_|whsec_|hvs\.|ya29\.|lin_api_|glsa_|\bSG\.[\w-]{16,}\.)[\w-]{20,}`),
+		shaped(Token, "eyj", `eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`),
+		shaped(Token, "hooks.slack /webhooks/", `(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})`),
+		{kind: Card, likely: hasManyDigits, pattern: regexp.MustCompile(`(?:^|[^\w.-])([2-6]\d{12,18}|[2-6]\d{3}(?:[ -]\d{4}){3}|3\d{3}[ -]\d{6}[ -]\d{4,5})\b`), except: failsLuhnCheck},
 
-	// Secrets that follow their name: in code and settings, as two arguments, in XML, and as a name and a value.
-	named("=", anyName+afterName+`(?:`+declaredType+`|[=!]==?)[ \t]*`+quoted),
-	named("= : <-", anyName+afterName+`(?::=|=>|\?=|<-|[=:])[ \t]*`+value),
-	named(`", ',`, `\(\s*["'][\w.-]*`+anyName+`["'],\s*`+quoted).overLines(1),
-	named("set", `(?i:set_?`+secretName+`)\(`+quoted),
-	named("</", `<[\w:.-]*`+anyName+`(?:\s[^<>]*)?>\s*(?:<!\[CDATA\[(.*?)\]\]>|([^<\s](?:[^<]*[^<\s])?))\s*</`).overLines(2),
-	named("value", `(?i:name|key)\\?["']?[ \t]*[:=][ \t]*\\?["']?[\w.-]*`+anyName+`\\?["']?,?(?:\s|\\n)+\\?["']?(?i:value)\\?["']?[ \t]*[:=][ \t]*`+value).overLines(1),
-	named("| >", anyName+`:[ \t]*[|>][+-]?\r?\n[ \t]+(\S[^\r\n]*)`).overLines(1),
+		// Secrets in headers and addresses.
+		shaped(Token, "authorization", `(?i)authorization:[ \t]*(?:(?:bearer|basic|token)[ \t]+)?([^\s"'\\][^\n"'\\]*)`).but(isNoValue),
+		shaped(Cookie, "cookie", `(?i)cookie:[ \t]*([^\s"'\\][^\n"'\\]*)`).but(isNoValue),
+		shaped(Token, "bearer", `(?i:\bbearer)\s+([\w.~+/=-]{8,})`).overLines(1),
+		shaped(Token, "basic", `\bBasic\s+([\w+/]{3,}[A-Z0-9][\w+/]{3,}=*)`),
+		shaped(Password, "://", `://[^\s:/@"']*:([^\s@"']+(?:@[^\s@/"']*)*)@`).but(isPortAndPath),
+		shaped(Token, "sig= signature=", `(?i)[?&](?:sig|[\w-]*signature)=([\w%+/=-]{16,})`),
 
-	// Secrets that are a command's argument.
-	named("--", `(?i:--[\w-]*`+secretName+`)\s+`+word),
-	named("env arg set", `(?:\b(?:ENV|ARG|setenv|setx)|\b(?:configure|config|env|secrets?) set(?: --?\w+)*|\bset -\w*x\w*)[ \t]+[\w./:@-]*`+anyName+`[ \t]+`+word),
-	option("mysql mariadb", `mysql\w*|mariadb[\w-]*`, `-p`),
-	option("sshpass login mongo", `sshpass|(?:docker|podman|az|oc|registry) login|mongo\w*`, `-p ?`),
-	option("redis-cli", `redis-cli`, `-a |--pass `),
-	option("sqlcmd", `sqlcmd`, `-P ?`),
-	option("openssl", `openssl`, `-pass(?:in|out)? pass:`),
-	shaped(Password, "curl", `\bcurl\b(?:[^\n]|\\\n)*?\s(?:-u|--user)[ =]?["']?[^\s:]*:([^\s"']+)`).but(isNoValue),
-	shaped(Password, "identified password", `(?i)\b(?:identified (?:with \w+ )?by|password)[ \t]+'([^'\n]+)'`),
-	shaped(Password, "login", `\blogin[ \t]+\S+\s+password[ \t]+(\S+)`).overLines(1),
+		// Secrets that follow their name: in code and settings, as two arguments, in XML, and as a name and a value.
+		named("=", anyName+afterName+`(?:`+declaredType+`|[=!]==?)[ \t]*`+quoted),
+		named("= : <-", anyName+afterName+`(?::=|=>|\?=|<-|[=:])[ \t]*`+value),
+		named(`", ',`, `\(\s*["'][\w.-]*`+anyName+`["'],\s*`+quoted).overLines(1),
+		named("set", `(?i:set_?`+secretName+`)\(`+quoted),
+		named("</", `<[\w:.-]*`+anyName+`(?:\s[^<>]*)?>\s*(?:<!\[CDATA\[(.*?)\]\]>|([^<\s](?:[^<]*[^<\s])?))\s*</`).overLines(2),
+		named("value", `(?i:name|key)\\?["']?[ \t]*[:=][ \t]*\\?["']?[\w.-]*`+anyName+`\\?["']?,?(?:\s|\\n)+\\?["']?(?i:value)\\?["']?[ \t]*[:=][ \t]*`+value).overLines(1),
+		named("| >", anyName+`:[ \t]*[|>][+-]?\r?\n[ \t]+(\S[^\r\n]*)`).overLines(1),
 
-	shaped(Email, "@ %40", emailAddress).but(func(_, value string) bool { return strings.HasPrefix(value, "git@") }),
+		// Secrets that are a command's argument.
+		named("--", `(?i:--[\w-]*`+secretName+`)\s+`+word),
+		named("env arg set", `(?:\b(?:ENV|ARG|setenv|setx)|\b(?:configure|config|env|secrets?) set(?: --?\w+)*|\bset -\w*x\w*)[ \t]+[\w./:@-]*`+anyName+`[ \t]+`+word),
+		option("mysql mariadb", `mysql\w*|mariadb[\w-]*`, `-p`),
+		option("sshpass login mongo", `sshpass|(?:docker|podman|az|oc|registry) login|mongo\w*`, `-p ?`),
+		option("redis-cli", `redis-cli`, `-a |--pass `),
+		option("sqlcmd", `sqlcmd`, `-P ?`),
+		option("openssl", `openssl`, `-pass(?:in|out)? pass:`),
+		shaped(Password, "curl", `\bcurl\b(?:[^\n]|\\\n)*?\s(?:-u|--user)[ =]?["']?[^\s:]*:([^\s"']+)`).but(isNoValue),
+		shaped(Password, "identified password", `(?i)\b(?:identified (?:with \w+ )?by|password)[ \t]+'([^'\n]+)'`),
+		shaped(Password, "login", `\blogin[ \t]+\S+\s+password[ \t]+(\S+)`).overLines(1),
+
+		shaped(Email, "@ %40", emailAddress).but(func(_, value string) bool { return strings.HasPrefix(value, "git@") }),
+	}
 }
 
 // search looks for the rule's secrets in a text, which it is also given in lower case.

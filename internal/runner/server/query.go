@@ -20,7 +20,6 @@ const (
 )
 
 var (
-	word             = regexp.MustCompile(`^[\w.-]{1,128}$`)
 	eventCursorForm  = regexp.MustCompile(`^event_([1-9]\d{0,17})$`)
 	listCursorForm   = regexp.MustCompile(`^session_(\d{1,17})_(\w{1,64})$`)
 	possibleStatuses = []model.SessionStatus{model.StatusRunning, model.StatusIdle, model.StatusRescheduling, model.StatusTerminated}
@@ -81,7 +80,7 @@ func eventQuery(values url.Values) (store.EventQuery, error) {
 func list[T ~string](p *params, name string) []T {
 	var words []T
 	for _, value := range slices.Concat(p.Values[name+"[]"], p.Values[name]) {
-		if !word.MatchString(value) || len(words) == maxListed {
+		if value == "" || !isPossibleID(value) || len(words) == maxListed {
 			p.refuse(name, "must be up to 100 plain words")
 			return nil
 		}

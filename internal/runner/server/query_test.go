@@ -14,7 +14,7 @@ func FuzzQueries(f *testing.F) {
 		if q, err := eventQuery(values); err == nil && (q.Limit < 1 || q.Limit > maxPage || q.After < 0 || q.Before < 0 || len(q.Types) > maxListed) {
 			t.Fatalf("%+v", q)
 		}
-		if q, err := listQuery(values); err == nil && (q.Limit < 1 || q.Limit > maxPage || q.After != nil && !possibleID.MatchString(q.After.ID)) {
+		if q, err := listQuery(values); err == nil && (q.Limit < 1 || q.Limit > maxPage || q.After != nil && !isPossibleID(q.After.ID)) {
 			t.Fatalf("%+v", q)
 		}
 	})

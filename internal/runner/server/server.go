@@ -102,14 +102,19 @@ func checkVersion(r *http.Request) error {
 	return nil
 }
 
-// possibleID keeps what cannot be an id from the store. An agent's holds its name, which may have dots and dashes.
-var possibleID = regexp.MustCompile(`^[\w.-]{0,128}$`)
+var idCharacters = regexp.MustCompile(`^[\w.-]*$`)
+
+// isPossibleID keeps what cannot be an id from the store. An agent's holds its name, which may have dots and dashes.
+func isPossibleID(text string) bool {
+	const longest = 128
+	return len(text) <= longest && idCharacters.MatchString(text)
+}
 
 // handle adds a route whose handler writes its own answer unless it fails.
 func (s *server) handle(pattern string, handler func(http.ResponseWriter, *http.Request) error) {
 	s.routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 		err := store.ErrNotFound
-		if possibleID.MatchString(r.PathValue("id")) {
+		if isPossibleID(r.PathValue("id")) {
 			err = handler(w, r)
 		}
 		if err != nil {
