@@ -41,7 +41,7 @@ func Story(random *rand.Rand, n int) []string {
 	return slices.Clip(lines)
 }
 
-const filler = `The build ran to the end and the \"checkout\" package passed.\nTwo warnings remain in vendor code, and neither is new. `
+const filler = `The build ran to its end and the \"checkout\" package passed.\nTwo warnings remain in vendor code, and neither is new. `
 
 // Realistic appends event n of an endless working session: about 400 bytes on
 // average, shaped like the real captures, with one call in six.
