@@ -10,21 +10,27 @@ const unreadLimit = 2 << 10
 
 // lastMessage is the end of the agent's last message with any words, which is where it asks or concludes.
 // Most messages are replaced before anyone looks, so a plain one is read only when it is wanted.
-type lastMessage struct{ end, unread string }
+type lastMessage struct {
+	end string
+	// unread is used again for the next message, so a fork needs its own.
+	unread []byte
+}
+
+func (m *lastMessage) clone() lastMessage { return lastMessage{m.end, bytes.Clone(m.unread)} }
 
 func (m *lastMessage) take(e Event) {
 	if len(e.Raw) <= unreadLimit && startsWithWords(e.Raw) {
-		*m = lastMessage{unread: string(e.Raw)}
+		*m = lastMessage{unread: append(m.unread[:0], e.Raw...)}
 	} else if end := endOf(e); end != "" {
 		*m = lastMessage{end: end}
 	}
 }
 
 func (m *lastMessage) text() string {
-	if m.unread == "" {
+	if len(m.unread) == 0 {
 		return m.end
 	}
-	return endOf(Event{Raw: []byte(m.unread)})
+	return endOf(Event{Raw: m.unread})
 }
 
 // startsWithWords knows only the two usual spellings of a message whose first block starts with a letter.

@@ -1,6 +1,6 @@
 package model
 
-import "slices"
+import "iter"
 
 // Ledger lists every call of a session, which the reducer does not keep.
 // Give it the events that [Session.Apply] placed, then those still held.
@@ -9,7 +9,7 @@ type Ledger struct {
 	FilesChanged []string
 	Threads      []ThreadReport
 
-	calls []LedgerCall
+	calls callList
 	// index holds the first indexed calls.
 	index   map[uint64]int32
 	indexed int
@@ -90,7 +90,7 @@ func (l *Ledger) entry(id string) *LedgerCall {
 		return c
 	}
 	l.mentionedFirst = true
-	return l.addCall(id)
+	return l.calls.add(id)
 }
 
 // ownEntry returns the line for a call's own event.
@@ -98,15 +98,7 @@ func (l *Ledger) ownEntry(id string) *LedgerCall {
 	if l.mentionedFirst {
 		return l.entry(id)
 	}
-	return l.addCall(id)
-}
-
-func (l *Ledger) addCall(id string) *LedgerCall {
-	if len(l.calls) == cap(l.calls) {
-		l.calls = slices.Grow(l.calls, len(l.calls)) // Append would grow a long list by only a quarter.
-	}
-	l.calls = append(l.calls, LedgerCall{ID: id})
-	return &l.calls[len(l.calls)-1]
+	return l.calls.add(id)
 }
 
 // find looks among the newest calls first. In most logs that is enough, and no index is ever made.
@@ -115,25 +107,36 @@ func (l *Ledger) find(id string) *LedgerCall {
 	if id == "" {
 		return nil
 	}
-	for i := len(l.calls) - 1; i >= max(0, len(l.calls)-newest); i-- {
-		if l.calls[i].ID == id {
-			return &l.calls[i]
+	for i := l.calls.len() - 1; i >= max(0, l.calls.len()-newest); i-- {
+		if call := l.calls.at(i); call.ID == id {
+			return call
 		}
 	}
 	if l.index == nil {
 		l.index = map[uint64]int32{}
 	}
-	for ; l.indexed < len(l.calls); l.indexed++ {
-		l.index[KeyOf(l.calls[l.indexed].ID)] = int32(l.indexed)
+	for ; l.indexed < l.calls.len(); l.indexed++ {
+		l.index[KeyOf(l.calls.at(l.indexed).ID)] = int32(l.indexed)
 	}
 	if i, known := l.index[KeyOf(id)]; known {
-		return &l.calls[i]
+		return l.calls.at(int(i))
 	}
 	return nil
 }
 
 // Calls returns every call in the order in which the log first mentions it.
-func (l *Ledger) Calls() []LedgerCall { return l.calls }
+func (l *Ledger) Calls() []LedgerCall { return l.calls.slice() }
+
+// AllCalls is [Ledger.Calls] without the copy that a long list takes.
+func (l *Ledger) AllCalls() iter.Seq[LedgerCall] {
+	return func(yield func(LedgerCall) bool) {
+		for i := range l.calls.len() {
+			if !yield(*l.calls.at(i)) {
+				return
+			}
+		}
+	}
+}
 
 // Tokens returns the session's total, or nil where the log counts none.
 func (l *Ledger) Tokens() *Tokens {
@@ -190,17 +193,24 @@ type Report struct {
 
 // Report joins a session's summary with its calls.
 func (l *Ledger) Report(s Summary) Report {
+	r := l.ReportWithoutCalls(s)
+	r.Calls = l.Calls()
+	if r.Calls == nil {
+		r.Calls = []LedgerCall{}
+	}
+	return r
+}
+
+// ReportWithoutCalls is for a writer that takes the calls one by one, from [Ledger.AllCalls].
+func (l *Ledger) ReportWithoutCalls(s Summary) Report {
 	r := Report{
-		Session: s.ID, State: s.State, WaitingOn: []string{}, Calls: l.calls, Events: s.Events,
+		Session: s.ID, State: s.State, WaitingOn: []string{}, Events: s.Events,
 		Error: s.Error, Warnings: s.Warnings, Abridged: s.Abridged, Scripted: s.Scripted, Imported: s.Imported, Tokens: l.Tokens(),
 		Plan: s.Plan, Context: s.Context, MayActUnasked: s.MayActUnasked,
 	}
 	r.Title.Value, r.Status.Value, r.StopReason.Value = s.Title, s.Status, s.StopReason
 	r.Environment.Value, r.LastMessage.Value = s.Environment.State, l.LastMessage()
 	r.FilesChanged, r.Threads = append([]string{}, l.FilesChanged...), append([]ThreadReport{}, l.Threads...)
-	if r.Calls == nil {
-		r.Calls = []LedgerCall{}
-	}
 	for _, c := range s.Waiting {
 		r.WaitingOn = append(r.WaitingOn, c.ID)
 		if c.Question == nil {

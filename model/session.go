@@ -86,6 +86,7 @@ func (s *Session) Fork() *Session {
 	fork := *s
 	fork.keys = s.keys.fork()
 	fork.placed = nil
+	fork.lastMessage = s.lastMessage.clone()
 	fork.held = s.held.clone()
 	fork.calls = s.calls.clone()
 	fork.threads = s.threads.clone()

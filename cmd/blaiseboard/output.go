@@ -44,24 +44,21 @@ func (b *connection) explained(row *model.Row) feed.Explained {
 
 // writeReport names the source only where there is more than one to tell apart.
 func writeReport(out *bufio.Writer, session feed.Explained, severalSources bool) error {
-	report := session.Ledger.Report(session.Row.Summary)
+	report := session.Ledger.ReportWithoutCalls(session.Row.Summary)
 	if severalSources {
 		report.Source = session.Row.Source
 	}
 	// The calls go out one by one, as there may be too many to encode in one piece.
-	calls := report.Calls
-	report.Calls = nil
 	line, err := safetext.Marshal(report)
 	if err != nil {
 		return err
 	}
 	before, after, _ := strings.Cut(line, `"calls":null`)
 	fmt.Fprint(out, before, `"calls":[`)
-	for i, call := range calls {
-		text := out.AvailableBuffer()
-		if i > 0 {
-			text = append(text, ',')
-		}
+	separator := ""
+	for call := range session.Ledger.AllCalls() {
+		text := append(out.AvailableBuffer(), separator...)
+		separator = ","
 		if call.Verdict.Value != "" && session.Authors != nil {
 			call.DecidedBy.Value = session.Authors.GivenBy(session.Row.Key(), call.ID)
 		}

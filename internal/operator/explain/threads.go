@@ -21,7 +21,7 @@ func WithThreads(sum model.Summary, ledger *model.Ledger) *model.Summary {
 		return &sum
 	}
 	sum.SubAgents, sum.Tools, sum.UnseenCalls = len(ledger.Threads)-len(read), nil, 0
-	for _, call := range ledger.Calls() {
+	for call := range ledger.AllCalls() {
 		if call.Tool.Value == "" {
 			sum.UnseenCalls++
 			continue
