@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"blaiseboard/internal/text/safetext"
@@ -11,18 +12,28 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-func parseShell(command string) (*syntax.File, bool) {
+// parsers are used again, since making one costs more than parsing most commands.
+var parsers = sync.Pool{New: func() any { return syntax.NewParser(syntax.Variant(syntax.LangBash), syntax.KeepComments(true)) }}
+
+// parseShell returns nil for a command that is too long, or does not parse.
+func parseShell(command string) *syntax.File {
 	if len(command) > maxText {
-		return nil, false
+		return nil
 	}
-	file, err := syntax.NewParser(syntax.Variant(syntax.LangBash), syntax.KeepComments(true)).Parse(strings.NewReader(command), "")
-	return file, err == nil
+	parser := parsers.Get().(*syntax.Parser)
+	file, err := parser.Parse(strings.NewReader(command), "")
+	if err != nil {
+		return nil
+	}
+	parsers.Put(parser)
+	return file
 }
 
 // simpleCommand returns the words of one command that the shell would run just as they stand.
-func simpleCommand(command string) ([]string, bool) {
-	file, ok := parseShell(command)
-	if !ok || len(file.Stmts) != 1 || len(file.Last) > 0 {
+func simpleCommand(command string) ([]string, bool) { return plainWords(parseShell(command)) }
+
+func plainWords(file *syntax.File) ([]string, bool) {
+	if file == nil || len(file.Stmts) != 1 || len(file.Last) > 0 {
 		return nil, false
 	}
 	stmt := file.Stmts[0]
@@ -94,21 +105,20 @@ func readCommandLine(text string) commandLine {
 	if len(text) > maxText {
 		return commandLine{uncertain: true}
 	}
-	line := commandLine{tokens: tokensOf(text)}
+	line, script := commandLine{tokens: tokensOf(text)}, parseShell(text)
 	if safetext.Line(text) == text {
-		line.plain, _ = simpleCommand(text)
+		line.plain, _ = plainWords(script)
 	}
-	line.addScript(text, maxWrapping)
+	line.addScript(script, maxWrapping)
 	return line
 }
 
-func (l *commandLine) addScript(script string, depth int) {
-	file, parsed := parseShell(script)
-	if !parsed || depth < 0 {
+func (l *commandLine) addScript(script *syntax.File, depth int) {
+	if script == nil || depth < 0 {
 		l.uncertain = true
 		return
 	}
-	for node := range syntax.Preorder(file) {
+	for node := range syntax.Preorder(script) {
 		call, isCall := node.(*syntax.CallExpr)
 		if !isCall || len(call.Args) == 0 {
 			continue
@@ -135,7 +145,7 @@ func (l *commandLine) addCommand(words []string, depth int) {
 			l.runs = append(l.runs, words[i:])
 		}
 		if interpreted || strings.ContainsAny(word, " \t\n;|&") {
-			l.addScript(word, depth-1)
+			l.addScript(parseShell(word), depth-1)
 		}
 		interpreted = interpreted || slices.Contains(interpreters, path.Base(word))
 		// xargs adds arguments that are not in the text.
