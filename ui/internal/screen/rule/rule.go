@@ -3,6 +3,7 @@
 package rule
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -19,6 +20,8 @@ import (
 	"blaiseboard/ui/internal/text"
 )
 
+var errCallChanged = errors.New("no rule was saved: the call has changed since it was read")
+
 // judge is a desk that counts the rules in force, when it says what a draft would answer.
 type judge interface {
 	WouldAnswer(draft rules.Rule, items []inbox.Item, now time.Time) []inbox.Item
@@ -28,6 +31,8 @@ type draft struct {
 	env     screen.Env
 	session model.SessionKey
 	call    string
+	// seen is the call as it was read, before the draft was opened.
+	seen model.Seen
 	// rules holds what each key would save.
 	rules map[keys.Action]rules.Rule
 	// waiting is the calls that were last judged, and listed the document as text.
@@ -45,6 +50,7 @@ func Open(env screen.Env, to screen.Go) screen.Action {
 		return screen.Fail{Err: err}
 	}
 	s := &draft{env: env, session: to.Row.Key(), call: to.Call.ID, saved: to.Done, rules: map[keys.Action]rules.Rule{keys.Deny: deny}}
+	s.seen = model.Seen{Tool: to.Call.Name(), Input: to.Call.Input}
 	allow, err := rules.Draft(to.Row, to.Call, model.Allow, env.Wall())
 	if err == nil {
 		s.rules[keys.Allow] = allow
@@ -56,6 +62,9 @@ func (s *draft) Traits() screen.Traits { return screen.Traits{Modal: true} }
 
 // Refresh starts again when the list of calls changes, so that none is answered unannounced.
 func (s *draft) Refresh() screen.Action {
+	if s.callHasChanged() {
+		return screen.All{screen.Close{Screen: s}, screen.Fail{Err: errCallChanged}}
+	}
 	waiting := s.otherCalls()
 	same := func(a, b inbox.Item) bool { return a.ID == b.ID && a.Call == b.Call }
 	if s.listed != "" && slices.EqualFunc(waiting, s.waiting, same) {
@@ -69,6 +78,16 @@ func (s *draft) Refresh() screen.Action {
 		s.guard.Hidden()
 	}
 	return nil
+}
+
+// callHasChanged reports whether other input waits under the call's id. The rule could allow that, though nobody has read it.
+func (s *draft) callHasChanged() bool {
+	row := s.env.Fleet().Row(s.session)
+	if row == nil || s.call == "" {
+		return false
+	}
+	call, waits := row.Awaited(s.call)
+	return waits && !s.seen.Is(call)
 }
 
 // otherCalls comes from the rows, since the inbox leaves out a call that has only just come.

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
 	"blaiseboard/ui/internal/screen"
 	"blaiseboard/ui/internal/screen/rule"
@@ -50,4 +51,37 @@ func TestTheLikeCallsAreListedAndMustBeSeenFirst(t *testing.T) {
 	if len(s.Desk.Rules) > 0 {
 		t.Errorf("saved %+v", s.Desk.Rules)
 	}
+}
+
+func TestADraftClosesWhenOtherInputComesUnderItsCall(t *testing.T) {
+	writes := func(content string) []string {
+		return screentest.AsksWith("c1", "write", `{"file_path":"/work/notes.txt","content":"`+content+`"}`)
+	}
+	for _, keyIsHeld := range []bool{false, true} {
+		s := screentest.New(t, screentest.Setup{})
+		row := s.Emit("s", writes("what was read")...)
+		s.Open(rule.Open, screen.Go{Row: row, Call: row.Waiting[0], Done: func(model.Action) {}})
+		s.Wait(screentest.Pause)
+		s.See("y save as allow")
+		if keyIsHeld {
+			s.Tap("y")
+		}
+		s.SetLog("s", wiretest.Log(writes("something else")...))
+		s.Wait(screentest.Pause)
+		s.See("!Make this a rule?", "the call has changed")
+		s.Press("y")
+		if len(s.Desk.Rules) > 0 {
+			t.Errorf("saved %+v", s.Desk.Rules)
+		}
+	}
+}
+
+func TestADraftOutlivesItsCall(t *testing.T) {
+	s := screentest.New(t, screentest.Setup{})
+	row := s.Emit("s", screentest.Asks("c1", "make test")...)
+	s.Open(rule.Open, screen.Go{Row: row, Call: row.Waiting[0], Done: func(model.Action) {}})
+	s.Emit("s", "confirm c1 allow", "running")
+	s.Wait(screentest.Pause)
+	s.Press("y")
+	s.See("Saved the rule")
 }
