@@ -19,6 +19,9 @@ type page struct {
 
 // Open shows the event at a position of a log. The key for raw JSON opens it as that.
 func Open(env screen.Env, to screen.Go) screen.Action {
+	if to.Log == nil || to.Position < 0 || to.Position >= to.Log.Len() {
+		return nil
+	}
 	s := &page{env: env, event: render.NewEvent(to.Log, to.Position)}
 	if author := authorOf(env, to); author != "" {
 		s.event.Content = append(s.event.Content, render.Passage{}, render.PassageOf(text.Plain, "The verdict was given by "+author+"."))

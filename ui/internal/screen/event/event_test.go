@@ -33,3 +33,12 @@ func TestACallAndItsVerdictNameWhoGaveIt(t *testing.T) {
 		s.See(want)
 	}
 }
+
+func TestNothingOpensWithoutAnEvent(t *testing.T) {
+	log := wiretest.Log("running")
+	for _, to := range []screen.Go{{}, {Log: log, Position: -1}, {Log: log, Position: 1}} {
+		s := screentest.New(t, screentest.Setup{})
+		s.Open(event.Open, to)
+		s.See("Blank")
+	}
+}

@@ -157,7 +157,8 @@ func (s *session) Press(key screen.Key) screen.Action {
 		s.closed = true
 		return screen.Close{Screen: s}
 	case s.Row == nil:
-		return screen.Go{To: action}
+		// The keys of a log need its events, so only the others are handed on.
+		return screen.Go{To: s.Env.Action(key, keys.Session)}
 	}
 	s.wanted = wantedEvent{}
 	if number, err := strconv.Atoi(key.Name); err == nil && action == "" && number >= 1 && number <= len(s.tabs) {
