@@ -21,6 +21,8 @@ import (
 // atOnce is how many commands are on their way together.
 const atOnce = 4
 
+var errNewCall = errors.New("not sent: it would void a new waiting call")
+
 // The routes.
 var (
 	Pause = stopping(model.ActionPause, "session").open
@@ -40,11 +42,12 @@ type bulk struct {
 	screen.Presence
 	job
 	env     screen.Env
+	marked  []*model.Row
 	targets []target
 	// skipped counts the marked rows that the action has nothing to do to.
 	skipped int
 	began   func(model.Action)
-	// sent counts the commands sent, and finished those that have come back.
+	// sent counts the targets that have had their turn, and finished those that have a result.
 	sent, finished, failed int
 	pane                   text.Pane
 	guard                  guard.Guard
@@ -53,15 +56,17 @@ type bulk struct {
 type target struct {
 	cmd          model.Command
 	title, about string
-	done         bool
-	err          error
+	// row is the session as the list showed it. Resume and raise leave it nil.
+	row  *model.Row
+	done bool
+	err  error
 }
 
 func (j job) open(env screen.Env, to screen.Go) screen.Action {
 	if err := j.check(env, to); err != nil {
 		return screen.Fail{Err: err}
 	}
-	s := &bulk{job: j, env: env, began: to.Done}
+	s := &bulk{job: j, env: env, marked: to.Marked, began: to.Done}
 	s.targets, s.skipped = j.plan(env, to.Marked)
 	return screen.Push{Screen: s}
 }
@@ -74,10 +79,14 @@ func (j job) check(env screen.Env, to screen.Go) error {
 	case len(to.Marked) == 0:
 		return fmt.Errorf("mark some rows first, with %s", env.Keys().Key(keys.Mark))
 	case len(targets) == 0:
-		return fmt.Errorf("no marked row has anything to %s", j.verb)
+		return j.nothingToDo()
 	}
 	return nil
 }
+
+func (j job) nothingToDo() error { return fmt.Errorf("no marked row has anything to %s", j.verb) }
+
+func (j job) voidsCalls() bool { return j.action == model.ActionPause || j.action == model.ActionEnd }
 
 // plan goes by the rows as they are now, since a question may have come between.
 func (j job) plan(env screen.Env, marked []*model.Row) (targets []target, skipped int) {
@@ -100,7 +109,7 @@ func stopping(action model.Action, noun string) job {
 func toStop(r *model.Row, action model.Action) (targets []target) {
 	add := func(call, about string) {
 		cmd := model.Command{Action: action, Session: r.Key(), Call: call}
-		targets = append(targets, target{cmd: cmd, title: fleet.Title(r), about: about})
+		targets = append(targets, target{cmd: cmd, title: fleet.Title(r), about: about, row: r})
 	}
 	switch {
 	case action == model.ActionDeny:
@@ -120,13 +129,59 @@ func costOfStopping(r *model.Row) string {
 	switch {
 	case len(r.Waiting) > 0:
 		return "voids " + humanize.Count(len(r.Waiting), "waiting call")
-	case policy.Warning(model.Command{Action: model.ActionPause}, r) != "":
+	case mayVoidCalls(r):
 		return "may void a waiting call"
 	}
 	return r.State.Words()
 }
 
+func mayVoidCalls(r *model.Row) bool {
+	return policy.Warning(model.Command{Action: model.ActionPause}, r) != ""
+}
+
+// gainedCall reports whether a session waits on a call that the list did not warn of.
+func gainedCall(listed, now *model.Row) bool {
+	if policy.CallsNotRead(now) {
+		return !policy.CallsNotRead(listed)
+	}
+	return slices.ContainsFunc(now.Waiting, func(call model.Call) bool {
+		_, known := listed.Awaited(call.ID)
+		return !known
+	})
+}
+
 func (s *bulk) Traits() screen.Traits { return screen.Traits{Modal: true} }
+
+// Refresh keeps the list true until it is confirmed, so that no call is voided unannounced.
+func (s *bulk) Refresh() screen.Action {
+	if s.sent > 0 || !s.voidsCalls() {
+		return nil
+	}
+	before := s.targets
+	s.targets, s.skipped = s.plan(s.env, s.marked)
+	if len(s.targets) == 0 {
+		return screen.All{screen.Close{Screen: s}, screen.Fail{Err: s.nothingToDo()}}
+	}
+	if hasNewWarning(before, s.targets) {
+		s.guard.Restart(s.env.Wall())
+	}
+	return nil
+}
+
+func hasNewWarning(before, now []target) bool {
+	warned := map[model.SessionKey]*model.Row{}
+	for _, t := range before {
+		if mayVoidCalls(t.row) {
+			warned[t.row.Key()] = t.row
+		}
+	}
+	return slices.ContainsFunc(now, func(t target) bool {
+		if listed := warned[t.row.Key()]; listed != nil {
+			return gainedCall(listed, t.row)
+		}
+		return mayVoidCalls(t.row)
+	})
+}
 
 func (s *bulk) Shown(_, _ int) time.Time {
 	s.OnTop = true
@@ -161,25 +216,43 @@ func (s *bulk) begin() screen.Action {
 }
 
 func (s *bulk) sendNext() screen.Action {
-	if s.sent == len(s.targets) {
-		return nil
+	for s.sent < len(s.targets) {
+		t := &s.targets[s.sent]
+		s.sent++
+		if !s.pausesNewCall(t) {
+			return s.send(t)
+		}
+		s.finish(t, errNewCall)
 	}
-	t := &s.targets[s.sent]
-	s.sent++
+	return nil
+}
+
+// pausesNewCall looks at the row once more, as a target may wait long for its turn.
+func (s *bulk) pausesNewCall(t *target) bool {
+	now := s.env.Fleet().Row(t.cmd.Session)
+	return s.action == model.ActionPause && now != nil && gainedCall(t.row, now)
+}
+
+func (s *bulk) send(t *target) screen.Action {
 	return screen.Send{Command: t.cmd, Then: func(receipt model.Receipt, err error) screen.Action {
 		if receipt.Caveat != "" {
 			err = errors.New(receipt.Caveat)
 		}
-		t.done, t.err = true, err
-		s.finished++
-		if err != nil {
-			s.failed++
-		}
-		if s.finished == len(s.targets) && s.failed > 0 && !s.OnTop {
+		s.finish(t, err)
+		next := s.sendNext()
+		if s.finished == s.sent && s.failed > 0 && !s.OnTop {
 			return screen.Fail{Err: errors.New(s.title())}
 		}
-		return s.sendNext()
+		return next
 	}}
+}
+
+func (s *bulk) finish(t *target, err error) {
+	t.done, t.err = true, err
+	s.finished++
+	if err != nil {
+		s.failed++
+	}
 }
 
 func (s *bulk) title() string {

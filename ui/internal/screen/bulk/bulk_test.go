@@ -2,6 +2,8 @@ package bulk_test
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 	"testing"
 
 	"blaiseboard/model"
@@ -74,4 +76,61 @@ func TestRaiseAddsToEachCapOrToACostThatHasPassedIt(t *testing.T) {
 		model.Command{Action: model.ActionBudget, Session: screentest.Key("paused"), Cap: model.Cap{Known: true, Set: true, Cents: 210}},
 		model.Command{Action: model.ActionBudget, Session: screentest.Key("capped"), Cap: model.Cap{Known: true, Set: true, Cents: 80}},
 	)
+}
+
+// openOnRunning lists more running sessions than are sent at once.
+func openOnRunning(t *testing.T, route screen.Route, count int) *screentest.Stage {
+	s := screentest.New(t, screentest.Setup{Width: 100, Height: 16})
+	var marked []*model.Row
+	for i := range count {
+		marked = append(marked, s.Emit(fmt.Sprint("s", i), "running"))
+	}
+	s.Open(route, screen.Go{Marked: marked, Done: func(model.Action) {}})
+	s.Wait(screentest.Pause)
+	return s
+}
+
+func wantSentCount(t *testing.T, s *screentest.Stage, want int) {
+	t.Helper()
+	if len(s.Sent) != want {
+		t.Fatalf("want %d commands, sent %+v", want, s.Sent)
+	}
+}
+
+func TestACallThatComesWhileTheListIsReadIsWarnedOf(t *testing.T) {
+	for _, route := range []screen.Route{bulk.Pause, bulk.End} {
+		s := openOnRunning(t, route, 2)
+		s.Tap("y")
+		s.Emit("s1", screentest.Asks("c1", "make")...)
+		s.See("voids 1 waiting call", "read it first")
+		s.Wait(screentest.Pause)
+		s.WantSent()
+
+		s.Tap("y")
+		s.Emit("s1", slices.Concat([]string{"confirm c1 allow", "result c1"}, screentest.Asks("c2", "make"))...)
+		s.Wait(screentest.Pause)
+		s.WantSent()
+
+		s.Tap("y")
+		s.Emit("s0", "says other news does not stop the answer")
+		s.Wait(screentest.Pause)
+		s.See("2 of 2 done")
+	}
+}
+
+func TestTheListClosesWhenNoTargetIsLeft(t *testing.T) {
+	s := openOnRunning(t, bulk.Pause, 1)
+	s.Emit("s0", "terminated")
+	s.See("Blank", "no marked row has anything to pause")
+}
+
+func TestAPauseIsSkippedWhereACallCameBeforeItsTurn(t *testing.T) {
+	s := openOnRunning(t, bulk.Pause, 7)
+	s.HoldWork = true
+	s.Press("y")
+	s.Emit("s4", screentest.Asks("c1", "make")...)
+	s.Emit("s6", screentest.Asks("c1", "make")...)
+	s.Release()
+	s.See("5 of 7 done, 2 failed", "✗ s4", "✓ s5", "✗ s6", "not sent: it would void a new waiting call")
+	wantSentCount(t, s, 5)
 }
