@@ -49,8 +49,10 @@ type bulk struct {
 	began   func(model.Action)
 	// sent counts the targets that have had their turn, and finished those that have a result.
 	sent, finished, failed int
-	pane                   text.Pane
-	guard                  guard.Guard
+	// stopped is set once the operator has left, with targets still to send.
+	stopped bool
+	pane    text.Pane
+	guard   guard.Guard
 }
 
 type target struct {
@@ -200,10 +202,22 @@ func (s *bulk) Press(key screen.Key) screen.Action {
 	case action == keys.Allow && asking:
 		return s.env.Guarded(&s.guard, s.begin)
 	case action == keys.Back, action == keys.Quit, action == keys.Deny && asking:
-		return screen.Close{Screen: s}
+		return s.leave()
 	}
 	s.pane.Scroll(action)
 	return nil
+}
+
+func (s *bulk) unsent() int { return len(s.targets) - s.sent }
+
+// leave stops the job. If it went on out of sight, a quit would cut it short with no word.
+func (s *bulk) leave() screen.Action {
+	if s.sent == 0 || s.unsent() == 0 {
+		return screen.Close{Screen: s}
+	}
+	s.stopped = true
+	notSent := fmt.Sprintf("Bulk %s stopped: %d of %d not sent", s.verb, s.unsent(), len(s.targets))
+	return screen.All{screen.Close{Screen: s}, screen.Fail{Err: errors.New(notSent)}}
 }
 
 func (s *bulk) begin() screen.Action {
@@ -216,7 +230,7 @@ func (s *bulk) begin() screen.Action {
 }
 
 func (s *bulk) sendNext() screen.Action {
-	for s.sent < len(s.targets) {
+	for s.unsent() > 0 && !s.stopped {
 		t := &s.targets[s.sent]
 		s.sent++
 		if !s.pausesNewCall(t) {
@@ -259,7 +273,11 @@ func (s *bulk) title() string {
 	if s.sent == 0 {
 		return fmt.Sprintf("Really %s %s?", s.verb, humanize.Count(len(s.targets), s.noun))
 	}
-	return fmt.Sprintf("Bulk %s: %d of %d done, %d failed", s.verb, s.finished-s.failed, len(s.targets), s.failed)
+	title := fmt.Sprintf("Bulk %s: %d of %d done, %d failed", s.verb, s.finished-s.failed, len(s.targets), s.failed)
+	if s.stopped {
+		title += fmt.Sprintf(", %d not sent", s.unsent())
+	}
+	return title
 }
 
 func (s *bulk) View(width, height int) []*text.Line {
@@ -284,8 +302,11 @@ func (s *bulk) View(width, height int) []*text.Line {
 
 func (s *bulk) Hints() []screen.Hint {
 	hints := s.env.Hints(keys.Back)
-	if s.sent == 0 {
+	switch {
+	case s.sent == 0:
 		hints = s.env.YesHints(&s.guard, s.verb+" them all")
+	case s.unsent() > 0:
+		hints = []screen.Hint{s.env.HintAs(keys.Back, "stop")}
 	}
 	return append(hints, s.env.ScrollHints(&s.pane)...)
 }

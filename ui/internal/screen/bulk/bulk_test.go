@@ -134,3 +134,22 @@ func TestAPauseIsSkippedWhereACallCameBeforeItsTurn(t *testing.T) {
 	s.See("5 of 7 done, 2 failed", "✗ s4", "✓ s5", "✗ s6", "not sent: it would void a new waiting call")
 	wantSentCount(t, s, 5)
 }
+
+func TestLeavingStopsTheJobAndSaysWhatWasNotSent(t *testing.T) {
+	for _, key := range []string{"esc", "q"} {
+		s := openOnRunning(t, bulk.End, 7)
+		s.HoldWork = true
+		s.Press("y", key)
+		s.See("Blank", "Bulk end stopped: 3 of 7 not sent")
+		s.Release()
+		wantSentCount(t, s, 4)
+	}
+}
+
+func TestAFailureAfterLeavingIsStillTold(t *testing.T) {
+	s := openOnRunning(t, bulk.End, 7)
+	s.HoldWork, s.Refuse = true, errors.New("refused")
+	s.Press("y", "esc")
+	s.Release()
+	s.See("0 of 7 done, 4 failed, 3 not sent")
+}
