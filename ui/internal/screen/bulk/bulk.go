@@ -280,23 +280,38 @@ func (s *bulk) title() string {
 	return title
 }
 
+func (t *target) line(width int) *text.Line {
+	sign, outcome := "  ", text.Dim.Span(t.about)
+	switch {
+	case t.err != nil:
+		sign, outcome = "✗ ", text.Danger.Span(t.err.Error())
+	case t.done:
+		sign, outcome = "✓ ", text.Good.Span("done")
+	}
+	return text.NewLine(width).Gap(1).Add(outcome.Style, sign).Column(text.Plain, t.title, width*2/5).AddSpans(outcome)
+}
+
+func (s *bulk) leftOut(width int) []*text.Line {
+	if s.skipped == 0 {
+		return nil
+	}
+	words := fmt.Sprintf("Left out, with nothing to %s: %s.", s.verb, humanize.Count(s.skipped, "marked row"))
+	return text.Prose(width, text.Dim, words)
+}
+
+// View lays out only the lines on show, as a whole fleet may be marked.
 func (s *bulk) View(width, height int) []*text.Line {
+	leftOut := s.leftOut(width)
+	from, to := s.pane.Window(len(s.targets)+len(leftOut), height-2)
 	var lines []*text.Line
-	for _, t := range s.targets {
-		sign, outcome := "  ", text.Dim.Span(t.about)
-		switch {
-		case t.err != nil:
-			sign, outcome = "✗ ", text.Danger.Span(t.err.Error())
-		case t.done:
-			sign, outcome = "✓ ", text.Good.Span("done")
+	for at := from; at < to; at++ {
+		if at < len(s.targets) {
+			lines = append(lines, s.targets[at].line(width))
+		} else {
+			lines = append(lines, leftOut[at-len(s.targets)])
 		}
-		lines = append(lines, text.NewLine(width).Gap(1).Add(outcome.Style, sign).Column(text.Plain, t.title, width*2/5).AddSpans(outcome))
 	}
-	if s.skipped > 0 {
-		leftOut := fmt.Sprintf("Left out, with nothing to %s: %s.", s.verb, humanize.Count(s.skipped, "marked row"))
-		lines = append(lines, text.Prose(width, text.Dim, leftOut)...)
-	}
-	body := text.Fill(s.pane.Show(lines, height-2), height-2)
+	body := text.Fill(lines, height-2)
 	return slices.Concat([]*text.Line{text.Heading(width, text.Attention, s.title())}, body, []*text.Line{text.Heading(width, text.Dim, s.pane.Place())})
 }
 

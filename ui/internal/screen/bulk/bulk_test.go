@@ -153,3 +153,21 @@ func TestAFailureAfterLeavingIsStillTold(t *testing.T) {
 	s.Release()
 	s.See("0 of 7 done, 4 failed, 3 not sent")
 }
+
+func TestAFrameCostsNoMoreForALongerList(t *testing.T) {
+	allocations := func(targets int) float64 {
+		s := openOnRunning(t, bulk.Pause, targets)
+		return testing.AllocsPerRun(5, func() { s.Resize(100, 16) })
+	}
+	if short, long := allocations(20), allocations(500); long > 2*short {
+		t.Errorf("a frame allocates %v times for 20 targets, and %v times for 500", short, long)
+	}
+}
+
+func TestTheEndOfALongListSaysWhatIsLeftOut(t *testing.T) {
+	s := openOnRunning(t, bulk.Pause, 30)
+	s.Emit("s0", "terminated")
+	s.See("s1 ", "!s29", "!Left out")
+	s.Press("G")
+	s.See("!s1 ", "s29", "Left out, with nothing to pause: 1 marked row.")
+}
