@@ -88,13 +88,13 @@ func (s *session) keepThreadCurrent() screen.Action {
 	}
 	thread, logs := s.parent.Digest.Threads.Find(s.Thread), s.logs
 	switch {
-	case thread == nil:
-		return nil
 	case !s.Row.Hosted() || logs.source == nil:
 		if logs.triedRow == s.Row {
 			return nil
 		}
-	case logs.isCurrent(thread) || s.Env.Wall().Sub(logs.triedAt) < rereadEvery:
+		// A replay may have gone back to before the thread began. Its log must then become empty.
+		thread = cmp.Or(thread, &digest.Thread{ID: s.Thread})
+	case thread == nil || logs.isCurrent(thread) || s.Env.Wall().Sub(logs.triedAt) < rereadEvery:
 		return nil
 	}
 	return s.readThreads([]*digest.Thread{thread}, nil)
