@@ -84,6 +84,9 @@ func (s *session) Traits() screen.Traits { return screen.Traits{Session: s.Key} 
 type fetcher interface{ Fetch() screen.Action }
 
 func (s *session) Refresh() screen.Action {
+	if s.closed {
+		return nil // Work that was under way calls this as it ends.
+	}
 	row := s.Env.Fleet().Row(s.Key)
 	changed := row != s.Row || s.logs.edition != s.digesting.logsEdition
 	s.Row = row

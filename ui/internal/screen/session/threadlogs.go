@@ -13,8 +13,12 @@ import (
 	"blaiseboard/ui/internal/screen"
 )
 
-// rereadEvery is how often an open thread's log is read again while it works.
-const rereadEvery = 5 * time.Second
+const (
+	// rereadEvery is the rest between two requests for an open thread's log, while it works.
+	rereadEvery = 5 * time.Second
+	// rescanEvery is the rest between two scans of the session's whole log for an open thread's events.
+	rescanEvery = 250 * time.Millisecond
+)
 
 // threadSource is a source that gives a sub-agent's own log.
 type threadSource interface {
@@ -27,8 +31,9 @@ type threadLogs struct {
 	source  threadSource
 	read    map[string]*threadLog
 	reading map[string]bool
-	// triedAt and triedRow are from the last read that was begun.
-	triedAt  time.Time
+	// endedAt is when the last read ended. A rest counts from there, so that slow reads do not run back to back.
+	endedAt time.Time
+	// triedRow is from the last read that was begun.
 	triedRow *model.Row
 	// joint adds what was read to the session's log. edition counts the changes to both.
 	joint   digest.Joint
@@ -77,7 +82,7 @@ func (s *session) unreadThreads() (unread int) {
 func (s *session) openThread(id string) screen.Action {
 	child := newSession(s.Env, s.Key, id, s.logs)
 	child.parent = s
-	s.logs.triedAt, s.logs.triedRow = time.Time{}, nil
+	s.logs.endedAt, s.logs.triedRow = time.Time{}, nil
 	return screen.Push{Screen: child}
 }
 
@@ -89,15 +94,25 @@ func (s *session) keepThreadCurrent() screen.Action {
 	thread, logs := s.parent.Digest.Threads.Find(s.Thread), s.logs
 	switch {
 	case !s.Row.Hosted() || logs.source == nil:
-		if logs.triedRow == s.Row {
+		if !s.scanIsDue() {
 			return nil
 		}
 		// A replay may have gone back to before the thread began. Its log must then become empty.
 		thread = cmp.Or(thread, &digest.Thread{ID: s.Thread})
-	case thread == nil || logs.isCurrent(thread) || s.Env.Wall().Sub(logs.triedAt) < rereadEvery:
+	case thread == nil || logs.isCurrent(thread) || s.Env.Wall().Sub(logs.endedAt) < rereadEvery:
 		return nil
 	}
 	return s.readThreads([]*digest.Thread{thread}, nil)
+}
+
+func (s *session) scanIsDue() bool {
+	switch scanned := s.logs.triedRow; {
+	case scanned == s.Row:
+		return false
+	case scanned == nil, s.Row.Events < scanned.Events:
+		return true // After a seek back, a rest would leave later events on show.
+	}
+	return s.Env.Wall().Sub(s.logs.endedAt) >= rescanEvery
 }
 
 func (s *session) readAllThreads() screen.Action {
@@ -121,7 +136,7 @@ func (s *session) readAllThreads() screen.Action {
 func (s *session) readThreads(threads []*digest.Thread, done screen.Action) screen.Action {
 	logs, key, sessionLog := s.logs, s.Key, s.Env.Log(s.Key)
 	fetches := s.Row.Hosted() && logs.source != nil
-	logs.triedAt, logs.triedRow = s.Env.Wall(), s.Row
+	logs.triedRow = s.Row
 	wanted := map[string]*threadLog{}
 	for _, thread := range threads {
 		logs.reading[thread.ID], wanted[thread.ID] = true, &threadLog{stoppedAfter: thread.Turns}
@@ -173,6 +188,7 @@ func (s *session) join(wanted, read map[string]*threadLog, fetched bool, done sc
 				logs.joint = joint
 			}
 			logs.edition++
+			logs.endedAt = s.Env.Wall()
 			return screen.All{done, cmp.Or(s.parent, s).Refresh(), s.Refresh()}
 		}
 	})
