@@ -94,7 +94,7 @@ func (c *conversation) Following() bool { return c.list.Following() }
 func (c *conversation) Click(y int) { c.list.Click(y) }
 
 func (c *conversation) Counter(query string) func(model.Event) int {
-	own := c.Thread
+	own := []string{c.Thread, c.Digest.Threads.Main.ID}
 	return func(e model.Event) int {
 		if e.Type.IsCall() || e.Type.IsResult() {
 			return tab.CountInCall(e, query)

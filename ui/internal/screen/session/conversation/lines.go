@@ -108,15 +108,19 @@ func note(sign text.Span, style text.Style, e model.Event, width int) []*text.Li
 	return text.Paragraph(width, sign, style.Span(noteText(e)), noteRows)
 }
 
-// shownText is what the conversation shows of an event that is neither a call nor a result. Own is the thread on show.
-func shownText(e model.Event, own string) string {
+// shownText is what the conversation shows of an event that is neither a call nor a result.
+// It must know each type that the digest makes an entry of. Own holds the ids of the thread on show.
+func shownText(e model.Event, own []string) string {
 	switch e.Type {
-	case model.UserMessage, model.UserOutcome, model.AgentMessage, model.ThreadMessageSent, model.ThreadMessageReceived:
-		if e.Thread != "" && e.Thread != own {
+	case model.UserMessage, model.UserOutcome:
+		return digest.Words(e)
+	case model.AgentMessage, model.ThreadMessageSent, model.ThreadMessageReceived:
+		if e.Thread != "" && !slices.Contains(own, e.Thread) {
 			return ""
 		}
 		return digest.Words(e)
-	case model.SessionError, model.RunError, model.GoalGraded, model.RunnerNotice:
+	case model.SessionError, model.RunError, model.Unreadable, model.GoalGraded, model.RunEnded,
+		model.UserInterrupt, model.SystemMessage, model.ThreadCompacted, model.RunCreated, model.RunnerNotice, model.Gap:
 		return noteText(e)
 	default:
 		return ""
