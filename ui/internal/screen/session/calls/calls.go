@@ -23,6 +23,8 @@ type calls struct {
 	lines *tab.Calls
 	// edition is that of the digest which the cursor is in, and position is where it is in the log.
 	edition, position int
+	// keepsPosition is set while the digest has only the log's end, which may lack position, until the operator moves the cursor.
+	keepsPosition bool
 	// above counts the lines of the last view that stood over the list.
 	above int
 }
@@ -52,25 +54,30 @@ func (c *calls) call() int {
 	if c.edition != c.Edition && !c.list.Following() {
 		index, _ := c.Digest.CallAt(c.position)
 		c.list.Jump(index)
+		c.keepsPosition = c.Digest.From > 0
 	}
 	c.edition = c.Edition
 	item := c.list.Selected()
-	if item >= 0 {
+	if item >= 0 && !c.keepsPosition {
 		c.position = c.Digest.Calls[item].Position
 	}
 	return item
 }
 
 func (c *calls) Selected() int {
-	if c.call() < 0 {
+	item := c.call()
+	if item < 0 {
 		return -1
 	}
-	return c.position
+	return c.Digest.Calls[item].Position
 }
 
 func (c *calls) Following() bool { return c.list.Following() }
 
-func (c *calls) Click(y int) { c.list.Click(y - c.above) }
+func (c *calls) Click(y int) {
+	c.keepsPosition = false
+	c.list.Click(y - c.above)
+}
 
 func (c *calls) Counter(query string) func(model.Event) int {
 	return func(e model.Event) int { return tab.CountInCall(e, query) }
@@ -79,7 +86,7 @@ func (c *calls) Counter(query string) func(model.Event) int {
 func (c *calls) Reveal(position, nth int) bool {
 	call, item, found := c.lines.Find(position)
 	if found {
-		c.edition = c.Edition
+		c.edition, c.keepsPosition = c.Edition, false
 		c.lines.Reveal(c.list, item, call, position, nth)
 	}
 	return found
@@ -96,13 +103,23 @@ func (c *calls) Press(action keys.Action) (screen.Action, bool) {
 	case action == keys.NextFailure:
 		failed := tab.NextWhere(c.Len(), at, 1, func(item int) bool { return c.Digest.Calls[item].Outcome == digest.Failed })
 		if failed < 0 {
-			return screen.Say(tab.Join("No call has failed", c.LeftOut())), true
+			return screen.Say(tab.Join(c.soFar("No call has failed"), c.LeftOut())), true
 		}
 		c.Reveal(c.Digest.Calls[failed].Position, 0)
 	default:
 		return nil, false
 	}
+	c.keepsPosition = false
 	return nil, true
+}
+
+// soFar is for a claim about the whole log, of which a part may be unread.
+func (c *calls) soFar(claim string) string {
+	historyToCome := c.Row.Unread || c.Row.Events > c.Own.Len()
+	if c.Digest.From > 0 || c.Thread == "" && historyToCome {
+		return claim + " in the part read so far"
+	}
+	return claim
 }
 
 func (c *calls) View(width, height int) []*text.Line {

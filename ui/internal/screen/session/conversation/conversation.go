@@ -25,6 +25,8 @@ type conversation struct {
 	laidOut tab.Cache[layoutKey, []*text.Line]
 	// edition is that of the digest which the cursor is in, and position is where it is in the log.
 	edition, position int
+	// keepsPosition is set while the digest has only the log's end, which may lack position, until the operator moves the cursor.
+	keepsPosition bool
 	// failures remembers whether the digest has one, as far as it has been looked through.
 	failures struct {
 		edition, looked int
@@ -72,26 +74,33 @@ func (c *conversation) Shown(item, direction int) int {
 func (c *conversation) entry() int {
 	if c.edition != c.Edition && !c.list.Following() {
 		c.list.Jump(max(0, c.Digest.EntryAt(c.position)))
+		c.keepsPosition = c.Digest.From > 0
 	}
 	c.edition = c.Edition
 	item := c.list.Selected()
 	if item < 0 || item >= len(c.Digest.Entries) {
 		return -1
 	}
-	c.position = c.Digest.Entries[item].Position
+	if !c.keepsPosition {
+		c.position = c.Digest.Entries[item].Position
+	}
 	return item
 }
 
 func (c *conversation) Selected() int {
-	if c.entry() < 0 {
+	item := c.entry()
+	if item < 0 {
 		return -1
 	}
-	return c.position
+	return c.Digest.Entries[item].Position
 }
 
 func (c *conversation) Following() bool { return c.list.Following() }
 
-func (c *conversation) Click(y int) { c.list.Click(y) }
+func (c *conversation) Click(y int) {
+	c.keepsPosition = false
+	c.list.Click(y)
+}
 
 func (c *conversation) Counter(query string) func(model.Event) int {
 	own := []string{c.Thread, c.Digest.Threads.Main.ID}
@@ -104,7 +113,7 @@ func (c *conversation) Counter(query string) func(model.Event) int {
 }
 
 func (c *conversation) Reveal(position, nth int) bool {
-	c.edition = c.Edition
+	c.edition, c.keepsPosition = c.Edition, false
 	if call, _, found := c.calls.Find(position); found {
 		c.open[c.Digest.Entries[call.Work].Position] = true
 		c.calls.Reveal(c.list, call.Entry, call, position, nth)
@@ -127,6 +136,7 @@ func (c *conversation) Press(action keys.Action) (screen.Action, bool) {
 	switch {
 	case c.list.Move(action):
 	case action == keys.Open && at >= 0:
+		c.keepsPosition = false
 		return c.toggle(at), true
 	case action == keys.NextFailure:
 		return c.nextFailure(at), true
@@ -137,6 +147,7 @@ func (c *conversation) Press(action keys.Action) (screen.Action, bool) {
 	default:
 		return nil, false
 	}
+	c.keepsPosition = false
 	return nil, true
 }
 
@@ -160,10 +171,19 @@ func (c *conversation) nextFailure(from int) screen.Action {
 	}
 	item := tab.NextWhere(len(c.Digest.Entries), from, 1, c.Digest.Failed)
 	if item < 0 {
-		return screen.Say(tab.Join("Nothing has failed", c.LeftOut()))
+		return screen.Say(tab.Join(c.soFar("Nothing has failed"), c.LeftOut()))
 	}
 	c.Reveal(c.Digest.Entries[item].Position, 0)
 	return nil
+}
+
+// soFar is for a claim about the whole log, of which a part may be unread.
+func (c *conversation) soFar(claim string) string {
+	historyToCome := c.Row.Unread || c.Row.Events > c.Own.Len()
+	if c.Digest.From > 0 || c.Thread == "" && historyToCome {
+		return claim + " in the part read so far"
+	}
+	return claim
 }
 
 func (c *conversation) nextTurn(from int) {
