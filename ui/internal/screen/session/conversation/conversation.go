@@ -23,6 +23,7 @@ type conversation struct {
 	// open holds the folds that are open, by position.
 	open    map[int]bool
 	laidOut tab.Cache[layoutKey, []*text.Line]
+	tallies tab.Cache[tallyKey, digest.Tally]
 	// edition is that of the digest which the cursor is in, and position is where it is in the log.
 	edition, position int
 	// keepsPosition is set while the digest has only the log's end, which may lack position, until the operator moves the cursor.

@@ -35,6 +35,9 @@ type layoutKey struct {
 	open            bool
 }
 
+// tallyKey names a fold and how far the digest has read, as any later event may settle one of its calls.
+type tallyKey struct{ item, read int }
+
 func (c *conversation) Lines(item, width int) []*text.Line {
 	width = min(width, maxTextWidth)
 	if item == len(c.Digest.Entries) {
@@ -129,7 +132,7 @@ func shownText(e model.Event, own []string) string {
 
 func (c *conversation) workLine(item, width int) *text.Line {
 	calls := c.Digest.CallsOf(item)
-	tally := c.Digest.Tally(calls)
+	tally := c.tallies.Get(c.Subject, tallyKey{item, c.Digest.To}, func() digest.Tally { return c.Digest.Tally(calls) })
 	line := text.NewLine(width).Gap(1).AddSpans(tab.FoldMark(c.open[c.Digest.Entries[item].Position])).AddSpans(render.Tally(tally)...)
 	const recent = 64
 	newest := calls[max(0, len(calls)-recent):]
