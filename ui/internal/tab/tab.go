@@ -58,6 +58,15 @@ type Subject struct {
 	CanReadThreads bool
 }
 
+// SoFar qualifies a claim about the whole log, where a part of that is unread.
+func (s *Subject) SoFar(claim string) string {
+	historyToCome := s.Row.Unread || s.Row.Events > s.Own.Len()
+	if s.Digest.From > 0 || s.Thread == "" && historyToCome {
+		return claim + " in the part read so far"
+	}
+	return claim
+}
+
 // LeftOut says which calls any count leaves out. It is empty where none is.
 func (s *Subject) LeftOut() string {
 	if s.Unread == 0 {

@@ -103,7 +103,7 @@ func (c *calls) Press(action keys.Action) (screen.Action, bool) {
 	case action == keys.NextFailure:
 		failed := tab.NextWhere(c.Len(), at, 1, func(item int) bool { return c.Digest.Calls[item].Outcome == digest.Failed })
 		if failed < 0 {
-			return screen.Say(tab.Join(c.soFar("No call has failed"), c.LeftOut())), true
+			return screen.Say(tab.Join(c.SoFar("No call has failed"), c.LeftOut())), true
 		}
 		c.Reveal(c.Digest.Calls[failed].Position, 0)
 	default:
@@ -111,15 +111,6 @@ func (c *calls) Press(action keys.Action) (screen.Action, bool) {
 	}
 	c.keepsPosition = false
 	return nil, true
-}
-
-// soFar is for a claim about the whole log, of which a part may be unread.
-func (c *calls) soFar(claim string) string {
-	historyToCome := c.Row.Unread || c.Row.Events > c.Own.Len()
-	if c.Digest.From > 0 || c.Thread == "" && historyToCome {
-		return claim + " in the part read so far"
-	}
-	return claim
 }
 
 func (c *calls) View(width, height int) []*text.Line {

@@ -172,19 +172,10 @@ func (c *conversation) nextFailure(from int) screen.Action {
 	}
 	item := tab.NextWhere(len(c.Digest.Entries), from, 1, c.Digest.Failed)
 	if item < 0 {
-		return screen.Say(tab.Join(c.soFar("Nothing has failed"), c.LeftOut()))
+		return screen.Say(tab.Join(c.SoFar("Nothing has failed"), c.LeftOut()))
 	}
 	c.Reveal(c.Digest.Entries[item].Position, 0)
 	return nil
-}
-
-// soFar is for a claim about the whole log, of which a part may be unread.
-func (c *conversation) soFar(claim string) string {
-	historyToCome := c.Row.Unread || c.Row.Events > c.Own.Len()
-	if c.Digest.From > 0 || c.Thread == "" && historyToCome {
-		return claim + " in the part read so far"
-	}
-	return claim
 }
 
 func (c *conversation) nextTurn(from int) {
