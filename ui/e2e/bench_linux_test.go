@@ -207,7 +207,7 @@ func BenchmarkLongRun(b *testing.B) {
 	for _, total := range []int{1_000_000, 10_000_000} {
 		b.Run(fmt.Sprint(total), func(b *testing.B) {
 			o := newOperator(b)
-			sessions := o.fleet(100, "running")
+			sessions := o.fleet(100)
 			cmd, dump := o.ours("--rate", "0"), new(bytes.Buffer)
 			cmd.Stderr = dump
 			g, _ := startGauge(b, cmd, false)
@@ -216,10 +216,14 @@ func BenchmarkLongRun(b *testing.B) {
 			var frames []byte
 			for n := 0; n < each; n += batch {
 				for i, s := range sessions {
-					frames = frames[:0]
-					for j := range batch {
-						frames, _ = frame(frames, i*each+n+j)
+					event := func(out []byte, place int) []byte {
+						return wiretest.Realistic(out, i*each+place, start.Add(time.Duration(place)*100*time.Microsecond))
 					}
+					frames = frames[:0]
+					for place := n; place < n+batch; place++ {
+						frames = append(event(append(frames, "event: message\ndata: "...), place), "\n\n"...)
+					}
+					s.Generate(n+batch, func(place int) []byte { return event(nil, place) })
 					s.Send(frames)
 				}
 			}

@@ -127,8 +127,8 @@ func (h *Host) list(w http.ResponseWriter, r *http.Request) {
 }
 
 func (h *Host) history(w http.ResponseWriter, r *http.Request, s *Session) {
-	events := s.visibleHistory()
-	h.page(w, r, len(events), r.FormValue("order") == "desc", func(i int) []byte { return events[i] })
+	count, event := s.visibleHistory()
+	h.page(w, r, count, r.FormValue("order") == "desc", event)
 }
 
 func (h *Host) stream(w http.ResponseWriter, r *http.Request, s *Session) {

@@ -28,6 +28,8 @@ type Session struct {
 	// The history shows only its first visible events for so many more reads.
 	visible, laggingReads int
 	history               [][]byte
+	generated             int
+	generate              func(i int) []byte
 	reducer               model.Session
 	streams               map[*stream]bool
 	verdicts              map[string][]string
@@ -69,6 +71,13 @@ func (s *Session) Store(raw []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.store(raw)
+}
+
+// Generate puts so many events before the stored ones. They are made when they are asked for, so they take no memory.
+func (s *Session) Generate(count int, event func(i int) []byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.generated, s.generate = count, event
 }
 
 // Send writes bytes to the open streams, and stores nothing. It waits for a stream that is far behind.
@@ -139,14 +148,20 @@ func (s *Session) Lag(reads int) {
 	s.visible, s.laggingReads = len(s.history), reads
 }
 
-func (s *Session) visibleHistory() [][]byte {
+func (s *Session) visibleHistory() (count int, event func(i int) []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	stored, generated, generate := s.history, s.generated, s.generate
 	if s.laggingReads > 0 {
 		s.laggingReads--
-		return s.history[:s.visible:s.visible]
+		stored = stored[:s.visible]
 	}
-	return slices.Clip(s.history)
+	return generated + len(stored), func(i int) []byte {
+		if i < generated {
+			return generate(i)
+		}
+		return stored[i-generated]
+	}
 }
 
 // NeverAsks gives the session an agent whose every tool is always allowed.
