@@ -28,9 +28,10 @@ type Archive struct {
 
 const (
 	// Changes gather for saveEvery beats. After a failure the keeper waits retrySaveAfter beats.
-	saveEvery, retrySaveAfter = 2, 10
-	pruneEvery                = 30 * time.Second
-	sessionsPerSave           = 256
+	saveEvery, retrySaveAfter         = 2, 10
+	sessionsPerBeat, longestGathering = 250, 20
+	pruneEvery                        = 30 * time.Second
+	sessionsPerSave                   = 256
 	// closingSave is how long a board that is watched spends on the archive as it closes. What is left is read again next time.
 	closingSave = 400 * time.Millisecond
 )
@@ -68,6 +69,12 @@ func (k *keeper) erase(keys ...model.SessionKey) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.deleted = append(k.deleted, keys...)
+}
+
+func (k *keeper) countUnsaved() int {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return len(k.unsaved)
 }
 
 func (k *keeper) takeUnsaved() []*session {
@@ -108,7 +115,8 @@ func (k *keeper) trouble() error {
 
 func (k *keeper) run(ctx context.Context) {
 	for beats := saveEvery; sleep(ctx, time.Duration(beats)*k.board.options.pace.list, nil); {
-		beats = saveEvery
+		// A session costs about the same to save with one new event or ten, so more sessions gather for longer.
+		beats = min(saveEvery+k.countUnsaved()/sessionsPerBeat, longestGathering)
 		if k.save(ctx) != nil {
 			beats = retrySaveAfter
 		}

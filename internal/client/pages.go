@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"net/url"
+	"sync"
 
 	"blaiseboard/internal/protocol/jsonsplit"
 )
@@ -37,6 +38,9 @@ func (c *Client) Pages(req Request) *Pager {
 	return &Pager{client: c, req: req, seen: map[string]bool{}}
 }
 
+// pageReaders are used again, as a large fleet reads thousands of short pages.
+var pageReaders = sync.Pool{New: func() any { return jsonsplit.NewReader(nil, 16<<10) }}
+
 // Next reads one page. After a failure it reads the same page again, so each
 // may see an item twice.
 func (p *Pager) Next(ctx context.Context, each jsonsplit.Item) error {
@@ -45,7 +49,12 @@ func (p *Pager) Next(ctx context.Context, each jsonsplit.Item) error {
 		return err
 	}
 	defer resp.Body.Close()
-	reader := jsonsplit.NewReader(resp.Body, 16<<10)
+	reader := pageReaders.Get().(*jsonsplit.Reader)
+	reader.Reset(resp.Body)
+	defer func() {
+		reader.Reset(nil)
+		pageReaders.Put(reader)
+	}()
 	reader.SkipUpTo = maxSkipped
 	items := 0
 	next, err := reader.Page(func(raw []byte, line int, tooLarge bool) error {

@@ -11,7 +11,7 @@ import (
 
 const (
 	// spillAt is how much a spool holds in memory before it writes to a file.
-	spillAt = 2 << 20
+	spillAt = 512 << 10
 	// segmentBytes is the size past which it begins another file, so that the oldest can be given back.
 	segmentBytes = 32 << 20
 	blockBytes   = 32 << 10
@@ -33,6 +33,8 @@ type spool struct {
 	// block is the last stretch that was read, and starts at blockAt.
 	block   []byte
 	blockAt int64
+	// lastRead is the offset of the last data that was asked for, and was in a file.
+	lastRead int64
 }
 
 type segment struct {
@@ -113,10 +115,14 @@ func (s *spool) get(at int64, size int) ([]byte, error) {
 	case at < s.released:
 		return nil, errReleased
 	case at >= s.blockAt && at+int64(size) <= s.blockAt+int64(len(s.block)):
+		s.lastRead = at
 		return bytes.Clone(s.block[at-s.blockAt:][:size]), nil
 	}
 	in := s.segments[sort.Search(len(s.segments), func(i int) bool { return s.segments[i].end > at })]
-	if size > blockBytes/2 {
+	// With many sessions, one's events lie far apart, and the rest of a block would be read for nothing.
+	farFromLast := max(at-s.lastRead, s.lastRead-at) > blockBytes/4
+	s.lastRead = at
+	if size > blockBytes/2 || farFromLast {
 		data := make([]byte, size)
 		_, err := in.file.ReadAt(data, at-in.start)
 		return data, err
