@@ -43,8 +43,11 @@ func (c *client) explain(err error) error {
 		}
 		return fmt.Errorf("the agent has no valid login: %s (%s)", describe(err), advice)
 	}
-	// A write can fail a moment before the exit is seen.
-	if c.Alive() && !strings.Contains(describe(err), "broken pipe") {
+	// A write can fail a moment before the exit is seen. The words may also be those of an agent that lives on.
+	if strings.Contains(describe(err), "broken pipe") {
+		closedWithin(exitTimeout, c.dead)
+	}
+	if c.Alive() {
 		return fmt.Errorf("the agent failed: %s", describe(err))
 	}
 	<-c.dead

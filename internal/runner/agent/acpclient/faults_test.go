@@ -212,3 +212,16 @@ func TestTheLibrarysExampleAgentRunsATurn(t *testing.T) {
 	results := r.Events(model.AgentToolResult)
 	testkit.Equal(t, []string{results[len(results)-1].Call, results[len(results)-1].Field("is_error")}, []string{call.ID, "false"})
 }
+
+func TestALiveAgentMaySpeakOfABrokenPipeOfItsOwn(t *testing.T) {
+	const failure = `"error":{"code":-32603,"message":"write to the model: broken pipe"}}` + "\n"
+	for name, script := range map[string]string{
+		"at its start": `<{"id":1,"method":"initialize"}` + "\n" + `>{"id":1,` + failure,
+		"in a turn":    begun + `>{"id":3,` + failure,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			testkit.Contains(t, scripted(t, 0, script).Say("hello", model.Failed).Reason, "the agent failed: write to the model: broken pipe")
+		})
+	}
+}
