@@ -380,3 +380,28 @@ func TestAnAllowCoversNoWriteToAnotherFile(t *testing.T) {
 	testkit.Contains(t, story(r), "allow write: src/data.txt | ok | allow write: docs/a.txt | ok")
 	testkit.Equal(t, strings.Contains(story(r), "write: docs/data.txt"), false)
 }
+
+func TestOnlyTheTextFieldRightAfterAChoiceIsLeftOut(t *testing.T) {
+	t.Parallel()
+	const form = `{"message":"Deploy?","requestedSchema":{"required":["region","size","count"],"properties":{
+		"region":{"enum":["eu"]}, "other":{"type":"string"}, "note":{"type":"string"},
+		"size":{"enum":["s"]}, "count":{"type":"integer"}, "ticket":{"type":"string"}}}}`
+	r := scripted(t, 0, begun+calls(0, "elicitation/create", gjson.Get(form, "@ugly").Raw)+stops("end_turn"))
+	r.Send(wire.Message("deploy"))
+	last := ""
+	next := func(field string) string {
+		call := r.Until(field+" is asked", func(sum model.Summary) bool { return len(sum.Waiting) == 1 && sum.Waiting[0].ID != last }).Waiting[0]
+		if asked := gjson.Get(call.Input, "field").Str; asked != field {
+			t.Fatalf("%s is asked, want %s", asked, field)
+		}
+		last = call.ID
+		return call.ID
+	}
+	r.Send(wire.Choose(next("region"), "eu"))
+	r.Send(wire.CustomResult(next("note"), "slowly", false))
+	r.Send(wire.Choose(next("size"), "s"))
+	r.Send(wire.CustomResult(next("count"), "3", false))
+	r.Send(wire.CustomResult(next("ticket"), "OPS-1", false))
+	r.Reaches(model.Finished)
+	testkit.Equal(t, r.heard("result.content"), []string{`{"count":3,"note":"slowly","region":"eu","size":"s","ticket":"OPS-1"}`})
+}

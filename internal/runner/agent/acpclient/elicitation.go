@@ -47,7 +47,7 @@ type form struct {
 	ctx    context.Context
 	// action stays accept for as long as the operator answers.
 	action string
-	// asked is set once anything was put to the operator, and picked while their last answer picked an option.
+	// asked is set once anything was put to the operator, and picked if they picked an option in the last field.
 	asked, picked bool
 }
 
@@ -78,12 +78,14 @@ func (c *client) elicit(ctx context.Context, params gjson.Result) elicitationRes
 func (f *form) fill(input questionInput, property gjson.Result, required bool) json.RawMessage {
 	kind := property.Get("type").Str
 	options := choicesOf(property)
+	followsChoice := f.picked
+	f.picked = false
 	switch {
 	case kind == "array":
 		return f.pickSeveral(input, choicesOf(property.Get("items")))
 	case kind == "boolean":
 		options = yesOrNo
-	case options == nil && !required && f.picked:
+	case options == nil && !required && followsChoice:
 		return nil // It is the "other" box of a choice that was made.
 	case options == nil:
 		return f.typeIn(input, kind, required)
