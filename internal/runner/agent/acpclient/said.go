@@ -1,6 +1,7 @@
 package acpclient
 
 import (
+	"crypto/sha256"
 	"slices"
 	"strings"
 
@@ -69,6 +70,8 @@ type said struct {
 	name, kind, title, rawInput, diffs, locations fact
 	// texts holds each piece of content that is not a diff. Some agents send their arguments only this way.
 	texts []string
+	// seenTexts holds hashes, so that the earlier versions of a text that grows take no room.
+	seenTexts map[[sha256.Size]byte]bool
 }
 
 // add takes in a tool_call, a tool_call_update, or the toolCall of a permission request.
@@ -84,19 +87,44 @@ func (s *said) add(from source, update gjson.Result) {
 	}
 }
 
-// addText keeps a text, unless it is part of one that is already kept. So a text that is sent again as it grows is kept
-// once.
+// addText keeps a text, unless it came before or is part of a recent one. So a text that is sent again as it grows is
+// kept once.
 func (s *said) addText(text string) {
-	if strings.TrimSpace(text) == "" || slices.ContainsFunc(s.texts, func(kept string) bool { return strings.Contains(kept, text) }) {
+	hash := sha256.Sum256([]byte(text))
+	if strings.TrimSpace(text) == "" || s.seenTexts[hash] {
 		return
 	}
-	s.texts = slices.DeleteFunc(s.texts, func(kept string) bool { return strings.Contains(text, kept) })
-	// Past this many, the texts are joined, so that a flood of them takes no longer than their size.
-	const mostKeptApart = 16
-	if len(s.texts) == mostKeptApart {
-		s.texts = []string{strings.Join(s.texts, "\n")}
+	if s.seenTexts == nil {
+		s.seenTexts = map[[sha256.Size]byte]bool{}
 	}
+	s.seenTexts[hash] = true
+	if slices.ContainsFunc(s.texts[s.firstRecentText():], func(kept string) bool { return strings.Contains(kept, text) }) {
+		return
+	}
+	s.dropPiecesOf(text)
 	s.texts = append(s.texts, text)
+}
+
+// firstRecentText bounds the texts that a new one is compared with, so that a flood of them takes no longer than their size.
+func (s *said) firstRecentText() int {
+	const mostCompared = 16
+	return max(0, len(s.texts)-mostCompared)
+}
+
+// dropPiecesOf drops the last texts for as long as whole repeats them in order, and then any recent one that it holds.
+func (s *said) dropPiecesOf(whole string) {
+	for rest := whole; len(s.texts) > 0; {
+		last := len(s.texts) - 1
+		at := strings.LastIndex(rest, s.texts[last])
+		if at < 0 {
+			break
+		}
+		rest = rest[:at]
+		s.texts = s.texts[:last]
+	}
+	first := s.firstRecentText()
+	others := slices.DeleteFunc(s.texts[first:], func(kept string) bool { return strings.Contains(whole, kept) })
+	s.texts = s.texts[:first+len(others)]
 }
 
 // textsOf returns an update's content, other than its diffs. What is not text is given as its JSON.

@@ -1,0 +1,51 @@
+package acpclient
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+	"testing"
+
+	"blaiseboard/internal/testkit"
+)
+
+func distinctChunks(count int) []string {
+	chunks := make([]string, count)
+	for i := range chunks {
+		chunks[i] = fmt.Sprintf("<%098d>", i)
+	}
+	return chunks
+}
+
+func (s *said) addTexts(texts ...string) {
+	for _, text := range texts {
+		s.addText(text)
+	}
+}
+
+func TestAFloodOfTextsIsNotCopiedOverAndOver(t *testing.T) {
+	chunks := distinctChunks(20_000)
+	whole := strings.Join(chunks, "\n")
+	var s said
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	s.addTexts(chunks...)
+	runtime.ReadMemStats(&after)
+	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 20*uint64(len(whole)) {
+		t.Errorf("%d bytes of text took %d bytes", len(whole), allocated)
+	}
+	testkit.Equal(t, s.labelsBeyond(nil).Text == whole, true)
+}
+
+func TestATextThatIsSentAgainIsKeptOnce(t *testing.T) {
+	chunks := distinctChunks(40)
+	whole := strings.Join(chunks, "\n")
+	var s said
+	for range 2 {
+		s.addTexts(chunks[0][:50], chunks[0], chunks[0][50:])
+		s.addTexts(chunks...)
+		testkit.Equal(t, s.labelsBeyond(nil).Text, whole)
+	}
+	s.addText(whole + " and more")
+	testkit.Equal(t, s.labelsBeyond(nil).Text, whole+" and more")
+}
