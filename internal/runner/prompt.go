@@ -63,6 +63,10 @@ func (w *worker) prompt(ctx context.Context, s *store.Session) (agent.Outcome, e
 	if err != nil {
 		return agent.Outcome{}, err
 	}
+	// A turn that is already cut sends nothing, so its messages stay unsent.
+	if err := ctx.Err(); err != nil {
+		return agent.Outcome{}, err
+	}
 	w.post(func() {
 		w.queueEdit(func(e *edit) {
 			e.Unsent = slices.DeleteFunc(e.Unsent, func(seq int64) bool { return slices.Contains(s.Unsent, seq) })

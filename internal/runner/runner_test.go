@@ -306,3 +306,21 @@ func TestRacingRequestsKeepTheLifecycleWhole(t *testing.T) {
 		}
 	}
 }
+
+func TestAnInterruptAsTheAgentStartsLosesNoMessage(t *testing.T) {
+	w := &world{}
+	launch := func(ctx context.Context, l agent.Launch) (agent.Agent, error) {
+		w.note("launch")
+		<-ctx.Done()
+		return notedAgent{w, l.Report}, nil
+	}
+	w.Served = rt.Serve(t, runner.Config{Agents: []agent.Kind{{Launch: launch}}})
+	s := w.New(0)
+	s.Send(wire.Message("one"))
+	w.reaches("launch")
+	s.Send(wire.Interrupt())
+	s.Reaches(model.Interrupted)
+	s.Say("two", model.Finished)
+	testkit.Equal(t, w.history(), "launch prompt")
+	testkit.Contains(t, s.Last(model.AgentMessage), "never reached you", "one\ntwo")
+}

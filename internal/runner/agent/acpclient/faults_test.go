@@ -225,3 +225,24 @@ func TestALiveAgentMaySpeakOfABrokenPipeOfItsOwn(t *testing.T) {
 		})
 	}
 }
+
+func TestAStartThatEndsWhileTheModeIsSetLosesNothing(t *testing.T) {
+	const modes = `"s","modes":{"currentModeId":"auto","availableModes":[{"id":"default"},{"id":"auto"}]}`
+	settingMode := "!mute\n" + hello(`"agentCapabilities":{}`) + strings.Replace(opened, `"s"`, modes, 1) + `<{"id":4,"method":"session/set_mode"}` + "\n"
+	for state, ending := range map[model.State]string{model.Interrupted: prompted + stops("end_turn"), model.Failed: "!die\n"} {
+		t.Run(fmt.Sprint(state), func(t *testing.T) {
+			t.Parallel()
+			r := scripted(t, 0, begun+stops("end_turn"), settingMode+ending, begun+stops("end_turn"))
+			r.Say("The word is heron.", model.Finished)
+			r.Post("/pause", nil)
+			r.Send(wire.Message("Which word?"))
+			testkit.Eventually(t, "the mode is being set", func() bool { return len(r.heard("params.modeId")) > 0 })
+			if state == model.Interrupted {
+				r.Send(wire.Interrupt())
+			}
+			r.Reaches(state)
+			r.Say("Go on.", model.Finished)
+			testkit.Contains(t, r.heard("params.prompt.#.text")[1], "heron", "never reached you", "Which word?", "Go on.")
+		})
+	}
+}

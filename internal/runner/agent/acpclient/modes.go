@@ -141,10 +141,12 @@ func (c *client) configure(ctx context.Context) error {
 		i := slices.IndexFunc(control.Values, func(value string) bool { return slices.Contains(askingModes, value) })
 		if i >= 0 && !c.settings.chose(control.ID, control.Current) {
 			// If the agent refuses, its mode stays as it was, and the log says that it may act unasked.
-			_ = c.set(ctx, control, control.Values[i])
+			if err := c.set(ctx, control, control.Values[i]); err != nil && !c.Alive() {
+				return err
+			}
 		}
 	}
-	return nil
+	return ctx.Err()
 }
 
 func (c *client) setOption(ctx context.Context, id, value string) error {

@@ -16,6 +16,11 @@ import (
 // Prompt implements agent.Agent. A reason for a denial that could not be given
 // during the agent's turn becomes a prompt of its own, inside the same turn of ours.
 func (c *client) Prompt(ctx context.Context, prompt []wire.Block) (agent.Outcome, error) {
+	if ctx.Err() != nil {
+		// Nothing is sent, so the transcript and the reasons stay for the next prompt.
+		c.endTurn(true)
+		return agent.Outcome{Cancelled: true}, nil
+	}
 	blocks := slices.Concat(c.takeReasons(), c.blocks(prompt))
 	if c.preamble != "" {
 		blocks = slices.Insert(blocks, 0, acp.TextBlock(c.preamble))
@@ -76,9 +81,6 @@ func (c *client) remember() {
 
 // exchange sends one prompt. Its request is never abandoned, which would lose the usage in the answer.
 func (c *client) exchange(ctx context.Context, blocks []acp.ContentBlock) (acp.StopReason, error) {
-	if ctx.Err() != nil {
-		return acp.StopReasonCancelled, nil
-	}
 	var answer acp.PromptResponse
 	var err error
 	answered := make(chan struct{})

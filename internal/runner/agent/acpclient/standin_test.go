@@ -36,7 +36,7 @@ func TestMain(m *testing.M) {
 
 // A script has a line for each message: "<" and one to wait for, or ">" and one to send.
 // "!kill" makes the process die by SIGKILL once its input closes, "!die" at once, and "!hang" never answer.
-// "!await" waits until the test releases it.
+// "!await" waits until the test releases it. After "!mute", a request to set something gets no answer.
 func standIn(path string) {
 	script, _ := os.ReadFile(path)
 	heard, _ := os.OpenFile("heard", os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
@@ -44,13 +44,14 @@ func standIn(path string) {
 	in := bufio.NewScanner(os.Stdin)
 	in.Buffer(nil, 1<<24)
 	var early []gjson.Result
+	muted := false
 	listen := func() bool {
 		if !in.Scan() {
 			return false
 		}
 		fmt.Fprintln(heard, in.Text())
 		message := gjson.Parse(in.Text())
-		if slices.Contains([]string{"session/set_mode", "session/set_config_option", "authenticate"}, message.Get("method").Str) {
+		if !muted && slices.Contains([]string{"session/set_mode", "session/set_config_option", "authenticate"}, message.Get("method").Str) {
 			fmt.Printf(`{"id":%s,"result":{}}`+"\n", message.Get("id").Raw)
 		}
 		early = append(early, message)
@@ -81,6 +82,10 @@ func standIn(path string) {
 			}
 			fmt.Print(line[1:])
 		case '!':
+			if line == "!mute\n" {
+				muted = true
+				continue
+			}
 			if line == "!await\n" {
 				testkit.Poll(func() bool { _, err := os.Stat("released"); return err == nil })
 				continue
