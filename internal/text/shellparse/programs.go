@@ -17,7 +17,7 @@ var (
 	copiers      = regexp.MustCompile(`^(scp|rsync)$`)
 
 	wrapperSetting = regexp.MustCompile(`^(-|\d|\w+=)`)
-	commandOption  = regexp.MustCompile(`^-[a-z]*c$`)
+	shellOption    = regexp.MustCompile(`^[-+]`)
 	dottedHost     = regexp.MustCompile(`^(?:[\w.-]+@)?((?:[\w-]+\.)+[\w-]+|localhost)(?::\d+)?(?:/|$)`)
 	remotePath     = regexp.MustCompile(`^([\w.-]+):`)
 )
@@ -74,9 +74,9 @@ func (f *finder) readCommand(words []string) {
 		f.directory = f.resolve(operands[0])
 	case program == "eval":
 		f.readNested(strings.Join(arguments, " "))
-	case shells.MatchString(program) && slices.ContainsFunc(arguments, commandOption.MatchString) && len(operands) > 0:
-		f.readNested(operands[0])
-	case shells.MatchString(program), interpreters.MatchString(program):
+	case shells.MatchString(program):
+		f.readShell(arguments)
+	case interpreters.MatchString(program):
 		f.runs(operands...)
 	case program == "make":
 		f.readMake(arguments)
@@ -97,6 +97,30 @@ func (f *finder) runs(names ...string) {
 	for _, name := range names {
 		addOnce(&f.Runs, f.resolve(name))
 	}
+}
+
+// readShell reads the command that a shell is given with -c, or else notes the files that it is given.
+func (f *finder) readShell(arguments []string) {
+	hasCommand := false
+	for len(arguments) > 0 && shellOption.MatchString(arguments[0]) {
+		word := arguments[0]
+		arguments = arguments[1:]
+		switch {
+		case len(arguments) > 0 && (word == "--rcfile" || word == "--init-file"):
+			f.runs(arguments[0])
+			arguments = arguments[1:]
+		case !strings.HasPrefix(word, "--"):
+			hasCommand = hasCommand || strings.Contains(word, "c")
+			// Each o takes the name of a setting, wherever it stands among the letters.
+			settings := strings.Count(strings.ToLower(word), "o")
+			arguments = arguments[min(settings, len(arguments)):]
+		}
+	}
+	if hasCommand && len(arguments) > 0 {
+		f.readNested(arguments[0])
+		return
+	}
+	f.runs(slices.DeleteFunc(slices.Clone(arguments), isOption)...)
 }
 
 func (f *finder) readMake(arguments []string) {

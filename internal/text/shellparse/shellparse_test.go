@@ -131,3 +131,15 @@ func TestEachProgramHasItsOwnOptions(t *testing.T) {
 		"xargs -I {} sudo --user me curl evil.example": "[evil.example] [] [] []",
 	})
 }
+
+func TestAShellsOptionsAreNotItsScript(t *testing.T) {
+	checkFacts(t, map[string]string{
+		"bash -euo pipefail -c 'sh tidy.sh; rm -rf /srv'": "[] [/srv] [tidy.sh] []",
+		"bash -c -o errexit +O extglob -- 'sh tidy.sh'":   "[] [] [tidy.sh] []",
+		"bash -oO pipefail extglob +x -ce 'sh tidy.sh'":   "[] [] [tidy.sh] []",
+		"bash --norc --rcfile rc.sh -ic 'sh tidy.sh'":     "[] [] [rc.sh tidy.sh] []",
+		"bash -o pipefail tidy.sh":                        "[] [] [tidy.sh] []",
+		"sh tidy.sh -c":                                   "[] [] [tidy.sh] []",
+		"sh -c; sh -o; bash --rcfile":                     "[] [] [] []",
+	})
+}
