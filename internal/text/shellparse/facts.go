@@ -27,16 +27,24 @@ const (
 
 // Facts reads the script's words. The working directory may be "".
 func (s Script) Facts(workingDirectory string) Facts {
-	f := finder{start: workingDirectory}
+	f := finder{start: workingDirectory, location: location{previous: "$OLDPWD"}}
 	f.read(s)
 	return f.Facts
 }
 
 type finder struct {
 	Facts
-	// start is the working directory, and directory is where the last cd went, relative to that.
-	start, directory string
-	nesting          int
+	location
+	// start is the working directory.
+	start   string
+	nesting int
+}
+
+// location is where the last cd went and where it came from, relative to the working directory.
+type location struct{ directory, previous string }
+
+func (l *location) changeTo(directory string) {
+	*l = location{directory: directory, previous: l.directory}
 }
 
 func addOnce(list *[]string, item string) {
@@ -46,7 +54,22 @@ func addOnce(list *[]string, item string) {
 }
 
 func (f *finder) read(s Script) {
+	type visit struct {
+		node   syntax.Node
+		before location
+	}
+	visits := []visit{{}}
 	syntax.Walk(s.file, func(node syntax.Node) bool {
+		// The walk gives nil as it leaves a node.
+		if node == nil {
+			left, parent := visits[len(visits)-1], visits[len(visits)-2]
+			visits = visits[:len(visits)-1]
+			if runsInSubshell(left.node, parent.node) {
+				f.location = left.before
+			}
+			return true
+		}
+		visits = append(visits, visit{node, f.location})
 		switch node := node.(type) {
 		case *syntax.Stmt:
 			f.readStatement(s, node)
@@ -59,6 +82,18 @@ func (f *finder) read(s Script) {
 		}
 		return true
 	})
+}
+
+// runsInSubshell reports whether a cd inside a node ends with that node.
+func runsInSubshell(node, parent syntax.Node) bool {
+	switch node := node.(type) {
+	case *syntax.Subshell, *syntax.CmdSubst, *syntax.ProcSubst, *syntax.CoprocClause:
+		return true
+	case *syntax.Stmt:
+		pair, inPair := parent.(*syntax.BinaryCmd)
+		return node.Background || inPair && (pair.Op == syntax.Pipe || pair.Op == syntax.PipeAll)
+	}
+	return false
 }
 
 func (f *finder) readStatement(s Script, statement *syntax.Stmt) {
@@ -75,7 +110,7 @@ func (f *finder) readStatement(s Script, statement *syntax.Stmt) {
 		case syntax.Hdoc, syntax.DashHdoc:
 			f.readURLs(s.literal(redirect.Hdoc))
 			if shells.MatchString(programOf(command)) {
-				f.readNested(s.literal(redirect.Hdoc))
+				f.readInNewShell(s.literal(redirect.Hdoc))
 			}
 			continue
 		case syntax.RdrOut, syntax.AppOut, syntax.RdrAll, syntax.AppAll, syntax.RdrClob:
@@ -98,11 +133,15 @@ func (f *finder) readNested(source string) {
 	if err != nil || f.nesting == maxNesting {
 		return
 	}
-	directory := f.directory
 	f.nesting++
 	f.read(nested)
 	f.nesting--
-	f.directory = directory
+}
+
+func (f *finder) readInNewShell(source string) {
+	before := f.location
+	f.readNested(source)
+	f.location = before
 }
 
 // literal is a word without its quotes. A variable stays as it was written, and a substitution is cut short.

@@ -68,10 +68,12 @@ func (f *finder) readCommand(words []string) {
 		f.runs(path.Join(valueOf(arguments, "--prefix", "--cwd", "-C"), "package.json"))
 	}
 	switch {
+	case program == "cd" && slices.Contains(arguments, "-"):
+		f.changeTo(f.previous)
 	case program == "cd" && len(operands) == 0:
-		f.directory = "~"
+		f.changeTo("~")
 	case program == "cd":
-		f.directory = f.resolve(operands[0])
+		f.changeTo(f.resolve(operands[0]))
 	case program == "eval":
 		f.readNested(strings.Join(arguments, " "))
 	case shells.MatchString(program):
@@ -117,7 +119,7 @@ func (f *finder) readShell(arguments []string) {
 		}
 	}
 	if hasCommand && len(arguments) > 0 {
-		f.readNested(arguments[0])
+		f.readInNewShell(arguments[0])
 		return
 	}
 	f.runs(slices.DeleteFunc(slices.Clone(arguments), isOption)...)

@@ -143,3 +143,17 @@ func TestAShellsOptionsAreNotItsScript(t *testing.T) {
 		"sh -c; sh -o; bash --rcfile":                     "[] [] [] []",
 	})
 }
+
+func TestACdHoldsOnlyInItsOwnShell(t *testing.T) {
+	checkFacts(t, map[string]string{
+		"(cd web && npm test); sh scripts/run.sh": "[] [] [web/package.json scripts/run.sh] []",
+		"x=$(cd web; sh a); cat <(cd api); sh b":  "[] [] [web/a b] []",
+		"cd web | sh a; true | cd api; sh b":      "[] [] [a b] []",
+		"cd web && sh a & sh b":                   "[] [] [web/a b] []",
+		"{ cd web; }; eval 'cd api'; sh a":        "[] [] [web/api/a] []",
+		"sh -c 'cd web'; sh <<E\ncd api\nE\nsh a": "[] [] [a] []",
+		"cd web; sh a; cd -; sh b; cd -; sh c":    "[] [] [web/a b web/c] []",
+		"cd web; (cd api; cd src); cd -; sh a":    "[] [] [a] []",
+		"cd -; sh a; cd; sh b":                    "[] [] [$OLDPWD/a ~/b] []",
+	})
+}
