@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/tidwall/gjson"
 
@@ -52,13 +53,13 @@ func Parse(data []byte) ([]drill.Results, error) {
 	return sittings, nil
 }
 
-// skipProse goes to the next line that has any of JSON's punctuation.
+// skipProse goes to the next line that has any of JSON's punctuation. It keeps the end, as positions are counted from there.
 func skipProse(text []byte) []byte {
 	first := bytes.IndexAny(text, `{}[]"`)
 	if first < 0 {
 		return nil
 	}
-	return bytes.TrimSpace(text[bytes.LastIndexAny(text[:first], "\r\n")+1:])
+	return bytes.TrimLeftFunc(text[bytes.LastIndexAny(text[:first], "\r\n")+1:], unicode.IsSpace)
 }
 
 func parseValue(raw []byte) ([]drill.Results, error) {

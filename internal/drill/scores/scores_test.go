@@ -127,3 +127,14 @@ func FuzzResults(f *testing.F) {
 		}
 	})
 }
+
+func TestBlankLinesAtTheEndDoNotMoveAnErrorsLine(t *testing.T) {
+	for text, want := range map[string]string{
+		"{\n\"x\":1\n}\n\n":                             "line 1: ",
+		"Results\n\n  {\"completed\":true,\n!\n}\n\n\n": "line 4: ",
+	} {
+		if _, err := scores.Parse([]byte(text)); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%q gives %v, want %s", text, err, want)
+		}
+	}
+}
