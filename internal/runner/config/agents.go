@@ -33,7 +33,22 @@ type named struct {
 	key, value *yaml.Node
 }
 
-func namedEntries(node *yaml.Node, what, example string) ([]named, error) {
+// letterCase says whether two names that differ only in case are the same name.
+type letterCase int
+
+const (
+	caseMatters letterCase = iota
+	caseIgnored
+)
+
+func (c letterCase) key(name string) string {
+	if c == caseIgnored {
+		return strings.ToLower(name)
+	}
+	return name
+}
+
+func namedEntries(node *yaml.Node, names letterCase, what, example string) ([]named, error) {
 	if yamlfile.Absent(node) {
 		return nil, nil
 	}
@@ -47,17 +62,17 @@ func namedEntries(node *yaml.Node, what, example string) ([]named, error) {
 		if err != nil {
 			return nil, err
 		}
-		if seen[strings.ToLower(name)] {
+		if seen[names.key(name)] {
 			return nil, yamlfile.At(pair[0], "%.64s is given twice in %s: keep one", name, what)
 		}
-		seen[strings.ToLower(name)] = true
+		seen[names.key(name)] = true
 		entries = append(entries, named{name, pair[0], pair[1]})
 	}
 	return entries, nil
 }
 
-func namedTexts(node *yaml.Node, what, example string) (map[string]string, error) {
-	entries, err := namedEntries(node, what, example)
+func namedTexts(node *yaml.Node, names letterCase, what, example string) (map[string]string, error) {
+	entries, err := namedEntries(node, names, what, example)
 	if len(entries) == 0 {
 		return nil, err
 	}
@@ -90,7 +105,7 @@ func readText(target *string, fields map[string]*yaml.Node, key string) (err err
 }
 
 func agents(node *yaml.Node) ([]Agent, error) {
-	entries, err := namedEntries(node, "agents", "agents: {claude: {command: claude-agent-acp}}")
+	entries, err := namedEntries(node, caseIgnored, "agents", "agents: {claude: {command: claude-agent-acp}}")
 	if err != nil {
 		return nil, err
 	}
@@ -121,10 +136,10 @@ func readAgent(entry named) (Agent, error) {
 	if strings.TrimSpace(agent.Command) == "" {
 		return agent, yamlfile.At(entry.key, "the agent %s needs a command, such as `command: claude-agent-acp`", agent.Name)
 	}
-	if agent.Options, err = namedTexts(fields["options"], "options", "options: {model: sonnet}"); err != nil {
+	if agent.Options, err = namedTexts(fields["options"], caseMatters, "options", "options: {model: sonnet}"); err != nil {
 		return agent, err
 	}
-	servers, err := namedEntries(fields["mcp_servers"], "mcp_servers", "mcp_servers: {docs: {command: docs-server}}")
+	servers, err := namedEntries(fields["mcp_servers"], caseIgnored, "mcp_servers", "mcp_servers: {docs: {command: docs-server}}")
 	for i := 0; i < len(servers) && err == nil; i++ {
 		var server acpclient.MCPServer
 		server, err = readServer(servers[i])
@@ -138,8 +153,8 @@ func readServer(entry named) (acpclient.MCPServer, error) {
 	fields, err := yamlfile.Mapping(entry.value, "the MCP server "+entry.name, serverKeys)
 	var argsErr, envErr, headersErr error
 	server.Args, argsErr = listedTexts(fields["args"], "args", "[--port, 0]")
-	server.Env, envErr = namedTexts(fields["env"], "env", "env: {LOG_LEVEL: debug}")
-	server.Headers, headersErr = namedTexts(fields["headers"], "headers", "headers: {X-Team: web}")
+	server.Env, envErr = namedTexts(fields["env"], caseMatters, "env", "env: {LOG_LEVEL: debug}")
+	server.Headers, headersErr = namedTexts(fields["headers"], caseIgnored, "headers", "headers: {X-Team: web}")
 	err = cmp.Or(err, readText(&server.Command, fields, "command"), readText(&server.URL, fields, "url"), argsErr, envErr, headersErr)
 	address, badAddress := url.Parse(server.URL)
 	switch {

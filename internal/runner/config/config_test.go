@@ -101,6 +101,9 @@ var mistakes = map[string]string{
 	"agents: {a: {command: x, mcp_servers: {d: {command: d, headers: {a: b}}}}}": "headers with a url",
 	"setup: [{use: blaise:docker, with: {image: x, mounts: [a:b]}}]":             "write a mount as",
 
+	"agents: {a: {command: x, mcp_servers: {d: {env: {A: x, A: y}}}}}":     "A is given twice in env",
+	"agents: {a: {command: x, mcp_servers: {d: {headers: {a: x, A: y}}}}}": "A is given twice in headers",
+
 	"version: 1\nenv: [BLAISE_TOKEN]":                                            "line 2: BLAISE_TOKEN cannot be passed on",
 	"version: 1\nsetup: [blaise:mise]":                                           "line 2: an entry of setup must be keys and values, not text",
 	"version: 1\nsetup:\n- with: {}":                                             "line 3: this entry names no plug",
@@ -168,4 +171,11 @@ func FuzzParse(f *testing.F) {
 			testkit.Must(t, err)
 		}
 	})
+}
+
+func TestVariablesAndOptionsThatDifferInCaseAreTwo(t *testing.T) {
+	file, err := Parse([]byte("agents: {a: {command: x, options: {m: a, M: b}, mcp_servers: {d: {command: d, env: {http_proxy: x, HTTP_PROXY: y}}}}}"))
+	testkit.Must(t, err)
+	testkit.Equal(t, file.Agents[0].Options, map[string]string{"m": "a", "M": "b"})
+	testkit.Equal(t, file.Agents[0].MCPServers[0].Env, map[string]string{"http_proxy": "x", "HTTP_PROXY": "y"})
 }
