@@ -65,7 +65,7 @@ func Run(ctx context.Context, corpus Corpus, q Query, limit int) (Result, error)
 	if err == nil {
 		r.result.Gaps, err = corpus.Gaps(ctx)
 	}
-	slices.SortStableFunc(r.result.Hits, func(a, b Hit) int { return cmp.Or(b.At.Compare(a.At), BreakTie(a.Row, b.Row)) })
+	r.keepNewest()
 	return r.result, err
 }
 
@@ -75,15 +75,41 @@ type runner struct {
 	limit  int
 	admits func(*model.Row) bool
 	result Result
+	// cutoff is the time of the oldest hit that the limit last left in.
+	cutoff time.Time
 }
 
-// add reports whether there is room for more.
+// add reports whether there is room for more. An index stops there, as it gives the newest first. A scan
+// goes on, since the next session may have newer hits.
 func (r *runner) add(hit Hit) bool {
-	r.result.More = r.limit > 0 && len(r.result.Hits) >= r.limit
-	if !r.result.More {
-		r.result.Hits = append(r.result.Hits, hit)
+	r.result.Hits = append(r.result.Hits, hit)
+	surplus := len(r.result.Hits) - r.limit
+	// After the first cut, the surplus is left to build up, so that not every hit costs a sort.
+	if r.limit > 0 && surplus > 0 && (!r.result.More || surplus >= r.limit) {
+		r.keepNewest()
 	}
 	return !r.result.More
+}
+
+// keepNewest puts the hits in order, and cuts them to the limit.
+func (r *runner) keepNewest() {
+	slices.SortStableFunc(r.result.Hits, func(a, b Hit) int { return cmp.Or(b.At.Compare(a.At), BreakTie(a.Row, b.Row)) })
+	if r.limit > 0 && len(r.result.Hits) > r.limit {
+		r.result.Hits = r.result.Hits[:r.limit]
+		r.result.More = true
+		r.cutoff = r.result.Hits[r.limit-1].At
+	}
+}
+
+// isTooOld reports whether the limit is already filled with hits that are newer.
+func (r *runner) isTooOld(at time.Time) bool { return r.result.More && at.Before(r.cutoff) }
+
+// indexFor returns nil where the corpus has to be scanned.
+func (r *runner) indexFor(prefixes []string) Index {
+	if index, indexed := r.corpus.(Index); indexed && len(prefixes) > 0 {
+		return index
+	}
+	return nil
 }
 
 func (r *runner) prefixes() (all []string) {
@@ -104,7 +130,7 @@ func (r *runner) findWords(ctx context.Context) error {
 		at, matches := r.query.match(text)
 		return !matches || r.add(Hit{Row: s, Event: e.ID, Type: e.Type, At: e.At, Snippet: snippetAt(text, at)})
 	})
-	if err != nil || r.result.More {
+	if err != nil || r.result.More && r.indexFor(r.prefixes()) != nil {
 		return err
 	}
 	return r.findSessions(ctx)
@@ -149,13 +175,13 @@ func (r *runner) findSessions(ctx context.Context) error {
 		}
 		return r.add(Hit{Row: s, At: cmp.Or(s.LastEvent, s.Created), Snippet: snippetAt(text, at)})
 	}
-	if index, indexed := r.corpus.(Index); indexed && len(r.prefixes()) > 0 {
+	if index := r.indexFor(r.prefixes()); index != nil {
 		return index.FindSessions(ctx, r.prefixes(), try)
 	}
 	sessions, err := byActivity{r.corpus}.Sessions(ctx)
 	for _, s := range sessions {
-		if !try(s) {
-			break
+		if !r.isTooOld(cmp.Or(s.LastEvent, s.Created)) {
+			try(s)
 		}
 	}
 	return err
@@ -164,13 +190,14 @@ func (r *runner) findSessions(ctx context.Context) error {
 // eachEvent gives at least the events that have the prefixes, and meet the terms about sessions and time.
 func (r *runner) eachEvent(ctx context.Context, prefixes []string, each func(*model.Row, model.Event) bool) error {
 	ifRecent := func(s *model.Row, e model.Event) bool { return !r.query.Recent(e.At) || each(s, e) }
-	if index, indexed := r.corpus.(Index); indexed && len(prefixes) > 0 {
+	if index := r.indexFor(prefixes); index != nil {
 		return index.FindEvents(ctx, prefixes, r.query.Since, r.admits, ifRecent)
 	}
-	return EachLog(ctx, byActivity{r.corpus}, r.admits, func(s *model.Row, log model.Log) bool {
+	mayHaveHits := func(s *model.Row) bool { return r.admits(s) && (s.LastEvent.IsZero() || !r.isTooOld(s.LastEvent)) }
+	return EachLog(ctx, byActivity{r.corpus}, mayHaveHits, func(s *model.Row, log model.Log) bool {
 		for i := log.Len() - 1; i >= 0 && ctx.Err() == nil; i-- {
-			if !ifRecent(s, log.Event(i)) {
-				return false
+			if e := log.Event(i); !r.isTooOld(e.At) {
+				ifRecent(s, e)
 			}
 		}
 		return true

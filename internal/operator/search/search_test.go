@@ -176,3 +176,40 @@ func TestAHitBesideBytesThatAreNoTextHasASnippet(t *testing.T) {
 	testkit.Must(t, err)
 	testkit.Equal(t, result.Hits[0].Snippet.Match, "needle")
 }
+
+func TestALimitedScanGivesTheNewestHits(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 5))
+	lines := []string{"thinking", "says needle", `call c edit allow {"input":{"file_path":"needle.go"}}`}
+	var logs search.Logs
+	for session := range 8 {
+		var log model.Events
+		for range 10 {
+			log = append(log, wiretest.Event(1+random.IntN(40+5*session), lines[random.IntN(len(lines))]))
+		}
+		row := wiretest.Row(fmt.Sprint("s", session), "running")
+		row.LastEvent = slices.MaxFunc(log, func(a, b model.Event) int { return a.At.Compare(b.At) }).At
+		if session%3 == 0 {
+			row.Title = "needle"
+		}
+		logs.Add(row, log)
+	}
+	for _, text := range []string{"needle", "file:needle.go", "source:test"} {
+		query, err := search.Parse(text, wiretest.Epoch)
+		testkit.Must(t, err)
+		find := func(limit int) (places []string, more bool) {
+			result, err := search.Run(t.Context(), &logs, query, limit)
+			testkit.Must(t, err)
+			for _, hit := range result.Hits {
+				places = append(places, hit.Row.ID+"/"+hit.Event)
+			}
+			return places, result.More
+		}
+		all, _ := find(0)
+		testkit.Equal(t, len(all) >= 8, true)
+		for limit := 1; limit <= len(all); limit++ {
+			if got, more := find(limit); !slices.Equal(got, all[:limit]) || more != (limit < len(all)) {
+				t.Fatalf("%s, limit %d: got %v and more %v, of %v", text, limit, got, more, all)
+			}
+		}
+	}
+}
