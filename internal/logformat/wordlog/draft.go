@@ -22,14 +22,7 @@ type draft struct {
 	last     int
 	abridged bool
 	// open holds the calls that have no result yet, while events are made.
-	open []openCall
-}
-
-type openCall struct {
-	id     string
-	custom bool
-	// waiting is set for a call that asked and has no verdict.
-	waiting bool
+	open openCalls
 }
 
 func newDraft(title string) *draft { return &draft{title: title, position: map[int]int{}} }
@@ -112,23 +105,4 @@ func (d *draft) reference(id string) (string, error) {
 		}
 	}
 	return strconv.Itoa(number), nil
-}
-
-// settle notes a call's verdict or result.
-func (d *draft) settle(id string, stillRuns bool) {
-	if i := slices.IndexFunc(d.open, func(c openCall) bool { return c.id == id }); i >= 0 && stillRuns {
-		d.open[i].waiting = false
-	} else if i >= 0 {
-		d.open = slices.Delete(d.open, i, i+1)
-	}
-}
-
-// oldestRunning is the call that a result with no number belongs to. It is never one that still waits.
-func (d *draft) oldestRunning(custom bool) string {
-	for _, c := range d.open {
-		if c.custom == custom && !c.waiting {
-			return c.id
-		}
-	}
-	return ""
 }

@@ -54,22 +54,22 @@ func (d *draft) parseCall(w *wire.Event, text string, notes map[string]string) e
 		w.Input, _ = json.Marshal(input) // A lesson may shorten an input, as in {"path": ...}.
 	}
 	if w.Permission != model.PermissionDeny {
-		d.open = append(d.open, openCall{w.ID, w.Type == model.AgentCustomUse, w.Permission == model.PermissionAsk})
+		d.open.add(openCall{id: w.ID, custom: w.Type == model.AgentCustomUse, waiting: w.Permission == model.PermissionAsk})
 	}
 	return nil
 }
 
 func (d *draft) parseResult(w *wire.Event, text string) (err error) {
 	custom := w.Type == model.UserCustomResult
-	if w.Type == model.UserToolResult && d.oldestRunning(false) == "" && d.oldestRunning(true) != "" && !resultOf.MatchString(text) {
+	if w.Type == model.UserToolResult && d.open.oldestRunning(false) == "" && d.open.oldestRunning(true) != "" && !resultOf.MatchString(text) {
 		w.Type, custom = model.UserCustomResult, true
 	}
-	id := d.oldestRunning(custom)
+	id := d.open.oldestRunning(custom)
 	if m := resultOf.FindStringSubmatch(text); m != nil {
 		text = text[len(m[0]):]
 		id, err = d.reference(m[1])
 	}
-	d.settle(id, false)
+	d.open.settle(id, false)
 	if custom {
 		w.CustomToolUseID = id
 	} else {
@@ -92,7 +92,7 @@ func (d *draft) parseConfirmation(w *wire.Event, text string) (err error) {
 	}
 	w.ToolUseID, err = d.reference(m[1])
 	if w.Verdict() != "" {
-		d.settle(w.ToolUseID, w.Verdict() == model.Allow)
+		d.open.settle(w.ToolUseID, w.Verdict() == model.Allow)
 	}
 	return err
 }
