@@ -61,6 +61,8 @@ type ToolTotal struct {
 type callBook struct {
 	// open holds the calls under way, and lapsed those whose result is no longer expected.
 	open, lapsed map[string]openCall
+	// openByThread holds the ids in open, so that a thread that stops costs only its own calls.
+	openByThread map[string]map[string]bool
 	tools        map[string]int
 	// asking counts the open calls that wait for a verdict.
 	asking int
@@ -72,6 +74,25 @@ type openCall struct {
 	began  time.Time
 }
 
+func (b *callBook) putOpen(id string, call openCall) {
+	b.dropOpen(id) // Another thread may have used the same id.
+	if b.openByThread == nil {
+		b.openByThread = map[string]map[string]bool{}
+	}
+	if b.openByThread[call.thread] == nil {
+		b.openByThread[call.thread] = map[string]bool{}
+	}
+	b.open[id] = call
+	b.openByThread[call.thread][id] = true
+}
+
+func (b *callBook) dropOpen(id string) {
+	if call, isOpen := b.open[id]; isOpen {
+		delete(b.open, id)
+		delete(b.openByThread[call.thread], id)
+	}
+}
+
 func (d *Digest) addToCalls(e model.Event, ofChild bool) {
 	switch {
 	case e.Type.IsCall():
@@ -80,7 +101,7 @@ func (d *Digest) addToCalls(e model.Event, ofChild bool) {
 		d.answerCall(e)
 	case ofChild && (e.Type == model.ThreadIdle || e.Type == model.ThreadTerminated):
 		if stop, _ := e.Stop(); stop != model.StopRequiresAction {
-			d.giveUpOnCalls(func(call openCall) bool { return call.thread == e.Thread })
+			d.giveUpOnCallsOf(e.Thread)
 		}
 	}
 }
@@ -105,7 +126,7 @@ func (d *Digest) addCall(e model.Event) {
 	case model.PermissionDeny:
 		call.Decision, call.Outcome = Blocked, NotRun
 	}
-	book.open[e.ID] = openCall{index: len(d.Calls), thread: e.Thread, began: e.At}
+	book.putOpen(e.ID, openCall{index: len(d.Calls), thread: e.Thread, began: e.At})
 	if call.Outcome == NotRun {
 		d.lapse(e.ID)
 	}
@@ -151,12 +172,12 @@ func (d *Digest) answerCall(e model.Event) {
 		d.lapse(e.Call)
 	case e.Verdict == model.Allow && undecided:
 		call.Decision, call.Outcome, made.began = Allowed, Open, e.At
-		book.open[e.Call] = made
+		book.putOpen(e.Call, made)
 	}
 }
 
 func (d *Digest) takeResult(call *Call, e model.Event, began time.Time) {
-	delete(d.calls.open, e.Call)
+	d.calls.dropOpen(e.Call)
 	delete(d.calls.lapsed, e.Call)
 	call.Result = d.To
 	if call.Outcome == NotRun {
@@ -174,22 +195,27 @@ func (d *Digest) takeResult(call *Call, e model.Event, began time.Time) {
 func (d *Digest) lapse(id string) {
 	if made, isOpen := d.calls.open[id]; isOpen {
 		d.calls.lapsed[id] = made
-		delete(d.calls.open, id)
+		d.calls.dropOpen(id)
 	}
 }
 
-func (d *Digest) giveUpOnCalls(which func(openCall) bool) {
-	for id, made := range d.calls.open {
-		if !which(made) {
-			continue
-		}
-		call := &d.Calls[made.index]
+func (d *Digest) giveUpOnAllCalls() {
+	for thread := range d.calls.openByThread {
+		d.giveUpOnCallsOf(thread)
+	}
+	d.calls.openByThread = nil // A map that was once large stays slow to go through.
+}
+
+func (d *Digest) giveUpOnCallsOf(thread string) {
+	for id := range d.calls.openByThread[thread] {
+		call := &d.Calls[d.calls.open[id].index]
 		if call.Decision == Asks {
 			d.calls.asking--
 		}
 		call.Outcome = NoResult
 		d.lapse(id)
 	}
+	delete(d.calls.openByThread, thread)
 }
 
 // CallAt returns the place in Calls of the call at a position.

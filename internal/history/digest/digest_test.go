@@ -104,3 +104,33 @@ func TestADenyThatCameTooLateHidesNoChange(t *testing.T) {
 	d := digest.Of(log(`call 1 write ask {"input":{"file_path":"a","content":"x"}}`, "confirm 1 allow", "confirm 1 deny", "result 1"))
 	testkit.Equal(t, d.Files.Changes, 1)
 }
+
+func TestASubAgentsIdleGivesUpOnlyOnItsOwnCalls(t *testing.T) {
+	lines := []string{
+		"running", "session.thread_created thread=t", "session.thread_created thread=u",
+		"call a bash allow x", "call b bash ask thread=t x", "call c bash allow thread=u x", "call d bash allow thread=t x", "result d",
+		"call e bash allow thread=t x", "call e bash allow thread=u x", "thread-idle end_turn thread=t",
+	}
+	outcomes := func(more ...string) (all []digest.Outcome) {
+		for _, call := range digest.Of(log(append(lines, more...)...)).Calls {
+			all = append(all, call.Outcome)
+		}
+		return all
+	}
+	testkit.Equal(t, outcomes(), []digest.Outcome{digest.Open, digest.NoResult, digest.Open, digest.Succeeded, digest.Open, digest.Open})
+	testkit.Equal(t, outcomes("confirm b allow")[1], digest.Open)
+	testkit.Equal(t, outcomes("confirm b allow", "thread-idle end_turn thread=t")[1], digest.NoResult)
+	testkit.Equal(t, outcomes("idle end_turn", "confirm b allow", "thread-idle end_turn thread=t")[:3], []digest.Outcome{digest.NoResult, digest.NoResult, digest.NoResult})
+}
+
+func BenchmarkIdleSubAgentsBesideOpenCalls(b *testing.B) {
+	const calls = 20_000
+	lines := []string{"running", "session.thread_created thread=t"}
+	for i := range calls {
+		lines = append(lines, fmt.Sprintf("call c%d bash allow x", i), "thread-idle end_turn thread=t")
+	}
+	events := log(lines...)
+	for b.Loop() {
+		digest.Of(events)
+	}
+}

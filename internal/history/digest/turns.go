@@ -124,7 +124,7 @@ func (d *Digest) takeIdle(turn *Turn, e model.Event) {
 func (d *Digest) endTurn(turn *Turn, e model.Event, state model.State) {
 	turn.State, turn.Ended = state, e.At
 	d.addEntry(TurnEnd, len(d.Turns)-1)
-	d.giveUpOnCalls(func(openCall) bool { return true })
+	d.giveUpOnAllCalls()
 	d.Usage.requests = 0
 }
 
