@@ -29,8 +29,11 @@ type app struct {
 	theme   *text.Theme
 	// commands is what the root has asked for in this turn of the loop.
 	commands []tea.Cmd
-	sending  sync.WaitGroup
-	paging   atomic.Bool
+	// lastFrame is the last that Bubble Tea was given, and drawn is set while it is up to date.
+	lastFrame string
+	drawn     bool
+	sending   sync.WaitGroup
+	paging    atomic.Bool
 }
 
 func newApp(ctx context.Context, source Source, commander root.Commander, mode root.Mode, options Options) *app {
@@ -48,7 +51,10 @@ func (a *app) Init() tea.Cmd {
 }
 
 func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	a.drawn = false
 	switch msg := msg.(type) {
+	case newFrame:
+		a.lastFrame, a.drawn = string(msg), true
 	case tea.WindowSizeMsg:
 		a.root.Resize(msg.Width, msg.Height)
 	case tea.KeyMsg:
@@ -60,8 +66,6 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	}
 	return a, a.takeCommands()
 }
-
-func (a *app) View() string { return a.theme.Paint(a.root.View()) }
 
 // listen waits for the source's next change, applies it, and listens again.
 func (a *app) listen(lastFetch time.Time) screen.Work {

@@ -23,6 +23,7 @@ func run(ctx context.Context, source Source, commander root.Commander, mode root
 	a := newApp(ctx, source, commander, mode, options)
 	// Bubble Tea's own handler misses SIGHUP, and hangs if a signal comes as it quits.
 	teaOptions := []tea.ProgramOption{tea.WithAltScreen(), tea.WithOutput(os.Stdout), tea.WithoutSignalHandler()}
+	teaOptions = append(teaOptions, tea.WithFPS(framesPerSecond), tea.WithFilter(a.skipSameFrame))
 	if options.Mouse {
 		teaOptions = append(teaOptions, tea.WithMouseCellMotion())
 	}

@@ -11,7 +11,7 @@ import (
 
 const (
 	// headroom is the least garbage that is worth a collection.
-	headroom = 20 << 20
+	headroom = 12 << 20
 	// leastPercent keeps a large heap from doubling between collections.
 	leastPercent, mostPercent = 25, 600
 )

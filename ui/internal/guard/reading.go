@@ -6,7 +6,7 @@ import (
 )
 
 // Dwell is how long text must stay in the view to count as seen. The terminal is
-// painted 60 times a second, so a view that is replaced sooner may never reach it.
+// painted only every 11 ms, so a view that is replaced sooner may never reach it.
 const Dwell = 50 * time.Millisecond
 
 // Reading keeps which bytes of a text have been on the screen. It goes by bytes

@@ -15,7 +15,7 @@ import (
 const paintEvery = time.Second / 60
 
 // Emulator draws a stage's frames on an emulated terminal as Bubble Tea does: only the
-// newest frame, 60 times a second, with each line cut to the width and unchanged ones skipped.
+// newest frame, 60 times a second (the board paints more often), with each line cut to the width and unchanged ones skipped.
 type Emulator struct {
 	terminal *vt.Emulator
 	// next is the frame that waits to be drawn, and since is when it was made.
