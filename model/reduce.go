@@ -62,7 +62,7 @@ func (s *Session) reduce(e Event) {
 	case SessionUpdated:
 		s.takeUpdate(e)
 	case RunnerEnvironment:
-		s.env, s.envAt = readEnvironment(e.get("environment")), e.At
+		s.env = &environmentEvent{readEnvironment(e.get("environment")), e.At}
 	case RunnerPlan, RunnerContext, RunnerMode, RunnerAnnouncement:
 		s.takeNews(e)
 	case Unreadable:

@@ -47,9 +47,9 @@ type Session struct {
 	setbacks setbackBook
 	news     *agentNews
 
-	env   Environment
-	envAt time.Time
-	cost  Amount
+	// env is nil unless a runner has spoken of it. It is replaced and never changed.
+	env  *environmentEvent
+	cost Amount
 	// outputTokens is from the last usage event.
 	outputTokens int64
 	cap          Cap
@@ -62,11 +62,19 @@ type Session struct {
 	interruptOver bool
 }
 
+type environmentEvent struct {
+	Environment
+	at time.Time
+}
+
 // SetUnread says whether the history is still to be read. Until it is, the state is unknown.
 func (s *Session) SetUnread(unread bool) { s.unread = unread }
 
 // Observe takes in the newest session object.
 func (s *Session) Observe(o Object) { s.object = o }
+
+// Object returns the session object that was last observed.
+func (s *Session) Object() Object { return s.object }
 
 // SetDeleted records that the source no longer has the session.
 func (s *Session) SetDeleted(deleted bool) { s.deleted = deleted }

@@ -10,15 +10,17 @@ import (
 // Summary is what is known of a session at one moment. It shares nothing that
 // the session will change.
 type Summary struct {
-	ID       string    `json:"id"`
-	Title    string    `json:"title,omitempty"`
-	Agent    string    `json:"agent,omitempty"`
-	AgentID  string    `json:"agent_id,omitempty"`
-	Runner   bool      `json:"runner,omitempty"`
-	Scripted bool      `json:"scripted,omitempty"`
-	Created  time.Time `json:"created,omitzero"`
+	ID       string `json:"id"`
+	Title    string `json:"title,omitempty"`
+	Agent    string `json:"agent,omitempty"`
+	AgentID  string `json:"agent_id,omitempty"`
+	Runner   bool   `json:"runner,omitempty"`
+	Scripted bool   `json:"scripted,omitempty"`
 	// Imported is set for another agent's log, in which an open call may be running or waiting.
 	Imported bool `json:"imported,omitempty"`
+	// MayActUnasked is set where the runner could put its agent in no mode that asks.
+	MayActUnasked bool      `json:"may_act_unasked,omitempty"`
+	Created       time.Time `json:"created,omitzero"`
 	// Metadata is the session's own keys and values, as a JSON object, or "".
 	Metadata string `json:"metadata,omitempty"`
 	// AsyncTools is set where the session takes a message while its calls wait.
@@ -58,8 +60,6 @@ type Summary struct {
 	// Plan and Context are what a runner's agent last said of them.
 	Plan    []Step     `json:"plan,omitempty"`
 	Context ContextUse `json:"context,omitzero"`
-	// MayActUnasked is set where the runner could put its agent in no mode that asks.
-	MayActUnasked bool `json:"may_act_unasked,omitempty"`
 
 	Cost Amount `json:"cost"`
 	Cap  Cap    `json:"cap"`
@@ -86,8 +86,8 @@ func (s *Session) Summary() Summary {
 	if s.title != "" && (o.Title == "" || !o.Updated.After(s.titleAt)) {
 		sum.Title = s.title
 	}
-	if !s.envAt.IsZero() && !o.Updated.After(s.envAt) || s.env.State != "" && o.Environment.State == "" {
-		sum.Environment = s.env
+	if env := s.env; env != nil && (!env.at.IsZero() && !o.Updated.After(env.at) || env.State != "" && o.Environment.State == "") {
+		sum.Environment = env.Environment
 	}
 	sum.FirstRequest, sum.SubAgents = s.firstRequest, s.threads.ever
 	if !sum.State.Busy() {

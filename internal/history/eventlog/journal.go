@@ -78,7 +78,7 @@ func (j *Journal) Merged() { j.due = 0 }
 // NoteFacts says that the track's session object holds from this step on.
 func (j *Journal) NoteFacts(step int) {
 	t := j.track
-	j.facts = append(j.facts, facts{step: step, object: t.object, unread: t.unread, deleted: t.deleted})
+	j.facts = append(j.facts, facts{step: step, object: t.Object(), unread: t.unread, deleted: t.deleted})
 }
 
 func (j *Journal) addStep(entry Entry, spacing int) {

@@ -57,8 +57,9 @@ func (t *Track) applyAll(entries []Entry) {
 
 // refold starts the reducer again, as the history has put an event before settled ones.
 func (t *Track) refold(keep int, rest []Entry) {
-	before, held := cursor{index: *t.index}, t.settled.Held()
+	before, held, object := cursor{index: *t.index}, t.settled.Held(), t.Object()
 	t.settled, t.index = &model.Session{}, &index{store: t.store}
+	t.Observe(object)
 	for i := range keep {
 		entry := before.at(i)
 		t.apply(t.store.event(entry, t.shelf), &entry)

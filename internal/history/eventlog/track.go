@@ -16,7 +16,6 @@ type Track struct {
 	// tail is what the fork was given, and shown what it placed.
 	tail, shown []Entry
 
-	object          model.Object
 	unread, deleted bool
 	shelving
 }
@@ -24,10 +23,9 @@ type Track struct {
 // NewTrack starts the track of the session with this id. An unread one is
 // unknown until its history has been merged.
 func NewTrack(store *Store, id string, unread bool) *Track {
-	return &Track{
-		store: store, settled: &model.Session{}, index: &index{store: store},
-		object: model.Object{ID: id}, unread: unread,
-	}
+	t := &Track{store: store, settled: &model.Session{}, index: &index{store: store}, unread: unread}
+	t.Observe(model.Object{ID: id})
+	return t
 }
 
 func (t *Track) session() *model.Session {
@@ -46,17 +44,19 @@ func (t *Track) Standing() model.Standing { return t.informed().Standing() }
 // informed returns the reducer in use, told of what does not come as an event.
 func (t *Track) informed() *model.Session {
 	s := t.session()
-	s.Observe(t.object)
 	s.SetUnread(t.unread)
 	s.SetDeleted(t.deleted)
 	return s
 }
 
 // Observe takes in the newest session object.
-func (t *Track) Observe(o model.Object) { t.object = o }
+func (t *Track) Observe(o model.Object) {
+	t.settled.Observe(o)
+	t.session().Observe(o)
+}
 
 // Object returns the newest session object.
-func (t *Track) Object() model.Object { return t.object }
+func (t *Track) Object() model.Object { return t.settled.Object() }
 
 // SetDeleted records whether the source still has the session.
 func (t *Track) SetDeleted(deleted bool) { t.deleted = deleted }

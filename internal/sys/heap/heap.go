@@ -13,7 +13,7 @@ const (
 	// headroom is the least garbage that is worth a collection.
 	headroom = 12 << 20
 	// leastPercent keeps a large heap from doubling between collections.
-	leastPercent, mostPercent = 25, 600
+	leastPercent, mostPercent = 20, 600
 )
 
 // Tune sets the collector's pace, and sets it again after each collection. GOGC turns it off.
