@@ -62,6 +62,9 @@ func (l *Link) stepStream(in *Input, before model.Standing, now time.Time, actio
 
 func (l *Link) event(kind model.Type, before model.Standing, now time.Time) {
 	l.stream.brought, l.stream.newsAt = true, now
+	if !l.stream.merged {
+		l.behind = true // Other events may lie between the last read and this one.
+	}
 	if l.known.Status != before.Status {
 		l.stream.statusSeenAt = now
 	}
