@@ -71,7 +71,7 @@ func (e Env) RowHints(r *model.Row) []Hint {
 	resume := e.Hint(keys.Resume)
 	switch {
 	case len(r.Waiting) > 0 && policy.Check(model.ActionSend, r) != nil:
-		resume.Text = "its call"
+		resume = Hint{} // The key would only open the call, which has a hint of its own.
 	case r.State == model.BudgetReached:
 		resume.Text = "raise cap"
 	case r.State.Busy() || r.State == model.NeedsAction && len(r.Waiting) > 0 || r.State == model.Finished || r.State == model.New:

@@ -94,7 +94,11 @@ func (s *money) View(width, height int) []*text.Line {
 		}
 		lines = append(lines, fact(width, "Requests", text.Plain.Span(used))...)
 	}
-	lines = append(lines, text.Heading(width, text.Dim, fmt.Sprintf("%d past 80%% of the cap, then the costliest", s.nearCap)))
+	heading := "The costliest sessions"
+	if s.nearCap > 0 {
+		heading = fmt.Sprintf("%d past 80%% of the cap, then the costliest", s.nearCap)
+	}
+	lines = append(lines, text.Heading(width, text.Dim, heading))
 	for _, r := range s.spenders {
 		cost, bar := render.Cost(r), "cap unknown"
 		if r.Cap.Known {
