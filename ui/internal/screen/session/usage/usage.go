@@ -205,7 +205,7 @@ func (u *usage) timeSplit(width int) []*text.Line {
 func (u *usage) Facts() []string {
 	facts := []string{humanize.Count(len(u.Digest.Turns), "turn")}
 	if idle := u.Digest.Usage.Time[digest.BetweenTurns]; idle >= time.Second {
-		facts = append(facts, "idle for "+humanize.Duration(idle)+" between them")
+		facts = append(facts, "idle for "+humanize.Duration(idle)+" outside its turns")
 	}
 	return append(facts, u.LeftOut())
 }
