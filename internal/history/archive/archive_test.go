@@ -247,6 +247,20 @@ func TestAQueuedInputIsReplacedByItsProcessedCopy(t *testing.T) {
 	testkit.Equal(t, r.find("hello"), []string{"s/m"})
 }
 
+func TestAQueuedInputIsReplacedThoughBlocksOfOthersStillWait(t *testing.T) {
+	r, lines := newRig(t, Config{}), []string{"running", "message hello id=m queued"}
+	for i := range 3 << placeBits {
+		lines = append(lines, fmt.Sprintf("message more id=q%d queued", i))
+	}
+	r.save("s", wiretest.Log(lines...))
+	lines[1] = "message hello id=m"
+	r.save("s", wiretest.Log(lines...))
+	log, err := r.Log(t.Context(), key("s"))
+	testkit.Must(t, err)
+	testkit.Equal(t, log.Len(), len(lines))
+	testkit.Equal(t, log.Event(1).Queued, false)
+}
+
 func TestQueuedInputsLargerThanATransactionAreSaved(t *testing.T) {
 	r := newRig(t, Config{})
 	large := "message " + strings.Repeat("x", bytesPerChange) + " queued"

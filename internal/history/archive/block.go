@@ -41,7 +41,7 @@ func (b *block) len() int { return len(b.keys) / keyBytes }
 
 func (b *block) key(place int) uint64 { return binary.LittleEndian.Uint64(b.keys[place*keyBytes:]) }
 
-// storedKey differs for a queued input, so that the next save replaces it, perhaps by its processed copy.
+// storedKey differs for a queued input, so that a later save replaces it by its processed copy.
 func storedKey(e model.Event) uint64 {
 	if e.Queued {
 		return ^e.Key()

@@ -163,7 +163,7 @@ func (s *saver) saveEvents(u *Update, row stored) (finished bool, err error) {
 			return false, err
 		}
 	}
-	// Queued inputs come last, and go in together: another transaction would begin by replacing them.
+	// Queued inputs come last, and go in together: each further transaction would begin by comparing them all.
 	intact, amongQueued := true, false
 	for row.events < u.Log.Len() && intact && (amongQueued || !s.full()) {
 		var events []model.Event
@@ -187,7 +187,8 @@ func (s *saver) saveEvents(u *Update, row stored) (finished bool, err error) {
 // agreed counts the events at the start of the log that the archive has in the same places.
 // An event that is slipped in moves every later one, so it is enough to go back to a block that matches.
 func (s *saver) agreed(row stored, log model.Log) (int, error) {
-	for end := min(row.events, log.Len()); end > 0; {
+	agreed := min(row.events, log.Len())
+	for end := agreed; end > 0; {
 		var b block
 		err := s.query(`SELECT first, keys FROM blocks WHERE session = ? AND first < ? ORDER BY first DESC LIMIT 1`, row.id, end).Scan(&b.first, &b.keys)
 		if errors.Is(err, sql.ErrNoRows) || err == nil && b.first+b.len() < end {
@@ -197,15 +198,23 @@ func (s *saver) agreed(row stored, log model.Log) (int, error) {
 			return 0, err
 		}
 		same := 0
-		for b.first+same < end && b.key(same) == log.Mark(b.first+same).Key {
+		for b.first+same < end && isStoredAs(log, b.first+same, b.key(same)) {
 			same++
 		}
-		if same > 0 {
-			return b.first + same, nil
+		if b.first+same < end {
+			agreed = b.first + same
+		}
+		// A queued input proves nothing, as one before it may have been processed in place.
+		if b.key(0) == log.Mark(b.first).Key {
+			break
 		}
 		end = b.first
 	}
-	return 0, nil
+	return agreed, nil
+}
+
+func isStoredAs(log model.Log, position int, key uint64) bool {
+	return key == log.Mark(position).Key || key == ^log.Mark(position).Key && log.Event(position).Queued
 }
 
 // nextBlock stops early at an event that the board can no longer read, and then reports false.
