@@ -12,6 +12,7 @@ import (
 	"blaiseboard/internal/operator/desk"
 	"blaiseboard/internal/operator/rules"
 	"blaiseboard/internal/setup/config"
+	"blaiseboard/internal/sys/heap"
 )
 
 // attendance says which sources a long-running command follows, and how it reports to the user.
@@ -33,6 +34,7 @@ type foreground func(ctx context.Context, board *feed.Board, attendant *desk.Des
 
 // attend is the set-up that the board and watch share: it follows the sources, and runs the desk on them.
 func (c *cli) attend(ctx context.Context, plan attendance, work foreground) error {
+	heap.Tighten()
 	options, err := c.feedOptions(plan.sources)
 	if err != nil {
 		return err

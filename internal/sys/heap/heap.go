@@ -7,14 +7,20 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync/atomic"
 )
 
 const (
 	// headroom is the least garbage that is worth a collection.
 	headroom = 12 << 20
-	// leastPercent keeps a large heap from doubling between collections.
-	leastPercent, mostPercent = 20, 600
+	// A large heap grows by usualPercent between collections, or by tightPercent after [Tighten].
+	usualPercent, tightPercent, mostPercent = 60, 20, 600
 )
+
+var tight atomic.Bool
+
+// Tighten trades time for memory. It is for a program that stays open all day, and not for one that reads a file and exits.
+func Tighten() { tight.Store(true) }
 
 // Tune sets the collector's pace, and sets it again after each collection. GOGC turns it off.
 func Tune() {
@@ -31,5 +37,9 @@ func retune(struct{}) {
 }
 
 func percentFor(live uint64) int {
-	return int(min(max(100*headroom/max(live, 1), leastPercent), mostPercent))
+	least := uint64(usualPercent)
+	if tight.Load() {
+		least = tightPercent
+	}
+	return int(min(max(100*headroom/max(live, 1), least), mostPercent))
 }

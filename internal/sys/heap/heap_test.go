@@ -12,7 +12,11 @@ import (
 func TestThePaceFollowsTheHeap(t *testing.T) {
 	t.Setenv("GOGC", "")
 	Tune()
-	for _, step := range []struct{ bytes, percent uint64 }{{0, mostPercent}, {200 << 20, leastPercent}, {0, mostPercent}} {
+	tight.Store(false)
+	for _, step := range []struct{ bytes, percent uint64 }{{0, mostPercent}, {200 << 20, usualPercent}, {200 << 20, tightPercent}, {0, mostPercent}} {
+		if step.percent == tightPercent {
+			Tighten()
+		}
 		kept := make([]byte, step.bytes)
 		wiretest.Eventually(t, func() string {
 			runtime.GC()
