@@ -105,7 +105,9 @@ func BenchmarkGrowth(b *testing.B) {
 			o.configure(allowTests)
 			small, large := shape.File(b, rounds), shape.File(b, 10*rounds)
 			ratio := func(name string, large, small cost) {
-				b.ReportMetric(large.cpu.Seconds()/small.cpu.Seconds(), "x-"+name)
+				// Below this, the time is that of the screen's ticks, and says nothing of growth.
+				const noise = 20 * time.Millisecond
+				b.ReportMetric(large.cpu.Seconds()/max(small.cpu, noise).Seconds(), "x-"+name)
 			}
 			for _, reader := range fileReaders {
 				ratio(reader.name, reader.run(b, o, large), reader.run(b, o, small))
@@ -139,8 +141,11 @@ func costsLive(b *testing.B, shape wiretest.Shape, rounds int) map[string]cost {
 		allStreaming(b, sessions)
 		sessions[0].Send(frames)
 		g.toPaint("all-in", func() { sessions[0].Emit(`session.updated id=last {"title":"all-in"}`) })
-		time.Sleep(2 * time.Second) // The archive begins to take them.
-		g.settle()
+		// The board reads the history again after 6 s, and then saves. Neither is a screen's cost.
+		for range 3 {
+			time.Sleep(3 * time.Second)
+			g.settle()
+		}
 		costs["live"] = cost{cpu: g.cpuTime()}
 		for _, screen := range screenWalks {
 			before := g.cpuTime()
