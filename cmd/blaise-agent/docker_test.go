@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 
@@ -30,10 +31,16 @@ func dockerProject(t *testing.T, inputs, more string) *rt.Project {
 	return rt.NewProject(t, "agents: {mounted: {command: /agent scripted-agent}}"+dockerSetup(rt.Image(t, ""), mounts+inputs)+more)
 }
 
+// leftNothing holds the ids of sessions that are known to need no cleaning up.
+var leftNothing sync.Map
+
 // contained makes a session whose container and images go with the test, however that ends.
 func contained(t *testing.T, in *rt.Instance) rt.Session {
 	s := in.New(0)
 	t.Cleanup(func() {
+		if _, clean := leftNothing.Load(s.ID); clean {
+			return
+		}
 		_ = exec.Command("sh", "-c", `docker rm -f "blaise-$0"; docker rmi "blaise-snapshot:$0"`, s.ID).Run()
 	})
 	return s
@@ -51,6 +58,9 @@ func held(t *testing.T, s rt.Session) string {
 func nothingRemains(t *testing.T, s rt.Session) {
 	t.Helper()
 	testkit.Equal(t, held(t, s)+rt.Docker(t, "images", "--all", "--quiet", "--filter", "label=blaise.session="+s.ID), "")
+	if !t.Failed() {
+		leftNothing.Store(s.ID, true)
+	}
 }
 
 func inside(t *testing.T, s rt.Session, script string) string {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os/exec"
 	"strings"
+	"sync"
 	"testing"
 
 	"blaiseboard/internal/protocol/ids"
@@ -22,8 +23,7 @@ tar -c . | docker import --change 'ENV PATH=/bin' - "$0"`
 // Image returns the name of an image that has only busybox, after a script has changed its files.
 func Image(t testing.TB, change string) string {
 	t.Helper()
-	_, err := testkit.Output(exec.Command("docker", "version"))
-	testkit.Need(t, "a Docker engine", err)
+	testkit.Need(t, "a Docker engine", dockerAnswers())
 	testkit.Need(t, "a static busybox", staticBusybox())
 	return testkit.Once(t, "image "+change, func() (string, error) {
 		name := "blaise-test:" + ids.New("image")
@@ -32,6 +32,11 @@ func Image(t testing.TB, change string) string {
 		return name, err
 	})
 }
+
+var dockerAnswers = sync.OnceValue(func() error {
+	_, err := testkit.Output(exec.Command("docker", "version"))
+	return err
+})
 
 func staticBusybox() error {
 	path, err := exec.LookPath("busybox")

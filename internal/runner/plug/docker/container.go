@@ -81,10 +81,15 @@ func (c *container) Start(ctx context.Context, command plug.Command) (plug.Proce
 
 // Reap implements plug.Machine.
 func (c *container) Reap(ctx context.Context, mark string) error {
+	failure := c.client.do(ctx, "exec", containerOf(c.session), "/bin/sh", "-c", reapScript, "sh", plug.MarkVariable+"="+mark)
+	if failure == nil {
+		return nil
+	}
+	// A container that does not run has nothing to kill.
 	if state, err := c.client.state(ctx, c.session); state != "running" {
 		return err
 	}
-	return c.client.do(ctx, "exec", containerOf(c.session), "/bin/sh", "-c", reapScript, "sh", plug.MarkVariable+"="+mark)
+	return failure
 }
 
 // process is a docker exec. What it runs would survive it, so that is killed from inside.
