@@ -35,7 +35,7 @@ func (t *Track) Merge(history []Entry, read Read) []Entry {
 	for same < len(old) && same < len(merged) && old[same].key == merged[same].key && old[same].key != 0 {
 		same++
 	}
-	t.fork, t.tail, t.shown = nil, nil, nil
+	t.fork, t.tail, t.shown, t.shownDiffers = nil, nil, nil, false
 	if from+same < t.index.len() {
 		t.refold(from+same, merged[same:])
 	} else {

@@ -1,6 +1,10 @@
 package eventlog
 
-import "blaiseboard/model"
+import (
+	"slices"
+
+	"blaiseboard/model"
+)
 
 // Track merges one session's stream and history. It is not safe for concurrent use.
 //
@@ -15,6 +19,8 @@ type Track struct {
 	fork *model.Session
 	// tail is what the fork was given, and shown what it placed.
 	tail, shown []Entry
+	// shownDiffers is set once an input was queued or released. Until then the two share their memory.
+	shownDiffers bool
 
 	unread, deleted bool
 	shelving
@@ -111,6 +117,11 @@ func (t *Track) apply(e model.Event, kept *Entry) bool {
 	}
 	if t.fork != nil {
 		t.tail = append(t.tail, entry)
+		t.shownDiffers = t.shownDiffers || len(placed) != 1 || entry.flags&flagQueued != 0
+	}
+	if t.fork != nil && !t.shownDiffers {
+		t.shown = slices.Clip(t.tail)
+		return true
 	}
 	for i, p := range placed {
 		// The event itself comes last, after any inputs that it released.

@@ -20,7 +20,8 @@ const (
 	// maxRead keeps a read within the processor's cache, however far one large value has grown the buffer.
 	maxRead = 128 << 10
 	// maxKept is the largest buffer that outlives the value that needed it.
-	maxKept = 16 << 20
+	maxKept     = 16 << 20
+	usualBuffer = 3 * maxRead
 )
 
 // Errors for one value or line.
@@ -47,8 +48,11 @@ func NewReader(source io.Reader, size int) *Reader {
 	return &Reader{source: source, buf: make([]byte, 0, max(size, 1))}
 }
 
-// Reset starts on another source, and keeps the buffer.
+// Reset starts on another source. It keeps the buffer, unless a large value has grown that.
 func (r *Reader) Reset(source io.Reader) {
+	if cap(r.buf) > usualBuffer {
+		r.buf = make([]byte, 0, usualBuffer)
+	}
 	*r = Reader{SkipUpTo: r.SkipUpTo, source: source, buf: r.buf[:0]}
 }
 
@@ -78,7 +82,7 @@ func (r *Reader) fill() bool {
 	case len(rest) > max(cap(r.buf)/2, cap(r.buf)-maxRead) && cap(r.buf) <= Limit:
 		r.buf = append(make([]byte, 0, min(4*cap(r.buf), Limit+1<<20)), rest...)
 	case cap(r.buf) > maxKept && len(rest) < maxRead:
-		r.buf = append(make([]byte, 0, 3*maxRead), rest...)
+		r.buf = append(make([]byte, 0, usualBuffer), rest...)
 	case r.pos > 0:
 		r.buf = r.buf[:copy(r.buf, rest)]
 	}
