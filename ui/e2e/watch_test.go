@@ -83,8 +83,12 @@ func TestEachCallGetsOneVerdictAndOneNoticeAsWatchersAreKilled(t *testing.T) {
 		verdicts, notices = append(verdicts, verdict("s", ruled, "allow")), append(notices, left)
 		o.posts(round)
 		testkit.Equal(t, o.told(round), notices)
-		acting := slices.DeleteFunc(slices.Clone(watchers), func(w *watcher) bool { return !w.acts() })
-		testkit.Equal(t, len(acting), 1)
+		var acting []*watcher
+		// A watcher's output reaches the test through a pipe, and so may come after its verdict.
+		testkit.Eventually(t, "exactly one says that it acts", func() bool {
+			acting = slices.DeleteFunc(slices.Clone(watchers), func(w *watcher) bool { return !w.acts() })
+			return len(acting) == 1
+		})
 		if len(watchers) == 1 {
 			break
 		}
