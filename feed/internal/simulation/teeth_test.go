@@ -57,7 +57,9 @@ func TestTheSimulationFailsWhenAnOldFaultIsPutBack(t *testing.T) {
 			if !*teeth {
 				return
 			}
-			out, err := exec.Command("go", "test", "-overlay", overlay, "-vet=off", "-run", "UnderFaults|TenThousand", ".").CombinedOutput()
+			// The run ends at its first failure. Some faults show only once in hundreds of seeds, so it may be a long one.
+			run := exec.Command("go", "test", "-overlay", overlay, "-vet=off", "-run", "UnderFaults|TenThousand", ".", "-faults", "200000")
+			out, err := run.CombinedOutput()
 			_, complaint, caught := strings.Cut(string(out), ": seed ")
 			if err == nil || !caught {
 				t.Fatalf("the simulation did not catch it:\n%s", out)
