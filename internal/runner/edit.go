@@ -103,6 +103,13 @@ func (e *edit) take(in input) {
 	}
 }
 
+func (e *edit) markSent(messages []int64) {
+	e.Unsent = slices.DeleteFunc(e.Unsent, func(seq int64) bool { return slices.Contains(messages, seq) })
+}
+
+// markUnsent undoes markSent. The messages are older than any that were taken up since.
+func (e *edit) markUnsent(messages []int64) { e.Unsent = slices.Concat(messages, e.Unsent) }
+
 func (e *edit) markRunning() {
 	if e.Status != model.StatusRunning {
 		e.add(wire.Event{Type: model.SessionRunning})

@@ -67,12 +67,13 @@ func (w *worker) prompt(ctx context.Context, s *store.Session) (agent.Outcome, e
 	if err := ctx.Err(); err != nil {
 		return agent.Outcome{}, err
 	}
-	w.post(func() {
-		w.queueEdit(func(e *edit) {
-			e.Unsent = slices.DeleteFunc(e.Unsent, func(seq int64) bool { return slices.Contains(s.Unsent, seq) })
-		})
-	})
-	return w.agent.Prompt(ctx, prompt)
+	// They count as sent from now, so that a crash during the turn does not have the agent do them twice.
+	w.post(func() { w.queueEdit(func(e *edit) { e.markSent(s.Unsent) }) })
+	outcome, err := w.agent.Prompt(ctx, prompt)
+	if outcome.NotSent {
+		w.post(func() { w.queueEdit(func(e *edit) { e.markUnsent(s.Unsent) }) })
+	}
+	return outcome, err
 }
 
 // composePrompt joins the messages that the agent has not had. The last is the one that it is to act on.

@@ -324,3 +324,32 @@ func TestAnInterruptAsTheAgentStartsLosesNoMessage(t *testing.T) {
 	testkit.Equal(t, w.history(), "launch prompt")
 	testkit.Contains(t, s.Last(model.AgentMessage), "never reached you", "one\ntwo")
 }
+
+// slowToSend is an agent whose first prompt is still on its way when the turn is cut.
+type slowToSend struct{ notedAgent }
+
+func (a slowToSend) Prompt(ctx context.Context, prompt []wire.Block) (agent.Outcome, error) {
+	if a.history() != "" {
+		return a.notedAgent.Prompt(ctx, prompt)
+	}
+	a.note("sending")
+	<-ctx.Done()
+	return agent.Outcome{Cancelled: true, NotSent: true}, nil
+}
+
+func TestAnInterruptAsThePromptIsSentLosesNoMessage(t *testing.T) {
+	w := &world{}
+	launch := func(_ context.Context, l agent.Launch) (agent.Agent, error) {
+		return slowToSend{notedAgent{w, l.Report}}, nil
+	}
+	w.Served = rt.Serve(t, runner.Config{Agents: []agent.Kind{{Launch: launch}}})
+	s := w.New(0)
+	s.Send(wire.Message("one"))
+	w.reaches("sending")
+	s.Send(wire.Interrupt())
+	s.Reaches(model.Interrupted)
+	s.Say("two", model.Finished)
+	testkit.Contains(t, s.Last(model.AgentMessage), "never reached you", "one\ntwo")
+	s.Say("three", model.Finished)
+	testkit.Equal(t, s.Last(model.AgentMessage), "three")
+}

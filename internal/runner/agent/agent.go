@@ -64,6 +64,8 @@ type Outcome struct {
 	Stop model.StopReason
 	// Cancelled is set where the agent stopped before it was done.
 	Cancelled bool
+	// NotSent is set where the turn was cut before the prompt reached the agent. The next prompt then repeats it.
+	NotSent bool
 	// Explanation goes with a refusal.
 	Explanation string
 }

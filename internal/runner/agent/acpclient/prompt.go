@@ -19,7 +19,7 @@ func (c *client) Prompt(ctx context.Context, prompt []wire.Block) (agent.Outcome
 	if ctx.Err() != nil {
 		// Nothing is sent, so the transcript and the reasons stay for the next prompt.
 		c.endTurn(true)
-		return agent.Outcome{Cancelled: true}, nil
+		return agent.Outcome{Cancelled: true, NotSent: true}, nil
 	}
 	blocks := slices.Concat(c.takeReasons(), c.blocks(prompt))
 	if c.preamble != "" {

@@ -16,7 +16,7 @@ func TestAPromptThatIsNeverSentKeepsWhatWouldGoWithIt(t *testing.T) {
 	cancel()
 	outcome, err := c.Prompt(ctx, wire.Text("hello"))
 	testkit.Must(t, err)
-	testkit.Equal(t, outcome, agent.Outcome{Cancelled: true})
+	testkit.Equal(t, outcome, agent.Outcome{Cancelled: true, NotSent: true})
 	testkit.Equal(t, c.preamble, "the transcript")
 	testkit.Equal(t, c.reasons, []string{"a reason"})
 	testkit.Equal(t, c.remembered, false)
