@@ -41,6 +41,9 @@ func run(ctx context.Context, source Source, commander root.Commander, mode root
 		defer write(os.Stdout, popTitle)
 	}
 	_, err := program.Run()
+	if unsent := a.root.Unsent(); unsent != "" {
+		write(os.Stderr, unsent+".\n")
+	}
 	a.awaitSends()
 	return err
 }

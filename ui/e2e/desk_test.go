@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"os"
@@ -15,6 +16,7 @@ import (
 	rt "blaiseboard/internal/runner/runnertest"
 	"blaiseboard/internal/testkit/hostmock"
 	"blaiseboard/internal/testkit/wiretest"
+	"blaiseboard/ui/internal/termtest"
 )
 
 func TestTheInbox(t *testing.T) {
@@ -138,6 +140,30 @@ func TestBulkActionsNameEachTargetAndEachResult(t *testing.T) {
 	term.Press("*", "3 marked")
 	term.Press("e", "Really end 3 sessions?", "voids 1 waiting call", "y end them all")
 	term.Press("y", "3 of 3 done")
+}
+
+func TestQuittingDuringABulkActionSaysWhatWasNotSent(t *testing.T) {
+	o := newOperator(t)
+	for i := range 7 {
+		o.host.Add(fmt.Sprint("s", i), fmt.Sprint("session ", i), "running")
+	}
+	held, release := context.WithCancel(t.Context())
+	defer release()
+	o.host.Intercept(func(_ http.ResponseWriter, r *http.Request) bool {
+		if r.Method == http.MethodPost {
+			<-held.Done()
+		}
+		return false
+	})
+	term := o.board()
+	term.See("7 running")
+	term.Press("*", "7 marked")
+	term.Press("e", "y end them all")
+	term.Press("y", "0 of 7 done")
+	term.Send(termtest.CtrlC)
+	term.Wrote("Bulk end stopped: 3 of 7 not sent.")
+	release()
+	rt.Equal(t, term.Exit(), 0)
 }
 
 func TestAReadOnlyBoardSendsNothing(t *testing.T) {

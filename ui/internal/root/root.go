@@ -121,6 +121,14 @@ func (r *Root) Env() screen.Env { return screen.NewEnv(&r.facts) }
 // Focused is the session that is open, or the zero key.
 func (r *Root) Focused() model.SessionKey { return r.focused }
 
+// Unsent says which commands a quit leaves unsent, or is empty.
+func (r *Root) Unsent() string {
+	if sender, sends := r.top().(screen.Sender); sends {
+		return sender.Unsent()
+	}
+	return ""
+}
+
 // Arranger is for the board.
 func (r *Root) Arranger() fleet.Arranger { return r.fleet }
 

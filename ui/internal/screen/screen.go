@@ -37,6 +37,12 @@ type Pointer interface {
 	Pointed() (session model.SessionKey, event string)
 }
 
+// Sender is a screen that sends many commands, one after another, so that a quit may cut it short.
+type Sender interface {
+	// Unsent says what a quit would leave undone, or is empty.
+	Unsent() string
+}
+
 // Watcher is a screen that needs to know when it is visible.
 type Watcher interface {
 	// Shown comes before each frame that has the screen on top, with the size of its view.

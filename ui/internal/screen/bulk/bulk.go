@@ -208,16 +208,24 @@ func (s *bulk) Press(key screen.Key) screen.Action {
 	return nil
 }
 
-func (s *bulk) unsent() int { return len(s.targets) - s.sent }
+func (s *bulk) remaining() int { return len(s.targets) - s.sent }
 
-// leave stops the job. If it went on out of sight, a quit would cut it short with no word.
+// leave stops the job, as nobody would see how it went on.
 func (s *bulk) leave() screen.Action {
-	if s.sent == 0 || s.unsent() == 0 {
+	notSent := s.Unsent()
+	if notSent == "" {
 		return screen.Close{Screen: s}
 	}
 	s.stopped = true
-	notSent := fmt.Sprintf("Bulk %s stopped: %d of %d not sent", s.verb, s.unsent(), len(s.targets))
 	return screen.All{screen.Close{Screen: s}, screen.Fail{Err: errors.New(notSent)}}
+}
+
+// Unsent implements [screen.Sender].
+func (s *bulk) Unsent() string {
+	if s.sent == 0 || s.remaining() == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Bulk %s stopped: %d of %d not sent", s.verb, s.remaining(), len(s.targets))
 }
 
 func (s *bulk) begin() screen.Action {
@@ -230,7 +238,7 @@ func (s *bulk) begin() screen.Action {
 }
 
 func (s *bulk) sendNext() screen.Action {
-	for s.unsent() > 0 && !s.stopped {
+	for s.remaining() > 0 && !s.stopped {
 		t := &s.targets[s.sent]
 		s.sent++
 		if !s.pausesNewCall(t) {
@@ -275,7 +283,7 @@ func (s *bulk) title() string {
 	}
 	title := fmt.Sprintf("Bulk %s: %d of %d done, %d failed", s.verb, s.finished-s.failed, len(s.targets), s.failed)
 	if s.stopped {
-		title += fmt.Sprintf(", %d not sent", s.unsent())
+		title += fmt.Sprintf(", %d not sent", s.remaining())
 	}
 	return title
 }
@@ -320,7 +328,7 @@ func (s *bulk) Hints() []screen.Hint {
 	switch {
 	case s.sent == 0:
 		hints = s.env.YesHints(&s.guard, s.verb+" them all")
-	case s.unsent() > 0:
+	case s.remaining() > 0:
 		hints = []screen.Hint{s.env.HintAs(keys.Back, "stop")}
 	}
 	return append(hints, s.env.ScrollHints(&s.pane)...)
