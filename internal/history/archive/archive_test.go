@@ -71,10 +71,8 @@ func (r *rig) find(prefixes ...string) (ids []string) {
 	r.t.Helper()
 	testkit.Must(r.t, r.FindEvents(r.t.Context(), Lookup{
 		Prefixes: prefixes, Wanted: func(Session) bool { return true },
-		Each: func(key model.SessionKey, e model.Event) bool {
-			ids = append(ids, key.ID+"/"+e.ID)
-			return true
-		},
+		TooOld: func(time.Time) bool { return false },
+		Each:   func(key model.SessionKey, e model.Event) { ids = append(ids, key.ID+"/"+e.ID) },
 	}))
 	return ids
 }

@@ -28,6 +28,9 @@ func firstBlockAt(at time.Time) int64 {
 	return min(max(at.Unix(), 0), latest) << serialBits
 }
 
+// latestIn is a time that no event of a block is after.
+func latestIn(block int64) time.Time { return time.Unix(block>>serialBits+1, -1) }
+
 // block is a run of one session's events.
 type block struct {
 	id int64

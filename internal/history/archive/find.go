@@ -17,8 +17,10 @@ type Lookup struct {
 	Since time.Time
 	// Wanted says whether to look into a session. It is asked once for each.
 	Wanted func(Session) bool
-	// Each gets the events, roughly the newest first, until it returns false.
-	Each func(model.SessionKey, model.Event) bool
+	// TooOld says whether events of some time, and so all before it, are no longer needed.
+	TooOld func(time.Time) bool
+	// Each gets the events a block at a time, the newest block first. Blocks overlap in time, so a newer event may follow an older.
+	Each func(model.SessionKey, model.Event)
 }
 
 // FindEvents looks events up by their words.
@@ -63,12 +65,15 @@ func (f *finder) run(ctx context.Context) error {
 		if err := rows.Scan(&row); err != nil {
 			return err
 		}
-		if err := f.enter(ctx, row>>placeBits); err != nil {
+		block, place := row>>placeBits, int(row%(1<<placeBits))
+		if f.TooOld(latestIn(block)) {
+			return nil
+		}
+		if err := f.enter(ctx, block); err != nil {
 			return err
 		}
-		place := int(row % (1 << placeBits))
-		if place < len(f.events) && !f.Each(*f.key, decode(f.events[place])) {
-			return nil
+		if place < len(f.events) {
+			f.Each(*f.key, decode(f.events[place]))
 		}
 	}
 	return rows.Err()
@@ -112,13 +117,17 @@ func (f *finder) keyIfWanted(ctx context.Context, id int64) (*model.SessionKey, 
 	return f.wanted[id], nil
 }
 
-// FindSessions gives the sessions whose own text has a word starting with each prefix, the last stored first, until each returns false.
-func (a *Archive) FindSessions(ctx context.Context, prefixes []string, each func(Session) bool) error {
+// FindSessions gives the sessions whose own text has a word starting with each prefix. It
+// leaves out those whose last event is before the second of since, and gives the others in any order.
+func (a *Archive) FindSessions(ctx context.Context, prefixes []string, since time.Time, each func(Session)) error {
 	return a.use(ctx, func(db *database) error {
 		return db.eachRow(ctx, func(rows *sql.Rows) (bool, error) {
 			session, err := scanSession(rows.Scan)
-			return err == nil && each(session), err
+			if err == nil {
+				each(session)
+			}
+			return true, err
 		}, `SELECT `+sessionColumns+` FROM session_words JOIN sessions s ON s.id = session_words.rowid
-			WHERE session_words MATCH ? ORDER BY session_words.rowid DESC`, matchAll(prefixes))
+			WHERE session_words MATCH ? AND last_event >= ?`, matchAll(prefixes), since.Unix())
 	})
 }

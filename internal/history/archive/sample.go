@@ -78,7 +78,7 @@ func (s *sample) telling() (prefixes []string) {
 func (f *finder) readNewest(ctx context.Context, s *sample) (oldest int64, over bool, err error) {
 	for oldest = math.MaxInt64 >> placeBits; s.wantsMore(); {
 		err := f.statements.query(ctx, `SELECT id FROM blocks WHERE id < ? AND id >= ? ORDER BY id DESC LIMIT 1`, []any{oldest, firstBlockAt(f.Since)}).Scan(&oldest)
-		if errors.Is(err, sql.ErrNoRows) {
+		if errors.Is(err, sql.ErrNoRows) || err == nil && f.TooOld(latestIn(oldest)) {
 			return oldest, true, nil
 		}
 		if err == nil {
@@ -90,8 +90,8 @@ func (f *finder) readNewest(ctx context.Context, s *sample) (oldest int64, over 
 		const leastWork = 20 // A block that is small, or not wanted, still took a query.
 		s.events += max(len(f.events), leastWork)
 		for place := len(f.events) - 1; place >= 0; place-- {
-			if e := decode(f.events[place]); s.take(e) && !f.Each(*f.key, e) {
-				return oldest, true, nil
+			if e := decode(f.events[place]); !f.TooOld(e.At) && s.take(e) {
+				f.Each(*f.key, e)
 			}
 		}
 	}

@@ -36,10 +36,21 @@ func (g Gaps) String() string {
 // one.
 type Index interface {
 	Corpus
-	// FindEvents gives the events that have a word starting with each prefix, roughly the newest first, until each returns false.
-	FindEvents(ctx context.Context, prefixes []string, since time.Time, wanted func(*model.Row) bool, each func(*model.Row, model.Event) bool) error
-	// FindSessions does the same for the sessions' own text.
-	FindSessions(ctx context.Context, prefixes []string, each func(*model.Row) bool) error
+	FindEvents(context.Context, Lookup) error
+	// FindSessions gives the sessions whose own text has a word starting with each prefix. It may leave out those not active since a time.
+	FindSessions(ctx context.Context, prefixes []string, since time.Time, each func(*model.Row)) error
+}
+
+// Lookup asks an [Index] for the events that have a word starting with each prefix.
+type Lookup struct {
+	Prefixes []string
+	// Since, if set, lets the index leave out the events before it.
+	Since time.Time
+	// Wanted says whether to look into a session.
+	Wanted func(*model.Row) bool
+	// TooOld says whether events of some time are no longer needed. The index starts with the newest, so that it can stop early.
+	TooOld func(time.Time) bool
+	Each   func(*model.Row, model.Event)
 }
 
 // Logs is a corpus of logs that are already open.

@@ -79,16 +79,14 @@ type runner struct {
 	cutoff time.Time
 }
 
-// add reports whether there is room for more. An index stops there, as it gives the newest first. A scan
-// goes on, since the next session may have newer hits.
-func (r *runner) add(hit Hit) bool {
+// add takes hits in any order.
+func (r *runner) add(hit Hit) {
 	r.result.Hits = append(r.result.Hits, hit)
 	surplus := len(r.result.Hits) - r.limit
 	// After the first cut, the surplus is left to build up, so that not every hit costs a sort.
 	if r.limit > 0 && surplus > 0 && (!r.result.More || surplus >= r.limit) {
 		r.keepNewest()
 	}
-	return !r.result.More
 }
 
 // keepNewest puts the hits in order, and cuts them to the limit.
@@ -125,12 +123,13 @@ func (r *runner) findWords(ctx context.Context) error {
 			return err
 		}
 	}
-	err := r.eachEvent(ctx, r.prefixes(), func(s *model.Row, e model.Event) bool {
+	err := r.eachEvent(ctx, r.prefixes(), func(s *model.Row, e model.Event) {
 		text := words.Of(e)
-		at, matches := r.query.match(text)
-		return !matches || r.add(Hit{Row: s, Event: e.ID, Type: e.Type, At: e.At, Snippet: snippetAt(text, at)})
+		if at, matches := r.query.match(text); matches {
+			r.add(Hit{Row: s, Event: e.ID, Type: e.Type, At: e.At, Snippet: snippetAt(text, at)})
+		}
 	})
-	if err != nil || r.result.More && r.indexFor(r.prefixes()) != nil {
+	if err != nil {
 		return err
 	}
 	return r.findSessions(ctx)
@@ -139,9 +138,8 @@ func (r *runner) findWords(ctx context.Context) error {
 // limitToSessionsNamingFiles is what file: means beside words: the words may be in any event of a session that named the file.
 func (r *runner) limitToSessionsNamingFiles(ctx context.Context, file string) error {
 	named := map[model.SessionKey]bool{}
-	err := r.eachEvent(ctx, words.List(file), func(s *model.Row, e model.Event) bool {
+	err := r.eachEvent(ctx, words.List(file), func(s *model.Row, e model.Event) {
 		named[s.Key()] = named[s.Key()] || pathIn(e, file) != ""
-		return true
 	})
 	r.admits = func(s *model.Row) bool { return named[s.Key()] }
 	return err
@@ -154,51 +152,53 @@ func (r *runner) findFile(ctx context.Context) error {
 			return err
 		}
 	}
-	return r.eachEvent(ctx, words.List(file), func(s *model.Row, e model.Event) bool {
+	return r.eachEvent(ctx, words.List(file), func(s *model.Row, e model.Event) {
 		text := pathIn(e, file)
 		if text == "" || !r.query.Matches(words.Of(e)) {
-			return true
+			return
 		}
 		text = e.Tool + " " + text
 		at, _ := newPhrase(file).find(text)
-		return r.add(Hit{Row: s, Event: e.ID, Type: e.Type, At: e.At, Snippet: snippetAt(text, at)})
+		r.add(Hit{Row: s, Event: e.ID, Type: e.Type, At: e.At, Snippet: snippetAt(text, at)})
 	})
 }
 
 // findSessions looks at titles and metadata.
 func (r *runner) findSessions(ctx context.Context) error {
-	try := func(s *model.Row) bool {
-		text := words.OfSession(s.Title, s.Agent, s.Metadata)
-		at, matches := r.query.match(text)
-		if !matches || !r.admits(s) || !r.query.Recent(s.LastEvent) {
-			return true
+	try := func(s *model.Row) {
+		active := cmp.Or(s.LastEvent, s.Created)
+		if r.isTooOld(active) {
+			return
 		}
-		return r.add(Hit{Row: s, At: cmp.Or(s.LastEvent, s.Created), Snippet: snippetAt(text, at)})
+		text := words.OfSession(s.Title, s.Agent, s.Metadata)
+		if at, matches := r.query.match(text); matches && r.admits(s) && r.query.Recent(s.LastEvent) {
+			r.add(Hit{Row: s, At: active, Snippet: snippetAt(text, at)})
+		}
 	}
 	if index := r.indexFor(r.prefixes()); index != nil {
-		return index.FindSessions(ctx, r.prefixes(), try)
+		return index.FindSessions(ctx, r.prefixes(), r.cutoff, try)
 	}
 	sessions, err := byActivity{r.corpus}.Sessions(ctx)
 	for _, s := range sessions {
-		if !r.isTooOld(cmp.Or(s.LastEvent, s.Created)) {
-			try(s)
-		}
+		try(s)
 	}
 	return err
 }
 
 // eachEvent gives at least the events that have the prefixes, and meet the terms about sessions and time.
-func (r *runner) eachEvent(ctx context.Context, prefixes []string, each func(*model.Row, model.Event) bool) error {
-	ifRecent := func(s *model.Row, e model.Event) bool { return !r.query.Recent(e.At) || each(s, e) }
+func (r *runner) eachEvent(ctx context.Context, prefixes []string, each func(*model.Row, model.Event)) error {
+	ifRecent := func(s *model.Row, e model.Event) {
+		if r.query.Recent(e.At) && !r.isTooOld(e.At) {
+			each(s, e)
+		}
+	}
 	if index := r.indexFor(prefixes); index != nil {
-		return index.FindEvents(ctx, prefixes, r.query.Since, r.admits, ifRecent)
+		return index.FindEvents(ctx, Lookup{Prefixes: prefixes, Since: r.query.Since, Wanted: r.admits, TooOld: r.isTooOld, Each: ifRecent})
 	}
 	mayHaveHits := func(s *model.Row) bool { return r.admits(s) && (s.LastEvent.IsZero() || !r.isTooOld(s.LastEvent)) }
 	return EachLog(ctx, byActivity{r.corpus}, mayHaveHits, func(s *model.Row, log model.Log) bool {
 		for i := log.Len() - 1; i >= 0 && ctx.Err() == nil; i-- {
-			if e := log.Event(i); !r.isTooOld(e.At) {
-				ifRecent(s, e)
-			}
+			ifRecent(s, log.Event(i))
 		}
 		return true
 	})

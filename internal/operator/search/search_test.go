@@ -177,39 +177,57 @@ func TestAHitBesideBytesThatAreNoTextHasASnippet(t *testing.T) {
 	testkit.Equal(t, result.Hits[0].Snippet.Match, "needle")
 }
 
-func TestALimitedScanGivesTheNewestHits(t *testing.T) {
-	random := rand.New(rand.NewPCG(2, 5))
+// overlappingFleet has sessions that ran at the same time, with many events in the same second.
+func overlappingFleet(tb testing.TB, random *rand.Rand) *fleet {
 	lines := []string{"thinking", "says needle", `call c edit allow {"input":{"file_path":"needle.go"}}`}
-	var logs search.Logs
+	f := newFleet(tb)
 	for session := range 8 {
 		var log model.Events
-		for range 10 {
-			log = append(log, wiretest.Event(1+random.IntN(40+5*session), lines[random.IntN(len(lines))]))
+		for n := range 10 {
+			at := wiretest.Epoch.Add(time.Duration(random.IntN(40+5*session)) * time.Second / 4)
+			line := strings.Replace(lines[random.IntN(len(lines))], "call c", fmt.Sprint("call c", n), 1)
+			e, err := model.Decode(wiretest.Raw(fmt.Sprint("e", n), at, line))
+			testkit.Must(tb, err)
+			log = append(log, e)
 		}
 		row := wiretest.Row(fmt.Sprint("s", session), "running")
 		row.LastEvent = slices.MaxFunc(log, func(a, b model.Event) int { return a.At.Compare(b.At) }).At
 		if session%3 == 0 {
 			row.Title = "needle"
 		}
-		logs.Add(row, log)
+		f.logs.Add(row, log)
+		testkit.Must(tb, f.archive.Save(tb.Context(), []*archive.Update{updateOf(row, log)}))
 	}
-	for _, text := range []string{"needle", "file:needle.go", "source:test"} {
-		query, err := search.Parse(text, wiretest.Epoch)
-		testkit.Must(t, err)
-		find := func(limit int) (places []string, more bool) {
-			result, err := search.Run(t.Context(), &logs, query, limit)
+	return f
+}
+
+func TestALimitedSearchGivesTheNewestHits(t *testing.T) {
+	for seed := range uint64(4) {
+		f := overlappingFleet(t, rand.New(rand.NewPCG(2, seed)))
+		if seed%2 == 1 {
+			f.bury()
+		}
+		for _, text := range []string{"needle", "file:needle.go", "source:test"} {
+			query, err := search.Parse(text, wiretest.Epoch)
 			testkit.Must(t, err)
-			for _, hit := range result.Hits {
-				places = append(places, hit.Row.ID+"/"+hit.Event)
-			}
-			return places, result.More
-		}
-		all, _ := find(0)
-		testkit.Equal(t, len(all) >= 8, true)
-		for limit := 1; limit <= len(all); limit++ {
-			if got, more := find(limit); !slices.Equal(got, all[:limit]) || more != (limit < len(all)) {
-				t.Fatalf("%s, limit %d: got %v and more %v, of %v", text, limit, got, more, all)
+			all, _ := firstHits(t, &f.logs, query, 0)
+			testkit.Equal(t, len(all) >= 8, true)
+			for _, corpus := range []search.Corpus{&f.logs, archived.Corpus{Archive: f.archive}} {
+				for limit := 1; limit <= len(all); limit++ {
+					if got, more := firstHits(t, corpus, query, limit); !slices.Equal(got, all[:limit]) || more != (limit < len(all)) {
+						t.Fatalf("seed %d, %s in %T, limit %d: got %v and more %v, of %v", seed, text, corpus, limit, got, more, all)
+					}
+				}
 			}
 		}
 	}
+}
+
+func firstHits(t *testing.T, corpus search.Corpus, query search.Query, limit int) (places []string, more bool) {
+	result, err := search.Run(t.Context(), corpus, query, limit)
+	testkit.Must(t, err)
+	for _, hit := range result.Hits {
+		places = append(places, hit.Row.ID+"/"+hit.Event)
+	}
+	return places, result.More
 }

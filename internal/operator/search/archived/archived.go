@@ -63,21 +63,23 @@ func (c Corpus) Gaps(ctx context.Context) (search.Gaps, error) {
 }
 
 // FindEvents implements [search.Index].
-func (c Corpus) FindEvents(
-	ctx context.Context, prefixes []string, since time.Time, wanted func(*model.Row) bool, each func(*model.Row, model.Event) bool,
-) error {
+func (c Corpus) FindEvents(ctx context.Context, lookup search.Lookup) error {
 	sessions := map[model.SessionKey]*model.Row{}
 	return c.Archive.FindEvents(ctx, archive.Lookup{
-		Prefixes: prefixes, Since: since,
+		Prefixes: lookup.Prefixes, Since: lookup.Since, TooOld: lookup.TooOld,
 		Wanted: func(stored archive.Session) bool {
 			sessions[stored.Key] = sessionOf(stored)
-			return c.includes(stored.Key) && wanted(sessions[stored.Key])
+			return c.includes(stored.Key) && lookup.Wanted(sessions[stored.Key])
 		},
-		Each: func(key model.SessionKey, e model.Event) bool { return each(sessions[key], e) },
+		Each: func(key model.SessionKey, e model.Event) { lookup.Each(sessions[key], e) },
 	})
 }
 
 // FindSessions implements [search.Index].
-func (c Corpus) FindSessions(ctx context.Context, prefixes []string, each func(*model.Row) bool) error {
-	return c.Archive.FindSessions(ctx, prefixes, func(stored archive.Session) bool { return !c.includes(stored.Key) || each(sessionOf(stored)) })
+func (c Corpus) FindSessions(ctx context.Context, prefixes []string, since time.Time, each func(*model.Row)) error {
+	return c.Archive.FindSessions(ctx, prefixes, since, func(stored archive.Session) {
+		if c.includes(stored.Key) {
+			each(sessionOf(stored))
+		}
+	})
 }
