@@ -17,6 +17,7 @@ import (
 
 	"blaiseboard/internal/operator/desk"
 	"blaiseboard/internal/operator/rules"
+	"blaiseboard/internal/sys/atomicfile"
 	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
@@ -268,7 +269,8 @@ func TestNewerMarksAreRefusedAndLeftUntouched(t *testing.T) {
 	const newer = `{"version":3,"seen":[]}`
 	options := desk.Options{MarksPath: marksFile(t)}
 	running := start(t, options)
-	testkit.Must(t, os.WriteFile(options.MarksPath, []byte(newer), 0o600))
+	// In one step, as a newer release would. The running desk would take a half-written file for a torn one.
+	testkit.Must(t, atomicfile.Write(options.MarksPath, []byte(newer)))
 	running.Snooze("x", time.Now())
 	_, opening := desk.New(options)
 	for _, err := range []error{opening, running.stop()} {
