@@ -103,7 +103,7 @@ func snippetAt(text string, at place) Snippet {
 	if at.end-at.start > longestMatch {
 		at.end = runeStart(text, at.start+longestMatch)
 	}
-	from, to := runeStart(text, at.start-before), runeStart(text, at.end+after)
+	from, to := wordStart(text, at.start-before), runeStart(text, at.end+after)
 	s := Snippet{Before: oneLine(text[from:at.start]), Match: oneLine(text[at.start:at.end]), After: oneLine(text[at.end:to])}
 	if from > 0 {
 		s.Before = "…" + s.Before
@@ -112,6 +112,18 @@ func snippetAt(text string, at place) Snippet {
 		s.After += "…"
 	}
 	return s
+}
+
+// wordStart moves an offset back to the start of its word, unless that is far.
+func wordStart(text string, at int) int {
+	const reach = 10
+	if at <= reach {
+		return 0
+	}
+	if blank := strings.LastIndexAny(text[at-reach:at], " \t\n"); blank >= 0 {
+		return at - reach + blank + 1
+	}
+	return runeStart(text, at)
 }
 
 // runeStart moves an offset back into the text, and to the start of a character.

@@ -164,6 +164,19 @@ func FuzzSearch(fuzz *testing.F) {
 	})
 }
 
+func TestASnippetStartsAtAWord(t *testing.T) {
+	for said, want := range map[string]string{
+		"Wrote docs/incidents/double-charges.md":                         "Wrote docs/incidents/double-",
+		"The cause was another idempotency key on retried charges":       "…idempotency key on retried ",
+		"sha256:0123456789abcdef0123456789abcdef0123456789abcdef charge": "…9abcdef0123456789abcdef ",
+	} {
+		f := newFleet(t)
+		f.add("s", "", "says "+said)
+		_, result := f.find("charge")
+		testkit.Equal(t, result.Hits[0].Snippet.Before, want)
+	}
+}
+
 func TestAHitBesideBytesThatAreNoTextHasASnippet(t *testing.T) {
 	junk := strings.Repeat("\x80", 200)
 	e, err := model.Decode([]byte(`{"id":"e","type":"agent.message","content":"` + junk + `needle` + junk + `"}`))
