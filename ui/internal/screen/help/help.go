@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"blaiseboard/internal/setup/keys"
 	"blaiseboard/model"
@@ -71,6 +72,18 @@ func (s *help) scopes() []keys.Scope {
 	return append(scopes, keys.Everywhere)
 }
 
+// widestKeys is the width that lines up the meanings of a scope's keys.
+func (s *help) widestKeys(scope keys.Scope) int {
+	const least, most = 7, 16
+	widest := least
+	for _, b := range s.env.Keys() {
+		if b.Scope == scope {
+			widest = max(widest, utf8.RuneCountInString(strings.Join(b.Labels(), " ")))
+		}
+	}
+	return min(widest, most)
+}
+
 func (s *help) View(width, height int) []*text.Line {
 	var lines []*text.Line
 	item := func(style text.Style, label string, indent int, meaning string) {
@@ -79,9 +92,10 @@ func (s *help) View(width, height int) []*text.Line {
 	}
 	for _, scope := range s.scopes() {
 		lines = append(lines, text.Heading(width, text.Bold, string(scope)))
+		indent := s.widestKeys(scope)
 		for _, b := range s.env.Keys() {
 			if b.Scope == scope {
-				item(text.Key, strings.Join(b.Labels(), " "), 7, b.Help)
+				item(text.Key, strings.Join(b.Labels(), " "), indent, b.Help)
 			}
 		}
 	}

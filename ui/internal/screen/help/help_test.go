@@ -25,6 +25,12 @@ func TestTheHelpGivesEveryKeyAsItIsBound(t *testing.T) {
 	s.See("Blank")
 }
 
+func TestTheMeaningsOfASectionsKeysLineUp(t *testing.T) {
+	s := screentest.New(t, screentest.Setup{Height: 200})
+	s.Open(help.Open, screen.Go{})
+	s.See("shift+tab Go to the previous tab", " tab       Go to the next tab", " k ↑           Move up", " pgdown ctrl+f Move down a page")
+}
+
 func TestTheHelpBeginsWithTheKeysMostUsed(t *testing.T) {
 	s := screentest.New(t, screentest.Setup{Height: 10})
 	s.Open(help.Open, screen.Go{})
