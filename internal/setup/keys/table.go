@@ -122,7 +122,7 @@ func defaults() []Binding {
 		{Help, Everywhere, on("?"), "help", "Show the keys and the states"},
 		{Quit, Everywhere, on("q"), "quit", "Quit; the sessions go on"},
 
-		{Answer, Session, on("a"), "answer", "Open the oldest waiting call; in a prompt, the next one"},
+		{Answer, Session, on("a"), "answer", "Open the oldest waiting call, or this session's; in a prompt, the next"},
 		{Pause, Session, on("p"), "pause", "Pause: interrupt the turn, and void its waiting calls"},
 		{Resume, Session, on("r"), "resume", "Resume, or send a message"},
 		{End, Session, on("e"), "end", "End the session for good, once you confirm"},

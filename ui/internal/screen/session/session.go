@@ -173,6 +173,15 @@ func (s *session) Press(key screen.Key) screen.Action {
 	return s.pressOwn(action)
 }
 
+// callToAnswer is the session's oldest waiting call, or zero. One that only a worker can run comes last.
+func callToAnswer(r *model.Row) model.Call {
+	if len(r.Waiting) == 0 {
+		return model.Call{}
+	}
+	at := slices.IndexFunc(r.Waiting, func(call model.Call) bool { return call.Need() != model.NeedsWorker })
+	return r.Waiting[max(at, 0)]
+}
+
 func (s *session) pressOwn(action keys.Action) screen.Action {
 	switch action {
 	case keys.NextTab:
@@ -183,6 +192,8 @@ func (s *session) pressOwn(action keys.Action) screen.Action {
 		switched := s.switchTo(conversationTab)
 		done, _ := s.tabs[conversationTab].Press(action)
 		return screen.All{switched, done}
+	case keys.Answer:
+		return screen.Go{To: action, Row: s.Row, Call: callToAnswer(s.Row)}
 	case keys.Find:
 		return s.askSearch()
 	case keys.NextMatch:

@@ -8,10 +8,13 @@ import (
 	"strings"
 	"testing"
 
+	"blaiseboard/internal/setup/keys"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
+	"blaiseboard/ui/internal/root"
 	"blaiseboard/ui/internal/screen"
+	"blaiseboard/ui/internal/screen/prompt"
 	"blaiseboard/ui/internal/screen/session"
 	"blaiseboard/ui/internal/screentest"
 )
@@ -44,6 +47,18 @@ func TestEachTab(t *testing.T) {
 	s.Golden("usage")
 	s.Press("enter")
 	s.See("[1 Conversation]", "▸ › request")
+}
+
+func TestTheAnswerKeyOpensTheCallOfTheSessionOnShow(t *testing.T) {
+	s := screentest.New(t, screentest.Setup{Routes: root.Routes{keys.Answer: prompt.Open}})
+	s.Emit("earlier", screentest.Asks("c1", "make clean")...)
+	s.Open(session.Open, screen.Go{Row: s.Emit("later", slices.Concat(twoTurns, screentest.Asks("c2", "make deploy"))...)})
+	s.Press("a")
+	s.See("Allow bash?", "make deploy", "!make clean")
+
+	s.Open(session.Open, screen.Go{Row: s.Emit("busy", "running")})
+	s.Press("a")
+	s.See("Allow bash?", "make clean")
 }
 
 func TestTheLastTabUsedIsRemembered(t *testing.T) {
