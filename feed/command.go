@@ -52,13 +52,18 @@ func (b *Board) Do(ctx context.Context, cmd model.Command) (model.Receipt, error
 		b.options.OnCommand(cmd, before, err)
 	}
 	receipt := model.Receipt{Session: s.key(), Event: event}
-	if err == nil && cmd.Action == model.ActionPause && cmd.Thread == "" && !before.Runner {
+	if err == nil && cmd.Action == model.ActionPause && cmd.Thread == "" && mayOutlastPause(before) {
 		receipt.Caveat = s.pauseCaveat(ctx)
 	}
 	if err == nil && (cmd.Action == model.ActionEnd || cmd.Action == model.ActionDelete) {
 		receipt.Caveat = look(s, (*watched.Session).Object).Environment.LeftBehind()
 	}
 	return receipt, err
+}
+
+// mayOutlastPause is false for a runner's turn, which the runner stops by force if it must. Work outside a turn may go on.
+func mayOutlastPause(row *model.Row) bool {
+	return !row.Runner || row.State == model.Running && row.Status == model.StatusIdle
 }
 
 // pauseCaveat watches for a moment, and says so if the session goes on. An interrupt ends no workflow run.

@@ -263,3 +263,12 @@ func TestEachTroubleSaysWhatToDo(t *testing.T) {
 	term.Wrote("blaiseboard demo")
 	rt.Equal(t, term.Exit(), 1)
 }
+
+func TestPausingTheDemosWorkflowRunSaysThatItWentOn(t *testing.T) {
+	term := newOperator(t).start("demo")
+	term.See("Check last month")
+	term.Press("/")
+	term.Press("month's")
+	term.Press(enter, "1 of 24 match", "environment active")
+	term.PressAlone("p", "Paused", "but it went on running")
+}
