@@ -48,6 +48,8 @@ func TestFramesArriveWhateverTheirNameAndLineEnds(t *testing.T) {
 	raw := func(n int) []byte { return wiretest.Event(n, "says hi").Raw }
 	s.Send(fmt.Appendf(nil, ":keepalive\n\nevent: message\ndata: %s\n\nevent: agent.message\ndata: %s\n\ndata: %s\n\nevent: ping\ndata: {}\n\n", raw(1), raw(2), raw(3)))
 	s.Send(fmt.Appendf(nil, "data:%s\r\n\r\ndata: %s\r\rid: 7\ndata: {\ndata: %s\n\n", raw(4), raw(5), raw(6)[1:]))
+	// These are not in the history, so a read of it could bring the next event ahead of them.
+	board.until("s", func(r *model.Row) bool { return r.Events >= 6 })
 	s.Emit("idle end_turn")
 	if row := board.is("s", model.Finished); row.Events != 7 || count(host, "/stream") != 1 {
 		t.Errorf("%d events over %d streams", row.Events, count(host, "/stream"))
