@@ -3,6 +3,7 @@ package feed
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -82,7 +83,14 @@ func liveEventsPassAHeldRead(tb testing.TB, host *hostmock.Host, s *hostmock.Ses
 	<-held
 	wiretest.Eventually(tb, func() string { return wiretest.Unless(s.Streams() == 1, "no stream") })
 	s.Emit("call passing bash ask make", "idle requires_action passing")
-	if row := r.until(s.ID, func(r *model.Row) bool { _, open := r.Awaited("passing"); return open }); row.Link.Current() {
+	history := s.History()
+	row := r.until(s.ID, func(r *model.Row) bool {
+		// On a busy machine the stream may have been taken for stalled just then, and replaced.
+		s.Send(slices.Concat(framed(history[len(history)-2]), framed(history[len(history)-1])))
+		_, open := r.Awaited("passing")
+		return open
+	})
+	if row.Link.Current() {
 		tb.Errorf("the row claims to be current while its history is held: %+v", row.Link)
 	}
 	return r

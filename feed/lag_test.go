@@ -33,7 +33,9 @@ func TestAHistoryBehindTheListIsReadAgain(t *testing.T) {
 	time.Sleep(2 * time.Millisecond) // Times are compared to the millisecond.
 	sessions[1].Lag(1)
 	sessions[1].Emit(waits...)
-	board.until("quiet0", func(r *model.Row) bool { return !r.Link.Current() })
+	// Two walks go through the list, each one request at a time. So once three more have begun, one has shown the change.
+	lists := count(host, "/sessions")
+	testkit.Eventually(t, "three more lists have begun", func() bool { return count(host, "/sessions") >= lists+3 })
 	if row := board.until("quiet0", func(r *model.Row) bool { return r.Link.Current() }); row.State != model.NeedsAction {
 		t.Errorf("it became current as %s", row.State)
 	}

@@ -76,9 +76,12 @@ func TestAReplayOpensBeforeItsFileEnds(t *testing.T) {
 		}()
 		replay, err := Files{Paths: []string{"-"}, Stdin: in}.OpenReplay()
 		testkit.Must(t, err)
-		if _, _, done, _ := replay.CatchUp(); done || replay.Len() > events/2 {
-			t.Fatalf("it opened with %d moments", replay.Len())
-		}
+		testkit.Eventually(t, "the start has loaded", func() bool {
+			if _, _, done, _ := replay.CatchUp(); done || replay.Len() > events/2 {
+				t.Fatalf("it opened with %d moments", replay.Len())
+			}
+			return replay.Len() > 100
+		})
 		replay.Seek(100)
 		close(rest)
 		wiretest.Eventually(t, func() string {

@@ -71,5 +71,5 @@ func TestLsPrintsWhatItHasLearntWhileItReadsOn(t *testing.T) {
 	for i := range 80 {
 		s.host.Add(fmt.Sprint("done", i), "", "idle end_turn").NeverAsks()
 	}
-	rt.Contains(t, s.sh(0, "ls --rate 100 >rows & until test -s rows; do sleep 0.05; done; kill $! && cat rows"), "asks", "needs action")
+	rt.Contains(t, s.sh(0, "ls --rate 100 >rows & until grep -qs asks rows || ! kill -0 $!; do sleep 0.05; done; kill $! && cat rows"), "asks", "needs action")
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // Patience bounds every wait. It is far above what any should take, as the machine may be busy.
-const Patience = time.Minute
+const Patience = 3 * time.Minute
 
 // Poll waits until a condition is met, and reports false if that takes longer than [Patience].
 func Poll(met func() bool) bool {

@@ -56,10 +56,15 @@ func (t *tour) visit(name, key string, texts ...string) {
 
 func (t *tour) demo() {
 	t.open("demo", "--record", "demo.jsonl")
+	if t.height > 30 {
+		t.See(" queued ") // This one soon passes.
+	}
 	t.See("scripted", "needs action", "!not read", "!catching up")
 	if t.height > 30 {
 		for _, state := range model.States() {
-			t.See(" " + state.Words() + " ")
+			if state != model.Queued {
+				t.See(" " + state.Words() + " ")
+			}
 		}
 	}
 	t.visit("board", "", "a answer")
