@@ -86,15 +86,19 @@ func TestTheTemporaryStoreShrinksAndLosesNothing(t *testing.T) {
 		s.Store(raw)
 		s.Send(framed(raw))
 	}
+	// The newest file stays. Its size varies, as a read of the history may store again what the stream brings meanwhile.
 	wiretest.Eventually(t, func() string {
-		return wiretest.Unless(board.store.End() > 36<<20 && board.store.Held() < 8<<20, "the store has not shrunk")
+		end, held := board.store.End(), board.store.Held()
+		return wiretest.Unless(end-held >= 32<<20, fmt.Sprintf("the store still holds %d of %d bytes", held, end))
 	})
+	awaitArchived(t, kept, "s", 38)
 	testkit.Equal(t, board.Log(key("s")).Event(1).Text(), "the first words")
 
 	// With the archive cleared, what was let go is read from the source again.
 	testkit.Must(t, kept.Clear())
-	board.Log(key("s")).Event(20)
+	board.Log(key("s")).Event(3)
 	awaitArchived(t, kept, "s", 38)
+	testkit.Equal(t, board.Log(key("s")).Event(3).ID, "big1")
 	testkit.Equal(t, board.Log(key("s")).Event(20).ID, "big18")
 }
 
