@@ -307,6 +307,20 @@ func TestRacingRequestsKeepTheLifecycleWhole(t *testing.T) {
 	}
 }
 
+// wantResentAfterInterrupt interrupts a first message at a step of the agent, and needs it to go with the next.
+func (w *world) wantResentAfterInterrupt(t *testing.T, kind agent.Kind, step string) rt.Session {
+	t.Helper()
+	w.Served = rt.Serve(t, runner.Config{Agents: []agent.Kind{kind}})
+	s := w.New(0)
+	s.Send(wire.Message("one"))
+	w.reaches(step)
+	s.Send(wire.Interrupt())
+	s.Reaches(model.Interrupted)
+	s.Say("two", model.Finished)
+	testkit.Contains(t, s.Last(model.AgentMessage), "never reached you", "one\ntwo")
+	return s
+}
+
 func TestAnInterruptAsTheAgentStartsLosesNoMessage(t *testing.T) {
 	w := &world{}
 	launch := func(ctx context.Context, l agent.Launch) (agent.Agent, error) {
@@ -314,15 +328,8 @@ func TestAnInterruptAsTheAgentStartsLosesNoMessage(t *testing.T) {
 		<-ctx.Done()
 		return notedAgent{w, l.Report}, nil
 	}
-	w.Served = rt.Serve(t, runner.Config{Agents: []agent.Kind{{Launch: launch}}})
-	s := w.New(0)
-	s.Send(wire.Message("one"))
-	w.reaches("launch")
-	s.Send(wire.Interrupt())
-	s.Reaches(model.Interrupted)
-	s.Say("two", model.Finished)
+	w.wantResentAfterInterrupt(t, agent.Kind{Launch: launch}, "launch")
 	testkit.Equal(t, w.history(), "launch prompt")
-	testkit.Contains(t, s.Last(model.AgentMessage), "never reached you", "one\ntwo")
 }
 
 // slowToSend is an agent whose first prompt is still on its way when the turn is cut.
@@ -342,14 +349,7 @@ func TestAnInterruptAsThePromptIsSentLosesNoMessage(t *testing.T) {
 	launch := func(_ context.Context, l agent.Launch) (agent.Agent, error) {
 		return slowToSend{notedAgent{w, l.Report}}, nil
 	}
-	w.Served = rt.Serve(t, runner.Config{Agents: []agent.Kind{{Launch: launch}}})
-	s := w.New(0)
-	s.Send(wire.Message("one"))
-	w.reaches("sending")
-	s.Send(wire.Interrupt())
-	s.Reaches(model.Interrupted)
-	s.Say("two", model.Finished)
-	testkit.Contains(t, s.Last(model.AgentMessage), "never reached you", "one\ntwo")
+	s := w.wantResentAfterInterrupt(t, agent.Kind{Launch: launch}, "sending")
 	s.Say("three", model.Finished)
 	testkit.Equal(t, s.Last(model.AgentMessage), "three")
 }
