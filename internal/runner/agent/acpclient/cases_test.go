@@ -190,6 +190,8 @@ func TestAFormIsAskedFieldByField(t *testing.T) {
 	next("region")
 	r.Send(wire.Interrupt())
 	r.Reaches(model.Interrupted)
+	// A session that waited shows as interrupted at once, before its agent has been told.
+	testkit.Eventually(t, "the agent has had three answers", func() bool { return len(r.heard("result")) >= 3 })
 	testkit.Equal(t, r.heard("result"), []string{
 		`{"action":"accept","content":{"count":3,"notify":false,"parts":["web"],"region":"us"}}`, `{"action":"decline"}`, `{"action":"cancel"}`,
 	})
