@@ -11,6 +11,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"blaiseboard/internal/protocol/wire"
 	rt "blaiseboard/internal/runner/runnertest"
@@ -179,6 +180,23 @@ func TestWithTheDaemonAwayARunFailsAndTheNextWorks(t *testing.T) {
 	}
 }
 
+// timeOutAfterItBegan returns a session in which one hook ran past the time limit, after it had made /begun.
+// The limit holds for Docker's own hooks too, which a busy disk can slow past it. Then it is doubled, for a new session.
+func timeOutAfterItBegan(t *testing.T, p *rt.Project) (rt.Session, time.Duration) {
+	t.Helper()
+	for limit := 10 * time.Second; limit < testkit.Patience/2; limit *= 2 {
+		s := contained(t, p.Listen("--hook-timeout", limit.String(), "--state", "state-"+limit.String()))
+		s.Say("hello", model.Failed)
+		hooks := strings.Join(s.Texts(model.RunnerHook), "\n")
+		if strings.Count(hooks, "ran past the time limit") == 1 && strings.Contains(hooks, "/begun\n") {
+			return s, limit
+		}
+		t.Logf("with a limit of %v, the hooks said:\n%s", limit, hooks)
+	}
+	t.Fatal("no limit ended only the hook that had begun")
+	return rt.Session{}, 0
+}
+
 func TestAnInterruptOrATimeoutEndsTheGroupInside(t *testing.T) {
 	t.Parallel()
 	// One child drops the runner's mark, and one is orphaned at once.
@@ -201,8 +219,8 @@ func TestAnInterruptOrATimeoutEndsTheGroupInside(t *testing.T) {
 	t.Run("timeout", func(t *testing.T) {
 		// The plug in the middle looks around after the timeout, while the container still runs.
 		p := dockerProject(t, "", "\n  - {use: blaise:shell, with: {teardown: 'ls /begun; ps -o stat,args'}}\n  - {use: blaise:shell, with: {start: '"+stubborn+"'}}")
-		s := contained(t, p.Listen("--hook-timeout", "10s"))
-		testkit.Contains(t, s.Say("hello", model.Failed).Reason, "blaise:shell failed to start: ran past the time limit of 10s")
+		s, limit := timeOutAfterItBegan(t, p)
+		testkit.Contains(t, s.Summary().Reason, "blaise:shell failed to start: ran past the time limit of "+limit.String())
 		left := s.Texts(model.RunnerHook)[2]
 		testkit.Contains(t, left, "/begun\n", "sleep 3600")
 		if strings.Contains(left, "sleep 60") || strings.Contains(left, "\nZ") {
