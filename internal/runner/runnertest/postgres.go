@@ -25,6 +25,14 @@ type Cluster struct {
 	URL            string
 	bin, dir, port string
 	owner          *syscall.Credential
+	fsync          bool
+}
+
+// waitsForTheDisk is true only of a benchmark, which measures that wait. In a test a busy disk would hold up the
+// renewal of a short lease. A crash of the server alone loses nothing by it, since the kernel has what was written.
+func waitsForTheDisk(t testing.TB) bool {
+	_, benchmark := t.(*testing.B)
+	return benchmark
 }
 
 func findPostgres() (string, error) {
@@ -40,8 +48,9 @@ func Database(t testing.TB) string {
 	t.Helper()
 	_, err := findPostgres()
 	testkit.Need(t, "PostgreSQL", err)
-	url := testkit.Once(t, "postgres", func() (string, error) {
-		cluster, err := startCluster()
+	fsync := waitsForTheDisk(t)
+	url := testkit.Once(t, fmt.Sprint("postgres with fsync ", fsync), func() (string, error) {
+		cluster, err := startCluster(fsync)
 		return cluster.URL, err
 	})
 	conn, err := pgx.Connect(t.Context(), url)
@@ -58,13 +67,13 @@ func NewCluster(t testing.TB) *Cluster {
 	t.Helper()
 	_, err := findPostgres()
 	testkit.Need(t, "PostgreSQL", err)
-	cluster, err := startCluster()
+	cluster, err := startCluster(waitsForTheDisk(t))
 	testkit.Must(t, err)
 	return cluster
 }
 
-func startCluster() (*Cluster, error) {
-	c := &Cluster{}
+func startCluster(fsync bool) (*Cluster, error) {
+	c := &Cluster{fsync: fsync}
 	c.bin, _ = findPostgres()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -106,7 +115,7 @@ func (c *Cluster) run(program string, args ...string) error {
 
 // Start starts the server, and waits until it takes connections.
 func (c *Cluster) Start() error {
-	options := fmt.Sprintf("-p %s -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c shared_buffers=16MB", c.port)
+	options := fmt.Sprintf("-p %s -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c shared_buffers=16MB -c fsync=%t", c.port, c.fsync)
 	return c.run("pg_ctl", "start", "--wait", "--pgdata=data", "--log=log", "-o", options)
 }
 
