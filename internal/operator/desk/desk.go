@@ -158,7 +158,10 @@ func (d *Desk) Run(ctx context.Context, board Board) (err error) {
 		}
 	}
 	d.working.Wait()
-	return d.store.sync()
+	if err := d.store.lastSync(); err != nil {
+		return fmt.Errorf("%s: %w", marksFailure, err)
+	}
+	return nil
 }
 
 // keepInboxRows keeps the rows that have items, or may come to have one.

@@ -8,7 +8,10 @@ import (
 	"regexp"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
+
+	"github.com/gofrs/flock"
 
 	"blaiseboard/internal/operator/desk"
 	"blaiseboard/internal/operator/rules"
@@ -95,6 +98,30 @@ func TestEditsFromManyDesksAreAllKept(t *testing.T) {
 	other.AddNote(row, "meanwhile")
 	for _, r := range []*rig{one, other} {
 		testkit.Eventually(t, "both running desks agree", func() bool { return fmt.Sprint(r.Notes(row.Key())) == "[meanwhile]" && !r.Dismissed("0") })
+	}
+}
+
+func TestADeskThatStopsWaitsForASlowWriterButNotForEver(t *testing.T) {
+	t.Parallel()
+	for held, saved := range map[time.Duration]bool{25 * time.Second: true, time.Minute: false} {
+		synctest.Test(t, func(t *testing.T) {
+			options, row := desk.Options{MarksPath: marksFile(t)}, wiretest.Row("s")
+			r := start(t, options)
+			synctest.Wait()
+			testkit.Must(t, os.MkdirAll(filepath.Dir(options.MarksPath), 0o700))
+			writer := flock.New(options.MarksPath + ".lock")
+			testkit.Must(t, writer.Lock())
+			defer writer.Close()
+			defer time.AfterFunc(held, func() { _ = writer.Unlock() }).Stop()
+
+			r.AddNote(row, "typed just before the quit")
+			if saved {
+				testkit.Must(t, r.stop())
+				testkit.Equal(t, fmt.Sprint(start(t, options).Notes(row.Key())), "[typed just before the quit]")
+			} else {
+				testkit.Contains(t, fmt.Sprint(r.stop()), "snoozes, dismissals and notes cannot be saved", "cannot lock")
+			}
+		})
 	}
 }
 

@@ -22,6 +22,8 @@ const (
 	// lockTimeout is how long to wait for another process to finish its write.
 	lockTimeout = 3 * time.Second
 	lockRetry   = 2 * time.Millisecond
+	// lastSyncTimeout is longer, since a busy disk can hold a writer up, and no later sync would save the edits.
+	lastSyncTimeout = 30 * time.Second
 )
 
 // edit is one change to the marks. It may be applied more than once, and to marks that others have changed.
@@ -108,6 +110,17 @@ func (s *store) sync() error {
 		s.adopt(stored, 0)
 	}
 	return err
+}
+
+// lastSync is the sync before the process ends.
+func (s *store) lastSync() error {
+	began := time.Now()
+	for {
+		err := s.sync()
+		if !errors.Is(err, context.DeadlineExceeded) || time.Since(began) >= lastSyncTimeout {
+			return err
+		}
+	}
 }
 
 // claim marks the keys that are free in a table, and returns them. No other process then gets them.
