@@ -4,6 +4,8 @@ package archive
 
 import (
 	"bufio"
+	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -11,6 +13,9 @@ import (
 	"os/exec"
 	"testing"
 	"time"
+
+	"modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
 
 	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/wiretest"
@@ -21,20 +26,37 @@ var kills = flag.Int("kills", 6, "how many writers TestKillsLeaveTheArchiveSound
 
 const writerVariable = "ARCHIVE_TO_WRITE"
 
-// writeUntilKilled grows some sessions and erases others, and prints each length that it has saved.
+// writeUntilKilled goes on where the other writer keeps the file busy for too long, as a board does.
 func writeUntilKilled(t *testing.T, path string) {
-	r := newRig(t, Config{Path: path})
+	archive := newRig(t, Config{Path: path}).Archive
 	for {
-		id := fmt.Sprint("s", rand.IntN(4))
-		var log model.Events
-		for n := range len(r.ids(id)) + 1 + rand.IntN(20) {
-			log = append(log, wiretest.Event(n, fmt.Sprintf("says %s common word%d", id, n)))
+		var failed *sqlite.Error
+		err := growAndErase(t.Context(), archive)
+		if busy := errors.As(err, &failed) && failed.Code() == codes.SQLITE_BUSY; !busy {
+			testkit.Must(t, err)
 		}
-		r.save(id, log)
-		fmt.Println("saved", id, len(log))
-		r.save("passing", log[:min(len(log), 20)])
-		testkit.Must(t, r.Erase(t.Context(), key("passing")))
 	}
+}
+
+// growAndErase grows one session and prints the length that it has saved. Then it saves another, and erases that.
+func growAndErase(ctx context.Context, archive *Archive) error {
+	id := fmt.Sprint("s", rand.IntN(4))
+	stored, err := archive.Log(ctx, key(id))
+	if err != nil {
+		return err
+	}
+	var log model.Events
+	for n := range stored.Len() + 1 + rand.IntN(20) {
+		log = append(log, wiretest.Event(n, fmt.Sprintf("says %s common word%d", id, n)))
+	}
+	if err := archive.Save(ctx, []*Update{updateOf(id, log)}); err != nil {
+		return err
+	}
+	fmt.Println("saved", id, len(log))
+	if err := archive.Save(ctx, []*Update{updateOf("passing", log[:min(len(log), 20)])}); err != nil {
+		return err
+	}
+	return archive.Erase(ctx, key("passing"))
 }
 
 func TestKillsLeaveTheArchiveSound(t *testing.T) {
@@ -84,6 +106,7 @@ func (w *writer) kill(t *testing.T, saved map[string]int) {
 		var length int
 		if _, err := fmt.Sscanf(w.lines.Text(), "saved %s %d", &id, &length); err != nil {
 			t.Errorf("a writer said %q", w.lines.Text())
+			continue
 		}
 		saved[id] = max(saved[id], length)
 	}
