@@ -30,13 +30,19 @@ type watcher struct {
 	out *plug.Tail
 }
 
-// watch starts one, and waits until it has listed the sessions.
+// watch starts one, and waits until it has listed the sessions and tried for the duty. So the first of several has it.
 func (o *operator) watch() *watcher {
 	w := &watcher{o.Command(o.T.Context(), "blaiseboard", "watch", "--rate", "0"), o.T, plug.NewTail(1 << 20)}
 	w.Stdout, w.Stderr = w.out, w.out
 	testkit.Must(o.T, w.Start())
-	o.T.Cleanup(func() { _ = w.Wait() })
+	o.T.Cleanup(func() {
+		_ = w.Wait()
+		if o.T.Failed() {
+			o.T.Logf("a watcher said:\n%s", w.out)
+		}
+	})
 	w.says("connected")
+	testkit.Eventually(o.T, "it acts or stands by", func() bool { return w.acts() || strings.Contains(w.out.String(), "standing by") })
 	return w
 }
 
