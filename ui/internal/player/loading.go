@@ -28,8 +28,11 @@ func (p *player) catchUp() screen.Action {
 		return p.play()
 	}
 	p.openAt(opening)
-	if !p.touched {
+	switch {
+	case !p.touched:
 		p.timeline.Seek(opening)
+	case p.aim > 0 && !p.playing:
+		p.timeline.Seek(p.momentAt(p.aim))
 	}
 	if !p.playing {
 		p.clock = p.timeline.Time(p.timeline.Position())

@@ -49,6 +49,8 @@ type player struct {
 	// loading is the progress to show while the files are read, and touched is set once the operator has moved the replay.
 	loading string
 	touched bool
+	// aim is the share of the way that the operator last jumped to, or 0. It moves on as more of the files is read.
+	aim float64
 	// The bar's place in the last view, for clicks.
 	barFrom, barWidth int
 }
@@ -128,7 +130,7 @@ func (p *player) show(moment int) screen.Action {
 
 // seek goes to a moment, and plays on from there if it was playing.
 func (p *player) seek(moment int) screen.Action {
-	p.touched = true
+	p.touched, p.aim = true, 0
 	moment = max(0, min(moment, p.timeline.Len()-1))
 	p.clock = p.timeline.Time(moment)
 	action := p.show(moment)
@@ -144,8 +146,12 @@ func (p *player) pauseAt(moment int) screen.Action {
 // seekShare goes to a share of the way through the events. The bar is not in
 // time, where one quiet night would crowd every stop into a corner.
 func (p *player) seekShare(share float64) screen.Action {
-	return p.seek(int(share*float64(p.timeline.Len()-1) + 0.5))
+	action := p.seek(p.momentAt(share))
+	p.aim = share
+	return action
 }
+
+func (p *player) momentAt(share float64) int { return int(share*float64(p.timeline.Len()-1) + 0.5) }
 
 func (p *player) Press(key screen.Key) (action screen.Action, taken bool) {
 	at, stops := p.timeline.Position(), p.stops()
@@ -167,7 +173,7 @@ func (p *player) Press(key screen.Key) (action screen.Action, taken bool) {
 	case keys.ToStart:
 		action = p.seek(p.start)
 	case keys.ToEnd:
-		action = p.pauseAt(p.timeline.Len())
+		action = p.seekShare(1)
 	case keys.SkipQuiet:
 		action = p.toggleSkipQuiet()
 	case keys.Bookmark, keys.LabelCall, keys.Bookmarks:
@@ -197,7 +203,7 @@ func (p *player) stops() []int {
 }
 
 func (p *player) togglePlay() screen.Action {
-	p.touched = true
+	p.touched, p.aim = true, 0
 	switch {
 	case p.playing:
 		p.playing = false
