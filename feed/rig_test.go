@@ -17,7 +17,11 @@ import (
 
 func TestMain(m *testing.M) { testkit.Main(m) }
 
-var quick = pace{list: 20 * time.Millisecond, retry: 2 * time.Millisecond, retryLimit: 50 * time.Millisecond, tick: 5 * time.Millisecond}
+var quick = pace{
+	list: 20 * time.Millisecond, retry: 2 * time.Millisecond, retryLimit: 50 * time.Millisecond, tick: 5 * time.Millisecond,
+	// This clock stands still. Otherwise a machine that holds a test up would look like one that slept, which ends every stream.
+	wall: func() time.Time { return wiretest.Epoch },
+}
 
 // rig is a started board, and the rows that its updates have given.
 type rig struct {
