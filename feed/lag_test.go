@@ -192,7 +192,9 @@ func TestEachViewHasItsOwnFocusAndCanLeave(t *testing.T) {
 	board.live("quiet2")
 	other.Detach()
 	host.Stop()
-	board.until("quiet2", func(r *model.Row) bool { return !r.Link.Current() })
+	// A row can go stale from the failed list alone, before the board has seen its stream end.
+	board.untilStreamless("quiet1")
+	board.untilStreamless("quiet2")
 	host.Resume()
 	board.live("quiet1")
 	if row := board.is("quiet2", model.Finished); row.Link.State != model.Polled || len(other.Update().Rows) > 0 {

@@ -77,6 +77,17 @@ func (r *rig) live(id string) *model.Row {
 	return r.until(id, func(row *model.Row) bool { return row.Link.State == model.Live })
 }
 
+// untilStreamless waits until the board has seen a session's stream end.
+func (r *rig) untilStreamless(id string) {
+	r.tb.Helper()
+	s := r.session(key(id))
+	testkit.Eventually(r.tb, id+" has no stream", func() bool {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		return s.closeStream == nil
+	})
+}
+
 func (r *rig) problem(want string) {
 	r.tb.Helper()
 	wiretest.Eventually(r.tb, func() string {
