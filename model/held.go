@@ -12,6 +12,8 @@ type heldInputs struct {
 	// fresh counts the messages that will start a turn. A message that was queued when
 	// the retries ran out will not: it stays queued until someone resumes the session.
 	fresh int
+	// spent counts the messages that are still queued, and that [heldInputs.turnWasCut] took for a turn's own.
+	spent int
 	// failures counts the times that the retries ran out.
 	failures int
 	// turns counts the times that the session began to run.
@@ -69,6 +71,9 @@ func (h *heldInputs) release(e Event) {
 	if h.isFresh(input) {
 		h.fresh--
 	}
+	if input.spent && input.failures == h.failures {
+		h.spent--
+	}
 	if id == h.interrupt {
 		h.forgetInterrupt()
 	}
@@ -86,15 +91,25 @@ func (h *heldInputs) turnWasCut() {
 		if h.isFresh(input) && input.turns < h.turns {
 			input.spent = true
 			h.fresh--
+			h.spent++
 		}
 	}
+}
+
+// messagesToCome counts the queued messages that will start a turn. Our runner
+// stamps a message as it takes it up, so there one that is queued is never spent.
+func (s *Session) messagesToCome() int {
+	if s.object.Runner {
+		return s.held.fresh + s.held.spent
+	}
+	return s.held.fresh
 }
 
 func (h *heldInputs) forgetInterrupt() { h.interrupt, h.cut = "", false }
 
 func (h *heldInputs) retriesRanOut() {
 	h.failures++
-	h.fresh = 0
+	h.fresh, h.spent = 0, 0
 }
 
 func (s *Session) hold(e Event) {

@@ -103,7 +103,7 @@ func (s *Session) whyQueued() string {
 		}
 		return "" // No message is taken up at the cap.
 	}
-	if s.messaged || s.held.fresh > 0 {
+	if s.messaged || s.messagesToCome() > 0 {
 		return "a message has not been taken up yet"
 	}
 	if s.status != StatusIdle {
