@@ -12,8 +12,8 @@ type heldInputs struct {
 	// fresh counts the messages that will start a turn. A message that was queued when
 	// the retries ran out will not: it stays queued until someone resumes the session.
 	fresh int
-	// spent counts the messages that are still queued, and that [heldInputs.turnWasCut] took for a turn's own.
-	spent int
+	// messages counts every queued message, fresh or not.
+	messages int
 	// failures counts the times that the retries ran out.
 	failures int
 	// turns counts the times that the session began to run.
@@ -71,8 +71,8 @@ func (h *heldInputs) release(e Event) {
 	if h.isFresh(input) {
 		h.fresh--
 	}
-	if input.spent && input.failures == h.failures {
-		h.spent--
+	if isMessage(input.Event) {
+		h.messages--
 	}
 	if id == h.interrupt {
 		h.forgetInterrupt()
@@ -91,16 +91,15 @@ func (h *heldInputs) turnWasCut() {
 		if h.isFresh(input) && input.turns < h.turns {
 			input.spent = true
 			h.fresh--
-			h.spent++
 		}
 	}
 }
 
-// messagesToCome counts the queued messages that will start a turn. Our runner
-// stamps a message as it takes it up, so there one that is queued is never spent.
+// messagesToCome counts the queued messages that will start a turn. On our runner that is
+// all of them: it stamps a message as it takes it up, and goes on after a turn that failed.
 func (s *Session) messagesToCome() int {
 	if s.object.Runner {
-		return s.held.fresh + s.held.spent
+		return s.held.messages
 	}
 	return s.held.fresh
 }
@@ -109,7 +108,7 @@ func (h *heldInputs) forgetInterrupt() { h.interrupt, h.cut = "", false }
 
 func (h *heldInputs) retriesRanOut() {
 	h.failures++
-	h.fresh, h.spent = 0, 0
+	h.fresh = 0
 }
 
 func (s *Session) hold(e Event) {
@@ -122,6 +121,7 @@ func (s *Session) hold(e Event) {
 	switch {
 	case isMessage(e):
 		s.held.fresh++
+		s.held.messages++
 	case e.Type == UserInterrupt && s.threads.isPrimary(e.Thread) && s.midTurn():
 		s.held.interrupt, s.held.cut = e.ID, false
 	case s.calls.awaits(e):

@@ -1,6 +1,7 @@
 package runner_test
 
 import (
+	"net/http"
 	"slices"
 	"testing"
 
@@ -46,5 +47,34 @@ func TestASessionIsQueuedExactlyWhenItWillRun(t *testing.T) {
 	holder.Send(rt.Verdict(call.ID, model.Allow, ""))
 	for _, s := range willRun {
 		s.Stops(model.Finished)
+	}
+}
+
+// However a turn ends, the runner goes on with the next message. A script that waits must not stop in between.
+func TestASessionIsBusyUntilItsLastMessageHasRun(t *testing.T) {
+	w := newWorld(t, runner.Config{})
+	endings := map[string]model.State{"hello": model.Finished, "fail": model.Failed, "refuse": model.Refused}
+	for first := range endings {
+		for last, want := range endings {
+			s := w.New(0)
+			object, err := model.DecodeObject([]byte(s.Do(http.MethodGet, s.Path, nil).Raw))
+			testkit.Must(t, err)
+			var reducer model.Session
+			reducer.Observe(object)
+			stream := s.Stream("")
+			applyTurn := func() model.State {
+				for _, event := range stream.Until(model.SessionIdle) {
+					reducer.Apply(event)
+				}
+				return reducer.Summary().State
+			}
+			s.Send(wire.Message(first), wire.Message(last))
+			if state := applyTurn(); state != model.Queued {
+				t.Errorf("between %q and %q the session is %s, want queued", first, last, state)
+			}
+			if state := applyTurn(); state != want {
+				t.Errorf("after %q and %q the session is %s, want %s", first, last, state, want)
+			}
+		}
 	}
 }

@@ -105,11 +105,16 @@ func (a notedAgent) Close(context.Context) { a.note("close") }
 func (a notedAgent) Prompt(ctx context.Context, prompt []wire.Block) (agent.Outcome, error) {
 	a.note("prompt")
 	a.report.Say(wire.Words(prompt))
-	if prompt[len(prompt)-1].Text == "ask" {
+	switch prompt[len(prompt)-1].Text {
+	case "ask":
 		select {
 		case <-a.report.Ask(agent.Call{Tool: "bash", Input: []byte("{}")})[0].Answer:
 		case <-ctx.Done():
 		}
+	case "fail":
+		return agent.Outcome{}, errors.New("failed as told")
+	case "refuse":
+		return agent.Outcome{Stop: model.StopRefusal}, nil
 	}
 	return agent.Outcome{Stop: model.StopEndTurn, Cancelled: ctx.Err() != nil}, nil
 }
