@@ -192,6 +192,7 @@ func TestEachViewHasItsOwnFocusAndCanLeave(t *testing.T) {
 	board.live("quiet2")
 	other.Detach()
 	host.Stop()
+	board.until("quiet2", func(r *model.Row) bool { return !r.Link.Current() })
 	// A row can go stale from the failed list alone, before the board has seen its stream end.
 	board.untilStreamless("quiet1")
 	board.untilStreamless("quiet2")
