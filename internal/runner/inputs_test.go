@@ -1,7 +1,6 @@
 package runner_test
 
 import (
-	"net/http"
 	"slices"
 	"testing"
 
@@ -57,10 +56,8 @@ func TestASessionIsBusyUntilItsLastMessageHasRun(t *testing.T) {
 	for first := range endings {
 		for last, want := range endings {
 			s := w.New(0)
-			object, err := model.DecodeObject([]byte(s.Do(http.MethodGet, s.Path, nil).Raw))
-			testkit.Must(t, err)
 			var reducer model.Session
-			reducer.Observe(object)
+			reducer.Observe(s.Object())
 			stream := s.Stream("")
 			applyTurn := func() model.State {
 				for _, event := range stream.Until(model.SessionIdle) {

@@ -161,13 +161,19 @@ func (s Session) Until(what string, met func(model.Summary) bool) (sum model.Sum
 	return sum
 }
 
-// Summary is what the board would make of the session now.
-func (s Session) Summary() model.Summary {
+// Object fetches the session object.
+func (s Session) Object() model.Object {
 	s.T.Helper()
 	object, err := model.DecodeObject([]byte(s.Do(http.MethodGet, s.Path, nil).Raw))
 	testkit.Must(s.T, err)
+	return object
+}
+
+// Summary is what the board would make of the session now.
+func (s Session) Summary() model.Summary {
+	s.T.Helper()
 	var reducer model.Session
-	reducer.Observe(object)
+	reducer.Observe(s.Object())
 	for _, event := range s.Events() {
 		reducer.Apply(event)
 	}
