@@ -44,6 +44,9 @@ type Call struct {
 	Effect Effect
 	// Output shows in the session's log.
 	Output io.Writer
+	// OnSecret and OnNotice may be nil. Plugs call Hide and Announce.
+	OnSecret func(secrets ...string)
+	OnNotice func(notice string)
 }
 
 // Effect is how a plug changes the place for what follows. It is stored with the session.
@@ -53,10 +56,12 @@ type Effect struct {
 	Wrap []string          `json:"wrap,omitempty"`
 	// Mounts are what a later container needs from this machine.
 	Mounts []Mount `json:"mounts,omitempty"`
-	// Left says what a teardown left behind. The ended session keeps it.
+	// Left says what a teardown kept on purpose. The ended session shows it. A teardown that could not do its job fails instead.
 	Left string `json:"left,omitempty"`
 	// Detail names what the plug holds, for the board.
 	Detail string `json:"detail,omitempty"`
+	// Answers lists the questions that an outside plug takes besides the hooks.
+	Answers []string `json:"answers,omitempty"`
 	// State is the plug's own.
 	State json.RawMessage `json:"state,omitempty"`
 }

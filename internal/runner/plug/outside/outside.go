@@ -40,6 +40,8 @@ type reply struct {
 	Left   string            `json:"left"`
 	Detail *string           `json:"detail"`
 	State  json.RawMessage   `json:"state"`
+	// Answers is how a plug opts in to the questions, which an older one would take for unknown hooks.
+	Answers []string `json:"answers"`
 }
 
 // request is what the program reads on stdin.
@@ -55,12 +57,22 @@ type request struct {
 
 // Run implements plug.Plug.
 func (p Plug) Run(ctx context.Context, call plug.Call) (plug.Effect, error) {
+	answer, err := p.call(ctx, call)
+	if err != nil {
+		return plug.Effect{}, err
+	}
+	effect, err := readAnswer(answer, call.Effect)
+	return effect, p.wrongAnswer(err)
+}
+
+// call runs the program, and returns what it printed.
+func (p Plug) call(ctx context.Context, call plug.Call) (string, error) {
 	program, err := exec.LookPath(Prefix + p.Name)
 	if err == nil {
 		program, err = call.Place.Machine.Import(ctx, program)
 	}
 	if err != nil {
-		return plug.Effect{}, err
+		return "", err
 	}
 	req := request{Version: contractVersion, Hook: call.Hook, SessionID: call.Session, EndReason: call.Reason, With: p.With, State: call.Effect.State}
 	if req.With == nil {
@@ -71,19 +83,31 @@ func (p Plug) Run(ctx context.Context, call plug.Call) (plug.Effect, error) {
 	}
 	input, err := json.Marshal(req)
 	if err != nil {
-		return plug.Effect{}, err
+		return "", err
 	}
-	answer, err := call.HookPlace().Output(ctx, plug.Command{
+	return call.HookPlace().Output(ctx, plug.Command{
 		Args: []string{program, string(call.Hook)}, Stdin: bytes.NewReader(append(input, '\n')), Stderr: call.Output,
 	})
-	if err != nil {
-		return plug.Effect{}, err
+}
+
+func (p Plug) wrongAnswer(err error) error {
+	if err == nil {
+		return nil
 	}
-	effect, err := readAnswer(answer, call.Effect)
-	if err != nil {
-		return effect, fmt.Errorf("%s%s gave a wrong answer on stdout: %w", Prefix, p.Name, err)
+	return fmt.Errorf("%s%s gave a wrong answer on stdout: %w", Prefix, p.Name, err)
+}
+
+// decode reads one JSON object that has only known fields.
+func decode(answer string, into any) error {
+	decoder := json.NewDecoder(strings.NewReader(answer))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(into); err != nil {
+		return err
 	}
-	return effect, nil
+	if decoder.InputOffset() < int64(len(answer)) {
+		return errors.New("text follows the JSON object; write messages to stderr")
+	}
+	return nil
 }
 
 // readAnswer updates the plug's effect with its answer. A field that is left out stays as it was.
@@ -92,9 +116,7 @@ func readAnswer(answer string, before plug.Effect) (plug.Effect, error) {
 		return before, nil
 	}
 	var given reply
-	decoder := json.NewDecoder(strings.NewReader(answer))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&given); err != nil {
+	if err := decode(answer, &given); err != nil {
 		return before, err
 	}
 	after := before
@@ -117,9 +139,10 @@ func readAnswer(answer string, before plug.Effect) (plug.Effect, error) {
 	if given.State != nil {
 		after.State = given.State
 	}
+	if given.Answers != nil {
+		after.Answers = given.Answers
+	}
 	switch {
-	case decoder.InputOffset() < int64(len(answer)):
-		return before, errors.New("text follows the JSON object; write messages to stderr")
 	case after.Dir != "" && !path.IsAbs(after.Dir):
 		return before, fmt.Errorf("dir must be an absolute path, not %q", after.Dir)
 	case slices.ContainsFunc(after.Mounts, hasRelativePath):
