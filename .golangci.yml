@@ -9,3 +9,5 @@ formatters:
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0
+run:
+  build-tags: [realagents]
