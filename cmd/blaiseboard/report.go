@@ -21,7 +21,7 @@ func (c *cli) reportCommand() *cobra.Command {
 		Use: "report", Short: "Write a handover in Markdown", Args: takes(0, 0),
 		Long: `Write a handover in Markdown: what still waits, what failed, what is paused, your
 notes, the rules in force, what was spent, and what was decided on this machine.
-If a source cannot be read, the report says so, and it exits 1.`,
+If a source cannot be read, the report says so, and it exits 1. Secrets are masked.`,
 		RunE: func(*cobra.Command, []string) error {
 			since, err := parseSince("--shift", shift)
 			if err != nil {
@@ -32,7 +32,7 @@ If a source cannot be read, the report says so, and it exits 1.`,
 				return err
 			}
 			defer board.Close()
-			handover := decisions.Handover{Now: time.Now(), Since: since, Silence: board.config.Silence}
+			handover := decisions.Handover{Now: time.Now(), Since: since, Silence: board.config.Silence, Redact: c.redaction(board.config)}
 			if handover.Decisions, err = decisions.Read(c.paths.Decisions, since, warn); err != nil {
 				return err
 			}
@@ -51,7 +51,7 @@ If a source cannot be read, the report says so, and it exits 1.`,
 		},
 	}
 	cmd.Flags().StringVar(&shift, "shift", "12h", "list the decisions since `WHEN`: 8h, 2d or a date")
-	return cmd
+	return c.withNoRedact(cmd)
 }
 
 // leavesOut reports whether --source names another source. An item with no source belongs to all of them.

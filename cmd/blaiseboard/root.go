@@ -16,7 +16,7 @@ type cli struct {
 	configFile                string
 	rate                      int
 	rateGiven                 bool
-	readOnly, json            bool
+	readOnly, json, noRedact  bool
 	record, filter            string
 
 	started bool

@@ -53,7 +53,7 @@ func WriteAll(dir string, sessions []Session, options Options) error {
 func fileName(i, total int, title string, options Options) string {
 	const longest = 40
 	if options.Masker != nil {
-		title = options.Masker.Without(title)
+		title = options.Masker.TitleWithout(title)
 	}
 	words := notInFileName.ReplaceAllString(strings.ToLower(title), "-")
 	words = strings.Trim(words[:min(len(words), longest)], "-")

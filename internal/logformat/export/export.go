@@ -47,7 +47,7 @@ func Write(out io.Writer, sum model.Summary, log model.Log, options Options) err
 	}
 	if options.Masker != nil {
 		for _, text := range names(&sum) {
-			*text = options.Masker.Text(*text)
+			*text = options.Masker.Title(*text)
 		}
 		log = redacted{log, options.Masker}
 	}

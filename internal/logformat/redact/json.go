@@ -10,37 +10,64 @@ import (
 	"blaiseboard/internal/text/safetext"
 )
 
-var secretField = regexp.MustCompile(`(?i:` + secretName + `s?)$|` + secretVariable + `$`)
+var (
+	secretField = regexp.MustCompile(`(?i:` + secretName + `s?)$|` + secretVariable + `$`)
+	base64Alone = regexp.MustCompile(`^` + base64 + `$`)
+)
 
 // protocolFields hold an event's ids, times and amounts. A team's pattern for a number must not break those.
 var protocolFields = strings.Fields(`id type processed_at tool_use_id custom_tool_use_id mcp_tool_use_id
 	session_thread_id model_request_start_id evaluated_permission stop_reason usage model_usage budget`)
 
 // LearnEvent notes the secrets in an event.
-func (m *Masker) LearnEvent(raw []byte) {
+func (m *Masker) LearnEvent(raw []byte) { m.learnJSON(raw, place{top: true}) }
+
+// LearnInput notes the secrets in a call's input.
+func (m *Masker) LearnInput(raw []byte) { m.learnJSON(raw, place{}) }
+
+func (m *Masker) learnJSON(raw []byte, at place) {
+	learn := func(text string) string {
+		m.LearnText(text)
+		return text
+	}
 	w := walk{
-		text: func(text string) string {
-			m.LearnText(text)
-			return text
-		},
+		text: learn, title: learn,
 		secret: func(value string, kind Kind) string {
 			m.learn(value, kind, true)
 			return value
 		},
 	}
-	w.value(gjson.ParseBytes(raw), place{top: true})
+	w.value(gjson.ParseBytes(raw), at)
 }
 
 // Event masks the secrets in every string of an event, and keeps its shape and order.
 func (m *Masker) Event(raw []byte) []byte {
-	w := walk{text: m.Text, secret: func(value string, kind Kind) string { return m.mask(value, kind, true) }, out: make([]byte, 0, len(raw))}
-	w.value(gjson.ParseBytes(raw), place{top: true})
+	return m.maskJSON(raw, place{top: true})
+}
+
+// Input masks the secrets in a call's input, as [Masker.Event] does.
+func (m *Masker) Input(raw []byte) []byte { return m.maskJSON(raw, place{}) }
+
+// Field masks the value of one field of an input.
+func (m *Masker) Field(name, value string) string {
+	if namesSecret(name) && value != "" && value != "*" {
+		return m.mask(value, kindNamed(name), true)
+	}
+	return m.Text(value)
+}
+
+func (m *Masker) maskJSON(raw []byte, at place) []byte {
+	w := walk{text: m.Text, title: m.Title, out: make([]byte, 0, len(raw))}
+	w.secret = func(value string, kind Kind) string { return m.mask(value, kind, true) }
+	w.value(gjson.ParseBytes(raw), at)
 	return w.out
 }
 
 // walk copies a JSON value, with each string passed through text, or through secret where its field's name says that it is one.
 type walk struct {
-	text   func(text string) string
+	text func(text string) string
+	// title is for a session's title, which may have been cut from a request.
+	title  func(text string) string
 	secret func(value string, kind Kind) string
 	out    []byte
 }
@@ -136,8 +163,12 @@ func (w *walk) object(v gjson.Result, at place) {
 		}
 		w.key(m.key)
 		w.out = append(w.out, ':')
+		if at.top && m.key.Str == "title" && m.value.Type == gjson.String {
+			w.replace(m.value, m.value.Str, w.title(m.value.Str))
+			continue
+		}
 		inner := place{field: m.key.Str, kind: at.kind}
-		if namesSecret(m.key.Str) {
+		if namesSecret(m.key.Str) || isRegistryLogin(m) {
 			inner.kind = kindNamed(m.key.Str)
 		} else if name != "" && strings.EqualFold(m.key.Str, "value") {
 			inner.kind = kindNamed(name)
@@ -155,6 +186,11 @@ func (w *walk) key(key gjson.Result) {
 	default:
 		w.replace(key, key.Str, w.text(key.Str))
 	}
+}
+
+// isRegistryLogin recognises the "auth" of Docker's config file.
+func isRegistryLogin(m member) bool {
+	return m.key.Str == "auth" && base64Alone.MatchString(m.value.Str) && !isPlainWord("", m.value.Str)
 }
 
 func namesSecret(field string) bool {

@@ -11,8 +11,10 @@ var (
 	// reference is a variable or a template that will be replaced by the secret.
 	reference = regexp.MustCompile(`^(?:\$[A-Z_][A-Z0-9_]*|\$\{\w+\}|\$\{?\{.*|\{\{.*|\$\(.*)$`)
 	// code is a call, a lookup, a keyword, a type, or the scheme in front of a token.
-	code = regexp.MustCompile(`^(?:[A-Za-z_]+(?:\.\w+)*(?:[(\[]|\([A-Za-z_.]*\))|process\.env\.\w+|(?i:true|false|null|none|undefined|string|bearer|basic|token)\)?)$`)
-	port = regexp.MustCompile(`^\d{1,5}/`)
+	code      = regexp.MustCompile(`^(?:&[A-Za-z_.]+(?:\{.*)?|[A-Za-z_]+(?:\.\w+)*(?:[(\[]|\([A-Za-z_.]*\))|process\.env\.\w+|(?i:true|false|null|none|undefined|string|bearer|basic|token)\)?)$`)
+	expansion = regexp.MustCompile(`^[-?+][^{}]*\}`)
+	plainWord = regexp.MustCompile(`^[A-Z]?[a-z]+$`)
+	port      = regexp.MustCompile(`^\d{1,5}/`)
 )
 
 func isPlaceholder(value string) bool {
@@ -25,8 +27,14 @@ func endsInQuote(text string) bool {
 
 // isNoValue reports whether what follows a secret's name only says where the secret comes from.
 func isNoValue(lead, value string) bool {
-	return reference.MatchString(value) || !endsInQuote(lead) && code.MatchString(value)
+	isDirectory := strings.HasPrefix(strings.ToLower(lead), "pwd") && strings.HasPrefix(value, "/")
+	// The default in ${NAME:-default} has a rule of its own.
+	isExpansion := strings.HasSuffix(lead, ":") && expansion.MatchString(value)
+	return isDirectory || isExpansion || reference.MatchString(value) || !endsInQuote(lead) && code.MatchString(value)
 }
+
+// isPlainWord tells "auth": "required" from a login in base64.
+func isPlainWord(_, value string) bool { return plainWord.MatchString(value) }
 
 // isPortAndPath tells https://example.com:8080/@me from a password that holds a slash.
 func isPortAndPath(lead, value string) bool {

@@ -44,7 +44,9 @@ type Masker struct {
 	team    []Pattern
 	secrets map[string]*secret
 	known   knownSecrets
-	counts  map[Kind]*Count
+	// byHead holds the secrets by their first bytes, to find one that was cut short.
+	byHead map[string][]string
+	counts map[Kind]*Count
 	// taken holds the placeholders that the input had already, which must not come to mean two things.
 	taken map[string]bool
 	// numbers holds the last number that was given out for each kind.
@@ -69,11 +71,16 @@ type finding struct {
 	kind       Kind
 	// literal is set where the text is surely a value, and not the name of a variable that holds one.
 	literal bool
+	// whole is the secret, where the text has only its start.
+	whole string
 }
 
 // New returns a masker with the built-in patterns and a team's own.
 func New(team ...Pattern) *Masker {
-	return &Masker{team: team, secrets: map[string]*secret{}, counts: map[Kind]*Count{}, taken: map[string]bool{}, numbers: map[Kind]int{}}
+	return &Masker{
+		team: team, secrets: map[string]*secret{}, byHead: map[string][]string{},
+		counts: map[Kind]*Count{}, taken: map[string]bool{}, numbers: map[Kind]int{},
+	}
 }
 
 // LearnText notes the secrets in a text.
@@ -94,6 +101,9 @@ func (m *Masker) learn(value string, kind Kind, literal bool) *secret {
 		value = strings.Clone(value) // A part would keep its whole event in memory.
 		s = &secret{kind: kind}
 		m.secrets[value] = s
+		if len(value) > shortestHead {
+			m.byHead[value[:shortestHead]] = append(m.byHead[value[:shortestHead]], value)
+		}
 	}
 	if isDistinctive(value, literal) {
 		m.known.add(value)
@@ -102,15 +112,21 @@ func (m *Masker) learn(value string, kind Kind, literal bool) *secret {
 }
 
 // Text masks the secrets in a text.
-func (m *Masker) Text(text string) string { return m.replace(text, m.mask) }
+func (m *Masker) Text(text string) string { return replace(text, m.findAll(text), m.mask) }
 
 // Without leaves the secrets out of a text, and does not count them.
-func (m *Masker) Without(text string) string {
-	return m.replace(text, func(string, Kind, bool) string { return "" })
-}
+func (m *Masker) Without(text string) string { return replace(text, m.findAll(text), leaveOut) }
 
-func (m *Masker) replace(text string, with func(value string, kind Kind, literal bool) string) string {
-	found := merge(append(m.find(text), m.known.find(text)...))
+func leaveOut(string, Kind, bool) string { return "" }
+
+// findAll finds secrets by their patterns, and those that are known already.
+func (m *Masker) findAll(text string) []finding { return append(m.find(text), m.known.find(text)...) }
+
+// maskFunc gives what stands in place of a secret.
+type maskFunc func(value string, kind Kind, literal bool) string
+
+func replace(text string, found []finding, with maskFunc) string {
+	found = merge(found)
 	if len(found) == 0 {
 		return text
 	}
@@ -118,7 +134,7 @@ func (m *Masker) replace(text string, with func(value string, kind Kind, literal
 	done := 0
 	for _, f := range found {
 		masked.WriteString(text[done:f.start])
-		masked.WriteString(with(text[f.start:f.end], f.kind, f.literal))
+		masked.WriteString(with(cmp.Or(f.whole, text[f.start:f.end]), f.kind, f.literal))
 		done = f.end
 	}
 	masked.WriteString(text[done:])

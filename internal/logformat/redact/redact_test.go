@@ -32,6 +32,11 @@ func TestSecretsAreMaskedWhereverTheySit(t *testing.T) {
 		"aws configure set aws_secret_access_key %s", "npm config set //registry.example.com/:_authToken %s",
 		"postgres://app:a/%s@db/x", "https://me:%s/b+c@git.example.com/x", "CREATE USER a IDENTIFIED BY '%s'", "machine example.com login me password %s",
 		"https://hooks.slack.com/services/T0/B0/%s", "whsec_%s", "https://example.com/a?sv=1&sig=%s",
+		"DB_PASSWORD=k9&%s", "DB_PASSWORD=&9%s", "password: Xy,%s", "password: a;%s", "password: it's%s", "**Password:** %s", "**Password**: `%s`", "API key: %s",
+		"${POSTGRES_PASSWORD:-%s}", "PASSWORD: ${PW:-%s}", `DB_PASSWORD: "${DB_PASSWORD-%s}"`, "secret_key_base: %s", "db_pass = %s", "Server=a;Pwd=%s;Db=b",
+		"    client-key-data: %s", `{"auths":{"r":{"auth": "%s=="}}}`, "//r.example.com/:_auth=%s", "auth: {user: 'a', pass: '%s'}", "encryption_key: %s",
+		"+  - name: DB_PASSWORD\n+    value: %s", "   - name: API_TOKEN\n-    value: old-one\n+    value: %s", "  7\t- name: DB_PASS\n  8\t  value: %s",
+		`{"name":"DB_PASS","value":"%s"}`, "+password: |\n+  %s", "<token><![CDATA[a<b %s]]></token>", "?token=abcd&secret=%s",
 	} {
 		text := fmt.Sprintf(format, secret)
 		quoted, _ := json.Marshal(text)
@@ -63,10 +68,58 @@ func TestOrdinaryTextIsLeftAlone(t *testing.T) {
 		"input_tokens: 16199", "npm install lib@1.2.3", "npm_config_registry", "https://example.com:8080/a", "the password is wrong",
 		"https://example.com:8080/@me", "mysql -u root -p shop", "mkdir -p out", "git@example.com:shop/api.git", `token = os.environ["TOKEN"]`,
 		"PASSWORD=$DB_PASSWORD", "token: ${{ secrets.TOKEN }}", "password: string", "order 4242424242424241", "at 1766692800000", "0.4242424242424242",
+		"--- PASS: TestTotal", "PWD=/srv/shop", `{"auth": "required"}`, "token = &Token{}", "${DB_PASSWORD:-}", "${A_TOKEN:-$OTHER}", "f(password=pw, user=u)", "?token=&page=2",
 	} {
 		if got := redact.New().Text(text); got != text {
 			t.Errorf("%q became %q", text, got)
 		}
+	}
+}
+
+func TestAValueWithNoQuotesEndsWhereItsListGoesOn(t *testing.T) {
+	for text, want := range map[string]string{
+		"/a?access_token=abc123&x=1":        "/a?access_token=[redacted-token-1]&x=1",
+		"Server=a;Pwd=abc123;Db=b":          "Server=a;Pwd=[redacted-password-1];Db=b",
+		"password=abc123&user=ann":          "password=[redacted-password-1]&user=ann",
+		"curl -d 'token=abc123' host":       "curl -d 'token=[redacted-token-1]' host",
+		"export A_TOKEN=abc123; make":       "export A_TOKEN=[redacted-token-1]; make",
+		"A_TOKEN=abc123&& make":             "A_TOKEN=[redacted-token-1]&& make",
+		"**Password:** abc123, as before":   "**Password:** [redacted-password-1], as before",
+		"A_SECRET: ${A_SECRET:-abc123} end": "A_SECRET: ${A_SECRET:-[redacted-secret-1]} end",
+	} {
+		if got := redact.New().Text(text); got != want {
+			t.Errorf("%q became %q, want %q", text, got, want)
+		}
+	}
+	if got := string(redact.New().Event([]byte(`{"auth":"YW5uOmh1bnRlcjI=","b":{"auth":"required"}}`))); got != `{"auth":"[redacted-token-1]","b":{"auth":"required"}}` {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestACutAtAnyPlaceLeavesNoPartOfASecret(t *testing.T) {
+	for _, format := range []string{
+		"use postgres://app:%s@db/shop now", `run tool --password "Dummy9 %s" now`, "mysql -p%s shop", "key ghp_%s now", "<password>Dummy9 %s</password>",
+		`curl -d "{\"token\": \"Dummy9 %s\"}"`, "write to %s@example.com now", "Authorization: Bearer %s",
+	} {
+		whole := fmt.Sprintf(format, secret)
+		taught := redact.New()
+		taught.LearnText(whole)
+		for end := range len(whole) {
+			cut := whole[:end]
+			for _, got := range []string{redact.Policy{}.Gist(cut + "…; and more"), redact.New().Title(cut + "…"), taught.TitleWithout(cut + "...")} {
+				if strings.Contains(got, "Du") {
+					t.Errorf("%q became %q", cut, got)
+				}
+			}
+			if got := taught.Title(cut); strings.Contains(got, "Dummy0") {
+				t.Errorf("with no mark, %q became %q", cut, got)
+			}
+		}
+	}
+	masker := redact.New()
+	masker.LearnText("use postgres://app:" + secret + "@db")
+	if got := masker.Title("use postgres://app:"+secret[:15]+"…") + masker.Text(secret); got != "use postgres://app:[redacted-password-1]…[redacted-password-1]" {
+		t.Errorf("got %q", got)
 	}
 }
 
@@ -118,6 +171,7 @@ func TestATeamsPatternsLeaveTheProtocolAlone(t *testing.T) {
 func BenchmarkRedact(b *testing.B) {
 	for name, piece := range map[string]string{
 		"Plain": "ok  shop/cart%d  0.01s\n", "Secrets": "password=hunter%d\n", "OpenQuotes": `token='a%d <token>mysql curl `, "Addresses": "x://a%d:b/", "Digits": "4%d ",
+		"OpenCDATA": "<token><![CDATA[<token>abc%d</a>", "Separators": "token=a&%d", "Defaults": "token=${A_TOKEN:-%d", "Pairs": "name: A_TOKEN value: abc%d ",
 	} {
 		for _, size := range []int{100_000, 1_000_000} {
 			var text strings.Builder

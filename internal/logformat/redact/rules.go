@@ -20,22 +20,37 @@ type rule struct {
 	pattern *regexp.Regexp
 	// except, if set, turns down a match that is no secret.
 	except func(lead, value string) bool
+	// loose is set where a value may have no quotes, so that its end is found by [looseEnd].
+	loose bool
 }
 
 const (
-	secretName = `(?:api[_-]?key|access[_-]?key|private[_-]?key|account[_-]?key|secret|token|password|passwd|passphrase|credential|authorization|cookie)(?:[_-]?key)?`
+	keyName    = `(?:api|access|private|secret|account|auth|client|app|master|session|signing|encryption|licen[cs]e)[_ -]?key`
+	secretName = `(?:` + keyName + `|secret|token|pass(?:word|wd|phrase)|[_.-]pass|(?:\b|_)pwd|credential|authorization|cookie)(?:[_-]?key)?(?:[_-]?(?:base|data))?`
 	// secretVariable is a name in capitals, such as STRIPE_KEY or DB_PASS.
 	secretVariable = `(?:[A-Z0-9]_(?:KEY|PASS|PWD)|SECRET|TOKEN|PASSWORD)(?:_[A-Z0-9_]+)?`
 	anyName        = `(?:(?i:` + secretName + `)|` + secretVariable + `)`
 
 	// afterName closes the quotes and the bracket of env["NAME"], also where they are escaped within a command.
-	afterName = `\\*["']?\]?[ \t]*`
+	// It also closes Markdown's bold and code.
+	afterName = `\\*["'` + "`" + `]?\]?(?:\*\*|__)?[ \t]*`
+	// assigns stands between a name and its value.
+	assigns = `(?::=|=>|\?=|<-|[=:])(?:(?:\*\*|__)[ \t])?[ \t]*`
+	// nextLine leads to a later line, also in a diff, a numbered listing or JSON.
+	nextLine = `(?:[\s\d+|>→:-]|\\[nrt])*`
+	// pairName and pairValue are the halves of a variable that is listed as a name and a value.
+	pairName  = `(?i:name|key)\\?["']?[ \t]*[:=][ \t]*\\?["']?[\w.-]*` + anyName + `\\?["']?,?` + nextLine
+	pairValue = `\\?["']?(?i:value)\\?["']?[ \t]*[:=][ \t]*`
+	// fallback is the default in ${NAME:-default}, from the end of the name.
+	fallback = `:?[-=]["']?([^\s{}"'$][^{}\n"']*)["']?\}`
 	// declaredType is the type in `password: str = ` or `var password string = `.
 	declaredType = `(?::[ \t]*[\w.&\[\]<>?|' ]{1,30}?|[ \t]string)[ \t]*=`
 	quoted       = `(?:[bru@]?\\+"([^"\n]*?)\\+"|[bru@]?"((?:[^"\\\n]|\\.)*)"|[bru]?'([^'\n]*)'|` + "`([^`\\n]*)`)"
-	value        = `(?:` + quoted + `|["']?([^\s"'&;,=>][^\s"'&;,]{3,}))`
+	value        = `(?:` + quoted + `|["']?([^\s"'=>][^\s"'&;,]*))`
 	// word is one argument of a command.
 	word = `(?:"([^"\n]*)"|'([^'\n]*)'|([^\s"'=-][^\s"']*))`
+
+	base64 = `[A-Za-z0-9+/]{8,}=*`
 
 	// longestKey is more lines than any private key takes.
 	longestKey = 1000
@@ -63,6 +78,11 @@ func option(hints, command, flag string) rule {
 
 func (r rule) but(except func(lead, value string) bool) rule {
 	r.except = except
+	return r
+}
+
+func (r rule) loosely() rule {
+	r.loose = true
 	return r
 }
 
@@ -99,12 +119,18 @@ func builtInRules() []rule {
 
 		// Secrets that follow their name: in code and settings, as two arguments, in XML, and as a name and a value.
 		named("=", anyName+afterName+`(?:`+declaredType+`|[=!]==?)[ \t]*`+quoted),
-		named("= : <-", anyName+afterName+`(?::=|=>|\?=|<-|[=:])[ \t]*`+value),
+		named("= : <-", anyName+afterName+assigns+value).loosely(),
+		named("= :", `\bpass`+afterName+assigns+quoted),
+		named("${", `\$\{\w*`+anyName+fallback),
+		named("${", anyName+afterName+assigns+`["']?\$\{\w+`+fallback),
+		shaped(Token, "auth dockerconfig", `(?:"auth\\*"|\b_auth|\.dockerconfigjson)[ \t]*[:=][ \t]*\\*"?(`+base64+`)`).but(isPlainWord),
 		named(`", ',`, `\(\s*["'][\w.-]*`+anyName+`["'],\s*`+quoted).overLines(1),
 		named("set", `(?i:set_?`+secretName+`)\(`+quoted),
-		named("</", `<[\w:.-]*`+anyName+`(?:\s[^<>]*)?>\s*(?:<!\[CDATA\[(.*?)\]\]>|([^<\s](?:[^<]*[^<\s])?))\s*</`).overLines(2),
-		named("value", `(?i:name|key)\\?["']?[ \t]*[:=][ \t]*\\?["']?[\w.-]*`+anyName+`\\?["']?,?(?:\s|\\n)+\\?["']?(?i:value)\\?["']?[ \t]*[:=][ \t]*`+value).overLines(1),
-		named("| >", anyName+`:[ \t]*[|>][+-]?\r?\n[ \t]+(\S[^\r\n]*)`).overLines(1),
+		named("</", `<[\w:.-]*`+anyName+`(?:\s[^<>]*)?>\s*(?:<!\[CDATA\[((?:[^<\n]|<[^!\n])*?)\]\]>|([^<\s](?:[^<]*[^<\s])?))\s*</`).overLines(2),
+		named("value", pairName+pairValue+value).loosely().overLines(1),
+		// A diff gives the old value, and then the new one.
+		named("value", pairName+pairValue+`[^\n]*\n`+nextLine+pairValue+value).loosely().overLines(2),
+		named("| >", anyName+`:[ \t]*[|>][+-]?\r?\n[+-]?[ \t]+(\S[^\r\n]*)`).overLines(1),
 
 		// Secrets that are a command's argument.
 		named("--", `(?i:--[\w-]*`+secretName+`)\s+`+word),
@@ -139,6 +165,9 @@ func (r rule) search(found []finding, text, lower string) []finding {
 func (r rule) appendFindings(found []finding, text string, offset int) []finding {
 	for _, match := range r.pattern.FindAllStringSubmatchIndex(text, -1) {
 		start, end := secretIn(match)
+		if r.loose && start == match[len(match)-2] {
+			end = looseEnd(text, match[0], start)
+		}
 		lead, value := text[match[0]:start], text[start:end]
 		if value == "" || isPlaceholder(value) || r.except != nil && r.except(lead, value) {
 			continue

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"blaiseboard/internal/logformat/redact"
 	"blaiseboard/internal/operator/explain"
 	"blaiseboard/internal/operator/inbox"
 	"blaiseboard/internal/operator/rules"
@@ -27,6 +28,8 @@ type Handover struct {
 	Silence    time.Duration
 	// Missing says which sources or sessions could not be read.
 	Missing error
+	// Redact says how secrets are masked.
+	Redact redact.Policy
 }
 
 const (
@@ -36,6 +39,7 @@ const (
 
 // Markdown writes the handover.
 func (h Handover) Markdown() string {
+	h = h.masked()
 	var b strings.Builder
 	fmt.Fprintf(&b, "# Handover, %s\n", h.Now.Format(stamp+" MST"))
 	if h.Missing != nil {
@@ -159,14 +163,20 @@ func (d Decision) cells(zone *time.Location) []string {
 	}
 	switch {
 	case d.Tool != "":
-		call := model.Event{Tool: d.Tool, Raw: slices.Concat([]byte(`{"input":`), d.Input, []byte("}"))}.AsCall()
-		what = strings.TrimSuffix(call.String()+" ("+d.Text+")", " ()")
+		what = strings.TrimSuffix(d.asCall().String()+" ("+d.Text+")", " ()")
 	case d.Action == model.ActionBudget && d.Cap != nil:
 		what = "cap " + d.Cap.String()
 	case d.Action == model.ActionBudget:
 		what = "cap removed"
 	}
 	return []string{d.At.In(zone).Format(stamp), who, string(d.Action), cmp.Or(d.Title, d.Session), what, cmp.Or(d.Error, string(d.Outcome))}
+}
+
+func (d Decision) asCall() model.Call {
+	if len(d.Input) == 0 {
+		return model.Call{Tool: d.Tool}
+	}
+	return model.Event{Tool: d.Tool, Raw: slices.Concat([]byte(`{"input":`), d.Input, []byte("}"))}.AsCall()
 }
 
 func table(b *strings.Builder, rows [][]string, headings ...string) {
