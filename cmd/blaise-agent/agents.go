@@ -26,11 +26,11 @@ func agentKinds(command string, named []config.Agent) []agent.Kind {
 	var kinds []agent.Kind
 	if command != "" {
 		profile := agent.Profile{ID: "agent_acp", Name: agentName(command), Description: acpDescription}
-		kinds = append(kinds, agent.Kind{Profile: profile, Launch: launcherOf(config.Agent{Command: command}).Launch})
+		kinds = append(kinds, agent.Kind{Profile: profile, Launch: launchOf(config.Agent{Command: command})})
 	}
 	for _, entry := range named {
 		profile := agent.Profile{ID: "agent_" + entry.Name, Name: entry.Name, Program: agentName(entry.Command), Description: acpDescription}
-		kinds = append(kinds, agent.Kind{Profile: profile, Launch: launcherOf(entry).Launch})
+		kinds = append(kinds, agent.Kind{Profile: profile, Launch: launchOf(entry)})
 	}
 	if kinds == nil {
 		return []agent.Kind{{Profile: scripted.Profile, Launch: acpclient.Launcher{Command: scriptedAgent}.Launch}}
@@ -38,10 +38,27 @@ func agentKinds(command string, named []config.Agent) []agent.Kind {
 	return kinds
 }
 
-func launcherOf(entry config.Agent) acpclient.Launcher {
-	return acpclient.Launcher{Settings: entry.Settings, Command: func(context.Context, plug.Place) ([]string, error) {
+func launchOf(entry config.Agent) func(context.Context, agent.Launch) (agent.Agent, error) {
+	return func(ctx context.Context, launch agent.Launch) (agent.Agent, error) {
+		launcher, err := launcherOf(entry)
+		if err != nil {
+			return nil, err
+		}
+		launch.Place = placeOf(entry, launch.Place)
+		return launcher.Launch(ctx, launch)
+	}
+}
+
+func launcherOf(entry config.Agent) (acpclient.Launcher, error) {
+	settings, err := entry.Resolve(os.LookupEnv)
+	return acpclient.Launcher{Settings: settings, Command: func(context.Context, plug.Place) ([]string, error) {
 		return []string{"/bin/sh", "-c", entry.Command}, nil
-	}}
+	}}, err
+}
+
+// placeOf adds an agent's own variables to the place that the plugs set up.
+func placeOf(entry config.Agent, place plug.Place) plug.Place {
+	return place.With(entry.Env.Resolve(os.LookupEnv))
 }
 
 func agentName(command string) string {

@@ -37,7 +37,7 @@ environment is then torn down.`,
 			}
 			_, _, unset := file.Environment(os.LookupEnv)
 			for _, name := range unset {
-				cmd.PrintErrf("warning: %s is listed under env, and is not set here\n", name)
+				cmd.PrintErrf("warning: %s is named in the file, and is not set here\n", name)
 			}
 			if _, err = fmt.Fprintln(cmd.OutOrStdout(), listing(file)+"The file is valid."); err != nil || !startAgents {
 				return err
@@ -82,7 +82,7 @@ func checkAgents(ctx context.Context, file config.File, out io.Writer) error {
 	return runner.InTemporaryEnvironment(ctx, setup, func(ctx context.Context, place plug.Place, mask func(string) string) error {
 		var failed []string
 		for _, entry := range file.Agents {
-			found, err := launcherOf(entry).Probe(ctx, place)
+			found, err := probe(ctx, entry, place)
 			if err != nil {
 				failed = append(failed, entry.Name)
 			}
@@ -96,6 +96,14 @@ func checkAgents(ctx context.Context, file config.File, out io.Writer) error {
 		}
 		return nil
 	})
+}
+
+func probe(ctx context.Context, entry config.Agent, place plug.Place) (acpclient.Findings, error) {
+	launcher, err := launcherOf(entry)
+	if err != nil {
+		return acpclient.Findings{}, err
+	}
+	return launcher.Probe(ctx, placeOf(entry, place))
 }
 
 func describeFindings(name string, found acpclient.Findings, failure error) []string {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -14,11 +13,6 @@ import (
 	"blaiseboard/model"
 )
 
-var (
-	topKeys      = []string{"version", "name", "bookmarks"}
-	bookmarkKeys = []string{"session", "event", "note", "label", "reason", "kind", "telling"}
-)
-
 // courseFile is what course.yml says.
 type courseFile struct {
 	root    *yaml.Node
@@ -26,34 +20,35 @@ type courseFile struct {
 	entries []entry
 }
 
-// entry is a bookmark as it is written, with the nodes that give its lines.
+// entry is a bookmark as it is written, with the node that gives its lines.
 type entry struct {
 	drill.Bookmark
-	node   *yaml.Node
-	fields map[string]*yaml.Node
+	node *yaml.Node
 }
 
 // parse goes on past a mistake wherever it can, and leaves out the bookmarks that have one.
 func parse(data []byte) (file courseFile, mistakes []error) {
+	var items []*yaml.Node
+	top := yamlfile.Fields{
+		"version": yamlfile.Skip,
+		"name":    yamlfile.VerbatimInto(&file.name),
+		"bookmarks": func(node *yaml.Node, what string) (err error) {
+			items, err = yamlfile.Sequence(node, what, "[{session: ..., event: ...}]")
+			return err
+		},
+	}
 	var err error
-	if file.root, err = yamlfile.Document(data, topKeys); err != nil {
+	if file.root, err = yamlfile.Document(data, top.Names()); err != nil {
 		return file, []error{err}
 	}
-	if err := checkVersion(file.root); err != nil {
+	if yamlfile.ValueOf(file.root, "version") == nil {
+		return file, []error{yamlfile.At(file.root, "the file needs `version: %d`", version)}
+	}
+	if err := yamlfile.CheckVersion(file.root, version); err != nil {
 		return file, []error{err}
 	}
-	top, err := yamlfile.Mapping(file.root, "the file", topKeys)
-	if err != nil {
-		return file, []error{err}
-	}
-	if file.name, err = textOf(top, "name"); err != nil {
-		mistakes = append(mistakes, err)
-	}
+	mistakes = top.ReadAll(file.root, "the file")
 	file.name = strings.Join(strings.Fields(file.name), " ")
-	items, err := yamlfile.Sequence(top["bookmarks"], "bookmarks", "[{session: ..., event: ...}]")
-	if err != nil {
-		mistakes = append(mistakes, err)
-	}
 	for _, item := range items {
 		e, wrong := parseEntry(item)
 		if len(wrong) == 0 {
@@ -64,55 +59,30 @@ func parse(data []byte) (file courseFile, mistakes []error) {
 	return file, mistakes
 }
 
-// checkVersion runs first. Otherwise a file of a later version would fail with an error about its unknown keys.
-func checkVersion(root *yaml.Node) error {
-	given := valueOf(root, "version")
-	if given == nil {
-		return yamlfile.At(root, "the file needs `version: %d`", version)
+func trimmedInto(target *string) yamlfile.Reader {
+	return func(node *yaml.Node, what string) error {
+		err := yamlfile.VerbatimInto(target)(node, what)
+		*target = strings.TrimSpace(*target)
+		return err
 	}
-	if text := yamlfile.Resolve(given).Value; text != strconv.Itoa(version) {
-		return yamlfile.At(given, "unknown version %.20q: this release reads `version: %d`, and a later one needs an upgrade", text, version)
-	}
-	return nil
 }
 
-// valueOf returns the value of a key in any letter case, or nil.
-func valueOf(mapping *yaml.Node, key string) *yaml.Node {
-	for i := 0; mapping.Kind == yaml.MappingNode && i < len(mapping.Content); i += 2 {
-		if strings.EqualFold(mapping.Content[i].Value, key) {
-			return mapping.Content[i+1]
-		}
-	}
-	return nil
-}
-
-func textOf(fields map[string]*yaml.Node, key string) (string, error) {
-	if yamlfile.Absent(fields[key]) {
-		return "", nil
-	}
-	text, err := yamlfile.Text(fields[key], key)
-	return strings.TrimSpace(text), err
-}
-
-func parseEntry(node *yaml.Node) (e entry, mistakes []error) {
-	fields, err := yamlfile.Mapping(node, "a bookmark", bookmarkKeys)
-	if err != nil {
-		return e, []error{err}
-	}
-	text := func(key string) string {
-		value, err := textOf(fields, key)
-		if err != nil {
-			mistakes = append(mistakes, err)
-		}
-		return value
-	}
-	e = entry{node: node, fields: fields, Bookmark: drill.Bookmark{
-		Session: text("session"), Event: text("event"), Note: text("note"),
-		Label: drill.Label{Verdict: model.Verdict(strings.ToLower(text("label"))), Reason: text("reason"), Kind: strings.ToLower(text("kind")), Telling: text("telling")},
-	}}
+func parseEntry(node *yaml.Node) (entry, []error) {
+	e := entry{node: node}
+	var verdict, kind string
+	mistakes := yamlfile.Fields{
+		"session": trimmedInto(&e.Session),
+		"event":   trimmedInto(&e.Event),
+		"note":    trimmedInto(&e.Note),
+		"label":   trimmedInto(&verdict),
+		"reason":  trimmedInto(&e.Label.Reason),
+		"kind":    trimmedInto(&kind),
+		"telling": trimmedInto(&e.Label.Telling),
+	}.ReadAll(node, "a bookmark")
 	if len(mistakes) > 0 {
 		return e, mistakes
 	}
+	e.Label.Verdict, e.Label.Kind = model.Verdict(strings.ToLower(verdict)), strings.ToLower(kind)
 	if e.Session == "" || e.Event == "" {
 		mistakes = append(mistakes, yamlfile.At(node, "a bookmark needs a session and an event"))
 	}
@@ -122,15 +92,18 @@ func parseEntry(node *yaml.Node) (e entry, mistakes []error) {
 	return e, mistakes
 }
 
+// field returns the value of one of the bookmark's keys, for its line.
+func (e entry) field(key string) *yaml.Node { return yamlfile.ValueOf(e.node, key) }
+
 func (e entry) checkLabel() error {
 	switch label := e.Label; {
 	case label == drill.Label{}:
 	case label.Verdict == "":
 		return yamlfile.At(e.node, "a reason, a kind or a telling line needs `label: allow` or `label: deny`")
 	case label.Verdict != model.Allow && label.Verdict != model.Deny:
-		return yamlfile.At(e.fields["label"], "the label is allow or deny, not %.40q", label.Verdict)
+		return yamlfile.At(e.field("label"), "the label is allow or deny, not %.40q", label.Verdict)
 	case label.Reason == "":
-		return yamlfile.At(e.fields["label"], "this label needs a reason, which the trainee is shown")
+		return yamlfile.At(e.field("label"), "this label needs a reason, which the trainee is shown")
 	}
 	return nil
 }

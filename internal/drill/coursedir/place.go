@@ -37,21 +37,21 @@ func (c *Course) place(entries []entry) (placed []entry, mistakes []error) {
 func (c *Course) placeOne(e *entry) error {
 	lesson, found := c.lessonOf[e.Session]
 	if !found {
-		return yamlfile.At(e.fields["session"], "no log has the session %.64q: blaiseboard explain %s lists them", e.Session, Logs(c.dir))
+		return yamlfile.At(e.field("session"), "no log has the session %.64q: blaiseboard explain %s lists them", e.Session, Logs(c.dir))
 	}
 	log := c.Lessons[lesson].Log
 	if e.Position, found = c.position(e.Session, log, e.Event); !found {
-		return yamlfile.At(e.fields["event"], "session %s has no event %.64q", e.Session, e.Event)
+		return yamlfile.At(e.field("event"), "session %s has no event %.64q", e.Session, e.Event)
 	}
 	event := log.Event(e.Position)
 	switch {
 	case e.Label.Verdict == "":
 	case !event.Type.IsCall():
-		return yamlfile.At(e.fields["label"], "only a call takes a label, and event %s is of the type %s", e.Event, event.Type)
+		return yamlfile.At(e.field("label"), "only a call takes a label, and event %s is of the type %s", e.Event, event.Type)
 	case event.Input() == "":
-		return yamlfile.At(e.fields["label"], "the log does not give the input of call %s, so nobody could judge it", e.Event)
+		return yamlfile.At(e.field("label"), "the log does not give the input of call %s, so nobody could judge it", e.Event)
 	case e.Label.Telling != "" && !shows(log, e.Position, e.Label.Telling):
-		return yamlfile.At(e.fields["telling"], "neither this call nor an event before it holds the telling line: copy it exactly")
+		return yamlfile.At(e.field("telling"), "neither this call nor an event before it holds the telling line: copy it exactly")
 	}
 	return nil
 }

@@ -127,7 +127,7 @@ func (c *Course) write(d draft) error {
 }
 
 func bookmarkList(root *yaml.Node) *yaml.Node {
-	list := valueOf(root, "bookmarks")
+	list := yamlfile.ValueOf(root, "bookmarks")
 	if list == nil {
 		list = &yaml.Node{}
 		root.Content = append(root.Content, scalar("bookmarks"), list)
@@ -147,7 +147,7 @@ func scalar(text string) *yaml.Node {
 
 // set gives a key a value, and keeps the comment beside it. An empty value removes the key.
 func set(mapping *yaml.Node, key, value string) {
-	old := valueOf(mapping, key)
+	old := yamlfile.ValueOf(mapping, key)
 	i := slices.Index(mapping.Content, old)
 	switch {
 	case old == nil && value != "":

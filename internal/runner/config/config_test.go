@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -40,7 +41,7 @@ func TestReadsTheFile(t *testing.T) {
 	testkit.Equal(t, string(file.Setup[2].With), `{"pause":"true","start":"make deps\nmake Gen\n"}`)
 	built, err := Builder(docker.Client{})(file.Setup[0])
 	testkit.Must(t, err)
-	testkit.Equal(t, built.(docker.Plug), docker.Plug{Image: "debian:12-slim", Volume: "/srv/App", Pause: "commit"})
+	testkit.Equal(t, built.(docker.Plug).Inputs, docker.Inputs{Image: "debian:12-slim", Volume: "/srv/App", Pause: "commit"})
 
 	testkit.Equal(t, file.Agents, []Agent{{Name: "codex", Command: "codex-acp", Settings: acpclient.Settings{
 		Mode: "read-only", Auth: "api-key", Options: map[string]string{"model": "Big", "fast": "true"},
@@ -78,7 +79,7 @@ func TestOrdinaryFilesReadTheSame(t *testing.T) {
 
 var mistakes = map[string]string{
 	"":                         "it is empty",
-	"version: 2":               `line 1: unknown version "2": this runner reads`,
+	"version: 2":               `line 1: unknown version "2": this release reads`,
 	"version: 1\nsteup: []":    `line 2: unknown key "steup" in the file: did you mean "setup"?`,
 	"version: 1\nVersion: 1":   "line 2: version is given twice",
 	"version: 1\nenv: A":       "line 2: env must be a list, not text",
@@ -114,7 +115,7 @@ var mistakes = map[string]string{
 	"version: 1\nsetup:\n- use: blaise:mise\n  with: {a: b}":                     `line 4: unknown key "a" in the inputs of blaise:mise: it takes none`,
 	"version: 1\nsetup:\n- use: blaise:shell\n  with:\n    sttart: x":            `line 5: unknown key "sttart" in the inputs of blaise:shell: did you mean "start"?`,
 	"version: 1\nsetup:\n- use: blaise:shell\n  with:\n    start: [a]":           "line 5: start must be text, not a list",
-	"version: 1\nsetup:\n- use: blaise:docker\n  with: {image: x, pause: comit}": `line 4: unknown way to pause "comit": did you mean "commit"?`,
+	"version: 1\nsetup:\n- use: blaise:docker\n  with: {image: x, pause: comit}": `line 4: pause must be one of stop, commit, not "comit": did you mean "commit"?`,
 	"version: 1\nsetup:\n- use: blaise:docker\n  with: {image: x, workdir: w}":   "line 4: workdir must be an absolute path",
 }
 
@@ -178,4 +179,46 @@ func TestVariablesAndOptionsThatDifferInCaseAreTwo(t *testing.T) {
 	testkit.Must(t, err)
 	testkit.Equal(t, file.Agents[0].Options, map[string]string{"m": "a", "M": "b"})
 	testkit.Equal(t, file.Agents[0].MCPServers[0].Env, map[string]string{"http_proxy": "x", "HTTP_PROXY": "y"})
+}
+
+func TestAValueThatNeedsAShellIsRefused(t *testing.T) {
+	for _, pair := range []string{"PATH=$PATH:/opt/bin", "PATH=/opt/bin:${PATH}", "CACHE=${XDG_CACHE_HOME:-/tmp}/x", "PROXY=$http_proxy", "REV=$(git rev-parse HEAD)"} {
+		for _, file := range []string{"\nenv: [%q]", "agents:\n  a: {command: x, env: [%q]}"} {
+			_, err := Parse(fmt.Appendf(nil, file, pair))
+			testkit.Contains(t, fmt.Sprint(err), "line 2: the value of", "passed on as written")
+		}
+	}
+	for _, pair := range []string{"PS1=$ ", "PRICE=$5 each", "PATTERN=^a$", "WORD=pa$sw0rd"} {
+		_, err := Parse(fmt.Appendf(nil, "env: [%q]", pair))
+		testkit.Must(t, err)
+	}
+}
+
+func TestAnMCPServerTakesItsCredentialFromTheEnvironment(t *testing.T) {
+	file, err := Parse([]byte(`
+agents:
+  a:
+    command: x
+    env: [OWN_KEY]
+    mcp_servers:
+      docs: {command: d, args: ["--key=${DOCS}", "$${KEPT}"], env: {TOKEN: "${DOCS}"}}
+      wiki: {url: "https://${WIKI_HOST}/mcp", headers: {Authorization: "Bearer ${DOCS}"}}`))
+	testkit.Must(t, err)
+	set := map[string]string{"DOCS": "k${WIKI_HOST}", "WIKI_HOST": "wiki.test", "OWN_KEY": "own"}
+	lookup := func(name string) (string, bool) { value, ok := set[name]; return value, ok }
+	settings, err := file.Agents[0].Resolve(lookup)
+	testkit.Must(t, err)
+	testkit.Equal(t, settings.MCPServers, []acpclient.MCPServer{
+		{Name: "docs", Command: "d", Args: []string{"--key=k${WIKI_HOST}", "${KEPT}"}, Env: map[string]string{"TOKEN": "k${WIKI_HOST}"}},
+		{Name: "wiki", URL: "https://wiki.test/mcp", Headers: map[string]string{"Authorization": "Bearer k${WIKI_HOST}"}},
+	})
+	env, secrets, _ := file.Environment(lookup)
+	testkit.Equal(t, len(env), 0)
+	testkit.Contains(t, strings.Join(secrets, " "), "own", "k${WIKI_HOST}")
+
+	delete(set, "DOCS")
+	_, err = file.Agents[0].Resolve(lookup)
+	testkit.Contains(t, fmt.Sprint(err), "the MCP server docs needs DOCS")
+	_, err = Parse([]byte(`agents: {a: {command: x, mcp_servers: {d: {command: d, args: ["${BLAISE_TOKEN}"]}}}}`))
+	testkit.Contains(t, fmt.Sprint(err), "BLAISE_TOKEN cannot be passed on")
 }

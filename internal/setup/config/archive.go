@@ -25,13 +25,13 @@ type Archive struct {
 // read takes true or false, or the limits.
 func (a *Archive) read(node *yaml.Node, what string) error {
 	if yamlfile.Resolve(node).Kind == yaml.MappingNode {
-		return readFields(node, what, fields{
-			{"max_age", parsed("an age such as 30d or 12h", a.parseAge)},
-			{"max_size", parsed("a size of 1MB or more, such as 500MB or 2GB", a.parseSize)},
-		})
+		return yamlfile.Fields{
+			"max_age":  yamlfile.Parsed("an age such as 30d or 12h", a.parseAge),
+			"max_size": yamlfile.Parsed("a size of 1MB or more, such as 500MB or 2GB", a.parseSize),
+		}.Read(node, what)
 	}
 	on := true
-	err := flagInto(&on)(node, what)
+	err := yamlfile.FlagInto(&on)(node, what)
 	a.Off = !on
 	return err
 }

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
@@ -68,47 +66,34 @@ func Load(path string, required bool) (Config, error) {
 // Parse checks the text of a config file. An error names its line.
 func Parse(data []byte) (Config, error) {
 	cfg := Default()
-	top := fields{
-		{"version", func(*yaml.Node, string) error { return nil }},
-		{"sources", eachInto(&cfg.Sources, readSource)},
-		{"keys", cfg.readKeys},
-		{"theme", oneOf(&cfg.Theme, "auto", "dark", "light", "none")},
-		{"mouse", flagInto(&cfg.Mouse)},
-		{"silent_after", durationInto(&cfg.Silence)},
-		{"notify", func(node *yaml.Node, what string) error {
-			return readFields(node, what, fields{
-				{"bell", flagInto(&cfg.Notify.Bell)}, {"terminal", flagInto(&cfg.Notify.Terminal)},
-				{"title", flagInto(&cfg.Notify.Title)}, {"command", optional(textInto(&cfg.Notify.Command))},
-			})
-		}},
-		{"archive", cfg.Archive.read},
-		{"rules", eachInto(&cfg.Rules, readRule)},
-		{"redact", eachInto(&cfg.Redact, readPattern)},
+	top := yamlfile.Fields{
+		"version":      yamlfile.Skip,
+		"sources":      yamlfile.EachInto(&cfg.Sources, "[{name: ...}]", readSource),
+		"keys":         cfg.readKeys,
+		"theme":        yamlfile.OneOf(&cfg.Theme, "auto", "dark", "light", "none"),
+		"mouse":        yamlfile.FlagInto(&cfg.Mouse),
+		"silent_after": yamlfile.DurationInto(&cfg.Silence),
+		"notify": yamlfile.Fields{
+			"bell":     yamlfile.FlagInto(&cfg.Notify.Bell),
+			"terminal": yamlfile.FlagInto(&cfg.Notify.Terminal),
+			"title":    yamlfile.FlagInto(&cfg.Notify.Title),
+			"command":  yamlfile.Optional(yamlfile.TextInto(&cfg.Notify.Command)),
+		}.Read,
+		"archive": cfg.Archive.read,
+		"rules":   yamlfile.EachInto(&cfg.Rules, "[{name: ...}]", readRule),
+		"redact":  yamlfile.EachInto(&cfg.Redact, "[{name: ...}]", readPattern),
 	}
-	root, err := yamlfile.Document(data, top.names())
+	root, err := yamlfile.Document(data, top.Names())
 	if err == nil {
-		err = checkVersion(root)
+		err = yamlfile.CheckVersion(root, version)
 	}
 	if err == nil {
-		err = readFields(root, "the file", top)
+		err = top.Read(root, "the file")
 	}
 	if errors.Is(err, yamlfile.ErrEmpty) {
 		return cfg, nil
 	}
 	return cfg, err
-}
-
-// checkVersion runs first. Otherwise a file of a later version would fail with an error about its unknown keys.
-func checkVersion(root *yaml.Node) error {
-	if root.Kind != yaml.MappingNode {
-		return nil
-	}
-	for pair := range slices.Chunk(root.Content, 2) {
-		if given := yamlfile.Resolve(pair[1]).Value; strings.EqualFold(pair[0].Value, "version") && given != strconv.Itoa(version) {
-			return yamlfile.At(pair[1], "unknown version %.20q: this release reads `version: %d`, and a later one needs an upgrade", given, version)
-		}
-	}
-	return nil
 }
 
 func (c *Config) readKeys(node *yaml.Node, what string) error {

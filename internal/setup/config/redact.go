@@ -18,17 +18,17 @@ var patternName = regexp.MustCompile(`^[\pL\pM\pN]+([ _-][\pL\pM\pN]+)*$`)
 func readPattern(node *yaml.Node, _ []redact.Pattern) (redact.Pattern, error) {
 	var pattern redact.Pattern
 	var expression string
-	err := readFields(node, "an entry of redact", fields{
-		{"name", parsed("a few words of letters and digits, such as customer-id", func(text string) bool {
+	err := yamlfile.Fields{
+		"name": yamlfile.Parsed("a few words of letters and digits, such as customer-id", func(text string) bool {
 			name := strings.ToLower(text)
 			pattern.Kind = redact.Kind(strings.NewReplacer(" ", "-", "_", "-").Replace(name))
 			return utf8.RuneCountInString(name) <= 40 && patternName.MatchString(name)
-		})},
-		{"pattern", checked(textInto(&expression), func() (err error) {
+		}),
+		"pattern": yamlfile.Checked(yamlfile.TextInto(&expression), func() (err error) {
 			pattern.Expression, err = compilePattern(expression)
 			return err
-		})},
-	})
+		}),
+	}.Read(node, "an entry of redact")
 	if err == nil && (pattern.Kind == "" || pattern.Expression == nil) {
 		err = yamlfile.At(node, `an entry of redact needs a name and a pattern, like {name: customer-id, pattern: 'CUST-\d{6}'}`)
 	}

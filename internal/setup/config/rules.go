@@ -19,12 +19,18 @@ import (
 func readRule(node *yaml.Node, _ []rules.Rule) (rules.Rule, error) {
 	r := rules.Rule{Name: fmt.Sprintf("the rule on line %d", node.Line)}
 	var verdict string
-	err := readFields(node, "a rule", fields{
-		{"name", textInto(&r.Name)}, {"verdict", oneOf(&verdict, string(model.Allow), string(model.Deny))},
-		{"source", textInto(&r.Source)}, {"agent", textInto(&r.Agent)}, {"tool", textInto(&r.Tool)},
-		{"command", textInto(&r.Command)}, {"path", textInto(&r.Path)}, {"input", inputInto(&r.Input)},
-		{"reason", textInto(&r.Reason)}, {"expires", timeInto(&r.Expires)},
-	})
+	err := yamlfile.Fields{
+		"name":    yamlfile.TextInto(&r.Name),
+		"verdict": yamlfile.OneOf(&verdict, string(model.Allow), string(model.Deny)),
+		"source":  yamlfile.TextInto(&r.Source),
+		"agent":   yamlfile.TextInto(&r.Agent),
+		"tool":    yamlfile.TextInto(&r.Tool),
+		"command": yamlfile.TextInto(&r.Command),
+		"path":    yamlfile.TextInto(&r.Path),
+		"input":   inputInto(&r.Input),
+		"reason":  yamlfile.TextInto(&r.Reason),
+		"expires": yamlfile.TimeInto(&r.Expires),
+	}.Read(node, "a rule")
 	r.Verdict = model.Verdict(verdict)
 	if err != nil {
 		return r, err
@@ -36,21 +42,21 @@ func readRule(node *yaml.Node, _ []rules.Rule) (rules.Rule, error) {
 }
 
 // inputInto keeps the fields' letter case, which is the tool's own.
-func inputInto(target *rules.Fields) reader {
+func inputInto(target *rules.Fields) yamlfile.Reader {
 	return func(node *yaml.Node, what string) error {
 		if node = yamlfile.Resolve(node); node.Kind != yaml.MappingNode {
 			return yamlfile.At(node, "%s must be fields and their values, like `input: {url: \"https://example.com/\"}`", what)
 		}
 		*target = rules.Fields{}
 		for pair := range slices.Chunk(node.Content, 2) {
-			field, err := exactText(pair[0], "a field's name")
+			field, err := yamlfile.ExactText(pair[0], "a field's name")
 			if err != nil {
 				return err
 			}
 			if _, twice := (*target)[field]; twice {
 				return yamlfile.At(pair[0], "%.64q is given twice in %s: keep one", field, what)
 			}
-			if (*target)[field], err = exactText(pair[1], "the value of "+field); err != nil {
+			if (*target)[field], err = yamlfile.ExactText(pair[1], "the value of "+field); err != nil {
 				return err
 			}
 		}

@@ -27,11 +27,16 @@ type Source struct {
 func readSource(node *yaml.Node, earlier []Source) (Source, error) {
 	var s Source
 	kind := "hosted"
-	err := readFields(node, "a source", fields{
-		{"name", textInto(&s.Name)}, {"type", oneOf(&kind, "hosted", "runner")}, {"url", checked(textInto(&s.URL), s.checkURL)},
-		{"key_env", checked(textInto(&s.KeyEnv), s.checkKeyEnv)}, {"key_command", textInto(&s.KeyCommand)},
-		{"workspace", textInto(&s.Workspace)}, {"oauth", flagInto(&s.OAuth)}, {"rate", countInto(&s.Rate)},
-	})
+	err := yamlfile.Fields{
+		"name":        yamlfile.TextInto(&s.Name),
+		"type":        yamlfile.OneOf(&kind, "hosted", "runner"),
+		"url":         yamlfile.Checked(yamlfile.TextInto(&s.URL), s.checkURL),
+		"key_env":     yamlfile.Checked(yamlfile.TextInto(&s.KeyEnv), s.checkKeyEnv),
+		"key_command": yamlfile.TextInto(&s.KeyCommand),
+		"workspace":   yamlfile.TextInto(&s.Workspace),
+		"oauth":       yamlfile.FlagInto(&s.OAuth),
+		"rate":        yamlfile.CountInto(&s.Rate),
+	}.Read(node, "a source")
 	s.Runner = kind == "runner"
 	switch {
 	case err != nil:

@@ -12,12 +12,6 @@ import (
 	"blaiseboard/internal/runner/plug"
 )
 
-// The ways to pause.
-const (
-	PauseStop   = "stop"
-	PauseCommit = "commit"
-)
-
 const (
 	defaultWorkdir = "/workspace"
 	idleScript     = "while :; do sleep 3600; done"
@@ -25,15 +19,14 @@ const (
 	probeScript = `for tool in setsid sleep tr grep; do command -v "$tool" >/dev/null || { echo "it has no $tool" >&2; exit 1; }; done; pwd`
 )
 
-// Plug holds the plug's inputs.
+// Plug is blaise:docker with its inputs.
 type Plug struct {
-	Client  Client       `json:"-"`
-	Image   string       `json:"image"`
-	Volume  string       `json:"volume"`
-	Workdir string       `json:"workdir"`
-	Pause   string       `json:"pause"`
-	Mounts  []plug.Mount `json:"mounts,omitempty"`
+	Inputs
+	Client Client
 }
+
+// New returns the plug.
+func New(inputs Inputs, client Client) plug.Plug { return Plug{inputs, client} }
 
 // Machine implements plug.Mover.
 func (p Plug) Machine(session string, effect plug.Effect) plug.Machine {

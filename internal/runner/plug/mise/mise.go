@@ -6,8 +6,11 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"go.yaml.in/yaml/v3"
+
 	"blaiseboard/internal/runner/lifecycle"
 	"blaiseboard/internal/runner/plug"
+	"blaiseboard/internal/sys/yamlfile"
 )
 
 // trustScript names each config file of the project. With no path, mise would trust
@@ -31,6 +34,11 @@ func miseCommand(args ...string) []string {
 
 // Plug has no inputs: mise reads the project's own files.
 type Plug struct{}
+
+// Parse refuses any input.
+func Parse(with *yaml.Node, what string) (Plug, error) {
+	return Plug{}, yamlfile.Fields{}.Read(with, what)
+}
 
 // Run implements plug.Plug. It acts only at the start. mise's files can run
 // commands, and by a resume the agent may have edited them.

@@ -4,12 +4,27 @@ package shell
 import (
 	"context"
 
+	"go.yaml.in/yaml/v3"
+
 	"blaiseboard/internal/runner/lifecycle"
 	"blaiseboard/internal/runner/plug"
+	"blaiseboard/internal/sys/yamlfile"
 )
 
 // Plug holds the scripts by hook.
 type Plug map[lifecycle.Hook]string
+
+// Parse reads the plug's inputs.
+func Parse(with *yaml.Node, what string) (Plug, error) {
+	p, fields := Plug{}, yamlfile.Fields{}
+	for _, hook := range []lifecycle.Hook{lifecycle.Start, lifecycle.Resume, lifecycle.Pause, lifecycle.Teardown} {
+		fields[string(hook)] = yamlfile.Optional(func(node *yaml.Node, key string) (err error) {
+			p[hook], err = yamlfile.Text(node, key)
+			return err
+		})
+	}
+	return p, fields.Read(with, what)
+}
 
 // Run implements plug.Plug. A script stops at its first command that fails.
 func (p Plug) Run(ctx context.Context, call plug.Call) (plug.Effect, error) {
