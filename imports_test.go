@@ -10,7 +10,7 @@ import (
 const (
 	effects = `^(os|io/fs|net|syscall|log|crypto/rand)(/|$)`
 	// pure lists the packages that do no I/O and read no clock.
-	pure = `model|feed/internal/(link|schedule)|internal/(drill(/twins|/scores)?|history/(digest|words)|protocol/(standin|wire)|logformat/(agentlog|claudecode|codex|wordlog)|operator/(evidence|explain|filter|inbox|policy|review|search|rules)|setup/keys|sys/(backoff|textfile)|text/.*)`
+	pure = `model|feed/internal/(link|schedule)|internal/(drill(/twins|/scores)?|history/(digest|words)|protocol/(standin|wire)|logformat/(agentlog|claudecode|codex|wordlog)|operator/(evidence|explain|filter|inbox|policy|review|search|rules)|runner/turn|setup/keys|sys/(backoff|textfile)|text/.*)`
 )
 
 // Packages that match from, and not except, may import nothing that matches banned, and not unless.

@@ -98,6 +98,7 @@ type agentNews struct {
 	plan          []Step
 	context       ContextUse
 	mayActUnasked bool
+	background    []BackgroundCommand
 	// announced describes the last call that the agent named and has not started, and announcement is that event's id.
 	announced, announcement string
 }
@@ -124,6 +125,8 @@ func (s *Session) takeNews(e Event) {
 		news.context = e.ContextUse()
 	case RunnerMode:
 		news.mayActUnasked = e.get("may_act_unasked").Bool()
+	case RunnerBackground:
+		news.background = e.Background()
 	default:
 		news.announced = e.AsCall().String()
 		news.announcement = e.ID

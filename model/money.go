@@ -43,6 +43,23 @@ func ParseDollars(s string) (Cents, error) {
 type Amount struct {
 	Cents Cents `json:"cents"`
 	Known bool  `json:"known"`
+	// UnderACent is set where something was spent, and Cents is still zero.
+	UnderACent bool `json:"under_a_cent,omitempty"`
+	// AtLeast is set where some of the work went uncounted.
+	AtLeast bool `json:"at_least,omitempty"`
+}
+
+// String writes a known amount as $0.80, <$0.01 or ≥$0.80.
+func (a Amount) String() string {
+	switch {
+	case !a.Known:
+		return "unknown"
+	case a.AtLeast:
+		return "≥" + a.Cents.String()
+	case a.UnderACent:
+		return "<" + Cents(1).String()
+	}
+	return a.Cents.String()
 }
 
 // Cap is a spending limit: unknown, known to be absent, or set.
@@ -61,6 +78,16 @@ func readMoney(v gjson.Result) Amount {
 		return Amount{}
 	}
 	return Amount{Cents: Cents(math.Ceil(n)), Known: true}
+}
+
+// readCost reads the cost in a usage object.
+func readCost(usage gjson.Result) Amount {
+	cost := readMoney(usage.Get("list_cost"))
+	if cost.Known {
+		cost.UnderACent = usage.Get("blaise_under_a_cent").Bool()
+		cost.AtLeast = usage.Get("blaise_at_least").Bool()
+	}
+	return cost
 }
 
 // readCap takes an absent budget as no news, and null as no cap.

@@ -55,6 +55,8 @@ const (
 type Environment struct {
 	State EnvironmentState `json:"state"`
 	Plugs []Plug           `json:"plugs"`
+	// Directory is where the agent works, as the agent sees it. It is empty where that is not known.
+	Directory string `json:"directory,omitempty"`
 	// IdlePolicy is pause, end or keep. It acts IdleSeconds after the last event.
 	IdlePolicy  string  `json:"idle_policy"`
 	IdleSeconds float64 `json:"idle_seconds"`
@@ -100,7 +102,7 @@ func DecodeObject(raw []byte) (Object, error) {
 			o.Updated = field().Time()
 		case "usage":
 			usage := field()
-			o.Cost, o.OutputTokens = readMoney(usage.Get("list_cost")), usage.Get("output_tokens").Int()
+			o.Cost, o.OutputTokens = readCost(usage), usage.Get("output_tokens").Int()
 		case "budget":
 			o.Cap = readCap(field())
 		case "async_tools":
@@ -149,6 +151,7 @@ func neverAsks(agent gjson.Result) bool {
 func readEnvironment(v gjson.Result) Environment {
 	env := Environment{
 		State:       EnvironmentState(v.Get("state").Str),
+		Directory:   v.Get("directory").Str,
 		IdlePolicy:  v.Get("idle_policy").Str,
 		IdleSeconds: v.Get("idle_seconds").Num,
 	}

@@ -79,6 +79,8 @@ func (s *Session) runningReason() string {
 		return s.calls.unfinished.newest().AsCall().String()
 	case open > 1:
 		return fmt.Sprintf("%d calls open: %s", open, s.calls.unfinished.newest().AsCall())
+	case s.onlyBackgroundWorks():
+		return "its turn has ended, and " + StillRunning(s.currentNews().background)
 	case runWorks:
 		return run.title() + " is working"
 	case s.status == StatusIdle && len(s.threads.running) > 0:

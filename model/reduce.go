@@ -54,7 +54,7 @@ func (s *Session) reduce(e Event) {
 	case SessionError:
 		s.problems.add(e.Problem())
 	case SessionUsage:
-		if cost := readMoney(e.get("usage.list_cost")); cost.Known {
+		if cost := readCost(e.get("usage")); cost.Known {
 			s.cost = cost
 		}
 		s.outputTokens = e.get("usage.output_tokens").Int()
@@ -63,7 +63,7 @@ func (s *Session) reduce(e Event) {
 		s.takeUpdate(e)
 	case RunnerEnvironment:
 		s.env = &environmentEvent{readEnvironment(e.get("environment")), e.At}
-	case RunnerPlan, RunnerContext, RunnerMode, RunnerAnnouncement:
+	case RunnerPlan, RunnerContext, RunnerMode, RunnerAnnouncement, RunnerBackground:
 		s.takeNews(e)
 	case Unreadable:
 		s.unreadable++

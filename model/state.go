@@ -51,7 +51,7 @@ func (s *Session) state() State {
 		return NeedsAction
 	case status == StatusRescheduling:
 		return Retrying
-	case status == StatusRunning, idle && len(s.threads.running) > 0, s.onlyRunsWork():
+	case status == StatusRunning, idle && len(s.threads.running) > 0, s.onlyRunsWork(), s.onlyBackgroundWorks():
 		return Running
 	case s.whyQueued() != "":
 		return Queued

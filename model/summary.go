@@ -60,6 +60,8 @@ type Summary struct {
 	// Plan and Context are what a runner's agent last said of them.
 	Plan    []Step     `json:"plan,omitempty"`
 	Context ContextUse `json:"context,omitzero"`
+	// Background holds the commands that a runner's agent has left running.
+	Background []BackgroundCommand `json:"background,omitempty"`
 
 	Cost Amount `json:"cost"`
 	Cap  Cap    `json:"cap"`
@@ -95,6 +97,7 @@ func (s *Session) Summary() Summary {
 	}
 	news := s.currentNews()
 	sum.Plan, sum.Context, sum.MayActUnasked = news.plan, news.context, news.mayActUnasked
+	sum.Background = news.background
 	var fromObject bool
 	sum.Status, fromObject = s.latestStatus()
 	if !fromObject {

@@ -66,6 +66,8 @@ const (
 	RunnerContext     Type = "blaise.context"
 	// RunnerMode says whether the agent may act without asking.
 	RunnerMode Type = "blaise.mode"
+	// RunnerBackground lists the commands that the agent has left running.
+	RunnerBackground Type = "blaise.background"
 	// RunnerAnnouncement is a call that the agent has named, and has neither started nor asked about.
 	RunnerAnnouncement Type = "blaise.announcement"
 

@@ -116,11 +116,23 @@ func (e *edit) markRunning() {
 	}
 }
 
+// markRetrying is for an agent whose request to its model failed, and that tries again by itself.
+func (e *edit) markRetrying(problem *wire.Problem) {
+	if e.Running() {
+		e.add(wire.Event{Type: model.SessionError, Error: problem})
+	}
+	if e.Status == model.StatusRunning {
+		e.add(wire.Event{Type: model.SessionRescheduled})
+	}
+}
+
 // endTurn gives each open call a result, so that none seems to be running in a later turn.
 func (e *edit) endTurn() {
 	e.voidWaiting()
 	for _, call := range slices.Clone(e.Open) {
-		e.add(wire.Result(call, "The turn ended before this call finished.", true))
+		if !e.inBackground(call) {
+			e.add(wire.Result(call, "The turn ended before this call finished.", true))
+		}
 	}
 	e.TurnOpen = false
 }

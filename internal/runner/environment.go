@@ -20,13 +20,13 @@ const outputLimit = 64 << 10
 // moveEnvironment takes the environment one step towards what is wanted of it.
 func (w *worker) moveEnvironment() bool {
 	s := &w.record
-	wants := lifecycle.Wants{Run: w.turn != nil && w.turn.cutCause == nil}
-	if w.turn == nil {
+	wants := lifecycle.Wants{Run: w.turn.GoesOn()}
+	if !w.turn.IsOpen() {
 		wants.End, wants.Pause = s.End, s.Pause || closed(w.runner.stopping)
 	}
 	next := s.Environment.Begin(wants, len(w.runner.config.Setup))
 	switch {
-	case s.Mark != "" && (!next.Ready() || w.agent != nil && !w.agent.Alive()):
+	case s.Mark != "" && (!next.Ready() || s.StopAgent || w.agent != nil && !w.agent.Alive()):
 		w.stopAgent()
 	case next != s.Environment:
 		w.queueEdit(func(e *edit) {
@@ -49,6 +49,10 @@ func (w *worker) moveEnvironment() bool {
 func (r *Runner) setEnvironment(e *edit, next lifecycle.State) {
 	changed := next.Phase != e.Environment.Phase
 	e.Environment = next
+	if changed && next.Ready() {
+		place, _ := r.placeAfterPlugs(e.Session, len(e.Setup)) // A plug that cannot be built fails the turn.
+		e.Directory = place.Dir
+	}
 	if next.Gone() {
 		for i := range e.Setup {
 			e.Setup[i] = store.Plugged{Spec: plug.Spec{Use: e.Setup[i].Use}, Effect: plug.Effect{Detail: e.Setup[i].Effect.Left}}
@@ -86,7 +90,7 @@ func (w *worker) startHook(step lifecycle.Step) {
 				w.runner.setEnvironment(e, e.Environment.After(err == nil))
 			})
 			if err != nil && comingUp {
-				w.cutShort(fmt.Errorf("%s failed to %s: %w", name, step.Hook, err))
+				w.turn.fail(fmt.Errorf("%s failed to %s: %w", name, step.Hook, err))
 			}
 		}
 	})
@@ -148,15 +152,12 @@ func (r *Runner) placeAfterPlugs(s *store.Session, n int) (plug.Place, error) {
 	return place, nil
 }
 
-// checkIdle applies the idle policy. A session that waits on a call has a turn open, and is left alone.
+// checkIdle applies the idle policy. A session that waits on a call, or has a command in the background, is left alone.
 func (w *worker) checkIdle() {
-	if w.turn == nil {
-		w.endMessage()
-	}
 	config := &w.runner.config
 	expired := func(s *store.Session) bool {
 		held := s.Environment.Ready() || config.IdlePolicy == IdleEnd && s.Environment.Resting() && !s.Environment.Gone()
-		return held && config.IdlePolicy != IdleKeep && !s.TurnOpen && !wantsTurn(s) && s.End == "" &&
+		return held && config.IdlePolicy != IdleKeep && !s.TurnOpen && !wantsTurn(s) && s.End == "" && len(s.Background) == 0 &&
 			config.Clock(s.ID).Sub(s.LastEvent) >= config.Idle
 	}
 	if !expired(&w.record) {
@@ -177,7 +178,7 @@ func (w *worker) checkIdle() {
 // finishRequests marks a pause or an end as done, once the environment has got there.
 func (w *worker) finishRequests() bool {
 	switch s := &w.record; {
-	case w.turn != nil:
+	case w.turn.IsOpen():
 		return false
 	case s.Pause && s.Environment.Resting():
 		w.queueEdit(func(e *edit) { e.Pause = false })

@@ -8,6 +8,7 @@ import (
 
 	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/store"
+	"blaiseboard/internal/runner/turn"
 	"blaiseboard/model"
 )
 
@@ -18,54 +19,55 @@ type input struct {
 }
 
 // takeUrgentInput takes up the first answer or interrupt in the inbox.
-func (w *worker) takeUrgentInput() bool {
-	inbox := w.record.Inbox
+func (d *turnDriver) takeUrgentInput() bool {
+	record := &d.worker.record
+	inbox := record.Inbox
 	i := slices.IndexFunc(inbox, isUrgent)
-	if i < 0 || w.record.End != "" {
+	if i < 0 || record.End != "" {
 		return false
 	}
 	from := i
-	if inbox[i].Type == model.UserInterrupt && !w.record.AtCap() {
+	if inbox[i].Type == model.UserInterrupt && !record.AtCap() {
 		from = 0
 	}
-	inputs := w.loadInputs(inbox[from : i+1])
+	inputs := d.worker.loadInputs(inbox[from : i+1])
 	switch {
 	case inputs == nil:
 	case inbox[i].Type == model.UserInterrupt:
-		w.interrupt(inputs)
+		d.interrupt(inputs)
 	default:
-		w.answer(inputs[0])
+		d.answer(inputs[0])
 	}
 	return true
 }
 
 // interrupt stops the turn. Messages queued before the interrupt do not start a
 // turn, since the work would then go on. The agent gets them with the next turn.
-func (w *worker) interrupt(inputs []input) {
-	aboutToRun := w.turn == nil && (len(inputs) > 1 || w.record.Stop == model.StopBudgetReached && !w.record.AtCap())
-	w.queueEdit(func(e *edit) {
-		if aboutToRun {
+func (d *turnDriver) interrupt(inputs []input) {
+	record := &d.worker.record
+	capLifted := record.Stop == model.StopBudgetReached && !record.AtCap()
+	// Work with no open turn gets one that is cut at once, so that it reads as interrupted.
+	workWithNoTurn := !d.IsOpen() && (len(inputs) > 1 || capLifted || len(record.Background) > 0)
+	d.worker.queueEdit(func(e *edit) {
+		if workWithNoTurn {
 			e.markRunning()
 		}
 		for _, in := range inputs {
 			e.take(in)
 		}
-		if aboutToRun {
+		if workWithNoTurn {
 			e.goIdle(wire.Idle(model.StopEndTurn))
 		}
+		// Only the end of the agent stops what it left running.
+		e.StopAgent = len(e.Background) > 0
 	})
-	if w.turn != nil {
-		w.cutShort(errInterrupted)
-	}
+	d.do(d.Stop(turn.Interrupt))
 }
 
-func (w *worker) answer(in input) {
-	var asked question
-	var waits bool
-	if w.turn != nil {
-		asked, waits = w.turn.questions[answeredCall(in.Event)]
-	}
-	w.queueEdit(func(e *edit) {
+func (d *turnDriver) answer(in input) {
+	call := answeredCall(in.Event)
+	waits := d.Awaits(call)
+	d.worker.queueEdit(func(e *edit) {
 		if waits {
 			e.markRunning()
 		}
@@ -75,16 +77,16 @@ func (w *worker) answer(in input) {
 		}
 	})
 	// The agent acts on an answer only once the log shows that it was taken up.
-	saved := w.save()
-	resultToCome := asked.Custom && in.Verdict() == model.Allow
+	saved := d.worker.save()
+	resultToCome := d.questions[call].Custom && in.Verdict() == model.Allow
 	if saved && waits && !resultToCome {
-		delete(w.turn.questions, asked.id)
-		asked.answer <- in.Event
+		d.answered = in.Event
+		d.do(d.Answer(call))
 	}
 }
 
 // loadInputs returns nil if the worker has to stop.
-func (w *worker) loadInputs(queued []store.Queued) []input {
+func (w *writer) loadInputs(queued []store.Queued) []input {
 	inputs := make([]input, len(queued))
 	for i, q := range queued {
 		inputs[i].seq = q.Seq

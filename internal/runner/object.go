@@ -86,8 +86,13 @@ func usageOf(s *store.Session) wire.Usage {
 		active += s.Updated.Sub(s.StatusAt)
 	}
 	usage := wire.Usage{Tokens: new(s.Tokens), ActiveSeconds: new(seconds(active))}
+	usage.AtLeast = s.UsageGaps&agent.SomeUncounted != 0
+	if s.UsageGaps&agent.TokensUnknown != 0 {
+		usage.Tokens = nil
+	}
 	if s.CostKnown {
 		usage.ListCost = wire.Dollars(s.Spent())
+		usage.UnderACent = s.Cost > 0 && s.Spent() == 0
 	}
 	return usage
 }
@@ -103,7 +108,7 @@ func (r *Runner) environmentOf(s *store.Session) *model.Environment {
 		plugs[i] = model.Plug{Name: p.Use, Detail: p.Effect.Detail}
 	}
 	return &model.Environment{
-		State: s.Environment.Phase, Plugs: plugs,
+		State: s.Environment.Phase, Plugs: plugs, Directory: s.Directory,
 		IdlePolicy: string(r.config.IdlePolicy), IdleSeconds: r.config.Idle.Seconds(),
 	}
 }

@@ -2,13 +2,11 @@ package runner
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/agent"
-	"blaiseboard/internal/runner/plug"
 	"blaiseboard/internal/runner/store"
 	"blaiseboard/model"
 )
@@ -21,39 +19,6 @@ const (
 	continuePrompt = "Your work was stopped at a spending cap, which has now been lifted. Continue where you left off."
 	unsentPrompt   = "This earlier message never reached you, because its turn was interrupted or failed to start:\n"
 )
-
-// promptAgent hands the open turn to the agent, once the environment is ready for it.
-func (w *worker) promptAgent() bool {
-	t := w.turn
-	switch {
-	case t == nil || t.handedOver:
-		return false
-	case t.unprompted && w.agent != nil:
-		// Even a turn that is already cut is handed over, so that the agent is told to stop.
-	case t.unprompted && t.cutCause == nil:
-		w.closeTurn(agent.Outcome{}, errors.New("the agent stopped in the middle of its work"))
-		return true
-	case t.cutCause != nil:
-		w.closeTurn(agent.Outcome{Cancelled: true}, nil)
-		return true
-	case w.agent == nil && w.record.Mark == "":
-		// The mark is stored first, so that no process can exist without one.
-		mark := plug.NewMark()
-		w.queueEdit(func(e *edit) { e.Mark = mark })
-		return true
-	}
-	t.handedOver = true
-	s := w.record.Clone()
-	run := func(ctx context.Context) (agent.Outcome, error) { return w.prompt(ctx, &s) }
-	if follower, canFollow := w.agent.(agent.Follower); canFollow && t.unprompted {
-		run = follower.Follow
-	}
-	w.startJob(func() func() {
-		outcome, err := run(t.ctx)
-		return func() { w.agentReturned(outcome, err) }
-	})
-	return true
-}
 
 func (w *worker) prompt(ctx context.Context, s *store.Session) (agent.Outcome, error) {
 	prompt, err := w.composePrompt(ctx, s)
@@ -134,8 +99,11 @@ func (w *worker) stopAgent() {
 			}
 		}
 		return func() {
-			w.endMessage()
-			w.queueEdit(func(e *edit) { e.Mark = "" })
+			w.message.end()
+			w.queueEdit(func(e *edit) {
+				e.Mark = ""
+				e.endBackground()
+			})
 		}
 	})
 }

@@ -1,31 +1,18 @@
 package runner
 
 import (
+	"errors"
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"blaiseboard/internal/protocol/ids"
 	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/agent"
-	"blaiseboard/internal/runner/store"
 	"blaiseboard/model"
 )
 
-const (
-	// messageLimit is the size at which a message is logged. The rest of the text starts a new message.
-	messageLimit = 1 << 20
-	// deltaLimit keeps a preview, once escaped, inside a PostgreSQL notification.
-	deltaLimit = 1024
-	// titleLimit bounds an agent's title, in characters.
-	titleLimit = 200
-)
-
-// draft is the message that the agent is writing.
-type draft struct {
-	id   string
-	text strings.Builder
-}
+// titleLimit bounds an agent's title, in characters.
+const titleLimit = 200
 
 // reporter hands what the agent does to the worker's goroutine.
 type reporter struct{ w *worker }
@@ -35,12 +22,17 @@ func (r reporter) withEventTime(report func()) {
 	at := r.w.runner.config.Clock(r.w.id)
 	r.w.post(func() {
 		r.w.queueEdit(func(e *edit) { e.now = at })
-		r.w.endMessage()
+		r.w.message.end()
 		report()
 	})
 }
 
-func (r reporter) Say(text string) { r.w.post(func() { r.w.say(text) }) }
+func (r reporter) Say(text string) {
+	r.w.post(func() {
+		r.endRetrying()
+		r.w.message.add(text)
+	})
+}
 
 func (r reporter) EndMessage() { r.withEventTime(func() {}) }
 
@@ -57,25 +49,53 @@ func (r reporter) Ask(calls ...agent.Call) []agent.Question {
 		questions[i] = question{Call: call, id: ids.New("sevt"), answer: make(chan wire.Event, 1)}
 		handles[i] = agent.Question{ID: questions[i].id, Answer: questions[i].answer}
 	}
-	r.withEventTime(func() { r.w.ask(questions) })
+	r.withEventTime(func() { r.w.turn.ask(questions) })
 	return handles
 }
 
 func (r reporter) Log(event wire.Event) {
 	r.withEventTime(func() {
 		if event.Type == model.AgentToolUse && event.Permission == model.PermissionAllow {
-			r.w.openUnpromptedTurn()
+			r.w.turn.follow()
 		}
-		withdrawn := event.Type == model.AgentToolResult && r.w.withdraw(event.ToolUseID)
-		r.w.queueEdit(func(e *edit) {
-			e.add(event)
-			if withdrawn {
-				e.stopWaitingFor(event.ToolUseID)
-				e.idleOrRun()
-			}
-		})
+		if event.Type.Direction() == model.Out {
+			r.endRetrying()
+		}
+		r.w.queueEdit(func(e *edit) { e.add(event) })
+		if event.Type == model.AgentToolResult {
+			r.w.turn.do(r.w.turn.Withdraw(event.ToolUseID))
+		}
 	})
 }
+
+func (r reporter) Retrying(cause string) {
+	problem := r.w.runner.problem(errors.New(cause))
+	problem.Type = "model_request_failed_error"
+	problem.RetryStatus.Type = "retrying"
+	r.withEventTime(func() {
+		r.w.retrying = true
+		r.w.queueEdit(func(e *edit) { e.markRetrying(problem) })
+	})
+}
+
+// endRetrying is for a sign that the model has answered again.
+func (r reporter) endRetrying() {
+	if !r.w.retrying {
+		return
+	}
+	r.w.retrying = false
+	r.w.queueEdit(func(e *edit) {
+		if e.Status == model.StatusRescheduling {
+			e.markRunning()
+		}
+	})
+}
+
+func (r reporter) Background(commands []model.BackgroundCommand) {
+	r.edit(func(e *edit) { e.setBackground(commands) })
+}
+
+func (r reporter) Miss(gap agent.UsageGap) { r.edit(func(e *edit) { e.UsageGaps |= gap }) }
 
 func (r reporter) Note(event wire.Event) { r.edit(func(e *edit) { e.add(event) }) }
 
@@ -119,77 +139,4 @@ func callEvent(id string, call agent.Call, permission model.Permission) wire.Eve
 		event.Permission = ""
 	}
 	return event
-}
-
-func (w *worker) ask(questions []question) {
-	w.openUnpromptedTurn()
-	t := w.turn
-	// With no turn to wait in, nobody could answer, so the calls are refused.
-	if t == nil || t.cutCause != nil {
-		for _, q := range questions {
-			close(q.answer)
-			w.queueEdit(func(e *edit) { e.add(callEvent(q.id, q.Call, model.PermissionDeny)) })
-		}
-		return
-	}
-	for _, q := range questions {
-		t.questions[q.id] = q
-	}
-	w.queueEdit(func(e *edit) {
-		for _, q := range questions {
-			e.add(callEvent(q.id, q.Call, model.PermissionAsk))
-			e.Waiting = append(e.Waiting, q.awaited())
-		}
-		e.idleOrRun()
-	})
-}
-
-func (q question) awaited() store.Awaited {
-	awaited := store.Awaited{ID: q.id, Thread: q.Thread, Custom: q.Custom, VerdictFirst: q.VerdictFirst, RunsOn: q.RunsOn}
-	for _, option := range q.Options {
-		awaited.Options = append(awaited.Options, option.ID)
-	}
-	return awaited
-}
-
-// withdraw ends the wait for a call that got a result, and reports whether it was waiting.
-func (w *worker) withdraw(id string) bool {
-	t := w.turn
-	if t == nil {
-		return false
-	}
-	asked, waiting := t.questions[id]
-	if waiting {
-		close(asked.answer)
-		delete(t.questions, id)
-	}
-	return waiting
-}
-
-func (w *worker) say(text string) {
-	for text != "" && w.ctx.Err() == nil {
-		if w.message.id == "" {
-			w.save() // What came before this message goes out before its previews.
-			w.message.id = ids.New("sevt")
-			w.runner.store.Preview(w.ctx, w.id, wire.PreviewStart(w.message.id))
-		}
-		n := min(len(text), deltaLimit)
-		for n < len(text) && n > deltaLimit-utf8.UTFMax && !utf8.RuneStart(text[n]) {
-			n--
-		}
-		w.message.text.WriteString(text[:n])
-		w.runner.store.Preview(w.ctx, w.id, wire.PreviewDelta(w.message.id, text[:n]))
-		if text = text[n:]; w.message.text.Len() >= messageLimit {
-			w.endMessage()
-		}
-	}
-}
-
-func (w *worker) endMessage() {
-	if w.message.id == "" {
-		return
-	}
-	event := wire.Event{ID: w.message.id, Type: model.AgentMessage, Content: wire.Text(w.message.text.String())}
-	w.message = draft{}
-	w.queueEdit(func(e *edit) { e.add(event) })
 }

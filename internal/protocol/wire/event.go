@@ -63,6 +63,8 @@ type Event struct {
 	Steps         []model.Step      `json:"steps,omitzero"`
 	Context       *model.ContextUse `json:"context,omitempty"`
 	MayActUnasked *bool             `json:"may_act_unasked,omitempty"`
+	// Commands lists all that runs in the background.
+	Commands []model.BackgroundCommand `json:"commands,omitzero"`
 
 	// Description is what a goal or a workflow run is for.
 	Description    string  `json:"description,omitempty"`

@@ -131,6 +131,9 @@ type Usage struct {
 	*Tokens
 	ActiveSeconds *float64 `json:"active_seconds,omitempty"`
 	ListCost      *Money   `json:"list_cost"`
+	// UnderACent tells a small cost from none. AtLeast is set where the agent left some of its work uncounted.
+	UnderACent bool `json:"blaise_under_a_cent,omitempty"`
+	AtLeast    bool `json:"blaise_at_least,omitempty"`
 }
 
 // Money is a number of cents, in a string.

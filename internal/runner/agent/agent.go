@@ -64,7 +64,8 @@ type Outcome struct {
 	Stop model.StopReason
 	// Cancelled is set where the agent stopped before it was done.
 	Cancelled bool
-	// NotSent is set where the turn was cut before the prompt reached the agent. The next prompt then repeats it.
+	// NotSent is set where the prompt never reached the agent's model. The next prompt then repeats it.
+	// With an error it also means that the agent is gone, and that a new one may do better.
 	NotSent bool
 	// Explanation goes with a refusal.
 	Explanation string
@@ -86,6 +87,17 @@ type Micros int64
 // Cent is one cent.
 const Cent Micros = 10_000
 
+// UsageGap is a set of ways in which a session's usage is not known. Its values are stored.
+type UsageGap int
+
+// The gaps.
+const (
+	// SomeUncounted makes the cost and the tokens lower bounds.
+	SomeUncounted UsageGap = 1 << iota
+	// TokensUnknown is for an agent whose counts are known to be wrong.
+	TokensUnknown
+)
+
 // Reporter takes what an agent does into the session's log, in the order of the calls.
 // It is safe for concurrent use, and blocks only while the store falls behind.
 type Reporter interface {
@@ -99,6 +111,10 @@ type Reporter interface {
 	Ask(calls ...Call) []Question
 	// Log adds an event such as a result or a notice.
 	Log(event wire.Event)
+	// Retrying says that a request to the model failed, and that the agent tries it again.
+	Retrying(cause string)
+	// Background lists all the commands that go on whether or not the turn does.
+	Background(commands []model.BackgroundCommand)
 	// Note adds an event about the agent's state, and does not end the message being written.
 	Note(event wire.Event)
 	// SuggestTitle gives the session a title, unless a person chose one.
@@ -107,6 +123,8 @@ type Reporter interface {
 	Spend(cost Micros)
 	// Count adds to the session's tokens.
 	Count(tokens wire.Tokens)
+	// Miss says that the cost or the tokens fall short of what was used.
+	Miss(gap UsageGap)
 	// Remember stores what the next launch is given.
 	Remember(memory Memory)
 }

@@ -37,6 +37,9 @@ type Session struct {
 	// Waiting holds the calls that can still be answered.
 	Waiting []Awaited `json:"waiting,omitempty"`
 
+	// Background holds the commands that the agent left running.
+	Background []model.BackgroundCommand `json:"background,omitempty"`
+
 	// Inbox holds the inputs that were accepted and are not taken up yet.
 	Inbox []Queued `json:"inbox,omitempty"`
 	// Unsent numbers the messages that were taken up and have not reached the agent.
@@ -47,16 +50,21 @@ type Session struct {
 	Pause bool             `json:"pause,omitempty"`
 	End   lifecycle.Reason `json:"end,omitempty"`
 	Erase bool             `json:"erase,omitempty"`
+	// StopAgent asks for the end of the agent's process, with all that it started.
+	StopAgent bool `json:"stop_agent,omitempty"`
 
 	// Cap is zero where there is none.
-	Cap       model.Cents   `json:"cap_cents,omitempty"`
-	Cost      agent.Micros  `json:"cost_micros,omitempty"`
-	CostKnown bool          `json:"cost_known,omitempty"`
-	CapWarned bool          `json:"cap_warned,omitempty"`
-	Tokens    wire.Tokens   `json:"tokens,omitzero"`
-	Active    time.Duration `json:"active_ns,omitempty"`
+	Cap       model.Cents    `json:"cap_cents,omitempty"`
+	Cost      agent.Micros   `json:"cost_micros,omitempty"`
+	CostKnown bool           `json:"cost_known,omitempty"`
+	CapWarned bool           `json:"cap_warned,omitempty"`
+	Tokens    wire.Tokens    `json:"tokens,omitzero"`
+	UsageGaps agent.UsageGap `json:"usage_gaps,omitempty"`
+	Active    time.Duration  `json:"active_ns,omitempty"`
 
 	Environment lifecycle.State `json:"environment,omitzero"`
+	// Directory is where the agent works, as the agent sees it.
+	Directory string `json:"directory,omitempty"`
 	// Setup is the list of plugs that the environment started with.
 	Setup  []Plugged    `json:"setup,omitempty"`
 	Memory agent.Memory `json:"memory,omitzero"`

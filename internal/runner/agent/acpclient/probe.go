@@ -7,6 +7,7 @@ import (
 	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/agent"
 	"blaiseboard/internal/runner/plug"
+	"blaiseboard/model"
 )
 
 // Findings is what an agent showed of itself as it started.
@@ -56,15 +57,18 @@ func (l Launcher) Probe(ctx context.Context, place plug.Place) (Findings, error)
 // nobody is the reporter of an agent that has no session. It refuses whatever is asked.
 type nobody struct{}
 
-func (nobody) Say(string)            {}
-func (nobody) EndMessage()           {}
-func (nobody) Use(agent.Call) string { return "" }
-func (nobody) Log(wire.Event)        {}
-func (nobody) Note(wire.Event)       {}
-func (nobody) SuggestTitle(string)   {}
-func (nobody) Spend(agent.Micros)    {}
-func (nobody) Count(wire.Tokens)     {}
-func (nobody) Remember(agent.Memory) {}
+func (nobody) Retrying(string)                      {}
+func (nobody) Background([]model.BackgroundCommand) {}
+func (nobody) Miss(agent.UsageGap)                  {}
+func (nobody) Say(string)                           {}
+func (nobody) EndMessage()                          {}
+func (nobody) Use(agent.Call) string                { return "" }
+func (nobody) Log(wire.Event)                       {}
+func (nobody) Note(wire.Event)                      {}
+func (nobody) SuggestTitle(string)                  {}
+func (nobody) Spend(agent.Micros)                   {}
+func (nobody) Count(wire.Tokens)                    {}
+func (nobody) Remember(agent.Memory)                {}
 
 func (nobody) Ask(calls ...agent.Call) []agent.Question {
 	void := make(chan wire.Event)
