@@ -16,6 +16,8 @@ var (
 	ErrNotFound  = errors.New("no such session")
 	ErrHeld      = errors.New("another runner holds the session")
 	ErrLeaseLost = errors.New("the lease on the session was lost")
+	// ErrGone is wrapped in an error that is fit for a client to see.
+	ErrGone = errors.New("the runner's store was removed or replaced")
 )
 
 // Store is shared by every instance of a runner. What a call wrote is durable

@@ -34,12 +34,16 @@ func (s *Store) timeLeft(asked time.Time) time.Duration {
 
 // Acquire implements store.Store.
 func (s *Store) Acquire(ctx context.Context, id string) (*store.Lease, error) {
-	lease, asked := &store.Lease{Session: id}, time.Now()
-	err := s.transact(ctx, func(ctx context.Context, tx pgx.Tx) error {
-		if _, err := lock(ctx, tx, id); err != nil {
-			return err
-		}
-		return tx.QueryRow(ctx, acquire, id, s.lease).Scan(&lease.Epoch)
+	lease := &store.Lease{Session: id}
+	var asked time.Time
+	err := s.untilUnlocked(ctx, func(ctx context.Context, mayWait bool) error {
+		return s.transact(ctx, func(ctx context.Context, tx pgx.Tx) error {
+			if err := lock(ctx, tx, id, mayWait); err != nil {
+				return err
+			}
+			asked = time.Now()
+			return tx.QueryRow(ctx, acquire, id, s.lease).Scan(&lease.Epoch)
+		})
 	})
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, store.ErrHeld

@@ -9,12 +9,12 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"blaiseboard/internal/protocol/ids"
@@ -58,6 +58,8 @@ type Options struct {
 	URL   string
 	Lease time.Duration
 	Log   *slog.Logger
+	// ReadOnly opens the tables as they are, and has the database refuse every write.
+	ReadOnly bool
 }
 
 // Store implements store.Store.
@@ -69,6 +71,8 @@ type Store struct {
 	pool    *pgxpool.Pool
 	// renewer has a connection of its own, so that a busy pool cannot cost an instance its leases.
 	renewer *pgxpool.Pool
+	// waiters holds a value for each connection that may be waiting for a row's lock.
+	waiters chan struct{}
 	// writes carries updates to the goroutines that commit them in groups, until closed is closed.
 	writes  chan *write
 	closed  <-chan struct{}
@@ -88,9 +92,8 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	}
 	s := &Store{lease: cmp.Or(options.Lease, DefaultLease), log: cmp.Or(options.Log, slog.New(slog.DiscardHandler)), held: map[int64]*heldLease{}}
 	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, 10*time.Second)
-	config.ConnConfig.RuntimeParams["synchronous_commit"] = "on"
-	// An instance that freezes inside a transaction loses it, and its locks, before its lease is over.
-	config.ConnConfig.RuntimeParams["idle_in_transaction_session_timeout"] = strconv.FormatInt((s.lease / 2).Milliseconds(), 10)
+	config.ConnConfig.AfterConnect = s.configure(options.ReadOnly)
+	s.waiters = make(chan struct{}, config.MaxConns/waitersShare)
 	single := config.Copy()
 	single.MaxConns, single.MinConns = 1, 0
 
@@ -99,8 +102,12 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	if s.pool, err = pgxpool.NewWithConfig(background, config); err == nil {
 		s.renewer, err = pgxpool.NewWithConfig(background, single)
 	}
+	prepare := s.migrate
+	if options.ReadOnly {
+		prepare = s.identify
+	}
 	if err == nil {
-		err = s.transact(ctx, s.migrate)
+		err = s.transact(ctx, prepare)
 	}
 	var listener *pgx.Conn
 	if err == nil {
@@ -119,15 +126,43 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	return s, nil
 }
 
+// configure sets a connection up with statements, since a pooler refuses these as parameters of its start.
+func (s *Store) configure(readOnly bool) pgconn.AfterConnectFunc {
+	// An instance that freezes inside a transaction loses it, and its locks, before its lease is over.
+	settings := fmt.Sprintf("SET synchronous_commit = on; SET idle_in_transaction_session_timeout = %d", (s.lease / 2).Milliseconds())
+	if readOnly {
+		settings += "; SET default_transaction_read_only = on"
+	}
+	return func(ctx context.Context, conn *pgconn.PgConn) error { return conn.Exec(ctx, settings).Close() }
+}
+
+func versionOf(ctx context.Context, tx pgx.Tx) (version int, err error) {
+	err = tx.QueryRow(ctx, `SELECT coalesce(max(version), 0) FROM blaise_migrations`).Scan(&version)
+	if version > len(migrations) {
+		err = sqltext.TooNew(version, len(migrations))
+	}
+	return version, err
+}
+
+// identify reads the id of a store that is there already.
+func (s *Store) identify(ctx context.Context, tx pgx.Tx) error {
+	const undefinedTable = "42P01"
+	_, err := versionOf(ctx, tx)
+	if refusal := (*pgconn.PgError)(nil); errors.As(err, &refusal) && refusal.Code == undefinedTable {
+		return errors.New("no runner has kept sessions in this database")
+	}
+	if err != nil {
+		return err
+	}
+	return tx.QueryRow(ctx, sqltext.SelectStoreID).Scan(&s.id)
+}
+
 func (s *Store) migrate(ctx context.Context, tx pgx.Tx) error {
 	var version int
 	_, err := tx.Exec(ctx, fmt.Sprintf(`SELECT pg_advisory_xact_lock(%d);
 		CREATE TABLE IF NOT EXISTS blaise_migrations (version integer PRIMARY KEY, applied timestamptz NOT NULL DEFAULT now())`, migrationLock))
 	if err == nil {
-		err = tx.QueryRow(ctx, `SELECT coalesce(max(version), 0) FROM blaise_migrations`).Scan(&version)
-	}
-	if version > len(migrations) {
-		return sqltext.TooNew(version, len(migrations))
+		version, err = versionOf(ctx, tx)
 	}
 	for ; err == nil && version < len(migrations); version++ {
 		_, err = tx.Exec(ctx, fmt.Sprintf("%s; INSERT INTO blaise_migrations (version) VALUES (%d)", migrations[version], version+1))
@@ -138,7 +173,7 @@ func (s *Store) migrate(ctx context.Context, tx pgx.Tx) error {
 	if err != nil {
 		return err
 	}
-	return tx.QueryRow(ctx, sqltext.SelectStoreID).Scan(&s.id)
+	return s.identify(ctx, tx)
 }
 
 // channel is the store's own, since stores in different schemas share a database's channels.

@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
@@ -31,8 +32,23 @@ func (s *Store) transact(ctx context.Context, run func(context.Context, pgx.Tx) 
 
 // lock takes the session's row. Writers and would-be holders all take it, so a
 // lease that a writer has checked cannot change hands before that writer commits.
-func lock(ctx context.Context, tx pgx.Tx, id string) (store.Session, error) {
-	return query(ctx, tx, sqltext.Statement{SQL: sqltext.SelectSession + " FOR UPDATE", Args: []any{id}}, sqltext.Session)
+func lock(ctx context.Context, tx pgx.Tx, id string, mayWait bool) error {
+	_, err := get(ctx, tx, id, forUpdate(mayWait))
+	if errors.Is(err, store.ErrNotFound) && !mayWait {
+		return whySkipped(ctx, tx, id)
+	}
+	return err
+}
+
+func forUpdate(mayWait bool) string {
+	if mayWait {
+		return " FOR UPDATE"
+	}
+	return " FOR UPDATE SKIP LOCKED"
+}
+
+func get(ctx context.Context, db querier, id, locking string) (store.Session, error) {
+	return query(ctx, db, sqltext.Statement{SQL: sqltext.SelectSession + locking, Args: []any{id}}, sqltext.Session)
 }
 
 // Create implements store.Store.
@@ -55,7 +71,7 @@ func queueAlone(batch *pgx.Batch, change *store.Change, isNew bool) error {
 
 // Get implements store.Store.
 func (s *Store) Get(ctx context.Context, id string) (store.Session, error) {
-	return query(ctx, s.pool, sqltext.Statement{SQL: sqltext.SelectSession, Args: []any{id}}, sqltext.Session)
+	return get(ctx, s.pool, id, "")
 }
 
 // List implements store.Store.

@@ -23,7 +23,7 @@ const (
 const (
 	// Each statement must see what was committed while the one before it waited for a lock.
 	begin        = `BEGIN ISOLATION LEVEL READ COMMITTED`
-	lockSessions = `SELECT id, record FROM blaise_sessions WHERE id = ANY($1) FOR UPDATE`
+	lockSessions = `SELECT id, record FROM blaise_sessions WHERE id = ANY($1)`
 	liveLeases   = `SELECT session, epoch FROM blaise_leases WHERE session = ANY($1) AND expires > clock_timestamp()`
 )
 
@@ -40,6 +40,8 @@ type write struct {
 	change store.Change
 	err    error
 	done   chan struct{}
+	// loaded is set once the session has been found.
+	loaded bool
 
 	// mu is held while edit runs. Edit is nil once the caller has stopped waiting.
 	mu   sync.Mutex
@@ -51,8 +53,13 @@ func (s *Store) Update(ctx context.Context, id string, lease *store.Lease, edit 
 	w := &write{id: id, lease: lease, edit: edit, done: make(chan struct{})}
 	err := s.submit(ctx, w)
 	if errors.Is(err, errWriteAlone) {
-		s.commit(ctx, []*write{w}, true)
-		err = w.err
+		err = s.untilUnlocked(ctx, func(ctx context.Context, mayWait bool) error {
+			s.commit(ctx, []*write{w}, true, mayWait)
+			if errors.Is(w.err, store.ErrNotFound) && !mayWait && !w.loaded {
+				return whySkipped(ctx, s.pool, id)
+			}
+			return w.err
+		})
 	}
 	if err != nil {
 		return store.Session{}, err
@@ -102,7 +109,7 @@ func (s *Store) commitGroups(ctx context.Context) {
 		select {
 		case first := <-s.writes:
 			group := s.gather(first)
-			s.commit(ctx, group, false)
+			s.commit(ctx, group, false, false)
 			for _, w := range group {
 				close(w.done)
 			}
@@ -125,9 +132,9 @@ func (s *Store) gather(first *write) []*write {
 	return group
 }
 
-// commit gives each write its outcome, in two round trips. Only a write that is alone waits
+// commit gives each write its outcome, in two round trips. Only a write that is alone may wait
 // for a session that another transaction has locked, so a frozen instance stalls no other session.
-func (s *Store) commit(ctx context.Context, group []*write, alone bool) {
+func (s *Store) commit(ctx context.Context, group []*write, alone, mayWait bool) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	conn, err := s.pool.Acquire(ctx)
@@ -136,7 +143,7 @@ func (s *Store) commit(ctx context.Context, group []*write, alone bool) {
 		return
 	}
 	defer conn.Release() // The pool closes a connection that is still in a transaction.
-	locked, err := lockAll(ctx, conn, group, alone)
+	locked, err := lockAll(ctx, conn, group, mayWait)
 	if err != nil && !alone {
 		err = errWriteAlone // One bad id must not fail the others.
 	}
@@ -181,14 +188,10 @@ func lockAll(ctx context.Context, conn *pgxpool.Conn, group []*write, wait bool)
 	for i, w := range group {
 		ids[i] = w.id
 	}
-	lock := lockSessions
-	if !wait {
-		lock += " SKIP LOCKED"
-	}
 	locked := lockedSessions{records: map[string][]byte{}, epochs: map[string]int64{}}
 	batch := &pgx.Batch{}
 	batch.Queue(begin)
-	batch.Queue(lock, ids).Query(readInto(locked.records))
+	batch.Queue(lockSessions+forUpdate(wait), ids).Query(readInto(locked.records))
 	batch.Queue(liveLeases, ids).Query(readInto(locked.epochs))
 	return locked, conn.SendBatch(ctx, batch).Close()
 }
@@ -220,6 +223,7 @@ func (l lockedSessions) load(w *write, alone bool) (err error) {
 	case w.lease != nil && (w.lease.Session != w.id || l.epochs[w.id] != w.lease.Epoch):
 		return store.ErrLeaseLost
 	}
+	w.loaded = true
 	w.change.Session, err = sqltext.Decode(record)
 	return err
 }

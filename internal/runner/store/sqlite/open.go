@@ -46,7 +46,7 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 	}
 	s := &Store{lock: flock.New(filepath.Join(dir, "lock"))}
 	if locked, err := s.lock.TryLock(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("cannot lock the store in %s, as on a network's file system with no locks: give a --state on a local disk: %w", dir, err)
 	} else if !locked {
 		return nil, fmt.Errorf("another runner is using the store in %s: stop it, give this one its own --state, or share a PostgreSQL --store", dir)
 	}
@@ -75,7 +75,7 @@ func connect(path string, connections int, pragmas ...string) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	query := url.Values{"_pragma": append(pragmas, "busy_timeout(10000)")}
+	query := url.Values{"_pragma": append(pragmas, fmt.Sprintf("busy_timeout(%d)", busyTimeout.Milliseconds()))}
 	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: query.Encode()}).String())
 	if err == nil {
 		db.SetMaxOpenConns(connections)
@@ -90,8 +90,12 @@ func (s *Store) openWriter(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	_ = file.Close()
-	db, err := connect(path, 1, "journal_mode(WAL)", "synchronous(FULL)", "fullfsync(1)", "secure_delete(1)")
+	s.path = path
+	s.file, err = file.Stat()
+	if err := errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	db, err := connect(path, 1, journalMode(path), "synchronous(FULL)", "fullfsync(1)", "secure_delete(1)")
 	if err != nil {
 		return err
 	}
@@ -105,7 +109,7 @@ func (s *Store) openReaders(ctx context.Context, path string) (err error) {
 	if s.db, err = connect(path, readers, "query_only(1)"); err != nil {
 		return err
 	}
-	if _, err := versionOf(s.db.QueryRowContext(ctx, "PRAGMA user_version")); err != nil {
+	if err := openEachReader(ctx, s.db); err != nil {
 		return err
 	}
 	return s.db.QueryRowContext(ctx, sqltext.SelectStoreID).Scan(&s.id)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"os"
 	"slices"
 	"time"
 
@@ -20,6 +21,9 @@ type Store struct {
 	id   string
 	db   *sql.DB
 	lock *flock.Flock
+	// file is what path led to when the store was opened.
+	path string
+	file os.FileInfo
 	// writer is nil in a store that is only inspected.
 	writer *writer
 }

@@ -5,7 +5,9 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 	"sync"
+	"time"
 
 	"blaiseboard/internal/runner/store"
 	"blaiseboard/internal/runner/store/sqltext"
@@ -44,6 +46,7 @@ func startWriter(ctx context.Context, db *sql.DB, s *Store) (*writer, error) {
 	if err := migrate(ctx, db); err != nil {
 		return nil, err
 	}
+	allowShrinking(ctx, db)
 	w := &writer{db: db, store: s, prepared: map[string]*sql.Stmt{}, writes: make(chan *write), closing: make(chan struct{})}
 	w.close = sync.OnceValue(func() error {
 		close(w.closing)
@@ -72,20 +75,35 @@ func (w *writer) submit(ctx context.Context, next *write) error {
 }
 
 func (w *writer) run() {
+	// The last runner may have died between a delete and its scrub.
+	scrubAgain := w.scrub()
 	for {
 		select {
 		case first := <-w.writes:
 			group, err := w.commit(first)
+			if slices.ContainsFunc(group, func(done *write) bool { return done.change.Delete }) {
+				scrubAgain = w.scrub()
+			}
 			for _, done := range group {
 				if done.err = cmp.Or(err, done.err); done.err == nil {
 					w.signalWatchers(done)
 				}
 				close(done.done)
 			}
+		case <-scrubAgain:
+			scrubAgain = w.scrub()
 		case <-w.closing:
 			return
 		}
 	}
+}
+
+// scrub returns when to try again, or nil if it worked.
+func (w *writer) scrub() <-chan time.Time {
+	if scrub(w.db) {
+		return nil
+	}
+	return time.After(scrubRetry)
 }
 
 func (w *writer) signalWatchers(done *write) {
@@ -100,9 +118,13 @@ func (w *writer) signalWatchers(done *write) {
 // commit runs a write, and those that wait behind it, in one transaction. The
 // pool has one connection, so every statement here runs inside that transaction.
 func (w *writer) commit(next *write) (group []*write, err error) {
+	gone := w.store.checkStillThere()
 	for err = w.exec("BEGIN IMMEDIATE"); next != nil; next = w.waiting(len(group)) {
 		group = append(group, next)
-		if err == nil {
+		// A holder still writes to a store that is gone, so that it can pause its environment.
+		if gone != nil && next.lease == nil {
+			next.err = gone
+		} else if err == nil {
 			err = w.apply(next)
 		}
 	}
