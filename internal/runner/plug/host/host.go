@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"sync"
 	"syscall"
 	"time"
 
@@ -40,7 +41,12 @@ func (Machine) Reap(ctx context.Context, mark string) error {
 	return nil
 }
 
+// searching keeps many searches from each taking a descriptor and a thread.
+var searching sync.Mutex
+
 func killMarked(entry []byte) (found bool) {
+	searching.Lock()
+	defer searching.Unlock()
 	paths, _ := filepath.Glob("/proc/[0-9]*/environ")
 	for _, path := range paths {
 		environ, _ := os.ReadFile(path)

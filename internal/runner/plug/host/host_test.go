@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"blaiseboard/internal/runner/plug"
@@ -71,4 +72,23 @@ func TestOutputIsBounded(t *testing.T) {
 	if len(err.Error()) > 2000 {
 		t.Errorf("the error has %d bytes", len(err.Error()))
 	}
+}
+
+// countingWriter is not a file, so the runner itself has to copy to it.
+type countingWriter struct{ atomic.Int64 }
+
+func (w *countingWriter) Write(p []byte) (int, error) {
+	w.Add(int64(len(p)))
+	return len(p), nil
+}
+
+func TestALeftoverThatPrintsCostsTheRunnerNothing(t *testing.T) {
+	p := place(t)
+	var copied countingWriter
+	command := script(`(while [ ! -e go ] && [ -d "$PWD" ]; do sleep 0.02; done; yes | head -c 5000000 && echo ok >printed) & echo started`)
+	command.Stdout = &copied
+	testkit.Must(t, p.Run(t.Context(), command))
+	testkit.Must(t, os.WriteFile(filepath.Join(p.Dir, "go"), nil, 0o600))
+	awaitFile(t, p, "printed")
+	testkit.Equal(t, copied.Load(), int64(len("started\n")))
 }

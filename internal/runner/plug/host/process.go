@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
 	"slices"
 	"sync"
@@ -16,9 +15,11 @@ import (
 	"blaiseboard/internal/runner/plug"
 )
 
-// outputTimeout is how long output is awaited after a command exits. It runs
-// out only where something in the background has kept the pipe.
-const outputTimeout = time.Second
+// inputTimeout is how long input is still offered after a command exits.
+const inputTimeout = time.Second
+
+// starting bounds the commands that are being started, each of which briefly holds twice its usual descriptors.
+var starting = make(chan struct{}, 4)
 
 // guardScript reads a process group's id, and kills that group when its input
 // closes. The runner holds the other end, so not even kill -9 leaves a command behind.
@@ -30,6 +31,7 @@ type process struct {
 	group      int
 	guard      *exec.Cmd
 	guardInput io.WriteCloser
+	out        outputs
 	done       chan struct{}
 	err        error
 	finish     sync.Once
@@ -42,24 +44,25 @@ func (m Machine) Start(ctx context.Context, command plug.Command) (plug.Process,
 	}
 	// The shell looks the program up on the command's own PATH, not on the runner's.
 	cmd := detached(slices.Concat([]string{`exec "$@"`, "sh"}, command.Args)...)
-	cmd.Dir, cmd.Stdin, cmd.WaitDelay = command.Dir, command.Stdin, outputTimeout
+	cmd.Dir, cmd.Stdin, cmd.WaitDelay = command.Dir, command.Stdin, inputTimeout
 	cmd.Env = slices.Clone(m.Env)
 	for name, value := range command.Env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
 	cmd.Env = append(cmd.Env, plug.MarkVariable+"="+command.Mark)
 
-	var out outputs
-	defer out.closeWriteEnds()
-	cmd.Stdout, cmd.Stderr = out.to(command.Stdout), out.to(command.Stderr)
+	starting <- struct{}{}
+	defer func() { <-starting }()
 	p := &process{machine: m, mark: command.Mark, guard: detached(guardScript), done: make(chan struct{})}
-	if err := cmp.Or(out.err, p.startGuard()); err != nil {
-		p.Leave()
-		return nil, err
+	defer p.out.closeWriteEnds()
+	cmd.Stdout, cmd.Stderr = p.out.to(command.Stdout), p.out.to(command.Stderr)
+	err := cmp.Or(p.out.err, p.startGuard())
+	if err == nil {
+		err = cmd.Start()
 	}
-	if err := cmd.Start(); err != nil {
-		p.Leave()
-		return nil, err
+	if err != nil {
+		p.letGo()
+		return nil, nameLimit(err)
 	}
 	p.group = cmd.Process.Pid
 	_, _ = fmt.Fprintln(p.guardInput, p.group)
@@ -68,9 +71,20 @@ func (m Machine) Start(ctx context.Context, command plug.Command) (plug.Process,
 		if err := cmd.Wait(); !errors.Is(err, exec.ErrWaitDelay) {
 			p.err = err
 		}
-		out.wait()
+		p.out.finish()
 	}()
 	return p, nil
+}
+
+// nameLimit says which of the system's limits an error stands for.
+func nameLimit(err error) error {
+	switch {
+	case errors.Is(err, syscall.EAGAIN):
+		return fmt.Errorf("this user has no room for another process (ulimit -u): %w", err)
+	case errors.Is(err, syscall.EMFILE):
+		return fmt.Errorf("the runner has no room for another open file (ulimit -n): %w", err)
+	}
+	return err
 }
 
 // detached returns a shell in a session of its own: a new process group, with no terminal to read or type into.
@@ -89,67 +103,44 @@ func (p *process) startGuard() (err error) {
 
 func (p *process) Done() <-chan struct{} { return p.done }
 func (p *process) Err() error            { return p.err }
-func (p *process) Leave()                { p.finish.Do(p.dismissGuard) }
+
+func (p *process) Leave() {
+	p.finish.Do(func() {
+		select {
+		case <-p.done:
+			p.out.handOver()
+			p.letGo()
+		default:
+			p.dismissGuard()
+			go func() {
+				<-p.done
+				p.out.handOver()
+				p.out.close()
+			}()
+		}
+	})
+}
 
 func (p *process) Kill() {
 	p.finish.Do(func() {
 		_ = syscall.Kill(-p.group, syscall.SIGKILL)
 		_ = p.machine.Reap(context.Background(), p.mark)
-		p.dismissGuard()
 		select {
 		case <-p.done:
 		case <-time.After(reapTimeout):
 		}
+		p.letGo()
 	})
+}
+
+func (p *process) letGo() {
+	p.dismissGuard()
+	p.out.close()
 }
 
 func (p *process) dismissGuard() {
 	if p.guard.Process != nil {
 		_ = p.guard.Process.Kill()
 		_ = p.guard.Wait()
-	}
-}
-
-// outputs copies a command's output for as long as anything writes it, so that
-// a server that a hook left running never meets a closed pipe.
-type outputs struct {
-	ends   []*os.File
-	copied []chan struct{}
-	err    error
-}
-
-func (o *outputs) to(w io.Writer) io.Writer {
-	if _, direct := w.(*os.File); direct || w == nil {
-		return w
-	}
-	from, end, err := os.Pipe()
-	if err != nil {
-		o.err = err
-		return nil
-	}
-	copied := make(chan struct{})
-	o.ends, o.copied = append(o.ends, end), append(o.copied, copied)
-	go func() {
-		defer close(copied)
-		defer from.Close()
-		_, _ = io.Copy(w, from)
-	}()
-	return end
-}
-
-func (o *outputs) closeWriteEnds() {
-	for _, end := range o.ends {
-		_ = end.Close()
-	}
-}
-
-func (o *outputs) wait() {
-	deadline := time.After(outputTimeout)
-	for _, copied := range o.copied {
-		select {
-		case <-copied:
-		case <-deadline:
-			return
-		}
 	}
 }
