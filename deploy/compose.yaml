@@ -1,7 +1,7 @@
 # Two runners, one database, and the host's Docker daemon. See docs/several-runners.md.
 x-runner: &runner
   build: .
-  command: [listen, --addr, "0.0.0.0:7420", "--agent=${BLAISE_AGENT:-}"]
+  command: [listen, --addr, "0.0.0.0:7420", --stop-timeout, 290s, "--agent=${BLAISE_AGENT:-}"]
   init: true
   # A runner exits if the database is not up yet, and is then started again.
   restart: unless-stopped

@@ -183,7 +183,13 @@ func (src *source) endRound(round *listRound, incomplete bool) {
 			open++
 		}
 	}
-	roomy := src.config.HasRoom(open, src.board.options.pace.streamRoom)
+	src.setRoomy(src.config.HasRoom(open, src.board.options.pace.streamRoom))
+}
+
+func (src *source) setRoomy(roomy bool) {
+	src.roomChange.Lock()
+	defer src.roomChange.Unlock()
+	roomy = roomy && !src.crowded.Load()
 	if src.roomy.Swap(roomy) != roomy {
 		src.tellAll(link.Input{Kind: link.Room, On: roomy})
 	}

@@ -32,6 +32,10 @@ type source struct {
 	started atomic.Bool
 	// roomy is set while the budget allows streams for quiet sessions too.
 	roomy atomic.Bool
+	// crowded is set once the source has had no room for a stream.
+	crowded atomic.Bool
+	// roomChange keeps the sessions from hearing two changes of roomy out of order.
+	roomChange sync.Mutex
 	// replan wakes each walk of the list to ask the lister again.
 	replan [schedule.Walks]chan struct{}
 	cache  cache

@@ -8,6 +8,7 @@ import (
 	"blaiseboard/feed/internal/link"
 	"blaiseboard/feed/internal/watched"
 	"blaiseboard/internal/client"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/model"
 )
 
@@ -31,6 +32,10 @@ func (s *session) followStream(ctx context.Context, t *turn) {
 	})
 	if ctx.Err() != nil {
 		return
+	}
+	if client.CodeOf(err) == wire.TooManyStreams {
+		s.src.crowded.Store(true)
+		s.src.setRoomy(false)
 	}
 	s.update(func(w *watched.Session, now time.Time) link.Actions {
 		s.opening, s.closeStream = nil, nil

@@ -12,7 +12,11 @@ import (
 
 	"blaiseboard/internal/runner"
 	"blaiseboard/internal/runner/store/postgres"
+	"blaiseboard/internal/sys/lossy"
 )
+
+// logBacklog is how much of the log is kept while nothing reads it.
+const logBacklog = 1 << 20
 
 var idlePolicies = []string{string(runner.IdlePause), string(runner.IdleEnd), string(runner.IdleKeep)}
 
@@ -23,6 +27,7 @@ type listenOptions struct {
 	idlePolicy          string
 	idle, idleCheck     time.Duration
 	hookTimeout, lease  time.Duration
+	stopTimeout         time.Duration
 	maxRuns             int
 	logLevel            slog.Level
 }
@@ -38,15 +43,18 @@ Every request needs the runner's token: $BLAISE_TOKEN, or else one that it
 generates into its state directory. A board that the same user runs on this
 machine finds the runner and its token with no flags.
 
-SIGTERM or Ctrl+C pauses every environment before the runner exits. A second
-one stops it without waiting.`,
+SIGTERM, Ctrl+C or closing its terminal pauses every environment before the
+runner exits. A second SIGTERM or Ctrl+C stops it without waiting.`,
 		Example: `  blaise-agent listen
   blaise-agent listen --agent claude-agent-acp
   blaise-agent listen --agent "gemini --acp" --idle 15m`,
 		Args:    cobra.NoArgs,
 		PreRunE: func(*cobra.Command, []string) error { return o.check() },
 		RunE: reportingFailure(func(cmd *cobra.Command, _ []string) error {
-			return o.serve(cmd.Context(), slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: o.logLevel})))
+			// A terminal that Ctrl+S has stopped must not stop the work.
+			out := lossy.NewWriter(cmd.ErrOrStderr(), logBacklog)
+			defer out.Flush(time.Second)
+			return o.serve(cmd.Context(), slog.New(slog.NewTextHandler(out, &slog.HandlerOptions{Level: o.logLevel})))
 		}),
 	}
 	flags := cmd.Flags()
@@ -57,7 +65,8 @@ one stops it without waiting.`,
 	flags.DurationVar(&o.idleCheck, "idle-check", runner.DefaultIdleCheck, "look for idle environments once every `DURATION`")
 	flags.StringVar(&o.idlePolicy, "idle-policy", string(runner.IdlePause), "the `POLICY` for an unused environment: pause, end or keep")
 	flags.DurationVar(&o.hookTimeout, "hook-timeout", runner.DefaultHookTimeout, "fail a hook that runs past this `DURATION`")
-	flags.IntVar(&o.maxRuns, "max-runs", runner.DefaultMaxRuns, "keep at most `N` turns open at once; further messages stay queued")
+	flags.DurationVar(&o.stopTimeout, "stop-timeout", 0, "fit a stop into this `DURATION`, by cutting slow pause hooks short (default no limit)")
+	flags.IntVar(&o.maxRuns, "max-runs", runner.DefaultMaxRuns, "keep at most `N` turns open at once, and twice as many environments active; further messages stay queued")
 	flags.DurationVar(&o.lease, "lease", postgres.DefaultLease, "with --store, let other instances take over this one's sessions once it is unresponsive for this `DURATION`")
 	flags.StringVar(&o.tlsCert, "tls-cert", "", "serve HTTPS with the certificate in `FILE`")
 	flags.StringVar(&o.tlsKey, "tls-key", "", "the `FILE` with the certificate's private key")
@@ -74,6 +83,8 @@ func (o *listenOptions) check() error {
 		return fmt.Errorf("--idle-policy must be pause, end or keep, not %q", o.idlePolicy)
 	case min(o.idle, o.idleCheck, o.hookTimeout) <= 0:
 		return errors.New("--idle, --idle-check and --hook-timeout must be above zero")
+	case o.stopTimeout < 0:
+		return errors.New("--stop-timeout cannot be below zero")
 	case o.maxRuns < 1:
 		return errors.New("--max-runs must be at least 1")
 	case o.lease < time.Second:

@@ -8,12 +8,13 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"os/signal"
-	"syscall"
 	"time"
+
+	"golang.org/x/net/netutil"
 
 	"blaiseboard/internal/runner"
 	"blaiseboard/internal/runner/config"
+	"blaiseboard/internal/runner/limits"
 	"blaiseboard/internal/runner/plug"
 	"blaiseboard/internal/runner/plug/docker"
 	"blaiseboard/internal/runner/plug/host"
@@ -51,20 +52,14 @@ func (o *listenOptions) serve(ctx context.Context, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	listener, url, err := o.listen(ctx, log)
+	plan := o.fitToLimits(&runnerConfig, log)
+	listener, url, err := o.listen(ctx, plan.Connections, log)
 	if err != nil {
 		return err
 	}
-	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	if !signal.Ignored(syscall.SIGHUP) {
-		signal.Notify(signals, syscall.SIGHUP)
-	}
-	// If the log's pipe closes, SIGPIPE must not end the runner before it has paused its environments.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-
+	stop, hurry := watchSignals(ctx)
 	r := runner.Start(runnerConfig)
-	httpServer := server.New(server.Config{Runner: r, Token: token, Log: log})
+	httpServer := server.New(server.Config{Runner: r, Token: token, Log: log, Connections: plan.Connections, Streams: plan.Streams})
 	failed := make(chan error, 1)
 	go func() { failed <- httpServer.Serve(listener) }()
 	withdraw, err := discovery.Publish(discovery.Runner{Name: o.name(), URL: url, Token: token, Store: sessions.ID()})
@@ -76,23 +71,21 @@ func (o *listenOptions) serve(ctx context.Context, log *slog.Logger) error {
 
 	select {
 	case err = <-failed:
-	case <-signals:
-		err = nil
+	case <-stop.Done():
 	}
 	withdraw()
-	shutDown(ctx, r, httpServer, signals, log)
+	o.shutDown(hurry, r, httpServer, log)
 	return err
 }
 
 // shutDown keeps serving while the environments pause, so that a board sees them do it.
-func shutDown(ctx context.Context, r *runner.Runner, httpServer *http.Server, signals <-chan os.Signal, log *slog.Logger) {
+func (o *listenOptions) shutDown(ctx context.Context, r *runner.Runner, httpServer *http.Server, log *slog.Logger) {
 	log.Info("pausing every environment; signal again to stop without waiting")
-	ctx, stopWaiting := context.WithCancel(ctx)
-	defer stopWaiting()
-	go func() {
-		<-signals
-		stopWaiting()
-	}()
+	if o.stopTimeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, o.stopTimeout)
+		defer cancel()
+	}
 	r.Shutdown(ctx)
 	ctx, cancel := context.WithTimeout(ctx, drainTimeout)
 	defer cancel()
@@ -100,6 +93,17 @@ func shutDown(ctx context.Context, r *runner.Runner, httpServer *http.Server, si
 		_ = httpServer.Close()
 	}
 	log.Info("stopped")
+}
+
+// fitToLimits lowers the runs to what the system has room for.
+func (o *listenOptions) fitToLimits(c *runner.Config, log *slog.Logger) limits.Plan {
+	plan := limits.Current().Fit(o.maxRuns)
+	plan.ReserveThreads()
+	if plan.Cause != "" {
+		log.Warn("fewer turns than --max-runs fit this user's limits", "max_runs", plan.MaxRuns, "limit", plan.Cause)
+	}
+	c.MaxRuns, c.MaxRunsCause = plan.MaxRuns, plan.Cause
+	return plan
 }
 
 func (o *listenOptions) runnerConfig(file config.File, sessions store.Store, token string, log *slog.Logger) (runner.Config, error) {
@@ -120,7 +124,7 @@ func (o *listenOptions) runnerConfig(file config.File, sessions store.Store, tok
 		Store: sessions, Name: o.name(), Agents: agentKinds(o.agent, file.Agents), Log: log,
 		Place: plug.Place{Machine: machine, Dir: o.project, Env: env}, Secrets: append(secrets, token),
 		Setup: file.Setup, Build: config.Builder(docker.Client{Host: machine, Runner: sessions.ID()}),
-		IdlePolicy: runner.IdlePolicy(o.idlePolicy), Idle: o.idle, IdleCheck: o.idleCheck, HookTimeout: o.hookTimeout, MaxRuns: o.maxRuns,
+		IdlePolicy: runner.IdlePolicy(o.idlePolicy), Idle: o.idle, IdleCheck: o.idleCheck, HookTimeout: o.hookTimeout,
 	}
 	if o.url != "" {
 		c.TakeoverCheck = min(o.idleCheck, o.lease/6)
@@ -129,7 +133,7 @@ func (o *listenOptions) runnerConfig(file config.File, sessions store.Store, tok
 }
 
 // listen also returns the URL by which this machine reaches the runner.
-func (o *listenOptions) listen(ctx context.Context, log *slog.Logger) (net.Listener, string, error) {
+func (o *listenOptions) listen(ctx context.Context, connections int, log *slog.Logger) (net.Listener, string, error) {
 	var secure *tls.Config
 	if o.tlsCert != "" {
 		pair, err := tls.LoadX509KeyPair(o.tlsCert, o.tlsKey)
@@ -143,6 +147,7 @@ func (o *listenOptions) listen(ctx context.Context, log *slog.Logger) (net.Liste
 		return nil, "", fmt.Errorf("%w: choose another address with --addr", err)
 	}
 	local := *listener.Addr().(*net.TCPAddr)
+	listener = netutil.LimitListener(listener, connections)
 	if secure == nil && !local.IP.IsLoopback() {
 		log.Warn("the token and every session cross the network in the clear: give --tls-cert and --tls-key, or put a TLS proxy in front")
 	}

@@ -59,6 +59,8 @@ type Config struct {
 	HookTimeout   time.Duration
 	// MaxRuns bounds the turns that are open at once. Further messages stay queued.
 	MaxRuns int
+	// MaxRunsCause names the system's limit that set MaxRuns, if one did.
+	MaxRunsCause string
 	// ArchiveDelay is how long after going idle a session still refuses to be archived, as on the hosted service.
 	ArchiveDelay time.Duration
 
@@ -126,6 +128,13 @@ func (r *Runner) Shutdown(ctx context.Context) {
 
 // Ping reports whether the runner can do its work.
 func (r *Runner) Ping(ctx context.Context) error { return r.store.Ping(ctx) }
+
+// Attends reports whether this instance runs anything of a session, or is about to.
+func (r *Runner) Attends(id string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.workers[id] != nil
+}
 
 func (r *Runner) receive(signal store.Signal) {
 	r.hub.deliver(signal)

@@ -17,6 +17,8 @@ const streamPage = 1000
 // Stream yields a session's events from the moment that it was opened. It reads
 // them from the store at its own pace, so a slow reader holds nothing up.
 type Stream struct {
+	// AtWork says whether the session had anything running or to do when the stream opened.
+	AtWork bool
 	runner *Runner
 	box    *mailbox
 	sent   int64
@@ -33,7 +35,7 @@ func (r *Runner) Stream(ctx context.Context, id string, previews bool) (*Stream,
 		r.hub.leave(box)
 		return nil, err
 	}
-	return &Stream{runner: r, box: box, sent: s.Seq}, nil
+	return &Stream{AtWork: needsWorker(&s), runner: r, box: box, sent: s.Seq}, nil
 }
 
 // Ready yields when there may be something to read.

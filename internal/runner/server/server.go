@@ -37,6 +37,8 @@ type Config struct {
 	Token     string
 	Heartbeat time.Duration
 	Log       *slog.Logger
+	// Connections is how many the listener lets in at once, of which Streams may be streams. Zero is no limit.
+	Connections, Streams int
 }
 
 type server struct {
@@ -45,6 +47,7 @@ type server struct {
 	heartbeat time.Duration
 	log       *slog.Logger
 	routes    *http.ServeMux
+	room      *room
 	// closing ends the streams, which would otherwise keep a shutdown waiting.
 	closing context.Context
 }
@@ -55,11 +58,12 @@ func New(config Config) *http.Server {
 	s := &server{
 		runner: config.Runner, token: sha256.Sum256([]byte(config.Token)), heartbeat: cmp.Or(config.Heartbeat, defaultHeartbeat),
 		log: cmp.Or(config.Log, slog.New(slog.DiscardHandler)), routes: http.NewServeMux(), closing: closing,
+		room: &room{maxConnections: config.Connections, maxStreams: config.Streams, atWork: config.Runner.Attends, seats: map[*seat]struct{}{}},
 	}
 	s.route()
 	httpServer := &http.Server{
 		Handler: s, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
-		ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
+		ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn), ConnState: s.room.countConnection,
 	}
 	httpServer.RegisterOnShutdown(endStreams)
 	return httpServer
@@ -68,6 +72,9 @@ func New(config Config) *http.Server {
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Request-Id", ids.New("req"))
 	s.log.Debug("request", "method", r.Method, "path", r.URL.Path, "from", r.RemoteAddr)
+	if !s.room.mayKeepAlive() {
+		w.Header().Set("Connection", "close")
+	}
 	if r.ContentLength != 0 {
 		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(requestTimeout))
 	}
@@ -193,6 +200,9 @@ func (s *server) fail(w http.ResponseWriter, r *http.Request, err error) {
 			s.log.Error("request failed", "method", r.Method, "path", r.URL.Path, "error", err)
 		}
 		refusal = &wire.Error{Status: http.StatusServiceUnavailable, Type: "api_error", Message: "the runner's store failed: its log has the cause"}
+		if errors.Is(err, store.ErrGone) {
+			refusal.Message = err.Error()
+		}
 	}
 	_ = writeJSON(w, refusal.Status, wire.ErrorBody{Type: "error", Error: refusal, RequestID: w.Header().Get("Request-Id")})
 }

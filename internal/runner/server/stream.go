@@ -1,6 +1,7 @@
 package server
 
 import (
+	"context"
 	"io"
 	"net/http"
 	"slices"
@@ -24,9 +25,18 @@ func (s *server) stream(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	defer stream.Close()
+	seated, evict := context.WithCancel(r.Context())
+	defer evict()
+	place := &seat{session: r.PathValue("id"), evict: evict}
+	if err := s.room.enter(place, stream.AtWork); err != nil {
+		return err
+	}
+	defer s.room.leave(place)
 
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("Cache-Control", "no-cache")
+	// An evicted stream must give its descriptor back, and not stay as an idle connection.
+	w.Header().Set("Connection", "close")
 	w.Header().Set("X-Accel-Buffering", "no")
 	out := frames{w, http.NewResponseController(w)}
 	heartbeat := time.NewTicker(s.heartbeat)
@@ -35,13 +45,14 @@ func (s *server) stream(w http.ResponseWriter, r *http.Request) error {
 	for err = out.comment(": connected\n\n"); out.flush() == nil && err == nil; {
 		select {
 		case <-stream.Ready():
+			s.room.markUsed(place)
 			err = stream.Read(r.Context(), out.event)
 		case <-heartbeat.C:
 			err = out.comment(":keepalive\n\n")
 		case <-s.closing.Done():
 			_ = stream.Read(r.Context(), out.event)
 			err = io.EOF
-		case <-r.Context().Done():
+		case <-seated.Done():
 			return nil
 		}
 	}
