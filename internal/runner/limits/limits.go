@@ -51,7 +51,8 @@ func (l Limits) Fit(maxRuns int) Plan {
 	if l.Files > 0 {
 		p.lower((l.Files*3/5-baseFiles)/filesPerRun, fmt.Sprint("ulimit -n ", l.Files))
 	}
-	if room := l.Tasks - l.TasksInUse; l.Tasks > 0 {
+	if l.Tasks > 0 {
+		room := l.Tasks - l.TasksInUse
 		p.lower((room-baseThreads)/tasksPerRun, fmt.Sprint("ulimit -u ", l.Tasks))
 		if room < ampleTasks {
 			p.Threads = min(baseThreads+2*p.MaxRuns, room/2)
