@@ -16,6 +16,8 @@ type Facts struct {
 	Outside []string
 	// Runs holds the files that it runs, or that tell a program what to run. Writes holds those that it sends output to.
 	Runs, Writes []string
+	// Scripts holds those of Runs that surely name a file, and not a subcommand or a script's own argument.
+	Scripts []string
 }
 
 const (

@@ -28,6 +28,9 @@ var optionsWithValue = map[string]valueOptions{
 	"dig":    {letters: "bcfkpty"},
 	"ftp":    {letters: "NoPqrsTx"},
 
+	"git":    {"Cc", []string{"git-dir", "work-tree", "namespace"}},
+	"python": {letters: "WX"}, "python3": {letters: "WX"},
+
 	"sudo":    {"CDgpRrTtUu", []string{"user", "group"}},
 	"doas":    {letters: "aCu"},
 	"env":     {"Cu", []string{"chdir", "unset"}},

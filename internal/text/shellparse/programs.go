@@ -12,11 +12,14 @@ var (
 	wrappers     = regexp.MustCompile(`^(sudo|doas|env|exec|command|nohup|nice|time|timeout|xargs)$`)
 	shells       = regexp.MustCompile(`^(sh|bash|dash|zsh|ksh)$`)
 	interpreters = regexp.MustCompile(`^(source|\.|python[\d.]*|node|deno|bun|tsx|ts-node|ruby|perl|php|lua|pwsh|go|uv|pytest|psql|sqlite3|awk)$`)
-	packagers    = regexp.MustCompile(`^(npm|npx|yarn|pnpm|bun)$`)
-	connectors   = regexp.MustCompile(`^(ssh|sftp|nc|ncat|netcat|telnet|ping|dig|nslookup|ftp|curl|wget)$`)
-	copiers      = regexp.MustCompile(`^(scp|rsync)$`)
+	// scriptRunners take their script as the first operand.
+	scriptRunners = regexp.MustCompile(`^(source|\.|python[\d.]*|node|tsx|ts-node|ruby|perl|php|lua|pwsh)$`)
+	packagers     = regexp.MustCompile(`^(npm|npx|yarn|pnpm|bun)$`)
+	connectors    = regexp.MustCompile(`^(ssh|sftp|nc|ncat|netcat|telnet|ping|dig|nslookup|ftp|curl|wget)$`)
+	copiers       = regexp.MustCompile(`^(scp|rsync)$`)
 
 	wrapperSetting = regexp.MustCompile(`^(-|\d|\w+=)`)
+	fileName       = regexp.MustCompile(`^[^\s{}()]*\w\.[A-Za-z]\w*$`)
 	shellOption    = regexp.MustCompile(`^[-+]`)
 	dottedHost     = regexp.MustCompile(`^(?:[\w.-]+@)?((?:[\w-]+\.)+[\w-]+|localhost)(?::\d+)?(?:/|$)`)
 	remotePath     = regexp.MustCompile(`^([\w.-]+):`)
@@ -62,10 +65,10 @@ func (f *finder) readCommand(words []string) {
 	program, arguments := programOf(words), words[1:]
 	operands := slices.DeleteFunc(slices.Clone(arguments), isOption)
 	if strings.Contains(words[0], "/") {
-		f.runs(words[0])
+		f.runsScripts(words[0])
 	}
 	if packagers.MatchString(program) {
-		f.runs(path.Join(valueOf(arguments, "--prefix", "--cwd", "-C"), "package.json"))
+		f.runsScripts(path.Join(valueOf(arguments, "--prefix", "--cwd", "-C"), "package.json"))
 	}
 	switch {
 	case program == "cd" && slices.Contains(arguments, "-"):
@@ -80,10 +83,11 @@ func (f *finder) readCommand(words []string) {
 		f.readShell(arguments)
 	case interpreters.MatchString(program):
 		f.runs(operands...)
+		f.runsScripts(scriptsOf(program, arguments)...)
 	case program == "make":
 		f.readMake(arguments)
 	case program == "just":
-		f.runs("justfile", "Justfile")
+		f.runsScripts("justfile", "Justfile")
 	case program == "tee":
 		for _, name := range operands {
 			addOnce(&f.Writes, f.resolve(name))
@@ -101,6 +105,31 @@ func (f *finder) runs(names ...string) {
 	}
 }
 
+func (f *finder) runsScripts(names ...string) {
+	f.runs(names...)
+	for _, name := range names {
+		addOnce(&f.Scripts, f.resolve(name))
+	}
+}
+
+// scriptsOf picks an interpreter's scripts from its arguments.
+func scriptsOf(program string, arguments []string) (scripts []string) {
+	for at, word := range arguments {
+		switch previous := arguments[max(0, at-1)]; {
+		case isOption(word) || takesNextWord(program, previous):
+		case !scriptRunners.MatchString(program) || slices.Contains([]string{"-c", "-e", "-m", "-r"}, previous):
+			// Here a word may be code, a module or a subcommand, and a file is known by its extension.
+			if fileName.MatchString(word) && previous != "-m" {
+				scripts = append(scripts, word)
+			}
+			program = ""
+		default:
+			return append(scripts, word)
+		}
+	}
+	return scripts
+}
+
 // readShell reads the command that a shell is given with -c, or else notes the files that it is given.
 func (f *finder) readShell(arguments []string) {
 	hasCommand := false
@@ -109,7 +138,7 @@ func (f *finder) readShell(arguments []string) {
 		arguments = arguments[1:]
 		switch {
 		case len(arguments) > 0 && (word == "--rcfile" || word == "--init-file"):
-			f.runs(arguments[0])
+			f.runsScripts(arguments[0])
 			arguments = arguments[1:]
 		case !strings.HasPrefix(word, "--"):
 			hasCommand = hasCommand || strings.Contains(word, "c")
@@ -122,6 +151,7 @@ func (f *finder) readShell(arguments []string) {
 		f.readInNewShell(arguments[0])
 		return
 	}
+	f.runsScripts(arguments[:min(1, len(arguments))]...)
 	f.runs(slices.DeleteFunc(slices.Clone(arguments), isOption)...)
 }
 
@@ -131,7 +161,7 @@ func (f *finder) readMake(arguments []string) {
 		names = []string{named}
 	}
 	for _, name := range names {
-		f.runs(path.Join(valueOf(arguments, "-C"), name))
+		f.runsScripts(path.Join(valueOf(arguments, "-C"), name))
 	}
 }
 

@@ -1,0 +1,87 @@
+package shellparse
+
+import (
+	"regexp"
+	"strings"
+)
+
+// effects lists the arguments that make one program delete, write or run something else.
+type effects struct {
+	// letters are short options, which may be joined. names are options that take one dash or two, and may be cut short.
+	letters, names string
+	// operand, if set, matches the other words that do.
+	operand *regexp.Regexp
+	// outputs is set for a program that writes to its second operand.
+	outputs bool
+}
+
+var (
+	// anyProgram holds the options that mean the same wherever they are taken.
+	anyProgram = strings.Fields("--delete --remove --prune --force --write --fix --in-place --exec --output-file --outfile")
+
+	compiler   = effects{letters: "oB", names: "wrapper fplugin"}
+	downloader = "output output-dir upload-file config dump-header cookie-jar trace trace-ascii stderr libcurl etag-save remote-name remote-name-all"
+	packager   = effects{names: "script-shell node-options prefix cwd userconfig"}
+	awk        = effects{letters: "fEilodp", names: "file include load", operand: regexp.MustCompile(`system|@load|@include|(?s:print.*[>|])|\|&?\s*getline`)}
+	node       = effects{letters: "epr", names: "eval print require import loader experimental-loader"}
+	python     = effects{letters: "cm"}
+	shell      = effects{letters: "cs", names: "rcfile init-file"}
+	copier     = effects{letters: "SoFD"}
+)
+
+// effectsOf goes by a program's name, or that and its subcommand.
+var effectsOf = map[string]effects{
+	"find": {operand: regexp.MustCompile(`^-(delete|exec|execdir|ok|okdir|fls|fprint[0f]?)$`)},
+	"fd":   {letters: "xX", names: "exec-batch"},
+	"rg":   {names: "pre hostname-bin"},
+	"ag":   {names: "pager"},
+	"sort": {letters: "o", names: "output compress-program"},
+	"uniq": {outputs: true},
+	"xxd":  {outputs: true},
+	"shuf": {letters: "o", names: "output"},
+	"tree": {letters: "oR"},
+	"less": {letters: "oO", names: "log-file", operand: regexp.MustCompile(`^\+.*[!|]`)},
+	"man":  {letters: "PH", names: "pager html"},
+	"date": {letters: "s", names: "set"},
+	"sed":  {letters: "if", names: "in-place file"},
+	"yq":   {letters: "is", names: "inplace split-exp"},
+	"awk":  awk, "gawk": awk, "mawk": awk,
+	"tar":   {letters: "IF", names: "to-command checkpoint-action use-compress-program remove-files info-script rsh-command"},
+	"zip":   {letters: "mT", names: "move unzip-command"},
+	"rsync": {letters: "e", names: "rsh rsync-path remove-source-files log-file", operand: regexp.MustCompile(`^--del`)},
+	"scp":   copier, "sftp": copier,
+	"curl": {letters: "oOTKDc", names: downloader},
+	"wget": {letters: "OoaeP", names: "output-document append-output execute use-askpass post-file config directory-prefix"},
+	"make": {letters: "fCE", names: "file makefile directory eval", operand: regexp.MustCompile(`^[\w.]+[:+?!]*=`)},
+	"sh":   shell, "bash": shell, "dash": shell, "zsh": shell,
+	"node": node, "python": python, "python3": python, "ruby": {letters: "eir"}, "perl": {letters: "eEiM"}, "php": {letters: "r"},
+	"cc": compiler, "gcc": compiler, "g++": compiler, "clang": compiler,
+	"npm": packager, "pnpm": packager, "yarn": packager,
+	"cargo": {letters: "Z", names: "config target-dir"},
+	"gofmt": {letters: "w"}, "goimports": {letters: "w"}, "prettier": {letters: "w", names: "plugin"},
+	"eslint": {letters: "o", names: "rulesdir"},
+	"pytest": {letters: "p", names: "basetemp junitxml junit-xml log-file"},
+	"go": {operand: regexp.MustCompile(
+		`^--?(test\.)?(exec|toolexec|vettool|overlay|modfile|ldflags|gcflags|o|c|w|outputdir|trace|(cover|cpu|mem|block|mutex)profile)(=|$)`)},
+
+	"git":           {names: "output ext-diff exec-path config-env upload-pack receive-pack open-files-in-pager"},
+	"git push":      {letters: "fd", names: "force force-with-lease delete mirror prune exec", operand: regexp.MustCompile(`^[+:].`)},
+	"git fetch":     {letters: "fpPu", names: "force prune prune-tags update-head-ok", operand: regexp.MustCompile(`^\+|^[^/:@]+:[^/]`)},
+	"git pull":      {letters: "fp", names: "force prune"},
+	"git clone":     {letters: "uc", names: "config template"},
+	"git grep":      {letters: "O"},
+	"git branch":    {letters: "dDfmMC", names: "delete force move"},
+	"git tag":       {letters: "df", names: "delete force"},
+	"git checkout":  {letters: "fB", names: "force", operand: regexp.MustCompile(`^(\.|--)$`)},
+	"git switch":    {letters: "fC", names: "force force-create discard-changes"},
+	"git reset":     {names: "hard"},
+	"git rebase":    {letters: "x", names: "exec"},
+	"git archive":   {letters: "o"},
+	"git difftool":  {letters: "xt", names: "extcmd tool"},
+	"git stash":     {operand: regexp.MustCompile(`^(drop|clear)$`)},
+	"git reflog":    {operand: regexp.MustCompile(`^(expire|delete|drop)$`)},
+	"git remote":    {operand: regexp.MustCompile(`^(add|rm|remove|rename|set-url|prune)$`)},
+	"git worktree":  {operand: regexp.MustCompile(`^(remove|prune)$`)},
+	"git bisect":    {operand: regexp.MustCompile(`^run$`)},
+	"git submodule": {operand: regexp.MustCompile(`^(foreach|deinit)$`)},
+}
