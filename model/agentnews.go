@@ -98,7 +98,9 @@ type agentNews struct {
 	plan          []Step
 	context       ContextUse
 	mayActUnasked bool
-	background    []BackgroundCommand
+	// holdup is replaced and never changed.
+	holdup     *Holdup
+	background []BackgroundCommand
 	// announced describes the last call that the agent named and has not started, and announcement is that event's id.
 	announced, announcement string
 }

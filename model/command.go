@@ -32,6 +32,8 @@ type Command struct {
 	// Text is a message, a deny's reason or a result, and IsError marks a result as an error.
 	Text    string
 	IsError bool
+	// Force has an end or a delete give up a teardown that fails or hangs.
+	Force bool
 	// Cap is the new limit. One that is not set removes it.
 	Cap Cap
 	// Title, Agent and Environment describe a new session.

@@ -41,33 +41,6 @@ type Object struct {
 	Version uint64
 }
 
-// EnvironmentState is the state of a session's environment on our runner.
-type EnvironmentState string
-
-// An environment that never started has the empty state.
-const (
-	EnvironmentActive EnvironmentState = "active"
-	EnvironmentPaused EnvironmentState = "paused"
-	EnvironmentEnded  EnvironmentState = "ended"
-)
-
-// Environment is where our runner runs a session's agent.
-type Environment struct {
-	State EnvironmentState `json:"state"`
-	Plugs []Plug           `json:"plugs"`
-	// Directory is where the agent works, as the agent sees it. It is empty where that is not known.
-	Directory string `json:"directory,omitempty"`
-	// IdlePolicy is pause, end or keep. It acts IdleSeconds after the last event.
-	IdlePolicy  string  `json:"idle_policy"`
-	IdleSeconds float64 `json:"idle_seconds"`
-}
-
-// Plug is one step of an environment. Detail names what it holds, such as a container.
-type Plug struct {
-	Name   string `json:"name"`
-	Detail string `json:"detail,omitempty"`
-}
-
 // DecodeObject reads a session object.
 func DecodeObject(raw []byte) (Object, error) {
 	var o Object
@@ -146,17 +119,4 @@ func neverAsks(agent gjson.Result) bool {
 		}
 	}
 	return true
-}
-
-func readEnvironment(v gjson.Result) Environment {
-	env := Environment{
-		State:       EnvironmentState(v.Get("state").Str),
-		Directory:   v.Get("directory").Str,
-		IdlePolicy:  v.Get("idle_policy").Str,
-		IdleSeconds: v.Get("idle_seconds").Num,
-	}
-	for _, plug := range v.Get("plugs").Array() {
-		env.Plugs = append(env.Plugs, Plug{Name: plug.Get("name").Str, Detail: plug.Get("detail").Str})
-	}
-	return env
 }

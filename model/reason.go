@@ -101,17 +101,6 @@ func (s *Session) endReason() string {
 	return "ended for good"
 }
 
-// LeftBehind is what the plugs of an ended environment say that they kept, such as uncommitted work.
-func (e Environment) LeftBehind() string {
-	var left []string
-	for _, plug := range e.Plugs {
-		if e.State == EnvironmentEnded && plug.Detail != "" {
-			left = append(left, plug.Detail)
-		}
-	}
-	return strings.Join(left, "; ")
-}
-
 func (s *Session) unknownReason() string {
 	switch {
 	case s.unread:

@@ -9,6 +9,7 @@ import (
 const requestLimit = 2000
 
 func (s *Session) reduce(e Event) {
+	s.trackHoldup(e)
 	switch e.Type {
 	case UserMessage, UserOutcome:
 		s.takeMessage(e)

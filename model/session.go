@@ -62,11 +62,6 @@ type Session struct {
 	interruptOver bool
 }
 
-type environmentEvent struct {
-	Environment
-	at time.Time
-}
-
 // SetUnread says whether the history is still to be read. Until it is, the state is unknown.
 func (s *Session) SetUnread(unread bool) { s.unread = unread }
 

@@ -70,6 +70,8 @@ type Summary struct {
 	// Warnings are what went wrong without stopping the session.
 	Warnings    []string    `json:"warnings,omitempty"`
 	Environment Environment `json:"environment,omitzero"`
+	// Holdup is set while our runner keeps the session waiting.
+	Holdup *Holdup `json:"holdup,omitempty"`
 	// Events counts distinct stored events.
 	Events   int  `json:"events"`
 	Abridged bool `json:"abridged,omitempty"`
@@ -109,6 +111,7 @@ func (s *Session) Summary() Summary {
 	s.summariseCalls(&sum)
 	s.summariseTrouble(&sum)
 	sum.Since, sum.Reason = s.since(&sum, fromObject), s.reason(&sum)
+	s.summariseEnvironment(&sum)
 	return sum
 }
 

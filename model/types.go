@@ -64,6 +64,8 @@ const (
 	RunnerNotice      Type = "blaise.notice"
 	RunnerPlan        Type = "blaise.plan"
 	RunnerContext     Type = "blaise.context"
+	// RunnerHoldup says that the session waits for a slow hook, or for room to run.
+	RunnerHoldup Type = "blaise.holdup"
 	// RunnerMode says whether the agent may act without asking.
 	RunnerMode Type = "blaise.mode"
 	// RunnerBackground lists the commands that the agent has left running.

@@ -2,6 +2,7 @@ package wordlog
 
 import (
 	"fmt"
+	"strings"
 
 	"blaiseboard/model"
 )
@@ -20,6 +21,8 @@ func sayAgentNews(e model.Event) (Words, bool) {
 		return Words{Kind: "plan", Text: fmt.Sprintf("%d of %d steps done", done, len(steps))}, true
 	case model.RunnerContext:
 		return Words{Kind: "context", Text: fmt.Sprintf("%d%% used", e.ContextUse().Percent())}, true
+	case model.RunnerHoldup:
+		return Words{Kind: "holdup", Text: strings.TrimSuffix(e.Holdup().Cause+": "+e.Text(), ": ")}, true
 	case model.RunnerMode:
 		return Words{Kind: "mode", Text: e.Text()}, true
 	case model.RunnerAnnouncement:

@@ -54,6 +54,8 @@ type Event struct {
 	Environment *model.Environment `json:"environment,omitempty"`
 	Plug        string             `json:"plug,omitempty"`
 	Hook        string             `json:"hook,omitempty"`
+	// Cause says what a holdup is.
+	Cause string `json:"cause,omitempty"`
 
 	// Options makes a call a question, and Option is the one that a confirmation picks.
 	Options []model.Option `json:"blaise_options,omitempty"`
