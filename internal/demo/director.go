@@ -148,7 +148,7 @@ func interruptIt(ctx context.Context, r *role) error {
 
 func archiveIt(ctx context.Context, r *role) error {
 	r.skipAhead(3 * time.Minute)
-	_, err := r.runner.Archive(ctx, r.id)
+	_, err := r.runner.Archive(ctx, r.id, false)
 	return err
 }
 

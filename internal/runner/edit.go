@@ -17,14 +17,15 @@ const maxOpenCalls = 256
 // edit builds one write to the store. Adding an event also updates the session's record to match.
 type edit struct {
 	*store.Session
-	change *store.Change
-	now    time.Time
-	err    error
+	change  *store.Change
+	now     time.Time
+	secrets *masker
+	err     error
 }
 
 // apply runs fill on a change, and then sets when the session was updated and when it is next due.
 func (r *Runner) apply(change *store.Change, fill func(*edit) error) error {
-	e := &edit{Session: &change.Session, change: change, now: r.config.Clock(change.Session.ID)}
+	e := &edit{Session: &change.Session, change: change, secrets: r.secrets, now: r.config.Clock(change.Session.ID)}
 	before := e.Updated
 	if err := cmp.Or(fill(e), e.err); err != nil {
 		return err
@@ -61,6 +62,9 @@ func (e *edit) append(event wire.Event, at time.Time) {
 func (e *edit) add(event wire.Event) {
 	at := e.tick()
 	event.ProcessedAt = wire.Time{Time: at}
+	if event.Type == model.AgentMessage || event.Type == model.AgentToolResult {
+		event.Content = e.secrets.replaceInBlocks(event.Content)
+	}
 	e.append(event, at)
 	switch event.Type {
 	case model.AgentToolUse:
@@ -186,7 +190,7 @@ func (r *Runner) nextDue(s *store.Session) time.Time {
 
 func needsWorker(s *store.Session) bool {
 	if s.End != "" {
-		return s.Erase || s.Status != model.StatusTerminated
+		return s.Erase || s.Status != model.StatusTerminated || !endIsOver(s)
 	}
 	return s.TurnOpen || s.Pause || !s.Environment.Resting() || wantsTurn(s) || slices.ContainsFunc(s.Inbox, isUrgent)
 }

@@ -98,17 +98,3 @@ func usageOf(s *store.Session) wire.Usage {
 }
 
 func seconds(d time.Duration) float64 { return float64(max(0, d.Milliseconds())) / 1000 }
-
-func (r *Runner) environmentOf(s *store.Session) *model.Environment {
-	if s.Environment.Phase == "" {
-		return nil
-	}
-	plugs := make([]model.Plug, len(s.Setup))
-	for i, p := range s.Setup {
-		plugs[i] = model.Plug{Name: p.Use, Detail: p.Effect.Detail}
-	}
-	return &model.Environment{
-		State: s.Environment.Phase, Plugs: plugs, Directory: s.Directory,
-		IdlePolicy: string(r.config.IdlePolicy), IdleSeconds: r.config.Idle.Seconds(),
-	}
-}

@@ -9,11 +9,17 @@ import (
 
 // Get returns a session's object.
 func (r *Runner) Get(ctx context.Context, id string) (wire.Session, error) {
+	s, err := r.visible(ctx, id)
+	return r.object(&s), err
+}
+
+// visible returns a session, unless it is being erased.
+func (r *Runner) visible(ctx context.Context, id string) (store.Session, error) {
 	s, err := r.store.Get(ctx, id)
 	if err == nil && s.Erase {
 		err = store.ErrNotFound
 	}
-	return r.object(&s), err
+	return s, err
 }
 
 // List returns a page of sessions, and the position to go on from if there are more.

@@ -9,7 +9,6 @@ import (
 	"blaiseboard/internal/protocol/ids"
 	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/intake"
-	"blaiseboard/internal/runner/lifecycle"
 	"blaiseboard/internal/runner/store"
 	"blaiseboard/model"
 )
@@ -159,45 +158,6 @@ func (r *Runner) Pause(ctx context.Context, id string) (wire.Session, error) {
 		s = r.waitForWorker(ctx, s, func(s *store.Session) bool { return !s.Pause })
 	}
 	return r.object(&s), err
-}
-
-// Archive ends a session for good, and tears its environment down. Its history stays.
-func (r *Runner) Archive(ctx context.Context, id string) (wire.Session, error) {
-	s, err := r.request(ctx, id, func(e *edit) error {
-		if !e.Archived.IsZero() {
-			return errNoChange
-		}
-		err := r.end(e, "archived")
-		e.Archived = e.tick()
-		return err
-	})
-	if err == nil {
-		s = r.waitForWorker(ctx, s, func(s *store.Session) bool { return s.Status == model.StatusTerminated })
-	}
-	return r.object(&s), err
-}
-
-// Delete ends a session and erases its history.
-func (r *Runner) Delete(ctx context.Context, id string) error {
-	s, err := r.request(ctx, id, func(e *edit) error {
-		e.Erase = true
-		return r.end(e, "deleted")
-	})
-	if err == nil {
-		r.waitForWorker(ctx, s, func(*store.Session) bool { return false })
-	}
-	return err
-}
-
-func (r *Runner) end(e *edit, verb string) error {
-	if e.End != "" {
-		return nil
-	}
-	if delay := r.config.ArchiveDelay; e.Running() || delay > 0 && e.now.Sub(e.StatusAt) < delay {
-		return intake.Invalid("the session cannot be %s while it is running: interrupt it, and wait until it is idle", verb)
-	}
-	e.End, e.Waiting = lifecycle.Closed, nil
-	return nil
 }
 
 // waitForWorker gives the worker time to carry a request out, and returns the newest record seen.

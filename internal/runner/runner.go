@@ -35,6 +35,7 @@ const (
 	DefaultIdleCheck   = 30 * time.Second
 	DefaultHookTimeout = 10 * time.Minute
 	DefaultMaxRuns     = 32
+	DefaultHoldupDelay = time.Second
 )
 
 // Config describes a runner. Store and one agent are required.
@@ -49,7 +50,9 @@ type Config struct {
 	Place plug.Place
 	Setup []plug.Spec
 	Build func(plug.Spec) (plug.Plug, error)
-	// Secrets are masked in the output of hooks and in errors.
+	// Project, if set, says where Place.Dir is by now.
+	Project func() Whereabouts
+	// Secrets are masked in the output of hooks and in errors, as is each variable that looks like one.
 	Secrets []string
 
 	IdlePolicy      IdlePolicy
@@ -57,7 +60,9 @@ type Config struct {
 	// TakeoverCheck is how often to look for sessions that another instance left. It defaults to IdleCheck.
 	TakeoverCheck time.Duration
 	HookTimeout   time.Duration
-	// MaxRuns bounds the turns that are open at once. Further messages stay queued.
+	// HoldupDelay is how long a hook may run, or a session wait for room, before the log says so.
+	HoldupDelay time.Duration
+	// MaxRuns bounds the turns that are open at once, and twice it the environments that are active. Further messages stay queued.
 	MaxRuns int
 	// MaxRunsCause names the system's limit that set MaxRuns, if one did.
 	MaxRunsCause string
@@ -71,19 +76,21 @@ type Config struct {
 
 // Runner is one instance.
 type Runner struct {
-	config  Config
-	store   store.Store
-	started time.Time
-	secrets masker
-	hub     hub
-	// slots holds one value for each open turn, and so bounds them.
-	slots chan struct{}
+	config    Config
+	store     store.Store
+	started   time.Time
+	secrets   *masker
+	hub       hub
+	capacity  *capacity
+	questions questionGate
 
 	// stopping is closed when a shutdown begins. ctx ends when the shutdown is over or has run out of time.
 	stopping chan struct{}
-	ctx      context.Context
-	abort    context.CancelCauseFunc
-	running  sync.WaitGroup
+	// stopBy is when a shutdown must be over, or zero. It is set before stopping is closed.
+	stopBy  time.Time
+	ctx     context.Context
+	abort   context.CancelCauseFunc
+	running sync.WaitGroup
 
 	mu      sync.Mutex
 	workers map[string]*worker
@@ -98,13 +105,15 @@ func Start(config Config) *Runner {
 	config.IdleCheck = cmp.Or(config.IdleCheck, DefaultIdleCheck)
 	config.TakeoverCheck = cmp.Or(config.TakeoverCheck, config.IdleCheck)
 	config.HookTimeout = cmp.Or(config.HookTimeout, DefaultHookTimeout)
+	config.MaxRuns = cmp.Or(config.MaxRuns, DefaultMaxRuns)
+	config.HoldupDelay = cmp.Or(config.HoldupDelay, DefaultHoldupDelay)
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
 	if config.Clock == nil {
 		config.Clock = func(string) time.Time { return time.Now() }
 	}
 	r := &Runner{
-		config: config, store: config.Store, started: time.Now(), secrets: newMasker(config.Secrets),
-		slots:    make(chan struct{}, cmp.Or(config.MaxRuns, DefaultMaxRuns)),
+		config: config, store: config.Store, started: time.Now(), secrets: newMasker(&config),
+		capacity: newCapacity(config.MaxRuns), questions: make(questionGate, questionsAtOnce),
 		stopping: make(chan struct{}), workers: map[string]*worker{},
 	}
 	r.ctx, r.abort = context.WithCancelCause(context.Background())
@@ -118,6 +127,7 @@ func Start(config Config) *Runner {
 func (r *Runner) Shutdown(ctx context.Context) {
 	r.mu.Lock()
 	if !closed(r.stopping) {
+		r.stopBy, _ = ctx.Deadline()
 		close(r.stopping)
 	}
 	r.mu.Unlock()

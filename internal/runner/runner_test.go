@@ -1,6 +1,7 @@
 package runner_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,6 +32,8 @@ type world struct {
 	done []string
 	// gates holds back or fails the hooks that it names, once each.
 	gates map[string]chan error
+	// found is the condition of the plug named box.
+	found plug.Condition
 }
 
 type notedPlug struct {
@@ -48,7 +51,13 @@ func newWorld(t *testing.T, config runner.Config) *world {
 	if config.Setup == nil {
 		config.Setup = []plug.Spec{{Use: "a"}, {Use: "b"}}
 	}
-	config.Build = func(spec plug.Spec) (plug.Plug, error) { return notedPlug{w, spec.Use}, nil }
+	config.HoldupDelay = cmp.Or(config.HoldupDelay, time.Hour)
+	config.Build = func(spec plug.Spec) (plug.Plug, error) {
+		if spec.Use == "box" {
+			return box{notedPlug{w, spec.Use}}, nil
+		}
+		return notedPlug{w, spec.Use}, nil
+	}
 	config.Agents = []agent.Kind{{Launch: func(_ context.Context, l agent.Launch) (agent.Agent, error) { return notedAgent{w, l.Report}, nil }}}
 	w.Served = rt.Serve(t, config)
 	return w

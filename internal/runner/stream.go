@@ -27,10 +27,7 @@ type Stream struct {
 // Stream opens a stream, with or without previews. Close it when done.
 func (r *Runner) Stream(ctx context.Context, id string, previews bool) (*Stream, error) {
 	box := r.hub.join(id, previews)
-	s, err := r.store.Get(ctx, id)
-	if err == nil && s.Erase {
-		err = store.ErrNotFound
-	}
+	s, err := r.visible(ctx, id)
 	if err != nil {
 		r.hub.leave(box)
 		return nil, err

@@ -17,14 +17,15 @@ import (
 func InTemporaryEnvironment(ctx context.Context, config Config, work func(context.Context, plug.Place, func(string) string) error) error {
 	var workErr error
 	var worked bool
+	var r *Runner
 	launch := func(ctx context.Context, launch agent.Launch) (agent.Agent, error) {
 		worked = true
-		workErr = work(ctx, launch.Place, newMasker(config.Secrets).Replace)
+		workErr = work(ctx, launch.Place, r.secrets.Replace)
 		return nil, errors.New("there is no agent to prompt")
 	}
 	config.Store = store.NewMemory()
 	config.Agents = []agent.Kind{{Launch: launch}}
-	r := Start(config)
+	r = Start(config)
 	cleanUp := context.WithoutCancel(ctx)
 	defer r.Shutdown(cleanUp)
 	session, err := r.Create(ctx, wire.CreateRequest{InitialEvents: []wire.Input{wire.Message("start")}})
@@ -50,9 +51,12 @@ func (r *Runner) endAndWait(ctx context.Context, id string) error {
 	if _, err := r.Await(ctx, id, func(s *store.Session) bool { return !s.TurnOpen && len(s.Inbox) == 0 }); err != nil {
 		return err
 	}
-	if _, err := r.Archive(ctx, id); err != nil {
+	if _, err := r.Archive(ctx, id, false); err != nil {
 		return err
 	}
-	_, err := r.Await(ctx, id, func(s *store.Session) bool { return s.Status == model.StatusTerminated })
+	s, err := r.Await(ctx, id, func(s *store.Session) bool { return s.Status == model.StatusTerminated })
+	if err == nil && s.Environment.Remains != 0 {
+		return errors.New(r.environmentOf(&s).Failures())
+	}
 	return err
 }

@@ -13,15 +13,12 @@ import (
 func (w *worker) readyForTurn() bool {
 	s := &w.record
 	return !w.turn.IsOpen() && !w.busy && !s.Environment.Moving() && !s.Pause && s.End == "" &&
-		wantsTurn(s) && !closed(w.runner.stopping)
+		wantsTurn(s) && !w.stopping
 }
 
 // openTurn takes up the next message, or goes on after the cap was lifted.
 func (w *worker) openTurn() bool {
-	if !w.readyForTurn() || !w.hasSlot {
-		if !w.turn.IsOpen() {
-			w.releaseSlot()
-		}
+	if !w.readyForTurn() || w.granted != (room{slot: true, place: true}) {
 		return false
 	}
 	var messages []input
@@ -102,7 +99,11 @@ func (w *worker) recoverFromCrash() {
 			e.add(wire.Event{Type: model.SessionError, Error: problem})
 			e.goIdle(wire.Idle(model.StopRetriesExhausted))
 		}
-		w.runner.setEnvironment(e, e.Environment.Recover())
+		if e.Environment.Ready() {
+			e.Pause = true
+		} else if e.Environment.Moving() {
+			w.runner.setEnvironment(e, e.Environment.Recover())
+		}
 	})
 	w.save()
 }

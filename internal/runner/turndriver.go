@@ -110,7 +110,7 @@ func (d *turnDriver) void(calls []string) []question {
 func (d *turnDriver) close(ending turn.Ending) {
 	w := d.worker
 	w.message.end()
-	w.releaseSlot()
+	w.giveSlotBack()
 	var problem *wire.Problem
 	if ending.Err != nil {
 		problem = w.runner.problem(ending.Err)
@@ -152,7 +152,7 @@ func (d *turnDriver) cutIfDue() bool {
 		return false
 	case w.record.End != "":
 		d.do(d.Stop(turn.SessionEnd))
-	case closed(w.runner.stopping):
+	case w.stopping:
 		d.fail(errShutdown)
 	case w.record.AtCap():
 		d.do(d.Stop(turn.AtCap))
@@ -180,7 +180,13 @@ func (d *turnDriver) runAgent(run func(context.Context) (agent.Outcome, error)) 
 	ctx := d.ctx
 	d.worker.startJob(func() func() {
 		result := resultOf(run(ctx))
-		return func() { d.do(d.Return(result, d.canFollow())) }
+		return func() {
+			d.worker.sight = stale
+			if result.Err != nil {
+				d.worker.sight = suspect // An agent dies with its container.
+			}
+			d.do(d.Return(result, d.canFollow()))
+		}
 	})
 }
 

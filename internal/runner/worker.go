@@ -23,9 +23,17 @@ type worker struct {
 	changed, idleCheck chan struct{}
 	tasks              chan func()
 
-	jobs    sync.WaitGroup
-	busy    bool
-	hasSlot bool
+	jobs sync.WaitGroup
+	busy bool
+	// stopping is set once the worker has seen that the runner shuts down.
+	stopping bool
+	claim    *claim
+	granted  room
+	waits    queueWait
+	// hook is the one that is running, if any.
+	hook     *hookRun
+	sight    sight
+	glancing bool
 	// retrying is set from the agent's word that it tries its model again until its next sign of work.
 	retrying bool
 	// agent belongs to the job while there is one.
@@ -38,6 +46,7 @@ func newWorker(r *Runner, id string) *worker {
 	w := &worker{
 		writer:  &writer{runner: r, id: id, log: r.config.Log.With("session", id)},
 		changed: make(chan struct{}, 1), idleCheck: make(chan struct{}, 1), tasks: make(chan func(), batchLimit),
+		claim: &claim{news: make(chan struct{}, 1)},
 	}
 	w.ctx, w.quit = context.WithCancelCause(r.ctx)
 	w.turn = &turnDriver{worker: w, questions: map[string]question{}}
@@ -76,7 +85,7 @@ func (w *worker) leave() {
 	if w.agent != nil {
 		w.agent.Close(w.ctx)
 	}
-	w.releaseSlot()
+	w.runner.capacity.update(w.claim, room{}, inUse)
 	w.runner.store.Abandon(w.lease)
 	if cause := context.Cause(w.ctx); errors.Is(cause, store.ErrLeaseLost) {
 		w.log.Warn("gave the session up", "cause", cause)
@@ -85,43 +94,39 @@ func (w *worker) leave() {
 
 // advance does the most urgent thing that can be done now, and reports whether there was one.
 func (w *worker) advance() bool {
-	return w.turn.takeUrgentInput() || w.turn.cutIfDue() || !w.busy &&
+	w.stopping = closed(w.runner.stopping)
+	w.giveUpHook()
+	return w.turn.takeUrgentInput() || w.turn.cutIfDue() || w.claimRoom() || !w.busy &&
 		(w.moveEnvironment() || w.turn.handOver() || w.openTurn() || w.finishRequests() || w.release())
 }
 
 // wait blocks until there may be something to do.
 func (w *worker) wait() {
-	var slots chan<- struct{}
-	if w.readyForTurn() && !w.hasSlot {
-		slots = w.runner.slots
+	if !w.busy && w.sight == fresh {
+		w.sight = stale
 	}
 	stopping := w.runner.stopping
-	if closed(stopping) && w.busy && !w.turn.GoesOn() {
+	if w.stopping {
 		stopping = nil
 	}
 	select {
 	case <-w.ctx.Done():
 	case <-stopping:
-	case slots <- struct{}{}:
-		w.hasSlot = true
+	case <-w.claim.news:
+	case <-w.waits.due:
+		w.reportWait()
 	case <-w.message.silence():
 		w.message.end()
 	case <-w.changed:
 		w.reload()
 	case <-w.idleCheck:
 		w.checkIdle()
+		w.glance()
 	case task := <-w.tasks:
 		task()
 		for n := len(w.tasks); n > 0; n-- {
 			(<-w.tasks)()
 		}
-	}
-}
-
-func (w *worker) releaseSlot() {
-	if w.hasSlot {
-		<-w.runner.slots
-		w.hasSlot = false
 	}
 }
 
@@ -148,7 +153,7 @@ func (w *worker) startJob(job func() (finish func())) {
 // release gives up the lease once nothing of the session runs. The check is made
 // again inside the write, so that no request can slip in between.
 func (w *worker) release() bool {
-	stopping := closed(w.runner.stopping)
+	stopping := w.stopping
 	if w.turn.IsOpen() || !w.record.Environment.Resting() || needsWorker(&w.record) && !stopping {
 		return false
 	}

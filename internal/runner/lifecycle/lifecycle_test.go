@@ -26,9 +26,17 @@ func play(script, failing string) string {
 		}
 		ran = append(ran, name)
 	}
-	wants := map[string]Wants{"message": {Run: true}, "pause": {Pause: true}, "end": {End: Closed}, "expire": {End: Idle}}
+	wants := map[string]Wants{"message": {Run: true}, "pause": {Pause: true}, "end": {End: Closed}, "expire": {End: Idle}, "retry": {End: Closed, Retry: true}}
 	for _, word := range strings.Fields(script) {
 		word, crashes := strings.CutSuffix(word, "+crash")
+		switch word {
+		case "stop0":
+			s = s.Stop(0, true)
+		case "lose0", "lose1":
+			s = s.Lose(int(word[4]-'0'), true)
+		case "remove0":
+			s = s.Lose(0, false)
+		}
 		if s = s.Begin(wants[word], 2); crashes && s.Moving() {
 			step()
 		}
@@ -54,7 +62,13 @@ func TestTheContractsTable(t *testing.T) {
 		{"message pause message", "resume1", started + paused + "resume0 resume1 pause0(true) => paused"},
 		{"message pause", "pause1", started + paused + "=> paused"},
 		{"message pause end", "teardown1", started + paused + "teardown1(closed) teardown0(closed) => ended"},
-		{"message message+crash", "", started + paused + "=> paused"},
+		{"message pause end retry", "teardown1", started + paused + "teardown1(closed) teardown0(closed) teardown1(closed) => ended"},
+		{"message pause end retry", "", started + paused + "teardown1(closed) teardown0(closed) => ended"},
+		{"message stop0 message", "", started + "pause0(true) resume0 resume1 => active"},
+		{"message lose0 message", "", started + "pause0(false) teardown0(lost) " + started + "=> active"},
+		{"message pause remove0 end", "", started + paused + "teardown1(lost) teardown0(lost) => ended"},
+		{"message lose1 message", "", started + "pause1(false) pause0(true) teardown1(lost) resume0 start1 => active"},
+		{"message pause lose1 message+crash", "", started + paused + "teardown1(lost) resume0 teardown1(failed) pause0(true) => lost"},
 		{"message+crash", "", "start0 teardown1(failed) teardown0(failed) => "},
 		{"message pause+crash", "", started + paused + "=> paused"},
 		{"message pause message+crash", "", started + paused + "resume0 " + paused + "=> paused"},
@@ -90,6 +104,9 @@ func TestRacesKeepEveryPlugConsistent(t *testing.T) {
 			case n < 20:
 				wants.Run = true
 			}
+			if !s.Moving() && s.Started > 0 && random.IntN(10) == 0 {
+				s = s.Lose(random.IntN(s.Started), false)
+			}
 			before := s
 			if s = s.Begin(wants, len(plugs)); before.Moving() && s != before {
 				t.Fatalf("seed %d: a request changed a move under way: %+v", seed, before)
@@ -111,8 +128,11 @@ func TestRacesKeepEveryPlugConsistent(t *testing.T) {
 			if s.Moving() {
 				continue
 			}
-			want := plugStateInPhase[s.Phase]
-			if strings.Join(plugs, "") != strings.Repeat(want, len(plugs)) {
+			want := strings.Repeat(plugStateInPhase[s.Phase], len(plugs))
+			if s.Phase == model.EnvironmentLost {
+				want = strings.Repeat(resting, s.Kept) + strings.Repeat(down, len(plugs)-s.Kept)
+			}
+			if strings.Join(plugs, "") != want {
 				t.Fatalf("seed %d: %+v with plugs %v", seed, s, plugs)
 			}
 			wants.Pause, wants.Run = wants.Pause && !s.Resting(), wants.Run && !s.Ready()

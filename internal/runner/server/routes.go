@@ -8,6 +8,7 @@ import (
 	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/intake"
 	"blaiseboard/internal/sys/version"
+	"blaiseboard/model"
 )
 
 type health struct {
@@ -45,8 +46,11 @@ func (s *server) route() {
 	jsonRoute(s, "DELETE /v1/sessions/{id}", func(r *http.Request) (wire.Deleted, error) {
 		return wire.Deleted{ID: r.PathValue("id"), Type: "session_deleted"}, run.Delete(r.Context(), r.PathValue("id"))
 	})
-	jsonBodyRoute(s, "POST /v1/sessions/{id}/archive", func(ctx context.Context, id string, _ struct{}) (wire.Session, error) {
-		return run.Archive(ctx, id)
+	jsonBodyRoute(s, "POST /v1/sessions/{id}/archive", func(ctx context.Context, id string, body wire.ArchiveRequest) (wire.Session, error) {
+		return run.Archive(ctx, id, body.Force)
+	})
+	jsonRoute(s, "GET /v1/sessions/{id}/ending", func(r *http.Request) (model.Ending, error) {
+		return run.Foretell(r.Context(), r.PathValue("id"))
 	})
 	jsonBodyRoute(s, "POST /v1/sessions/{id}/pause", func(ctx context.Context, id string, _ struct{}) (wire.Session, error) {
 		return run.Pause(ctx, id)

@@ -50,6 +50,9 @@ type Session struct {
 	Pause bool             `json:"pause,omitempty"`
 	End   lifecycle.Reason `json:"end,omitempty"`
 	Erase bool             `json:"erase,omitempty"`
+	// Retry asks for the teardowns that failed once more. Forced counts the requests to give them up.
+	Retry  bool `json:"retry,omitempty"`
+	Forced int  `json:"forced,omitempty"`
 	// StopAgent asks for the end of the agent's process, with all that it started.
 	StopAgent bool `json:"stop_agent,omitempty"`
 
@@ -65,6 +68,12 @@ type Session struct {
 	Environment lifecycle.State `json:"environment,omitzero"`
 	// Directory is where the agent works, as the agent sees it.
 	Directory string `json:"directory,omitempty"`
+	// Project is the runner's directory, as it was at the session's last turn.
+	Project string `json:"project,omitempty"`
+	// Losses holds the last few things that were lost or left behind. It is replaced and never changed.
+	Losses []string `json:"losses,omitempty"`
+	// AgentMoved is set at the end where the agent ran elsewhere than on the host.
+	AgentMoved bool `json:"agent_moved,omitempty"`
 	// Setup is the list of plugs that the environment started with.
 	Setup  []Plugged    `json:"setup,omitempty"`
 	Memory agent.Memory `json:"memory,omitzero"`
@@ -100,6 +109,8 @@ type Queued struct {
 type Plugged struct {
 	plug.Spec
 	Effect plug.Effect `json:"effect,omitzero"`
+	// Failure is what its teardown failed with.
+	Failure string `json:"failure,omitempty"`
 }
 
 // Clone returns a session that can be changed without changing this one.

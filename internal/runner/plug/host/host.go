@@ -22,6 +22,9 @@ const reapTimeout = 5 * time.Second
 // Machine is the host. Every command inherits Env, as NAME=value pairs.
 type Machine struct{ Env []string }
 
+// Inherited returns the variables that every command gets.
+func (m Machine) Inherited() []string { return m.Env }
+
 // Import implements plug.Machine.
 func (Machine) Import(_ context.Context, path string) (string, error) { return path, nil }
 
