@@ -53,6 +53,9 @@ type Options struct {
 	CacheDir string
 	// Archive, if it has a path, keeps every event that the board reads, so that later runs read only what has changed.
 	Archive Archive
+	// Recheck, if set, picks the rows of the archive or the cache whose histories are read again even if their
+	// objects have not changed. A queued message leaves no sign in the object.
+	Recheck func(*model.Row) bool
 	// Record, if set, is the path of a recording to append to.
 	Record string
 	// OnCommand, if set, hears of each command that was tried, with its row as it was before.

@@ -32,6 +32,8 @@ type turn struct {
 	start func(context.Context)
 	// prepaid is set from when the job starts until that first request is made.
 	prepaid bool
+	// inFlight is set while a request of the job has one of the places of those that await a reply.
+	inFlight bool
 	// ready is closed when a later request may go.
 	ready chan struct{}
 	// sentAt is when the job's last request went. Only the job itself uses it.
@@ -69,6 +71,7 @@ func (g *gate) change(f func()) {
 			return
 		}
 		t := ticket.Work
+		t.inFlight = true
 		if t.start == nil {
 			close(t.ready)
 			continue
@@ -143,15 +146,22 @@ func (t *turn) Wait(ctx context.Context) error {
 	case <-t.gate.source.board.Done():
 	}
 	t.gate.change(func() {
-		if !t.gate.queue.Remove(&t.ticket) {
-			t.gate.queue.Done()
-		}
+		t.gate.queue.Remove(&t.ticket)
+		t.leavePlace()
 	})
 	return client.NotSent(client.Unreachable, "not sent: it was given up before its turn came")
 }
 
 // Done frees the request's place among those in flight.
-func (t *turn) Done() { t.gate.change(t.gate.queue.Done) }
+func (t *turn) Done() { t.gate.change(t.leavePlace) }
+
+// leavePlace needs the gate's lock.
+func (t *turn) leavePlace() {
+	if t.inFlight {
+		t.inFlight = false
+		t.gate.queue.Done()
+	}
+}
 
 // Urgent reports whether someone is waiting on the job.
 func (t *turn) Urgent() bool {

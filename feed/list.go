@@ -45,7 +45,7 @@ func (src *source) newRound(which schedule.Walk) *listRound {
 	default:
 	}
 	if !options.Since.IsZero() {
-		query.Set("created_at[gte]", options.Since.UTC().Format(time.RFC3339))
+		query.Set("created_at[gte]", src.since().UTC().Format(time.RFC3339))
 	}
 	if strings.HasPrefix(options.Agent, "agent_") {
 		query.Set("agent_id", options.Agent)
@@ -59,7 +59,7 @@ func (src *source) newRound(which schedule.Walk) *listRound {
 func (r *listRound) readPage(ctx context.Context) (asked time.Time, err error) {
 	err = r.pager.Next(ctx, func(raw []byte, _ int, _ bool) error {
 		o, err := model.DecodeObject(raw)
-		if err != nil || !r.src.board.options.admits(o) {
+		if err != nil || !r.src.admits(o) {
 			return nil //nolint:nilerr // One bad object must not hide the rest of its page.
 		}
 		r.unfiltered = r.unfiltered || r.which == schedule.Running && o.Status == model.StatusIdle
@@ -75,9 +75,18 @@ func (r *listRound) readPage(ctx context.Context) (asked time.Time, err error) {
 	return r.turn.sentAt, err
 }
 
-func (o Options) admits(object model.Object) bool {
+// since is [Options.Since] by the source's clock.
+func (src *source) since() time.Time {
+	if src.board.options.Since.IsZero() {
+		return time.Time{}
+	}
+	return src.board.options.Since.Add(src.client.ClockOffset())
+}
+
+func (src *source) admits(object model.Object) bool {
+	o := &src.board.options
 	return (o.Agent == "" || o.Agent == object.AgentID || strings.EqualFold(o.Agent, object.AgentName)) &&
-		(object.Created.IsZero() || !object.Created.Before(o.Since))
+		(object.Created.IsZero() || !object.Created.Before(src.since()))
 }
 
 // walk goes through the list again and again, at the pace that the lister sets.
@@ -161,11 +170,14 @@ func (src *source) pageFailed(which schedule.Walk, err error) {
 	if which == schedule.Sweep && (!passing || failures > listRetries) {
 		src.listFails(err.Error())
 	}
+	if kind := client.KindOf(err); which == schedule.Sweep && (kind == client.BadKey || kind == client.Forbidden) {
+		src.checkBlind(0) // Waiting does not mend a key.
+	}
 }
 
 // endRound looks into the sessions that a whole round left out, and shares out the streams.
 func (src *source) endRound(round *listRound, incomplete bool) {
-	open := 0
+	open, beat, failing := 0, src.config.Beat, unreadable{}
 	for _, s := range src.all() {
 		standing := look(s, func(w *watched.Session) watched.Listing {
 			return w.Listing(round.began, round.which == schedule.Everything)
@@ -173,6 +185,8 @@ func (src *source) endRound(round *listRound, incomplete bool) {
 		switch {
 		case standing.Unlisted && !incomplete:
 			s.step(link.Input{Kind: link.Unlisted})
+		case !standing.DeletedAt.IsZero() && time.Since(standing.DeletedAt) > src.board.options.pace.deletedStays:
+			src.drop(s)
 		case standing.OnlyCached && !incomplete:
 			src.drop(s)
 			if src.board.keeper != nil {
@@ -182,7 +196,11 @@ func (src *source) endRound(round *listRound, incomplete bool) {
 		if standing.Open {
 			open++
 		}
+		if standing.Open && standing.ReadProblem != "" && time.Since(standing.FailingSince) > 2*blindAfter*beat {
+			failing = unreadable{count: failing.count + 1, problem: standing.ReadProblem}
+		}
 	}
+	src.setUnreadable(failing)
 	src.setRoomy(src.config.HasRoom(open, src.board.options.pace.streamRoom))
 }
 

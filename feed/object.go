@@ -18,7 +18,7 @@ var errGone = errors.New("the source has no such session")
 // observe takes in a session object that was asked for at the given time, and adds the session if it is new.
 func (src *source) observe(o model.Object, raw []byte, asked time.Time) *session {
 	s := src.session(o.ID)
-	seen := watched.Sighting{Object: o, Raw: raw, Asked: asked, SelfHosted: src.environments.selfHosted(o)}
+	seen := watched.Sighting{Object: o, Raw: raw, Asked: asked, SelfHosted: src.environments.selfHosted(o), ClockOffset: src.client.ClockOffset()}
 	s.update(func(w *watched.Session, now time.Time) link.Actions { return w.Observe(seen, now) })
 	return s
 }

@@ -22,6 +22,8 @@ type pace struct {
 	lag time.Duration
 	// recheck is the most often that a quiet session with no stream is read for no reason.
 	recheck time.Duration
+	// deletedStays is how long a deleted session stays on the board, so that it is seen to go.
+	deletedStays time.Duration
 	// streamRoom is how many sessions may all have streams, on a source with no rate limit.
 	streamRoom int
 	// keptBodies is how many bytes of events stay in the temporary store once they are archived.
@@ -38,6 +40,7 @@ func (p pace) withDefaults() pace {
 	p.tick = cmp.Or(p.tick, time.Second)
 	p.lag = cmp.Or(p.lag, 6*p.list)
 	p.recheck = cmp.Or(p.recheck, 60*p.list)
+	p.deletedStays = cmp.Or(p.deletedStays, 10*time.Second)
 	p.streamRoom = cmp.Or(p.streamRoom, 2000)
 	p.keptBodies = cmp.Or(p.keptBodies, keptBodies)
 	if p.wall == nil {
@@ -80,6 +83,8 @@ func (b *Board) keepTime(ctx context.Context) {
 				src.distrust(last)
 			}
 			src.checkOverdue()
+			src.checkBlind(blindAfter * p.list)
+			src.checkClock()
 		}
 		last = now
 		b.checkDisk()

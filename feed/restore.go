@@ -79,8 +79,11 @@ func (src *source) restoreStored(session archive.Session, lastRun time.Time) {
 
 // restoreOne reports false for a session that this run's --since or --agent leaves out.
 func (src *source) restoreOne(cached *watched.Cached, saved time.Time) bool {
-	if !src.board.options.admits(model.Object{AgentID: cached.AgentID, AgentName: cached.Agent, Created: cached.Created}) {
+	if !src.admits(model.Object{AgentID: cached.AgentID, AgentName: cached.Agent, Created: cached.Created}) {
 		return false
+	}
+	if check := src.board.options.Recheck; check != nil && cached.State != model.Terminated && check(&model.Row{Summary: cached.Summary, Source: src.Name}) {
+		cached.Version = 0
 	}
 	s := src.session(cached.ID)
 	s.updateLocked(func(w *watched.Session, now time.Time) link.Actions { return w.Restore(cached, saved, now) })

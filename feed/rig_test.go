@@ -19,6 +19,7 @@ func TestMain(m *testing.M) { testkit.Main(m) }
 
 var quick = pace{
 	list: 20 * time.Millisecond, retry: 2 * time.Millisecond, retryLimit: 50 * time.Millisecond, tick: 5 * time.Millisecond,
+	deletedStays: time.Hour,
 	// This clock stands still. Otherwise a machine that holds a test up would look like one that slept, which ends every stream.
 	wall: func() time.Time { return wiretest.Epoch },
 }

@@ -117,7 +117,7 @@ func (src *source) readFailedRuns(ctx context.Context, class schedule.Class) err
 	defer runs.publish(cutoff)
 
 	from := slices.MaxFunc([]time.Time{cutoff, runs.newest.Add(-runsOverlap)}, time.Time.Compare)
-	query := url.Values{"has_error": {"true"}, "limit": {"1000"}, "created_at[gte]": {from.UTC().Format(time.RFC3339)}}
+	query := url.Values{"has_error": {"true"}, "limit": {"1000"}, "created_at[gte]": {from.Add(src.client.ClockOffset()).UTC().Format(time.RFC3339)}}
 	pager := src.client.Pages(client.Request{Turn: src.gate.newTurn(class), Path: "/v1/deployment_runs", Query: query})
 	for page := 0; page < runsPages && !pager.Done; page++ {
 		err := pager.Next(ctx, func(raw []byte, _ int, _ bool) error {
@@ -142,7 +142,8 @@ func (src *source) takeRun(listed gjson.Result) {
 		Source: src.Name, ID: listed.Get("id").Str, Deployment: listed.Get("deployment_id").Str, At: listed.Get("created_at").Time(),
 		Error: cmp.Or(listed.Get("error.message").Str, listed.Get("error.type").Str),
 	}
-	wanted := src.board.options.admits(model.Object{AgentID: listed.Get("agent.id").Str, Created: run.At})
+	wanted := src.admits(model.Object{AgentID: listed.Get("agent.id").Str, Created: run.At})
+	run.At = run.At.Add(-src.client.ClockOffset())
 	if wanted && run.ID != "" && listed.Get("error").IsObject() {
 		src.runs.byID[run.ID] = run
 	}

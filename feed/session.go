@@ -65,7 +65,9 @@ func look[T any](s *session, read func(*watched.Session) T) T {
 	return read(s.watched)
 }
 
-func (s *session) row() *model.Row { return look(s, (*watched.Session).Row) }
+func (s *session) row() *model.Row {
+	return look(s, (*watched.Session).Row).OnOurClock(s.src.client.ClockOffset())
+}
 
 // perform does a step's actions. The lock is held.
 func (s *session) perform(actions link.Actions, now time.Time) {

@@ -36,6 +36,8 @@ type source struct {
 	crowded atomic.Bool
 	// roomChange keeps the sessions from hearing two changes of roomy out of order.
 	roomChange sync.Mutex
+	// shownOffset is the clock offset with which the views last got every row.
+	shownOffset atomic.Int64
 	// replan wakes each walk of the list to ask the lister again.
 	replan [schedule.Walks]chan struct{}
 	cache  cache
@@ -46,9 +48,8 @@ type source struct {
 	// listed is set once a whole sweep has been read, and answeredAt is when the list last answered.
 	listed     bool
 	answeredAt time.Time
-	// problem is set while the list cannot be read.
-	problem string
-	// recovered is closed when that ends, which cuts every back-off short.
+	trouble    trouble
+	// recovered is closed when the list works again, which cuts every back-off short.
 	recovered chan struct{}
 }
 
@@ -128,7 +129,7 @@ func (src *source) drop(s *session) {
 	s.update(func(w *watched.Session, _ time.Time) link.Actions {
 		src.mu.Lock()
 		defer src.mu.Unlock()
-		if w.ObjectAt().IsZero() {
+		if w.ObjectAt().IsZero() || w.Deleted() {
 			s.dropped = true
 			delete(src.sessions, s.id)
 		}
@@ -141,56 +142,6 @@ func (src *source) drop(s *session) {
 func (src *source) inquire(ctx context.Context, t *turn, id string) {
 	if _, err := src.fetchObject(ctx, t, id); errors.Is(err, errGone) {
 		src.board.keeper.erase(model.SessionKey{Source: src.Name, ID: id})
-	}
-}
-
-func (src *source) health() model.Health {
-	used := src.gate.used()
-	src.mu.Lock()
-	defer src.mu.Unlock()
-	return model.Health{
-		Name: src.Name, Runner: src.Runner, Listed: src.listed, Problem: src.problem, Since: src.answeredAt,
-		Used: used, Rate: src.Rate, QuietAsOf: src.lister.QuietAsOf(),
-	}
-}
-
-// listWorks takes in a good page of the sweep. Each session on it has been told already.
-func (src *source) listWorks(lastPage bool) {
-	if src.setProblem("", lastPage) {
-		src.tellAll(link.Input{Kind: link.Recovered})
-	}
-}
-
-// listFails says that the list vouches for nothing. Rows with no stream depend on it.
-func (src *source) listFails(problem string) {
-	if src.setProblem(problem, false) {
-		src.tellAll(link.Input{Kind: link.ListDown, Problem: problem})
-	}
-}
-
-// setProblem reports whether the list has just begun or ceased to fail.
-func (src *source) setProblem(problem string, wholeList bool) (turned bool) {
-	defer src.board.changed(nil)
-	src.mu.Lock()
-	defer src.mu.Unlock()
-	turned = (src.problem == "") != (problem == "")
-	src.problem, src.listed = problem, src.listed || wholeList
-	if problem == "" {
-		src.answeredAt = time.Now()
-	}
-	if problem == "" && turned {
-		close(src.recovered)
-		src.recovered = make(chan struct{})
-	}
-	return turned
-}
-
-// checkOverdue notices a list that neither answers nor fails, as under a long retry-after.
-func (src *source) checkOverdue() {
-	overdue := false
-	src.changeLister(func(l *schedule.Lister) { overdue = src.problem == "" && l.Overdue(time.Now()) })
-	if overdue {
-		src.listFails("the list of sessions is overdue: " + src.client.Host() + " is slow, or asks for no requests")
 	}
 }
 

@@ -26,6 +26,9 @@ func (s *session) followStream(ctx context.Context, t *turn) {
 	if !begin.Proceed {
 		return
 	}
+	// A proxy may hold every stream's reply until it times out. Those must not keep the reads from their turns.
+	held := time.AfterFunc(s.src.shared.Timing.Lag/2, t.Done)
+	defer held.Stop()
 	opened := func() { s.update((*watched.Session).StreamOpened) }
 	err := s.src.client.Stream(streaming, t, s.id, opened, func(e model.Event) {
 		s.update(func(w *watched.Session, now time.Time) link.Actions { return w.Streamed(e, now) })

@@ -84,7 +84,7 @@ func (s *session) rowUnlessDropped() *model.Row {
 	if s.dropped {
 		return nil
 	}
-	return s.watched.Row()
+	return s.watched.Row().OnOurClock(s.src.client.ClockOffset())
 }
 
 func (r *reader) takeDirty() map[*session]struct{} {

@@ -54,6 +54,35 @@ type Row struct {
 	Sent []string
 	// Workers is known only for a session in a self-hosted environment that may be waiting for one.
 	Workers Workers
+	// ClockOffset is how far the source's clock is ahead of ours. The row's own times are by our clock, and its events' are not.
+	ClockOffset time.Duration
+}
+
+// OnOurClock returns the row with its times moved from a source's clock, which is so far ahead, to ours.
+func (r *Row) OnOurClock(offset time.Duration) *Row {
+	if offset == 0 {
+		return r
+	}
+	moved := *r
+	moved.ClockOffset, moved.Waiting = offset, slices.Clone(r.Waiting)
+	times := []*time.Time{&moved.Created, &moved.Since, &moved.LastEvent, &moved.Repeat.Since}
+	for i := range moved.Waiting {
+		times = append(times, &moved.Waiting[i].Since)
+	}
+	for _, at := range times {
+		if !at.IsZero() {
+			*at = at.Add(-offset)
+		}
+	}
+	return &moved
+}
+
+// AtSource returns one of the row's times as its source gave it, which is the same in every process.
+func (r *Row) AtSource(at time.Time) time.Time {
+	if at.IsZero() {
+		return at
+	}
+	return at.Add(r.ClockOffset)
 }
 
 // Workers is what a self-hosted environment last said of the workers that run its calls.
@@ -102,6 +131,18 @@ type Health struct {
 	// QuietAsOf is the oldest moment at which the list last showed a session. A
 	// row with no stream may have changed since then.
 	QuietAsOf time.Time
+	// Blind is set once the source, or some of its sessions, could not be read for long enough to need a person.
+	Blind Blindness
+	// Stopped is set for a runner that is known to have stopped. Its rows are the last that it had.
+	Stopped bool
+	// ClockOffset is how far the source's clock is ahead of ours, or 0 where the two agree or it does not say.
+	ClockOffset time.Duration
+}
+
+// Blindness says why a source cannot be read, and since when by our own clock. The zero value stands for none.
+type Blindness struct {
+	Cause string
+	Since time.Time
 }
 
 // FailedRun is a scheduled run that failed to start, and so made no session.

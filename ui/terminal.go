@@ -26,9 +26,14 @@ const (
 // write sends a sequence in one piece, so that it cannot land inside a frame.
 func write(terminal *os.File, sequence string) { _, _ = terminal.WriteString(sequence) }
 
-// Alert rings the terminal's bell, posts a notification through it, or both.
-// It works over SSH, and through tmux where allow-passthrough is on.
+// Alert is [Ring] for a caller that has no use for the error.
 func Alert(terminal *os.File, text string, bell, notification bool) {
+	_ = Ring(terminal, text, bell, notification)
+}
+
+// Ring rings the terminal's bell, posts a notification through it, or both.
+// It works over SSH, and through tmux where allow-passthrough is set to all.
+func Ring(terminal *os.File, text string, bell, notification bool) error {
 	sequence := ""
 	if notification {
 		sequence = ansi.Notify("blaiseboard: " + safetext.Cut(text, 200))
@@ -39,7 +44,8 @@ func Alert(terminal *os.File, text string, bell, notification bool) {
 	if bell {
 		sequence += "\a"
 	}
-	write(terminal, sequence)
+	_, err := terminal.WriteString(sequence)
+	return err
 }
 
 func (a *app) SetTitle(title string) {

@@ -105,6 +105,9 @@ func (c *cli) act(id string, cmd model.Command) error {
 		}
 	}
 	receipt, err := board.Do(context.Background(), cmd)
+	if lags := board.AwaitHistory(context.Background(), receipt); lags != nil {
+		warn("the source took it, but 'wait' may still see the stop before: " + lags.Error())
+	}
 	if err == nil && cmd.Action == model.ActionDelete {
 		c.eraseFromArchive(row.Key())
 	}

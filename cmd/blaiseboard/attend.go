@@ -22,7 +22,7 @@ type attendance struct {
 	// keep is unset for the demo, which writes nothing but a recording that was asked for.
 	keep bool
 	// alert, if set, tells the person at the terminal that something needs them.
-	alert func(text string)
+	alert func(text string) error
 	// tell shows a message that is not an error, such as that the archive has been made.
 	tell func(text string)
 	// journal, if set, is told what the desk does, for a command with no screen.
@@ -83,9 +83,9 @@ func (c *cli) attend(ctx context.Context, plan attendance, work foreground) erro
 
 // deskOptions sets up a desk. Without a decision log, the desk saves nothing to disk.
 func (c *cli) deskOptions(plan attendance, log *decisions.Writer) desk.Options {
-	options := desk.Options{Silence: plan.config.Silence, Alert: plan.alert, User: userName()}
+	options := desk.Options{Silence: plan.config.Silence, Alert: plan.alert, User: userName(), Masking: c.redaction(plan.config)}
 	if j := plan.journal; j != nil {
-		options.OnDuty, options.OnNotice, options.OnProblem = j.duty, j.notice, warn
+		options.OnDuty, options.OnNotice, options.OnProblem = j.duty, j.notice, j.warn
 	}
 	if !c.readOnly {
 		options.Rules = plan.config.Rules

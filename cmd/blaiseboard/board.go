@@ -49,7 +49,7 @@ func (c *cli) showBoard(cfg config.Config, sources []feed.Source, keep bool) err
 	}
 	plan := attendance{config: cfg, sources: sources, keep: keep, tell: c.notices.add}
 	if notify := cfg.Notify; notify.Bell || notify.Terminal {
-		plan.alert = func(text string) { ui.Alert(os.Stdout, text, notify.Bell, notify.Terminal) }
+		plan.alert = func(text string) error { return ui.Ring(os.Stdout, text, notify.Bell, notify.Terminal) }
 	}
 	return c.attend(context.Background(), plan, func(ctx context.Context, board *feed.Board, attendant *desk.Desk) error {
 		screen := screenOptions(cfg)

@@ -45,12 +45,13 @@ type connection struct {
 }
 
 // connect makes a board that has sent nothing yet, and logs its decisions.
-func (c *cli) connect() (*connection, error) { return c.newConnection(false) }
+func (c *cli) connect() (*connection, error) { return c.newConnection(false, nil) }
 
 // connectToFleet is connect for a command that reads every session, and so uses the archive.
-func (c *cli) connectToFleet() (*connection, error) { return c.newConnection(true) }
+func (c *cli) connectToFleet() (*connection, error) { return c.newConnection(true, nil) }
 
-func (c *cli) newConnection(archived bool) (*connection, error) {
+// newConnection takes the feed's option Recheck, which may be nil.
+func (c *cli) newConnection(archived bool, recheck func(*model.Row) bool) (*connection, error) {
 	cfg, err := c.config()
 	if err != nil {
 		return nil, err
@@ -63,7 +64,7 @@ func (c *cli) newConnection(archived bool) (*connection, error) {
 	if err != nil {
 		return nil, err
 	}
-	options.Warn = warn
+	options.Warn, options.Recheck = warn, recheck
 	if archived {
 		options.Archive = c.archiveFor(cfg, c.notices.add)
 	}

@@ -143,7 +143,7 @@ func (b *connection) logsOf(rows []*model.Row) *search.Logs {
 type searchableView struct {
 	*feed.View
 	archive *archive.Archive
-	notices *notices
+	notices *remarks
 }
 
 // TakeNotice gives the screen the archive's news.

@@ -116,11 +116,23 @@ func (k *checkup) checkSource(source feed.Source) {
 	default:
 		k.note(subject, source.URL+" takes the key, but has no open session", "Its stream was not tried. Run this again once there is a session.")
 	}
+	k.checkClock(subject, board.View().Update().Sources[0].ClockOffset)
 	if u, err := url.Parse(source.URL); err == nil && u.Scheme == "http" && u.Hostname() != "localhost" {
 		if address, err := netip.ParseAddr(u.Hostname()); err != nil || !address.IsLoopback() {
 			k.note(subject, "its key crosses the network unencrypted", "Use https, or an SSH tunnel.")
 		}
 	}
+}
+
+func (k *checkup) checkClock(subject string, offset time.Duration) {
+	if offset == 0 {
+		return
+	}
+	side := "ahead of"
+	if offset < 0 {
+		side = "behind"
+	}
+	k.note(subject, fmt.Sprintf("its clock is %s %s this machine's", offset.Abs(), side), "The board allows for that. Set the clock that is wrong, as other programs may not.")
 }
 
 func adviceFor(kind client.Kind) string {
@@ -159,6 +171,6 @@ func (k *checkup) checkTerminal() {
 		k.note("terminal", "the locale does not say UTF-8", "If these do not show as four signs, set LANG=C.UTF-8: ◆ ● ✓ ✗")
 	}
 	if os.Getenv("TMUX") != "" {
-		k.note("terminal", "this is tmux", "For notifications and copying, set allow-passthrough on and set-clipboard on.")
+		k.note("terminal", "this is tmux", "For notifications and copying, set allow-passthrough all and set-clipboard on.")
 	}
 }

@@ -54,7 +54,7 @@ type listing struct {
 }
 
 func (c *cli) ls(wanted filter.Filter, sorted bool) error {
-	board, err := c.connectToFleet()
+	board, err := c.newConnection(true, func(r *model.Row) bool { return hangsOnState(wanted, r) })
 	if err != nil {
 		return err
 	}
@@ -82,6 +82,18 @@ func (c *cli) ls(wanted filter.Filter, sorted bool) error {
 		warn("no sessions")
 	}
 	return cmp.Or(printErr, readErr)
+}
+
+// hangsOnState reports whether a message that has been queued since the row was stored would change whether it is listed,
+// or whether it is listed for its state. A script acts on such a list, so those rows are read again.
+func hangsOnState(wanted filter.Filter, r *model.Row) bool {
+	matchesAs := func(state model.State) bool {
+		other := *r
+		other.State = state
+		return wanted.Match(&other)
+	}
+	failsAs := func(state model.State) bool { return !matchesAs(state) }
+	return (wanted.Match(r) || matchesAs(model.Queued)) && slices.ContainsFunc(model.States(), failsAs)
 }
 
 func holdFor(sources []feed.Source) time.Duration {

@@ -20,7 +20,7 @@ type cli struct {
 	record, filter            string
 
 	started bool
-	notices notices
+	notices remarks
 	paths   config.Paths
 	// writtenRules holds those of the config file, without the drafted ones.
 	writtenRules []rules.Rule
@@ -81,6 +81,7 @@ Errors exit 1, and wrong usage exits 2.`,
 func (c *cli) boardFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&c.record, "record", "", "append what the board sees to this recording `FILE`")
 	cmd.Flags().StringVar(&c.filter, "filter", "", "start with these filter `TERMS`, such as state:running")
+	c.withNoRedact(cmd)
 }
 
 func (c *cli) withJSON(cmd *cobra.Command) *cobra.Command {

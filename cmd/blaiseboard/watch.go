@@ -1,34 +1,27 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"blaiseboard/feed"
-	"blaiseboard/internal/operator/decisions"
 	"blaiseboard/internal/operator/desk"
-	"blaiseboard/internal/operator/inbox"
-	"blaiseboard/internal/text/safetext"
-	"blaiseboard/model"
 )
 
 func (c *cli) watchCommand() *cobra.Command {
-	return &cobra.Command{
+	return c.withNoRedact(&cobra.Command{
 		Use: "watch", Short: "Run the rules and the notifications with no screen", Args: takes(0, 0),
 		Long: `Follow your sources until interrupted, answer calls by your rules, and run your
 notify command for what needs a person. It keeps the archive up to date, and prints
 a line for each thing that it does.
 
-If several boards and watchers run on this machine, only one acts on each source.
-When it exits, another takes over within seconds. The first time that it runs on
-a source, it does not notify you of what happened earlier.`,
+Each thing that needs a person is announced at least once, with secrets masked,
+and so is a source that cannot be read. If several boards and watchers run on this
+machine, one runs the rules of each source. When it exits, another takes over.`,
 		RunE: func(*cobra.Command, []string) error { return c.watch() },
-	}
+	})
 }
 
 func (c *cli) watch() error {
@@ -42,10 +35,12 @@ func (c *cli) watch() error {
 	if err != nil {
 		return err
 	}
+	journal := newJournal(c.redaction(cfg))
+	defer journal.close()
 	if cfg.Notify.Command == "" {
-		warn("notifications are only printed here: to send them elsewhere, set notify.command in " + c.paths.Config)
+		journal.warn("notifications are only printed here: to send them elsewhere, set notify.command in " + c.paths.Config)
 	}
-	plan := attendance{config: cfg, sources: sources, keep: true, tell: warn, journal: &journal{links: map[string]string{}}}
+	plan := attendance{config: cfg, sources: sources, keep: true, tell: journal.warn, journal: journal}
 	return c.attend(ctx, plan, func(ctx context.Context, board *feed.Board, _ *desk.Desk) error {
 		view := board.View()
 		defer view.Detach()
@@ -60,54 +55,4 @@ func (c *cli) watch() error {
 			}
 		}
 	})
-}
-
-// journal prints what a watcher does, a line for each thing.
-type journal struct {
-	// links holds the last message printed about each source's link, and problem the last about the board itself. Only
-	// health uses them.
-	links   map[string]string
-	problem string
-}
-
-// line takes text that may come from a session.
-func (*journal) line(source, format string, args ...any) {
-	text := safetext.Cut(source+": "+fmt.Sprintf(format, args...), 500)
-	fmt.Fprintln(os.Stdout, time.Now().Format(time.DateTime), text)
-}
-
-func (j *journal) duty(source string, acts bool) {
-	if acts {
-		j.line(source, "acting: the rules and the notifications run here")
-	} else {
-		j.line(source, "standing by: another board or watcher acts")
-	}
-}
-
-func (j *journal) notice(item inbox.Item) {
-	j.line(item.Row.Source, "needs you (%s): %s: %s", item.Kind, cmp.Or(item.Row.ID, item.Row.Title), item.Text)
-}
-
-func (j *journal) decided(d decisions.Decision) {
-	j.line(d.Source, "rule %q: %s %s call %s in %s: %s", d.Rule, d.Action, d.Tool, d.Call, d.Session, cmp.Or(d.Error, string(d.Outcome)))
-}
-
-// health prints a line for each source that has gone down or come up.
-func (j *journal) health(update model.Update) {
-	for _, h := range update.Sources {
-		link := "connected"
-		if h.Problem != "" {
-			link = "down: " + h.Problem
-		} else if !h.Listed {
-			continue
-		}
-		if link != j.links[h.Name] {
-			j.links[h.Name] = link
-			j.line(h.Name, "%s", link)
-		}
-	}
-	if update.Problem != "" && update.Problem != j.problem {
-		warn(update.Problem)
-	}
-	j.problem = update.Problem
 }

@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"blaiseboard/internal/protocol/jsonsplit"
@@ -44,7 +45,8 @@ type Config struct {
 
 // Client talks to one source. It is safe for concurrent use.
 type Client struct {
-	lane floodLane
+	lane        floodLane
+	clockOffset atomic.Int64
 
 	base, host string
 	keyName    string
@@ -192,11 +194,13 @@ func (c *Client) send(ctx context.Context, req Request, key string, style keySty
 	}
 	defer req.Turn.Done()
 	ctx, watch := watchForStall(ctx, min(replyTimeout, c.stall), c.stall)
+	sent := time.Now()
 	resp, err := c.http.Do(out.WithContext(ctx))
 	if err != nil {
 		defer watch.stop()
 		return nil, c.transportError(cmp.Or(context.Cause(ctx), err))
 	}
+	c.readClock(resp, sent)
 	resp.Body = watch.over(resp.Body)
 	return resp, nil
 }

@@ -70,7 +70,7 @@ func (l *Link) startDoubt(now time.Time) {
 func (l *Link) tooOldToLag() bool {
 	listing := &l.listing
 	keepsTime := listing.first && listing.timed && l.known.StatusAt.Sub(listing.updated) < stampDelay
-	return keepsTime && l.doubt.began.Sub(listing.updated) > surelyOld && l.statusAgrees() && !l.finishIsUnproved()
+	return keepsTime && l.doubt.began.Sub(listing.updatedHere()) > surelyOld && l.statusAgrees() && !l.finishIsUnproved()
 }
 
 // readInDoubt takes in a good read that began at the given time, and did not end the doubt by itself.

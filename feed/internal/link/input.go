@@ -86,6 +86,8 @@ type Object struct {
 	// MayWait is unset where the session's tools and environment show that no call of it can wait.
 	MayWait bool
 	Runner  bool
+	// ClockOffset is how far the clock of Created and Updated is ahead of ours.
+	ClockOffset time.Duration
 }
 
 // Cache is what the last run knew of a session.

@@ -174,12 +174,15 @@ func (l *Link) Status() model.Link {
 	return model.Link{State: model.Polled}
 }
 
+// Shown reports whether a screen shows the session.
+func (l *Link) Shown() bool { return l.viewers > 0 }
+
 // Settled reports whether no read is needed, for now, to make the row current.
 func (l *Link) Settled() bool { return l.gone || !l.behind && !l.doubt.active }
 
 func (l *Link) problem() string {
 	switch {
-	case l.stream.problem != "":
+	case l.stream.problem != "" && !l.stream.doneWithout:
 		return l.stream.problem
 	case l.read.problem != "":
 		return l.read.problem

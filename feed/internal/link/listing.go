@@ -21,6 +21,7 @@ type listing struct {
 	outputTokens    int64
 	mayWait, runner bool
 	askedAt         time.Time
+	clockOffset     time.Duration
 
 	// timed is set where the last move changed updated_at, which then says how far the events must reach.
 	timed bool
@@ -37,11 +38,14 @@ type listing struct {
 	cache   Cache
 }
 
+// updatedHere is when the object last moved, by our clock.
+func (l *listing) updatedHere() time.Time { return l.updated.Add(-l.clockOffset) }
+
 func (l *Link) listed(o *Object, asked, now time.Time) {
 	listing := &l.listing
 	first, moved := !listing.seen, o.Version != listing.version || l.gone
 	listing.askedAt, listing.problem, listing.mayWait = asked, "", o.MayWait
-	l.gone = false
+	l.gone, listing.clockOffset = false, o.ClockOffset
 	if !first && !moved {
 		l.checkStatus(asked, now)
 		return

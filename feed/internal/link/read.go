@@ -9,6 +9,9 @@ import (
 // A verifying read that has not been made this many lags after it was due is overdue.
 const quietOverdue, busyOverdue = 2, 5
 
+// A session that works or waits is read again so many times as often as a quiet one.
+const busyRechecks = 3
+
 type read struct {
 	// class is that of the read which is queued or under way, if there is one.
 	class    schedule.Class
@@ -23,8 +26,10 @@ type read struct {
 	// reachedStop is the time of the newest idle event that a read has held.
 	reachedStop time.Time
 	problem     string
-	failures    int
-	retryAt     time.Time
+	// failingSince is when the reads began to fail, and zero while they work.
+	failingSince time.Time
+	failures     int
+	retryAt      time.Time
 }
 
 // verification is the need for one more read, once a history that lags has had time to catch up.
@@ -54,6 +59,11 @@ func (l *Link) ReadIsRoutine() bool {
 	return !l.behind && !l.unread && (l.stream.merged || l.stream.phase != streamOpen)
 }
 
+// ReadTrouble says why the history cannot be read, or "", and since when.
+func (l *Link) ReadTrouble() (problem string, since time.Time) {
+	return l.read.problem, l.read.failingSince
+}
+
 // LastRead is when the last good read began.
 func (l *Link) LastRead() time.Time { return l.read.lastGood }
 
@@ -67,6 +77,9 @@ func (l *Link) LagPassedAt(at time.Time) time.Time { return at.Add(l.lag()) }
 
 func (l *Link) stepRead(in *Input, now time.Time, actions *Actions) {
 	r := &l.read
+	if in.Problem != "" && r.problem == "" {
+		r.failingSince = now
+	}
 	switch {
 	case in.Kind == ReadBegins && !r.underWay && r.class != schedule.None:
 		r.underWay, r.began, r.outdated, r.demanded = true, now, false, false
@@ -94,7 +107,7 @@ func (l *Link) readSucceeded(now time.Time) {
 	}
 	r.lastGood, r.failures, l.listing.cache.Version = r.began, 0, 0
 	if !r.outdated {
-		l.behind, l.stream.merged = false, true
+		l.behind, l.stream.merged, l.stream.doneWithout = false, true, l.stream.refused
 	}
 	switch {
 	case !r.began.Before(l.verify.last):
@@ -110,7 +123,7 @@ func (l *Link) readSucceeded(now time.Time) {
 
 // plan asks for whatever the session now needs.
 func (l *Link) plan(now time.Time, actions *Actions) {
-	overdueAt := l.checkVerification(now)
+	overdueAt := earlierOf(l.checkVerification(now), l.checkHeld(now))
 	class, dueAt := l.readNeeded(now)
 	// A read is of most use once the stream is open, so it waits for one that is on its way.
 	heldBack := l.wantsStream() && l.stream.phase != streamOpen && !l.stream.refused && class != schedule.Operator
@@ -194,6 +207,10 @@ func (l *Link) readForCause(now time.Time) (class schedule.Class, dueAt time.Tim
 		return schedule.None, time.Time{}
 	}
 	recheckAt := l.read.lastGood.Add(l.timing.Recheck)
+	if l.active() {
+		// A call that the stream loses leaves no other sign while the session runs on.
+		recheckAt = l.read.lastGood.Add(l.timing.Recheck / busyRechecks)
+	}
 	switch {
 	case now.Before(recheckAt):
 		return schedule.None, earlierOf(recheckAt, l.verify.due)
@@ -207,7 +224,7 @@ func (l *Link) firstReadClass() schedule.Class {
 	switch {
 	case l.over():
 		return schedule.Archived
-	case works(l.listing.status), l.listing.updated.After(l.timing.Started):
+	case works(l.listing.status), l.listing.updatedHere().After(l.timing.Started):
 		return schedule.OpenBusy
 	case l.listing.mayWait:
 		return schedule.FirstReadMayWait

@@ -10,6 +10,9 @@ import (
 // healthyAfter is how long a stream must last for its end to be routine.
 const healthyAfter = 5 * time.Second
 
+// briefStreams is how many streams in a row may close at once before the history is read without one.
+const briefStreams = 2
+
 type streamPhase uint8
 
 const (
@@ -36,7 +39,11 @@ type stream struct {
 	// statusSeenAt is when the events last changed their status.
 	statusSeenAt time.Time
 	// refused is set while the stream will not open, and the history is all that there is to go by.
-	refused  bool
+	refused bool
+	// doneWithout is set once the history has been read since then. The row is then watched as one that has no stream.
+	doneWithout bool
+	// askedAt is when the request for it went.
+	askedAt  time.Time
 	problem  string
 	failures int
 	retryAt  time.Time
@@ -46,11 +53,11 @@ func (l *Link) stepStream(in *Input, before model.Standing, now time.Time, actio
 	s := &l.stream
 	switch {
 	case in.Kind == OpenBegins && s.phase == streamQueued:
-		s.phase, s.brought, s.openedAt = streamOpening, false, time.Time{}
+		s.phase, s.brought, s.openedAt, s.askedAt = streamOpening, false, time.Time{}, now
 		actions.Proceed = true
 	case in.Kind == StreamOpened && s.phase == streamOpening:
 		s.phase, s.openedAt, s.merged, s.refused, s.problem = streamOpen, now, false, false, ""
-		l.read.outdated = true
+		l.read.outdated, s.doneWithout = true, false
 		// The stream has no replay. What came just before it opened is in neither face until the history catches up.
 		l.verifyAfterLag(now)
 	case in.Kind == Event:
@@ -91,7 +98,10 @@ func (l *Link) streamEnded(in *Input, now time.Time) {
 		l.rightAt = now.Add(-l.timing.Stall)
 	}
 	if s.phase != streamClosing {
-		s.problem, s.refused = in.Problem, !opened
+		// One that keeps closing before the history can be read is as good as none.
+		s.problem, s.refused = in.Problem, !opened || !s.merged && s.failures >= briefStreams
+	}
+	if s.phase != streamClosing && !s.doneWithout {
 		l.fallBehind()
 	}
 	if s.brought || opened && now.Sub(s.openedAt) > healthyAfter {
@@ -110,6 +120,21 @@ func (l *Link) slept(in *Input, actions *Actions) {
 		l.fallBehind()
 		actions.Close = true
 	}
+}
+
+// checkHeld stops waiting for a stream that neither opens nor fails. Otherwise it says when it will.
+func (l *Link) checkHeld(now time.Time) (heldAt time.Time) {
+	s := &l.stream
+	if s.phase != streamOpening || s.refused {
+		return time.Time{}
+	}
+	heldAt = s.askedAt.Add(l.timing.Lag / 2)
+	if now.Before(heldAt) {
+		return heldAt
+	}
+	s.refused = true
+	l.fallBehind()
+	return time.Time{}
 }
 
 // checkSpeaking says when a stream on which the row now depends will have been silent too long.
@@ -134,7 +159,7 @@ func (l *Link) planStream(readClass schedule.Class, now time.Time, actions *Acti
 	case l.wantsStream():
 	case s.phase == streamQueued, s.phase == streamNone:
 		actions.Close = s.phase == streamQueued
-		s.phase, s.problem, s.refused = streamNone, "", false
+		s.phase, s.problem, s.refused, s.doneWithout = streamNone, "", false, false
 		return time.Time{}
 	case l.over() && s.phase != streamClosing:
 		s.phase, actions.Close = streamClosing, true

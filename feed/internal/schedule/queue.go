@@ -15,6 +15,8 @@ const (
 	// Each paced class gets the ample share of the rate while less than
 	// busyShare of it is in use, and the scant share otherwise.
 	ampleShare, scantShare, busyShare = 0.05, 0.01, 0.4
+	// Sessions that work or wait get a wider share, while less than its limit is in use. With no rate, they get so many reads a beat.
+	wideShare, wideLimit, wideReads = 0.25, 0.7, 10
 )
 
 // Config describes a source's budget.
@@ -139,16 +141,20 @@ func (q *Queue[Work]) grant(class Class, now time.Time) *Ticket[Work] {
 	q.budget.spend(now)
 	q.inFlight++
 	if class.paced() {
-		q.pacedUntil[class] = now.Add(q.recheckGap(now))
+		q.pacedUntil[class] = now.Add(q.recheckGap(class, now))
 	}
 	return ticket
 }
 
-func (q *Queue[Work]) recheckGap(now time.Time) time.Duration {
+func (q *Queue[Work]) recheckGap(class Class, now time.Time) time.Duration {
 	rate := float64(q.config.Rate)
 	switch {
+	case rate == 0 && class == RecheckBusy:
+		return q.config.Beat / wideReads
 	case rate == 0:
 		return q.config.Beat
+	case class == RecheckBusy && float64(q.Used(now)) < wideLimit*rate:
+		return q.config.gap(wideShare)
 	case float64(q.Used(now)) < busyShare*rate:
 		return q.config.gap(ampleShare)
 	}

@@ -62,7 +62,7 @@ func TestTheUrgentGetMostAndNothingStarves(t *testing.T) {
 
 func TestRechecksKeepToTheirShare(t *testing.T) {
 	_, granted := drain(queueOf(600, RecheckBusy, Recheck), time.Minute)
-	testkit.Equal(t, granted[RecheckBusy]+granted[Recheck], 60)
+	testkit.Equal(t, [2]int{granted[RecheckBusy], granted[Recheck]}, [2]int{150, 30})
 }
 
 func TestTheOperatorNeverWaitsBehindTheBackground(t *testing.T) {

@@ -104,6 +104,8 @@ type Sighting struct {
 	Asked time.Time
 	// SelfHosted is set where its environment is known to be.
 	SelfHosted bool
+	// ClockOffset is how far the source's clock is ahead of ours.
+	ClockOffset time.Duration
 }
 
 // Observe takes in a session object, unless a later one has overtaken it.
@@ -121,7 +123,7 @@ func (s *Session) Observe(seen Sighting, now time.Time) link.Actions {
 	s.objectAt, s.deleted = seen.Asked, false
 	return s.Step(link.Input{Kind: link.Listed, At: seen.Asked, Object: link.Object{
 		Version: o.Version, Status: o.Status, Created: o.Created, Updated: o.Updated,
-		OutputTokens: o.OutputTokens, MayWait: !o.NeverAsks || seen.SelfHosted, Runner: o.Runner,
+		OutputTokens: o.OutputTokens, MayWait: !o.NeverAsks || seen.SelfHosted, Runner: o.Runner, ClockOffset: seen.ClockOffset,
 	}}, now)
 }
 
@@ -209,6 +211,11 @@ type Listing struct {
 	OnlyCached bool
 	// Open is set until it has ended for good.
 	Open bool
+	// DeletedAt is when it was found to be deleted. It is zero while a screen shows it.
+	DeletedAt time.Time
+	// ReadProblem is set while its history cannot be read, which has been so from FailingSince.
+	ReadProblem  string
+	FailingSince time.Time
 }
 
 // Listing says how the session stands after a round that began at the given time, with or without the archived sessions.
@@ -217,5 +224,10 @@ func (s *Session) Listing(began time.Time, withArchived bool) Listing {
 		return Listing{OnlyCached: s.cached != nil && (withArchived || s.cached.State != model.Terminated)}
 	}
 	expected := !s.deleted && (withArchived || !s.track.Object().Archived)
-	return Listing{Unlisted: expected && s.objectAt.Before(began), Open: s.State() != model.Terminated}
+	listing := Listing{Unlisted: expected && s.objectAt.Before(began), Open: s.State() != model.Terminated}
+	listing.ReadProblem, listing.FailingSince = s.link.ReadTrouble()
+	if s.deleted && !s.link.Shown() {
+		listing.DeletedAt = s.objectAt
+	}
+	return listing
 }

@@ -1,14 +1,60 @@
 package desk
 
 import (
-	"slices"
+	"path/filepath"
 	"strings"
 	"time"
 
 	"blaiseboard/internal/operator/inbox"
+	"blaiseboard/internal/operator/notices"
 )
 
-func announced(m *marks) times { return m.Announced }
+const (
+	// standbyWait lets the desk that acts go first. After it, any desk tells on a channel that nobody has.
+	standbyWait = 2 * time.Second
+	// ruleWait is how long a desk that stands by gives another's rule to answer a call.
+	ruleWait = 3 * claimGrace
+	// catchUpWait is how long a row may be catching up before its items are announced all the same.
+	catchUpWait = 30 * time.Second
+	// oldFailure is how long before a channel's first start a failure must lie to be left unannounced.
+	// It is far more than two clocks disagree by.
+	oldFailure = 24 * time.Hour
+)
+
+// announcer decides which items are news, and offers them to a courier for each channel. Only Run uses it.
+type announcer struct {
+	*Desk
+	couriers []*notices.Courier
+	// firstSeen holds when this process first saw each item that is still there.
+	firstSeen map[string]time.Time
+}
+
+func newAnnouncer(d *Desk) *announcer {
+	options, dir := d.options, ""
+	if options.MarksPath != "" {
+		dir = filepath.Join(filepath.Dir(options.MarksPath), "announced")
+	}
+	a := &announcer{Desk: d}
+	add := func(channel notices.Channel) {
+		a.couriers = append(a.couriers, notices.NewCourier(channel, dir, d.Complain))
+	}
+	if options.Alert != nil {
+		add(notices.Terminal(options.Masking, options.Alert))
+	}
+	if options.OnNotice != nil {
+		add(notices.Journal(options.Masking, options.OnNotice))
+	}
+	if options.Command != "" {
+		add(notices.Command(options.Masking, options.Command))
+	}
+	now := time.Now()
+	for _, courier := range a.couriers {
+		for _, source := range d.sources {
+			d.store.change(func(m *marks) { m.watch(source.identity, courier.Name, now) })
+		}
+	}
+	return a
+}
 
 // sharedID is an item's id in every process, whatever each calls its source.
 func (d *Desk) sharedID(item inbox.Item) string {
@@ -19,68 +65,68 @@ func (d *Desk) sharedID(item inbox.Item) string {
 	return source.address + strings.TrimPrefix(item.ID, item.Row.Source)
 }
 
-// announce sends notifications for the items that no desk has announced, apart from those that came before the first
-// start.
-func (d *Desk) announce(items []inbox.Item) {
-	fresh := slices.DeleteFunc(items, func(item inbox.Item) bool { return !d.isNews(item) })
-	if d.options.Command == "" {
-		fresh = d.claimNotices(fresh...)
-	} else {
-		fresh = d.enqueue(fresh)
-	}
-	if len(fresh) > 0 && d.options.Alert != nil {
-		d.options.Alert(alertText(fresh))
-	}
-}
-
-func (d *Desk) isNews(item inbox.Item) bool {
-	joined, source := item.Joined(d.options.Silence), d.sources[item.Row.Source]
-	return read(d.store, func(m *marks) bool {
-		if !item.Since.IsZero() && joined.Before(m.Watched[source.identity]) {
-			return false
-		}
-		// Version 1 of the file used the item's own id as the key.
-		return m.Announced[d.sharedID(item)].IsZero() && m.Announced[item.ID].IsZero() && m.Dismissed[item.ID].IsZero()
-	})
-}
-
-// claimNotices returns the items that this desk, and no other, is to announce.
-func (d *Desk) claimNotices(items ...inbox.Item) []inbox.Item {
-	won := d.claim(announced, items, time.Time.IsZero)
-	if d.options.OnNotice != nil {
-		for _, item := range won {
-			d.options.OnNotice(item)
-		}
-	}
-	return won
-}
-
-// claim is [store.claim] for items.
-func (d *Desk) claim(table func(*marks) times, items []inbox.Item, free func(time.Time) bool) (won []inbox.Item) {
-	ids, byID := make([]string, 0, len(items)), make(map[string]inbox.Item, len(items))
+// announce takes every item that is left for a person. ruled holds the ids of the calls that a rule is expected to answer.
+func (a *announcer) announce(items []inbox.Item, ruled map[string]bool, now time.Time) {
+	firstSeen := make(map[string]time.Time, len(items))
+	var news []notices.Notice
 	for _, item := range items {
-		id := d.sharedID(item)
-		if _, twice := byID[id]; !twice {
-			ids, byID[id] = append(ids, id), item
+		seen, known := a.firstSeen[item.ID]
+		if !known {
+			seen = now
+			a.adoptOldMark(item)
+		}
+		firstSeen[item.ID] = seen
+		if now.Sub(seen) >= a.waitFor(item, ruled[item.ID]) && !a.Dismissed(item.ID) {
+			news = append(news, a.notice(item))
 		}
 	}
-	for _, id := range d.store.claim(table, ids, free) {
-		won = append(won, byID[id])
+	a.firstSeen = firstSeen
+	for _, courier := range a.couriers {
+		courier.Offer(a.withoutOldFailures(news, courier.Name))
 	}
-	return won
 }
 
-// renewMarks keeps the marks of items that are still there from being forgotten.
-func (d *Desk) renewMarks(items []inbox.Item, now time.Time) {
-	renew := func(table func(*marks) times, id string) {
-		at := read(d.store, func(m *marks) time.Time { return table(m)[id] })
-		if !at.IsZero() && now.Sub(at) > keepMarks/2 {
-			d.store.change(func(m *marks) { table(m)[id] = now })
-		}
+func (a *announcer) waitFor(item inbox.Item, ruled bool) time.Duration {
+	switch {
+	case !item.Row.Link.Current():
+		return catchUpWait
+	case a.Acts(item.Row.Source):
+		return 0
+	case ruled:
+		return ruleWait
 	}
-	for _, item := range items {
-		renew(announced, d.sharedID(item))
-		renew(announced, item.ID)
-		renew(func(m *marks) times { return m.Dismissed }, item.ID)
+	return standbyWait
+}
+
+func (a *announcer) notice(item inbox.Item) notices.Notice {
+	if source, known := a.sources[item.Row.Source]; known && item.Kind == inbox.Blind {
+		// Each process has its own time for the start of an outage, and so its own id.
+		return notices.Notice{Item: item, Key: source.identity + "/" + string(inbox.Blind), After: item.Since}
+	}
+	return notices.Notice{Item: item, Key: a.sharedID(item)}
+}
+
+// withoutOldFailures spares a first start the failures of a workspace's whole past. Nothing waits on those.
+func (a *announcer) withoutOldFailures(all []notices.Notice, channel string) []notices.Notice {
+	kept := make([]notices.Notice, 0, len(all))
+	for _, n := range all {
+		if n.IsOver() && !n.Since.IsZero() {
+			first := read(a.store, func(m *marks) time.Time { return m.Watched[watchKey(a.sources[n.Row.Source].identity, channel)] })
+			if n.Since.Add(oldFailure).Before(first) {
+				continue
+			}
+		}
+		kept = append(kept, n)
+	}
+	return kept
+}
+
+// adoptOldMark gives a receipt to an item that an earlier release announced. Version 1 of the file used the item's own id.
+func (a *announcer) adoptOldMark(item inbox.Item) {
+	if read(a.store, func(m *marks) bool { return m.Announced[a.sharedID(item)].IsZero() && m.Announced[item.ID].IsZero() }) {
+		return
+	}
+	for _, courier := range a.couriers {
+		a.complainOnce("what was announced cannot be saved", courier.Adopt(a.notice(item)))
 	}
 }

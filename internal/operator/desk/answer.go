@@ -21,8 +21,6 @@ const (
 	keepClaims = 10 * time.Minute
 )
 
-func answered(m *marks) times { return m.Answered }
-
 // rereader is a board that can read a session's history on demand.
 type rereader interface {
 	Refresh(context.Context, model.SessionKey) (*model.Row, error)
@@ -30,7 +28,8 @@ type rereader interface {
 
 // applyRules sends the answers of the rules, and returns the items that are left for a person.
 // A rule tries a call once: if its answer fails, the call goes to a person.
-func (d *Desk) applyRules(ctx context.Context, board Board, items []inbox.Item, now time.Time) (left []inbox.Item) {
+// What this desk is not to answer is left too, and is in ruled if a rule of another desk is expected to answer it.
+func (d *Desk) applyRules(ctx context.Context, board Board, items []inbox.Item, now time.Time) (left []inbox.Item, ruled map[string]bool) {
 	d.mu.Lock()
 	set, tried := d.rules, maps.Clone(d.tried)
 	d.mu.Unlock()
@@ -38,15 +37,22 @@ func (d *Desk) applyRules(ctx context.Context, board Board, items []inbox.Item, 
 	answers := d.judge.answers(set, items, now)
 	logWorks := sync.OnceValue(d.logWorks)
 	var due []inbox.Item
-	claims := map[string]time.Time{}
-	unclaimed := func(at time.Time) bool { return now.Sub(at) > claimGrace }
+	claims, ruled := map[string]time.Time{}, map[string]bool{}
+	// A claim from the future was made by a wrong clock, and must not hold the call up until then.
+	unclaimed := func(at time.Time) bool { return now.Sub(at).Abs() > claimGrace }
+	claimOn := func(item inbox.Item) time.Time {
+		return read(d.store, func(m *marks) time.Time { return m.Answered[d.sharedID(item)] })
+	}
 	for _, item := range items {
 		rule := answers[item.ID]
 		switch sent, wasTried := tried[item.ID]; {
 		// A custom call goes on to wait for its result under the same id, and no rule gives that.
 		case sent && item.Call.Need() == model.NeedsVerdict:
+		case !d.Acts(item.Row.Source) || !item.Row.Link.Current():
+			left = append(left, item)
+			ruled[item.ID] = rule != nil || !claimOn(item).IsZero()
 		case rule != nil && !wasTried && logWorks():
-			claims[item.ID] = read(d.store, func(m *marks) time.Time { return m.Answered[d.sharedID(item)] })
+			claims[item.ID] = claimOn(item)
 			if unclaimed(claims[item.ID]) {
 				due = append(due, item)
 			}
@@ -54,11 +60,26 @@ func (d *Desk) applyRules(ctx context.Context, board Board, items []inbox.Item, 
 			left = append(left, item)
 		}
 	}
-	for _, item := range d.claim(answered, due, unclaimed) {
+	for _, item := range d.claim(due, unclaimed) {
 		takenOver := !claims[item.ID].IsZero()
 		d.answer(ctx, board, item, answers[item.ID], takenOver)
 	}
-	return left
+	return left, ruled
+}
+
+// claim is [store.claim] for items.
+func (d *Desk) claim(items []inbox.Item, free func(time.Time) bool) (won []inbox.Item) {
+	ids, byID := make([]string, 0, len(items)), make(map[string]inbox.Item, len(items))
+	for _, item := range items {
+		id := d.sharedID(item)
+		if _, twice := byID[id]; !twice {
+			ids, byID[id] = append(ids, id), item
+		}
+	}
+	for _, id := range d.store.claim(ids, free) {
+		won = append(won, byID[id])
+	}
+	return won
 }
 
 // logWorks checks the decision log, and complains when it has stopped working.

@@ -38,7 +38,7 @@ func BenchmarkRulesAtRest(b *testing.B) {
 			ctx, cancel := context.WithCancel(b.Context())
 			defer cancel()
 			lookedOnce := make(chan struct{})
-			options.Alert = func(string) { close(lookedOnce) }
+			options.Alert = func(string) error { close(lookedOnce); return nil }
 
 			start := processorTime(b)
 			attendant, err := desk.New(options)

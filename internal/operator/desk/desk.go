@@ -1,6 +1,6 @@
 // Package desk does what must not wait for the screen: it answers calls by
 // rule, announces what needs a person, and remembers what was seen, put aside
-// or noted. Of the desks of one user, one acts on each source, and the rest stand by.
+// or noted. Of the desks of one user, one runs the rules of each source, and the rest stand by.
 package desk
 
 import (
@@ -9,12 +9,13 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime/debug"
-	"slices"
 	"sync"
 	"time"
 
+	"blaiseboard/internal/logformat/redact"
 	"blaiseboard/internal/operator/decisions"
 	"blaiseboard/internal/operator/inbox"
+	"blaiseboard/internal/operator/notices"
 	"blaiseboard/internal/operator/rules"
 	"blaiseboard/model"
 )
@@ -47,14 +48,15 @@ type Options struct {
 	Part string
 	// User is who writes this desk's notes.
 	User string
-	// OnDuty, OnNotice and OnProblem, if set, hear of what the desk does, from any goroutine.
+	// OnDuty and OnProblem, if set, hear of what the desk does, from any goroutine. They must not wait.
 	OnDuty    func(source string, acts bool)
-	OnNotice  func(inbox.Item)
 	OnProblem func(text string)
-	// Alert, if set, tells the person at the terminal. Items that come together share one alert.
-	Alert func(text string)
-	// Command, if set, is run once for each item, which it gets as JSON on stdin.
-	Command string
+	// Alert, OnNotice and Command are the channels: see [notices.Terminal], [notices.Journal] and [notices.Command].
+	// Each may be left out, and may take as long as it likes.
+	Alert    func(text string) error
+	OnNotice func(notices.Words) error
+	Command  string
+	Masking  redact.Policy
 }
 
 // batchEvery bounds how often the desk checks the rows, whatever the rate of events.
@@ -64,17 +66,20 @@ const batchEvery = 100 * time.Millisecond
 type Desk struct {
 	options Options
 	working sync.WaitGroup
-	queued  chan struct{}
 	authors decisions.Authors
 	store   *store
 	written *rules.Set
 	// sources and duties go by a source's name. They are empty where nothing is kept.
 	sources map[string]sourceIDs
 	duties  map[string]*duty
+	// seeking guards the duties' locks, and aside, which is set while the desk takes none.
+	seeking sync.Mutex
+	aside   bool
 
 	// Only Run touches these. failing holds the complaints that have been made, and whose cause has not passed.
-	judge   judge
-	failing map[string]bool
+	judge     judge
+	announcer *announcer
+	failing   map[string]bool
 	// drafted holds the rules of each file of drafts, as it last parsed.
 	drafted map[string][]rules.Rule
 
@@ -83,10 +88,7 @@ type Desk struct {
 	draftStamps []fileStamp
 	standsBy    map[string]bool
 	// tried holds the calls that a rule has sent an answer for: true unless that failed.
-	tried map[string]bool
-	// queue holds the items that wait for the notify command, and inQueue the ids of those that lately joined it.
-	queue   []inbox.Item
-	inQueue map[string]bool
+	tried   map[string]bool
 	problem string
 }
 
@@ -95,24 +97,22 @@ type sourceIDs struct{ address, identity string }
 // New opens a desk.
 func New(options Options) (*Desk, error) {
 	d := &Desk{
-		options: options, queued: make(chan struct{}, 1), written: rules.Compile(options.Rules...),
+		options: options, written: rules.Compile(options.Rules...),
 		sources: map[string]sourceIDs{}, duties: map[string]*duty{}, failing: map[string]bool{},
-		standsBy: map[string]bool{}, tried: map[string]bool{}, inQueue: map[string]bool{}, drafted: map[string][]rules.Rule{},
+		standsBy: map[string]bool{}, tried: map[string]bool{}, drafted: map[string][]rules.Rule{},
 	}
 	d.rules = d.written
 	d.store = &store{path: options.MarksPath, marks: newMarks(), complain: d.Complain}
-	if options.MarksPath == "" {
-		return d, nil
+	if options.MarksPath != "" {
+		if err := d.store.open(); err != nil {
+			return nil, err
+		}
+		for _, source := range options.Sources {
+			d.sources[source.Name] = sourceIDs{source.address(), source.identity()}
+			d.duties[source.Name] = newDuty(filepath.Join(filepath.Dir(options.MarksPath), "duty"), source, options.Part)
+		}
 	}
-	if err := d.store.open(); err != nil {
-		return nil, err
-	}
-	now := time.Now()
-	for _, source := range options.Sources {
-		d.sources[source.Name] = sourceIDs{source.address(), source.identity()}
-		d.duties[source.Name] = newDuty(filepath.Join(filepath.Dir(options.MarksPath), "duty"), source, options.Part)
-		d.store.change(func(m *marks) { m.watch(source.identity(), now) })
-	}
+	d.announcer = newAnnouncer(d)
 	d.complainOnce(marksFailure, d.store.sync())
 	return d, nil
 }
@@ -127,13 +127,15 @@ func (d *Desk) Run(ctx context.Context, board Board) (err error) {
 		}
 		err = errors.Join(err, d.leaveDuties())
 	}()
-	d.working.Go(func() { d.runCommands(ctx) })
-	rows := map[model.SessionKey]*model.Row{}
+	for _, courier := range d.announcer.couriers {
+		d.working.Go(func() { courier.Run(ctx) })
+	}
+	rows := inboxRows{}
 	tick := time.NewTicker(time.Second)
 	defer tick.Stop()
 	for sought := (time.Time{}); ctx.Err() == nil; {
 		update := board.Update()
-		keepInboxRows(rows, update)
+		rows.apply(update, time.Now())
 		if time.Since(sought) > dutyEvery {
 			sought = time.Now()
 			d.updateDuties(update.Sources)
@@ -141,7 +143,7 @@ func (d *Desk) Run(ctx context.Context, board Board) (err error) {
 		d.complainOnce(marksFailure, d.store.sync())
 		d.followDrafts()
 		began := time.Now()
-		d.look(ctx, board, rows, update.FailedRuns)
+		d.look(ctx, board, rows, update)
 		// A look goes through the whole inbox, so with thousands of items it must be rarer.
 		pause := min(max(batchEvery, 10*time.Since(began)), time.Second)
 		if d.options.LogPath != "" {
@@ -164,33 +166,15 @@ func (d *Desk) Run(ctx context.Context, board Board) (err error) {
 	return nil
 }
 
-// keepInboxRows keeps the rows that have items, or may come to have one.
-func keepInboxRows(rows map[model.SessionKey]*model.Row, update model.Update) {
-	for _, r := range update.Rows {
-		if inbox.Concerns(r) {
-			rows[r.Key()] = r
-		} else {
-			delete(rows, r.Key())
-		}
-	}
-	for _, key := range update.Removed {
-		delete(rows, key)
-	}
-}
-
-// look lets the rules answer what they can, and announces what is new among the rest.
-func (d *Desk) look(ctx context.Context, board Board, rows map[model.SessionKey]*model.Row, runs []model.FailedRun) {
+// look lets the rules answer what they can, and announces the rest.
+func (d *Desk) look(ctx context.Context, board Board, rows inboxRows, update model.Update) {
 	now := time.Now()
-	items := inbox.Runs(nil, runs)
-	for _, r := range rows {
-		if r.Link.Current() && !r.Unread {
-			items = inbox.Items(items, r, now, d.options.Silence)
-		}
-	}
-	items = slices.DeleteFunc(items, func(item inbox.Item) bool { return !d.Acts(item.Row.Source) })
+	items := inbox.Sources(inbox.Runs(nil, update.FailedRuns), update.Sources)
+	items = rows.items(items, now, d.options.Silence)
 	inbox.Sort(items)
-	d.renewMarks(items, now)
-	d.announce(d.applyRules(ctx, board, items, now))
+	d.renewDismissals(items, now)
+	left, ruled := d.applyRules(ctx, board, items, now)
+	d.announcer.announce(left, ruled, now)
 }
 
 // complainOnce complains when something begins to fail, and not again until it has worked.

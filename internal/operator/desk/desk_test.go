@@ -1,6 +1,7 @@
 package desk_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"blaiseboard/internal/operator/desk"
+	"blaiseboard/internal/operator/notices"
 	"blaiseboard/internal/operator/rules"
 	"blaiseboard/internal/sys/atomicfile"
 	"blaiseboard/internal/testkit"
@@ -34,16 +36,35 @@ type rig struct {
 
 	mu       sync.Mutex
 	rows     []*model.Row
+	health   []model.Health
 	updates  int
 	alerts   []string
+	printed  []string
 	commands []string
 	refusal  error
 }
 
 func start(t *testing.T, options desk.Options) *rig {
 	t.Helper()
+	return (&rig{t: t, changed: make(chan struct{}, 1)}).run(options)
+}
+
+// startPrinting is start for a desk with a journal, which gets each item by itself.
+func startPrinting(t *testing.T, options desk.Options) *rig {
+	t.Helper()
 	r := &rig{t: t, changed: make(chan struct{}, 1)}
-	options.Alert = func(text string) { r.locked(func() { r.alerts = append(r.alerts, text) }) }
+	options.OnNotice = func(words notices.Words) error {
+		r.locked(func() { r.printed = append(r.printed, fmt.Sprint(words.Kind, " ", cmp.Or(words.Session, words.Title))) })
+		return nil
+	}
+	return r.run(options)
+}
+
+func (r *rig) run(options desk.Options) *rig {
+	t := r.t
+	if options.Alert == nil {
+		options.Alert = func(text string) error { r.locked(func() { r.alerts = append(r.alerts, text) }); return nil }
+	}
 	var err error
 	r.Desk, err = desk.New(options)
 	testkit.Must(t, err)
@@ -64,7 +85,7 @@ func (r *rig) locked(do func()) {
 func (r *rig) Changed() <-chan struct{} { return r.changed }
 
 func (r *rig) Update() (u model.Update) {
-	r.locked(func() { u.Rows, r.rows, r.updates = r.rows, nil, r.updates+1 })
+	r.locked(func() { u.Rows, u.Sources, r.rows, r.updates = r.rows, r.health, nil, r.updates+1 })
 	return u
 }
 
@@ -152,7 +173,7 @@ func TestCommandGetsEachItemAsJSONOnStdin(t *testing.T) {
 	r.show(asking("a", "$(echo x)"))
 	const want = `{"version":1,"id":"test/a/call/c","kind":"call","source":"test","session":"a","title":"title of a","state":"needs_action",` +
 		`"text":"bash: $(echo x)","call":"c","since":"2026-11-02T09:00:00.001Z"}` + "\n"
-	if got := lines(t, out, 2); len(got) != 2 || got[0] != want {
+	if got := lines(t, out, 2); got[0] != want {
 		t.Errorf("got %q", got)
 	}
 	if got := r.TakeProblem(); got != "the notify command failed: exit status 1: no network" {
@@ -160,17 +181,15 @@ func TestCommandGetsEachItemAsJSONOnStdin(t *testing.T) {
 	}
 }
 
-func TestItemsThatTheCommandNeverGotAreAnnouncedNextTime(t *testing.T) {
+func TestItemsThatTheCommandNeverTookAreAnnouncedNextTime(t *testing.T) {
 	needSh(t)
 	out, marks := testkit.Write(t, "out", ""), marksFile(t)
-	for run, want := range []string{"a", "b"} {
-		r := start(t, desk.Options{MarksPath: marks, Command: "cat >> '" + out + "'; exec sleep 60"})
-		r.show(asking("a", "ls"), asking("b", "ls"))
-		if got := lines(t, out, run+1)[run]; gjson.Get(got, "session").Str != want {
-			t.Errorf("run %d announced %s", run, got)
-		}
-		testkit.Must(t, r.stop())
-	}
+	r := start(t, desk.Options{MarksPath: marks, Command: "cat >> '" + out + "'; exec sleep 60"})
+	r.show(asking("a", "ls"), asking("b", "ls"))
+	lines(t, out, 1)
+	testkit.Must(t, r.stop())
+	start(t, desk.Options{MarksPath: marks, Command: "cat >> '" + out + "'"}).show(asking("a", "ls"), asking("b", "ls"))
+	testkit.Equal(t, gjson.Get(strings.Join(lines(t, out, 3), ""), "..#.session").Raw, `["a","a","b"]`)
 }
 
 var (
@@ -185,9 +204,9 @@ func TestRulesAnswerOnceAndOnlyOnCurrentRows(t *testing.T) {
 	unread.Unread = true
 	r.show(asking("a", "ls"), asking("b", "rm x"), asking("c", "ls; id"), with(asking("stale", "ls"), model.Stale), unread)
 	r.show(asking("a", "ls"))
+	r.expect(&r.alerts, "title of c: needs action: bash: ls; id")
 	testkit.Must(t, r.stop())
 	r.expect(&r.commands, "allow a c by list:", "deny b c by keep:Ask first.")
-	r.expect(&r.alerts, "title of c: needs action: bash: ls; id")
 }
 
 func TestCallGoesToAPersonWhenItsRuleFails(t *testing.T) {

@@ -4,23 +4,17 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
+	"blaiseboard/internal/sys/lease"
 	"blaiseboard/model"
 )
 
-const (
-	// dutyEvery is the least time between two tries for a lock. A desk at rest tries once a second.
-	dutyEvery = time.Second / 2
-	// heartbeatLimit is how long the desk on duty may give no sign of life, as when it is suspended, before another stands in.
-	heartbeatLimit = 5 * time.Second
-)
+// dutyEvery is the least time between two tries for a lock. A desk at rest tries once a second.
+const dutyEvery = time.Second / 2
 
 // Source identifies a source that a desk may act on.
 type Source struct {
@@ -42,70 +36,100 @@ func (s Source) address() string {
 
 func (s Source) identity() string { return digest(s.address(), s.Account) }
 
-// duty decides which desk acts on one source. It rests on file locks, which the system frees when a process dies.
+// duty decides which desk acts on one source.
 //
-// A desk that can do the whole job acts while it holds the main lock. One that can do only a part, such as a
-// read-only board, never takes that lock. It acts only while no responsive desk holds the main lock, and takes a
-// separate lock for its part.
+// A desk that can do the whole job acts while it holds a lease of the main line. One that can do only a part, such as
+// a read-only board or one that cannot read the source, acts only while no such desk does, and holds a lease of its part's line.
 type duty struct {
-	main, standIn *flock.Flock
-	partial       bool
+	main, part, blind line
+	partial           bool
 }
 
 func newDuty(dir string, source Source, part string) *duty {
 	stem := filepath.Join(dir, source.identity())
-	return &duty{main: flock.New(stem + ".lock"), standIn: flock.New(stem + "-" + digest(part) + ".lock"), partial: part != ""}
+	return &duty{
+		main: line{stem: stem}, part: line{stem: stem + "-" + digest(part)}, blind: line{stem: stem + "-blind"}, partial: part != "",
+	}
 }
 
-// seek reports whether this desk is to act now. One that cannot read the source gives way to one that can.
-func (u *duty) seek(sourceWorks bool, now time.Time) (bool, error) {
-	if err := os.MkdirAll(filepath.Dir(u.main.Path()), 0o700); err != nil {
+// seek reports whether this desk is to act now.
+func (u *duty) seek(sourceWorks bool) (bool, error) {
+	own := &u.main
+	if !sourceWorks {
+		own = &u.blind
+	} else if u.partial {
+		own = &u.part
+	}
+	if err := u.leaveAllBut(own); err != nil {
 		return false, err
 	}
-	if u.partial || !sourceWorks {
-		if err := u.main.Unlock(); err != nil {
-			return false, err
-		}
-	} else if held, err := hold(u.main); held || err != nil {
-		return held, errors.Join(err, os.Chtimes(u.main.Path(), now, now), u.standIn.Unlock())
-	}
-	if attended, err := u.attended(now); attended || err != nil {
-		return false, errors.Join(err, u.standIn.Unlock())
-	}
-	return hold(u.standIn)
-}
-
-// hold takes a lock or keeps it. A lock whose file was removed keeps nobody out, so it is taken again.
-func hold(lock *flock.Flock) (bool, error) {
-	if lock.Locked() {
-		mine, _ := lock.Stat()
-		if current, err := os.Stat(lock.Path()); err == nil && os.SameFile(mine, current) {
-			return true, nil
+	if own != &u.main {
+		if attended, err := u.main.attended(); attended || err != nil {
+			return false, errors.Join(err, own.leaveFrom(0))
 		}
 	}
-	if err := lock.Unlock(); err != nil {
-		return false, err
-	}
-	return lock.TryLock()
+	return own.seek()
 }
 
-// attended reports whether a desk holds the main lock, and has lately touched it.
-func (u *duty) attended(now time.Time) (bool, error) {
-	probe := flock.New(u.main.Path())
-	if free, err := probe.TryRLock(); free || err != nil {
-		return false, errors.Join(err, probe.Unlock())
+func (u *duty) leaveAllBut(kept *line) error {
+	var errs []error
+	for _, l := range []*line{&u.main, &u.part, &u.blind} {
+		if l != kept {
+			errs = append(errs, l.leaveFrom(0))
+		}
 	}
-	info, err := os.Stat(u.main.Path())
-	return err == nil && now.Sub(info.ModTime()) < heartbeatLimit, err
+	return errors.Join(errs...)
 }
 
-func (u *duty) leave() error { return errors.Join(u.main.Unlock(), u.standIn.Unlock()) }
+// line is a row of leases. A desk takes the first whose holder is not stuck, so any number may be suspended.
+type line struct {
+	stem   string
+	leases []*lease.Lease
+}
+
+func (l *line) at(place int) *lease.Lease {
+	if place == len(l.leases) {
+		l.leases = append(l.leases, lease.New(l.stem+strings.Repeat("+", place)+".lock"))
+	}
+	return l.leases[place]
+}
+
+func (l *line) seek() (bool, error) {
+	for place := 0; ; place++ {
+		if holder, err := l.at(place).Take(); holder != lease.Stuck {
+			return holder == lease.Mine, errors.Join(err, l.leaveFrom(place+1))
+		}
+	}
+}
+
+// attended reports whether a desk that is not stuck holds one of the leases.
+func (l *line) attended() (bool, error) {
+	for place := 0; l.at(place).Exists(); place++ {
+		if holder, err := l.at(place).Look(); holder == lease.Other || err != nil {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
+
+func (l *line) leaveFrom(place int) error {
+	var errs []error
+	for _, held := range l.leases[place:] {
+		errs = append(errs, held.Release())
+	}
+	return errors.Join(errs...)
+}
 
 // updateDuties takes up the sources that are free, and gives up those that another desk should have.
 func (d *Desk) updateDuties(health []model.Health) {
+	d.seeking.Lock()
+	defer d.seeking.Unlock()
+	if d.aside {
+		return
+	}
 	for name, u := range d.duties {
 		down := slices.ContainsFunc(health, func(h model.Health) bool { return h.Name == name && h.Problem != "" })
-		acts, err := u.seek(!down, time.Now())
+		acts, err := u.seek(!down)
 		d.complainOnce("the shared lock cannot be used, so this process acts on "+name+" even if another does too", err)
 		acts = acts || err != nil
 		d.mu.Lock()
@@ -119,14 +143,31 @@ func (d *Desk) updateDuties(health []model.Health) {
 }
 
 func (d *Desk) leaveDuties() error {
+	d.seeking.Lock()
+	defer d.seeking.Unlock()
+	d.mu.Lock()
+	clear(d.standsBy)
+	d.mu.Unlock()
 	var errs []error
 	for _, u := range d.duties {
-		errs = append(errs, u.leave())
+		errs = append(errs, u.leaveAllBut(nil))
 	}
 	return errors.Join(errs...)
 }
 
-// Acts reports whether this process is the one that runs the rules and the notifications of a source, by its name.
+// StepAside gives up every source until resume is called. It is for a process that is about to be suspended.
+func (d *Desk) StepAside() (resume func()) {
+	setAside := func(aside bool) {
+		d.seeking.Lock()
+		defer d.seeking.Unlock()
+		d.aside = aside
+	}
+	setAside(true)
+	_ = d.leaveDuties() // The others then take over a little later, as from any process that is stuck.
+	return func() { setAside(false) }
+}
+
+// Acts reports whether this process is the one that runs the rules of a source, and is the first to announce its items, by its name.
 // That can change at any time, and is false for a shared source until [Desk.Run] has begun. It does no I/O.
 func (d *Desk) Acts(source string) bool {
 	d.mu.Lock()

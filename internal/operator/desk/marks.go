@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"blaiseboard/internal/operator/decisions"
+	"blaiseboard/internal/operator/inbox"
 	"blaiseboard/model"
 )
 
@@ -27,6 +28,7 @@ type marks struct {
 	// Seen holds, for a session, the time of the last finish that was looked at.
 	Seen times `json:"seen"`
 	// Snoozed holds, for an item, when it wakes. Announced and Dismissed hold when it was last known to be there.
+	// Only earlier releases add to Announced: package notices keeps receipts.
 	Snoozed   times `json:"snoozed"`
 	Announced times `json:"announced"`
 	Dismissed times `json:"dismissed"`
@@ -34,7 +36,7 @@ type marks struct {
 	Answered times `json:"answered"`
 	// Drafts holds each file that a rule was drafted to, and when its last such rule expires.
 	Drafts times `json:"drafts"`
-	// Watched holds when each source was first watched. Nothing from before then is announced.
+	// Watched holds when each channel first watched each source. Earlier releases kept one time for the source.
 	Watched times `json:"watched"`
 	// Notes stay until they are removed. They go by the session's id, as boards may name its source differently.
 	Notes map[string][]decisions.Note `json:"notes"`
@@ -78,14 +80,16 @@ func (m *marks) forget(now time.Time) {
 	}
 }
 
-// watch notes the first start on a source. Version 1 did not, and had announced everything since it started.
-func (m *marks) watch(source string, now time.Time) {
+func watchKey(source, channel string) string { return source + "/" + channel }
+
+// watch notes a channel's first start on a source. The earliest time holds, so one from a clock that ran ahead is put right.
+// Version 1 kept none, and had announced everything since it started.
+func (m *marks) watch(source, channel string, now time.Time) {
+	starts := []time.Time{now, m.Watched[source], m.Watched[watchKey(source, channel)]}
 	if m.Version < marksVersion {
-		now = m.Started
+		starts = append(starts, m.Started)
 	}
-	if _, known := m.Watched[source]; !known {
-		m.Watched[source] = now
-	}
+	m.Watched[watchKey(source, channel)] = slices.MinFunc(slices.DeleteFunc(starts, time.Time.IsZero), time.Time.Compare)
 }
 
 func seenKey(r *model.Row) string { return r.Source + "/" + r.ID }
@@ -93,14 +97,14 @@ func seenKey(r *model.Row) string { return r.Source + "/" + r.ID }
 // Unseen reports whether the session has finished since it was last looked at.
 func (d *Desk) Unseen(r *model.Row) bool {
 	return r.State == model.Finished && read(d.store, func(m *marks) bool {
-		return r.Since.After(m.Started) && r.Since.After(m.Seen[seenKey(r)])
+		return r.Since.After(m.Started) && r.AtSource(r.Since).After(m.Seen[seenKey(r)])
 	})
 }
 
 // See notes that the session was looked at.
 func (d *Desk) See(r *model.Row) {
 	if d.Unseen(r) {
-		d.store.change(func(m *marks) { m.Seen[seenKey(r)] = r.Since })
+		d.store.change(func(m *marks) { m.Seen[seenKey(r)] = r.AtSource(r.Since) })
 	}
 }
 
@@ -129,6 +133,16 @@ func (d *Desk) SetDismissed(item string, dismissed bool) {
 // Dismissed reports whether an item is dismissed.
 func (d *Desk) Dismissed(item string) bool {
 	return read(d.store, func(m *marks) bool { return !m.Dismissed[item].IsZero() })
+}
+
+// renewDismissals keeps those of items that are still there from being forgotten.
+func (d *Desk) renewDismissals(items []inbox.Item, now time.Time) {
+	for _, item := range items {
+		at := read(d.store, func(m *marks) time.Time { return m.Dismissed[item.ID] })
+		if !at.IsZero() && now.Sub(at) > keepMarks/2 {
+			d.SetDismissed(item.ID, true)
+		}
+	}
 }
 
 // AddNote adds a note to a session.

@@ -28,19 +28,14 @@ func askingNow(id, command string) *model.Row {
 	return r
 }
 
-func TestAFirstStartAnswersThePastButDoesNotAnnounceIt(t *testing.T) {
+func TestAFirstStartAnnouncesAllButOldFailures(t *testing.T) {
 	t.Parallel()
-	options := desk.Options{MarksPath: marksFile(t), Sources: theSource, Rules: []rules.Rule{allowLs}}
-	r := start(t, options)
-	r.show(asking("old", "make"), asking("ruled", "ls"), wiretest.Row("capped", "idle budget_reached"))
+	longAgo, lately := wiretest.Row("long ago", "idle retries_exhausted"), wiretest.Row("lately", "idle retries_exhausted")
+	longAgo.Since, lately.Since = time.Now().AddDate(0, 0, -2), time.Now().Add(-time.Hour)
+	r := startPrinting(t, desk.Options{MarksPath: marksFile(t), Sources: theSource, Rules: []rules.Rule{allowLs}})
+	r.show(asking("old", "make"), asking("ruled", "ls"), wiretest.Row("capped", "idle budget_reached"), longAgo, lately)
 	r.expect(&r.commands, "allow ruled c by list:")
-	testkit.Must(t, r.stop())
-	r.expect(&r.alerts)
-
-	meanwhile := askingNow("new", "make")
-	r = start(t, options)
-	r.show(asking("old", "make"), meanwhile)
-	r.expect(&r.alerts, "title of new: needs action: bash: make")
+	r.expect(&r.printed, "call old", "cap capped", "failure lately")
 }
 
 func TestDesksThatAllActStillGiveOneVerdictAndOneNoticeForEachCall(t *testing.T) {
@@ -62,6 +57,12 @@ func TestDesksThatAllActStillGiveOneVerdictAndOneNoticeForEachCall(t *testing.T)
 		showing.Go(func() { r.show(rows...) })
 	}
 	showing.Wait()
+	testkit.Eventually(t, "one of them rings", func() (rang bool) {
+		for _, r := range rigs {
+			r.locked(func() { rang = rang || len(r.alerts) > 0 })
+		}
+		return rang
+	})
 	for i, r := range rigs {
 		testkit.Equal(t, r.Acts(fmt.Sprint("name", i)), true)
 		testkit.Must(t, r.stop())

@@ -123,20 +123,20 @@ func (s *store) lastSync() error {
 	}
 }
 
-// claim marks the keys that are free in a table, and returns them. No other process then gets them.
+// claim marks the calls that are free to be answered, and returns them. No other process then gets them.
 // Where the file cannot be written, this process goes by what it knows, as silence would be worse than a repeat.
-func (s *store) claim(table func(*marks) times, keys []string, free func(at time.Time) bool) (won []string) {
+func (s *store) claim(keys []string, free func(at time.Time) bool) (won []string) {
 	if len(keys) == 0 {
 		return nil
 	}
 	now := time.Now()
 	mark := func(m *marks) {
 		for _, key := range won {
-			table(m)[key] = now
+			m.Answered[key] = now
 		}
 	}
 	pick := func(m *marks) []string {
-		return slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !free(table(m)[key]) })
+		return slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !free(m.Answered[key]) })
 	}
 	s.syncing.Lock()
 	defer s.syncing.Unlock()

@@ -47,19 +47,6 @@ type Item struct {
 	Text  string
 }
 
-// Joined is when the item came to need a person, which for some kinds is a while after Since.
-func (item Item) Joined(silence time.Duration) time.Time {
-	switch {
-	case item.Kind == Silent:
-		return item.Since.Add(cmp.Or(silence, DefaultSilence))
-	case item.Kind == Queued:
-		return item.Since.Add(QueuedGrace)
-	case item.Kind == Call && item.Call.Need() != model.NeedsVerdict:
-		return item.Since.Add(ProgramGrace)
-	}
-	return item.Since
-}
-
 // IsOver reports whether the item is about something that has failed, and is not waiting or going on.
 func (item Item) IsOver() bool {
 	return item.Kind == Failure || item.Kind == Terminated || item.Kind == Run
@@ -76,7 +63,7 @@ func Items(items []Item, r *model.Row, now time.Time, silence time.Duration) []I
 	add := func(kind Kind, since time.Time, text string, call model.Call) {
 		which := call.ID
 		if which == "" {
-			which = since.UTC().Format(time.RFC3339Nano)
+			which = r.AtSource(since).UTC().Format(time.RFC3339Nano)
 		}
 		if kind == Terminated {
 			which = "final" // Its time moves when the event follows the object's word for it.
@@ -142,7 +129,7 @@ func callText(r *model.Row, c model.Call) string {
 // Sort puts items in the order of [Compare].
 func Sort(items []Item) { slices.SortStableFunc(items, Compare) }
 
-// Compare puts waiting calls first and then the other sessions that are held up, each oldest first.
+// Compare puts a source that cannot be read first, then waiting calls, and then the other sessions that are held up, each oldest first.
 // Failures come last, newest first. A session's calls keep their own order.
 func Compare(a, b Item) int {
 	byAge := a.Since.Compare(b.Since)
@@ -154,6 +141,8 @@ func Compare(a, b Item) int {
 
 func rank(item Item) int {
 	switch {
+	case item.Kind == Blind:
+		return -1
 	case item.Kind == Call:
 		return 0
 	case item.IsOver():

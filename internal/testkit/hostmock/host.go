@@ -37,6 +37,8 @@ type Host struct {
 	Heartbeat time.Duration
 	// Workers counts those that poll env_1, which is self-hosted.
 	Workers atomic.Int32
+	// ClockOffset is how far the host's clock is ahead of this machine's. Set it first.
+	ClockOffset time.Duration
 
 	tb        testing.TB
 	mu        sync.Mutex
@@ -55,6 +57,8 @@ func Start(tb testing.TB) *Host {
 	tb.Cleanup(h.Stop)
 	return h
 }
+
+func (h *Host) now() time.Time { return time.Now().Add(h.ClockOffset) }
 
 func (h *Host) listen(address string) {
 	listener, err := net.Listen("tcp", address)
@@ -104,7 +108,7 @@ func (h *Host) Requests(method string) []Request {
 
 // Add makes a session, and emits its first events.
 func (h *Host) Add(id, title string, lines ...string) *Session {
-	s := &Session{ID: id, title: title, created: time.Now().Add(-time.Hour), streams: map[*stream]bool{}, verdicts: map[string][]string{}}
+	s := &Session{ID: id, title: title, now: h.now, created: h.now().Add(-time.Hour), streams: map[*stream]bool{}, verdicts: map[string][]string{}}
 	s.Emit(lines...)
 	h.mu.Lock()
 	defer h.mu.Unlock()

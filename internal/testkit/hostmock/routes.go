@@ -72,6 +72,7 @@ func (h *Host) routes() http.Handler {
 		h.requests = append(h.requests, Request{r.Method, r.URL.EscapedPath(), r.URL.RawQuery, string(body), r.Header, time.Now()})
 		intercept := h.intercept
 		h.mu.Unlock()
+		w.Header().Set("Date", h.now().UTC().Format(http.TimeFormat))
 		switch {
 		case intercept != nil && intercept(w, r):
 		case r.Header.Get("Authorization") != "Bearer "+Key:

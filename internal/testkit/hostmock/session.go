@@ -18,6 +18,7 @@ const backlog = 1 << 20
 type Session struct {
 	ID string
 
+	now              func() time.Time
 	mu               sync.Mutex
 	title            string
 	created, updated time.Time
@@ -51,7 +52,7 @@ func (s *Session) Emit(lines ...string) {
 
 func (s *Session) emit(lines ...string) (last []byte) {
 	for _, line := range lines {
-		last = wiretest.Raw(fmt.Sprintf("sevt_%s_%d", s.ID, len(s.history)+1), time.Now(), line)
+		last = wiretest.Raw(fmt.Sprintf("sevt_%s_%d", s.ID, len(s.history)+1), s.now(), line)
 		s.store(last)
 		s.send("event: message\ndata: ", last, "\n\n")
 	}

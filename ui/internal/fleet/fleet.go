@@ -21,6 +21,8 @@ type Fleet struct {
 	// concerning holds the rows that have inbox items, or may come to have one.
 	concerning map[model.SessionKey]*model.Row
 	failedRuns []model.FailedRun
+	// blind holds the health of the sources that cannot be read.
+	blind      []model.Health
 	order      Order
 	filter     filter.Filter
 	filterText string
@@ -68,8 +70,10 @@ func (f *Fleet) Spend() *Spend { return &f.spend }
 // Concerning returns the rows that have inbox items, or may come to have one, in no order.
 func (f *Fleet) Concerning() []*model.Row { return slices.Collect(maps.Values(f.concerning)) }
 
-// FailedRuns is as in the last update.
-func (f *Fleet) FailedRuns() []model.FailedRun { return f.failedRuns }
+// SourceItems appends the items that belong to no session.
+func (f *Fleet) SourceItems(items []inbox.Item) []inbox.Item {
+	return inbox.Sources(inbox.Runs(items, f.failedRuns), f.blind)
+}
 
 // Items lists what needs a person, in no order.
 func (f *Fleet) Items(now time.Time, silence time.Duration) []inbox.Item {
@@ -77,5 +81,5 @@ func (f *Fleet) Items(now time.Time, silence time.Duration) []inbox.Item {
 	for _, r := range f.concerning {
 		items = inbox.Items(items, r, now, silence)
 	}
-	return inbox.Runs(items, f.failedRuns)
+	return f.SourceItems(items)
 }

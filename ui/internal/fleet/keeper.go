@@ -29,8 +29,9 @@ func NewKeeper() Keeper {
 
 // Apply takes an update, and reports whether anything changed that the inbox depends on.
 func (k Keeper) Apply(update model.Update, now time.Time) (inboxChanged bool) {
-	inboxChanged = !slices.Equal(k.failedRuns, update.FailedRuns)
-	k.failedRuns = update.FailedRuns
+	blind := slices.DeleteFunc(slices.Clone(update.Sources), func(h model.Health) bool { return h.Blind.Cause == "" })
+	inboxChanged = !slices.Equal(k.failedRuns, update.FailedRuns) || len(blind) != len(k.blind)
+	k.failedRuns, k.blind = update.FailedRuns, blind
 	// Past this many changes, one sort is cheaper than moving each row.
 	sortAll := len(update.Rows)+len(update.Removed) > 32+len(k.shown)/8
 	replace := func(key model.SessionKey, r *model.Row) {

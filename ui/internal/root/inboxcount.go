@@ -26,7 +26,7 @@ func (c *inboxCount) set(key model.SessionKey, count int) {
 // countInbox counts again from the start, as time and snoozes change the inbox too.
 func (r *Root) countInbox() {
 	r.inbox = inboxCount{}
-	r.recountInbox(model.Update{Rows: r.fleet.Concerning(), FailedRuns: r.fleet.FailedRuns()})
+	r.recountInbox(model.Update{Rows: r.fleet.Concerning()})
 }
 
 func (r *Root) recountInbox(update model.Update) {
@@ -43,7 +43,7 @@ func (r *Root) recountInbox(update model.Update) {
 		items = inbox.Items(items[:0], row, env.Now(), env.Silence())
 		r.inbox.set(row.Key(), count(items))
 	}
-	r.facts.InboxCount = r.inbox.total + count(inbox.Runs(nil, update.FailedRuns))
+	r.facts.InboxCount = r.inbox.total + count(r.fleet.SourceItems(nil))
 	r.showTitle()
 }
 

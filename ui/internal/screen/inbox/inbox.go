@@ -129,8 +129,8 @@ func (s *list) Press(key screen.Key) screen.Action {
 		return s.dismissFailures()
 	case action == keys.ShowDismissed:
 		return s.toggleShowDismissed()
-	case action == keys.Open && s.current.Kind == inbox.Run:
-		return s.describeRun()
+	case action == keys.Open && s.current.HasNoSession():
+		return s.describe()
 	case action == keys.Open && r != nil && s.current.Kind == inbox.Call && !s.gone:
 		return screen.Go{To: keys.Answer, Row: r, Call: s.current.Call}
 	case action == keys.Open:
@@ -175,6 +175,9 @@ func (s *list) itemLines(i, width int) []*text.Line {
 	if item.Kind == inbox.Silent || item.Kind == inbox.Repeating {
 		state = text.Warning.Span(render.Glyph(model.Running) + " " + string(item.Kind))
 	}
+	if item.Kind == inbox.Blind {
+		state = text.Danger.Span("✗ " + string(item.Kind))
+	}
 	if i >= s.awake || s.gone && selected {
 		state.Style, title.Style = text.Dim, text.Dim
 	}
@@ -209,14 +212,14 @@ func (s *list) about(i int) []text.Span {
 	return append(spans, text.Plain.Span(cmp.Or(item.Text, item.Row.Reason)))
 }
 
-// describeRun shows the whole of a failed run's error, as it has no session to open.
-func (s *list) describeRun() screen.Action {
+// describe shows the whole text of an item that has no session to open.
+func (s *list) describe() screen.Action {
 	return screen.Fail{Err: fmt.Errorf("%s: %s", s.current.Row.Title, s.current.Text)}
 }
 
 func (s *list) Hints() []screen.Hint {
 	hints := s.env.Hints(keys.Back)
-	if s.row() != nil || s.current.Kind == inbox.Run {
+	if s.row() != nil || s.current.HasNoSession() {
 		hints = append(hints, s.env.Hint(keys.Open))
 	}
 	return slices.Concat(hints, s.itemHints(), s.env.RowHints(s.row()), s.listHints())

@@ -164,7 +164,7 @@ type share struct {
 func (u *usage) timeSplit(width int) []*text.Line {
 	spent := u.Digest.Usage.Time
 	// A call that waits now has waited since the last event.
-	if now, last := u.Env.Now(), u.Digest.Usage.Last; u.Row.State == model.NeedsAction && u.Thread == "" && !last.IsZero() && now.After(last) {
+	if now, last := u.Row.AtSource(u.Env.Now()), u.Digest.Usage.Last; u.Row.State == model.NeedsAction && u.Thread == "" && !last.IsZero() && now.After(last) {
 		spent[digest.OnPerson] += now.Sub(last)
 	}
 	shares := []share{

@@ -2,21 +2,21 @@ package main
 
 import "sync"
 
-// notices holds messages that are not errors. They are printed when the command ends, so that nothing hides them.
-type notices struct {
+// remarks holds messages that are not errors. They are printed when the command ends, so that nothing hides them.
+type remarks struct {
 	mu  sync.Mutex
 	all []string
 	// shown counts those that a screen has shown too.
 	shown int
 }
 
-func (n *notices) add(text string) {
+func (n *remarks) add(text string) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.all = append(n.all, text)
 }
 
-func (n *notices) takeUnshown() string {
+func (n *remarks) takeUnshown() string {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if n.shown == len(n.all) {
@@ -26,7 +26,7 @@ func (n *notices) takeUnshown() string {
 	return n.all[n.shown-1]
 }
 
-func (n *notices) print() {
+func (n *remarks) print() {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	for _, text := range n.all {

@@ -1,0 +1,78 @@
+//go:build unix
+
+package main
+
+import (
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	rt "blaiseboard/internal/runner/runnertest"
+	"blaiseboard/internal/testkit/hostmock"
+	"blaiseboard/internal/testkit/wiretest"
+)
+
+// addLongFinished adds a session that stopped an hour ago.
+func (s *script) addLongFinished(id string) *hostmock.Session {
+	session := s.host.Add(id, "")
+	for _, line := range []string{"running", "idle end_turn"} {
+		session.Store(wiretest.Raw("old "+line, time.Now().Add(-time.Hour), line))
+	}
+	return session
+}
+
+func TestWaitAfterSendWaitsForTheNewTurnWhereTheHistoryLags(t *testing.T) {
+	s := newScript(t)
+	session := s.addLongFinished("s")
+	session.Freeze("")
+	var lagged atomic.Bool
+	s.host.Intercept(func(_ http.ResponseWriter, r *http.Request) bool {
+		if r.Method == http.MethodPost && !lagged.Swap(true) {
+			session.Lag(3)
+		}
+		return false
+	})
+	s.sh(0, "send s more")
+	rt.Contains(t, s.sh(6, "wait s --timeout 2s 2>&1"), "timed out")
+}
+
+func TestWaitDoubtsAHistoryThatLagsWhateverTimeTheSourceHas(t *testing.T) {
+	s := newScript(t)
+	s.host.ClockOffset = -time.Hour
+	session := s.host.Add("s", "", "running", "idle end_turn")
+	session.Lag(2)
+	session.Store(wiretest.Raw("later", time.Now().Add(2*time.Second-time.Hour), "idle budget_reached"))
+	s.sh(4, "wait s")
+	rt.Contains(t, s.sh(0, "doctor"), "its clock is ", " behind this machine's")
+}
+
+func TestWaitAnswersFromTheHistoryWhereNoStreamOpens(t *testing.T) {
+	s := newScript(t)
+	session := s.host.Add("s", "", "running")
+	var stopped atomic.Bool
+	s.host.Intercept(func(_ http.ResponseWriter, r *http.Request) bool {
+		held := strings.HasSuffix(r.URL.Path, "/stream")
+		if held && !stopped.Swap(true) {
+			session.Emit("idle end_turn")
+		}
+		if held {
+			<-r.Context().Done()
+		}
+		return held
+	})
+	rt.Contains(t, s.sh(0, "wait s --timeout 2m"), "finished")
+}
+
+func TestLsChecksTheRowsThatItListsForTheirState(t *testing.T) {
+	s := newScript(t)
+	for i, terms := range []string{"state:finished", "state:queued"} {
+		id := []string{"first", "second"}[i]
+		session := s.addLongFinished(id)
+		session.Freeze("")
+		rt.Contains(t, s.sh(0, "ls --json state:finished"), id)
+		session.Emit("message queued and the docs too")
+		rt.Equal(t, strings.Contains(s.sh(0, "ls --json "+terms), id), terms == "state:queued")
+	}
+}
