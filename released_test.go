@@ -23,7 +23,7 @@ var jsonFormats = map[string]string{
 	"rules-test":         "internal/operator/rules.Trial",
 	"drill-results":      "internal/drill.Results",
 	"scores":             "internal/drill/scores.Person",
-	"notify":             "internal/operator/desk.notice",
+	"notify":             "internal/operator/notices.Words",
 	"decision":           "internal/operator/decisions.Decision",
 	"recording":          "internal/logformat/recording.Line",
 	"export-session":     "internal/protocol/wire.SessionHeader",
