@@ -52,6 +52,9 @@ func (o *listenOptions) serve(ctx context.Context, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
+	if runnerConfig.Project, err = o.claim(log); err != nil {
+		return err
+	}
 	plan := o.fitToLimits(&runnerConfig, log)
 	listener, url, err := o.listen(ctx, plan.Connections, log)
 	if err != nil {

@@ -4,17 +4,18 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/pflag"
 
+	"blaiseboard/internal/runner"
 	"blaiseboard/internal/runner/config"
+	"blaiseboard/internal/runner/projectdir"
 	"blaiseboard/internal/runner/store"
 	"blaiseboard/internal/runner/store/postgres"
 	"blaiseboard/internal/runner/store/sqlite"
@@ -26,6 +27,8 @@ type state struct {
 	dir, url string
 	// project is the runner's working directory.
 	project string
+	here    projectdir.Project
+	strays  []projectdir.Stray
 }
 
 func (s *state) addFlags(flags *pflag.FlagSet) {
@@ -39,19 +42,41 @@ func (s *state) resolve() (err error) {
 	if s.url != "" && !strings.HasPrefix(s.url, "postgres://") && !strings.HasPrefix(s.url, "postgresql://") {
 		return errors.New("--store takes a URL that begins with postgres://; for the embedded store, use --state DIR")
 	}
-	if s.project, err = os.Getwd(); err == nil {
-		s.project, err = filepath.EvalSymlinks(s.project)
-	}
-	if err != nil || s.dir != "" {
+	if s.here, err = projectdir.Here(); err != nil {
 		return err
 	}
+	s.project = s.here.Path
+	if s.dir != "" {
+		return nil
+	}
 	root, err := discovery.StateDir()
-	digest := sha256.Sum256([]byte(s.project))
-	s.dir = filepath.Join(root, "projects", fmt.Sprintf("%.40s-%x", s.name(), digest[:4]))
+	s.dir, s.strays = s.here.StateDir(filepath.Join(root, "projects"))
 	return err
 }
 
-func (s *state) name() string { return cmp.Or(strings.Trim(filepath.Base(s.project), "/"), "runner") }
+func (s *state) name() string { return s.here.Name() }
+
+// claim ties the embedded store to this project, and says where sessions went. It returns nil
+// for a shared store, whose instances may each have the project at another path.
+func (s *state) claim(log *slog.Logger) (func() runner.Whereabouts, error) {
+	if s.url != "" {
+		return nil, nil
+	}
+	tracker, err := s.here.Claim(s.dir)
+	if err != nil {
+		return nil, err
+	}
+	if tracker.MovedFrom != "" {
+		log.Info("the project has moved, and keeps its sessions", "from", tracker.MovedFrom, "state", s.dir)
+	}
+	for _, stray := range s.strays {
+		log.Warn("a project that is no longer at its path has sessions of its own; if it is this one, give their directory as --state", "path", stray.Path, "state", stray.Dir)
+	}
+	return func() (at runner.Whereabouts) {
+		at.Now, at.Former = tracker.Locate()
+		return at
+	}, nil
+}
 
 // open opens the store. The embedded one is opened by the given function, to write or only to read.
 func (s *state) open(ctx context.Context, shared postgres.Options, embedded func(context.Context, string) (*sqlite.Store, error)) (store.Store, error) {

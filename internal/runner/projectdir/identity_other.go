@@ -1,0 +1,5 @@
+//go:build !linux && !darwin
+
+package projectdir
+
+func identityOf(string) identity { return identity{} }
