@@ -78,7 +78,8 @@ func (c *capacity) update(cl *claim, wanted room, now use) (held room, evicted b
 }
 
 func (p *pool) change(cl *claim, wanted, wants bool) {
-	switch is := func(other *claim) bool { return other == cl }; {
+	is := func(other *claim) bool { return other == cl }
+	switch {
 	case wants && !wanted:
 		p.waiting = append(p.waiting, cl)
 	case wanted && !wants:

@@ -48,7 +48,8 @@ func (w *worker) watchHook(ctx context.Context, h *hookRun) {
 // shareOfStop yields when a hook has had its part of the time that a stop has left. The plugs
 // before it, such as the one that stops a container, must still get their turn.
 func (r *Runner) shareOfStop(h *hookRun) <-chan time.Time {
-	switch left := time.Until(r.stopBy); {
+	left := time.Until(r.stopBy)
+	switch {
 	case r.stopBy.IsZero():
 		return nil
 	case h.Plug > 0:
