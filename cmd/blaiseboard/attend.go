@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"blaiseboard/feed"
@@ -12,6 +13,7 @@ import (
 	"blaiseboard/internal/operator/desk"
 	"blaiseboard/internal/operator/rules"
 	"blaiseboard/internal/setup/config"
+	"blaiseboard/internal/setup/discovery"
 	"blaiseboard/internal/sys/heap"
 )
 
@@ -84,6 +86,7 @@ func (c *cli) attend(ctx context.Context, plan attendance, work foreground) erro
 // deskOptions sets up a desk. Without a decision log, the desk saves nothing to disk.
 func (c *cli) deskOptions(plan attendance, log *decisions.Writer) desk.Options {
 	options := desk.Options{Silence: plan.config.Silence, Alert: plan.alert, User: userName(), Masking: c.redaction(plan.config)}
+	options.LocalSources = localRunners(plan.sources)
 	if j := plan.journal; j != nil {
 		options.OnDuty, options.OnNotice, options.OnProblem = j.duty, j.notice, j.warn
 	}
@@ -100,6 +103,17 @@ func (c *cli) deskOptions(plan attendance, log *decisions.Writer) desk.Options {
 		options.SaveRule = func(rule rules.Rule) error { return config.SaveDraft(c.paths.Drafts, rule, time.Now()) }
 	}
 	return options
+}
+
+// localRunners names the sources that run on this machine. An address on loopback does not show that, as it may be a tunnel.
+func localRunners(sources []feed.Source) (names []string) {
+	local, _ := discovery.Find() // Finding the sources has warned of any failure.
+	for _, s := range sources {
+		if slices.ContainsFunc(local, func(r discovery.Runner) bool { return sameAddress(r.URL, s.URL) }) {
+			names = append(names, s.Name)
+		}
+	}
+	return names
 }
 
 // draftsPath is absolute, as other processes are told of it.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -33,7 +34,7 @@ it uses the calls in the archive.
 
 Calls that a rule would allow but a person denied are listed first. If there are
 any, it exits 3. If a log names no source or agent, a rule's source and agent are
-assumed to match.`,
+assumed to match. Last come the rules that matched no call.`,
 		RunE: func(_ *cobra.Command, paths []string) error { return c.testRules(paths) },
 	}))
 	return cmd
@@ -61,7 +62,7 @@ func (c *cli) testRules(paths []string) error {
 		if gaps, err := corpus.Gaps(ctx); err == nil && len(paths) == 0 {
 			defer warn(gaps.String())
 		}
-		return toStdout(func(out *bufio.Writer) error { return c.writeTrials(out, trials) })
+		return toStdout(func(out *bufio.Writer) error { return c.writeTrials(out, trials, tester.Unmatched()) })
 	})
 	if err == nil && slices.ContainsFunc(trials, rules.Trial.Risky) {
 		return exitRisky
@@ -69,8 +70,11 @@ func (c *cli) testRules(paths []string) error {
 	return err
 }
 
-func (c *cli) writeTrials(out io.Writer, trials []rules.Trial) error {
+func (c *cli) writeTrials(out io.Writer, trials []rules.Trial, unmatched []rules.Rule) error {
 	if c.json {
+		for _, r := range unmatched {
+			warn("matched nothing: " + describeRule(r))
+		}
 		for _, t := range trials {
 			if err := writeJSON(out, t); err != nil {
 				return err
@@ -92,5 +96,17 @@ func (c *cli) writeTrials(out io.Writer, trials []rules.Trial) error {
 	section("Would deny", func(t rules.Trial) bool { return t.Would.Value == model.Deny })
 	section("Would allow", func(t rules.Trial) bool { return t.Would.Value == model.Allow && !t.Risky() })
 	section("Left to a person", func(t rules.Trial) bool { return t.Would.Value == "" })
+	say(out, "Matched nothing: %s", humanize.Count(len(unmatched), "rule"))
+	for _, r := range unmatched {
+		say(out, "  %s", describeRule(r))
+	}
 	return nil
+}
+
+func describeRule(r rules.Rule) string {
+	text := fmt.Sprintf("%q: %s %s", r.Name, r.Verdict, strings.TrimSpace(r.Tool+" "+r.Command+r.Path))
+	if !r.Expires.IsZero() && r.Expires.Before(time.Now()) {
+		text += " (expired)"
+	}
+	return text
 }

@@ -36,6 +36,8 @@ type Options struct {
 	LoadRules  func(path string) ([]rules.Rule, error)
 	// SaveRule, if set, keeps a drafted rule for later runs.
 	SaveRule func(rules.Rule) error
+	// LocalSources names the runners of this machine, whose sessions' files a rule can read.
+	LocalSources []string
 	// CheckLog, if set, says why the decision log cannot be written. No rule acts while it does.
 	CheckLog func() error
 	// LogPath, if set, is the decision log, from which the desk learns who gave each verdict.
@@ -130,6 +132,7 @@ func (d *Desk) Run(ctx context.Context, board Board) (err error) {
 	for _, courier := range d.announcer.couriers {
 		d.working.Go(func() { courier.Run(ctx) })
 	}
+	d.judge.around = func(item inbox.Item) rules.Surroundings { return d.surroundings(ctx, board, item) }
 	rows := inboxRows{}
 	tick := time.NewTicker(time.Second)
 	defer tick.Stop()

@@ -1,6 +1,7 @@
 package desk
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -10,7 +11,8 @@ import (
 
 // AddRule saves a rule and puts it to work, whichever process acts on its source.
 func (d *Desk) AddRule(rule rules.Rule) error {
-	if err := rule.Check(); err != nil {
+	rule, err := rule.Pinned(d.diskOf(rule.Source))
+	if err = cmp.Or(err, rule.Check()); err != nil {
 		return err
 	}
 	if d.options.SaveRule != nil {

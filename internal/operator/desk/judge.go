@@ -11,6 +11,9 @@ import (
 // judge remembers what the rules made of each waiting call, so that a call is
 // judged again only when it or the rules change. It serves one goroutine.
 type judge struct {
+	// around, if set, gives what the rules may look into for an item.
+	around func(inbox.Item) rules.Surroundings
+
 	rules *rules.Set
 	// until is when the next rule expires, or zero if none will.
 	until  time.Time
@@ -21,8 +24,8 @@ type judge struct {
 
 // question holds all that a rule's answer depends on, besides the item's id.
 type question struct {
-	call           model.Call
-	agent, agentID string
+	call                      model.Call
+	agent, agentID, directory string
 }
 
 type judgement struct {
@@ -42,7 +45,7 @@ func (j *judge) answers(set *rules.Set, items []inbox.Item, now time.Time) map[s
 		if item.Kind != inbox.Call {
 			continue
 		}
-		asked := question{item.Call, item.Row.Agent, item.Row.AgentID}
+		asked := question{item.Call, item.Row.Agent, item.Row.AgentID, item.Row.Environment.Directory}
 		known, found := j.byItem[item.ID]
 		if !found || known.question != asked {
 			known = judgement{asked, j.decide(item, now)}
@@ -58,7 +61,11 @@ func (j *judge) answers(set *rules.Set, items []inbox.Item, now time.Time) map[s
 
 func (j *judge) decide(item inbox.Item, now time.Time) *rules.Rule {
 	j.judged++
-	if rule, decided := j.rules.Decide(item.Row, item.Call, now); decided {
+	var around rules.Surroundings
+	if j.around != nil {
+		around = j.around(item)
+	}
+	if rule, decided := j.rules.Answer(item.Row, item.Call, now, around); decided {
 		return &rule
 	}
 	return nil

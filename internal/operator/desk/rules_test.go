@@ -49,15 +49,17 @@ func TestADraftWouldAnswerOnlyWhatTheOtherRulesLeaveToIt(t *testing.T) {
 
 func TestARuleGivesACustomCallItsVerdictAndLeavesItsResultToAPerson(t *testing.T) {
 	t.Parallel()
-	r := start(t, desk.Options{Rules: []rules.Rule{allowLs}})
+	allowRemote := allowLs
+	allowRemote.Tool = "remote"
+	r := start(t, desk.Options{Rules: []rules.Rule{allowRemote}})
 	asks := asking("a", "ls")
-	asks.Waiting[0].Custom = true
+	asks.Waiting[0].Custom, asks.Waiting[0].Tool = true, "remote"
 	r.show(asks)
 	r.expect(&r.commands, "allow a c by list:")
 
 	allowed := asking("a", "ls")
-	allowed.Waiting[0].Custom, allowed.Waiting[0].Verdict = true, model.Allow
+	allowed.Waiting[0].Custom, allowed.Waiting[0].Tool, allowed.Waiting[0].Verdict = true, "remote", model.Allow
 	r.show(allowed)
-	r.expect(&r.alerts, "title of a: needs action: bash: ls")
+	r.expect(&r.alerts, "title of a: needs action: remote: ls")
 	r.expect(&r.commands, "allow a c by list:")
 }

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"blaiseboard/internal/text/shellparse"
 )
 
 // commandPattern is a rule's command.
@@ -38,9 +40,13 @@ func parseCommandPattern(text string) (commandPattern, error) {
 }
 
 // allows is strict: the line is one plain command, and starts with exactly the pattern's words.
+// A star covers no argument that is known to delete, write or run something else.
 func (p *commandPattern) allows(line commandLine) bool {
 	n := len(p.words)
-	return len(line.plain) >= n && slices.Equal(line.plain[:n], p.words) && (p.more || len(line.plain) == n)
+	if len(line.plain) < n || !slices.Equal(line.plain[:n], p.words) {
+		return false
+	}
+	return len(line.plain) == n || p.more && !shellparse.HasEffectAfter(line.plain, n)
 }
 
 // denies looks at every command of the line, so that hiding one in a chain does not get round it.

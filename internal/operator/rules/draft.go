@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -38,14 +39,26 @@ func Draft(row *model.Row, call model.Call, verdict model.Verdict, now time.Time
 		}
 		r.Command = command.Str
 	}
-	for _, field := range pathFields {
-		if name := input.Get(field).Str; name != "" {
-			r.Path = pattern.QuoteMeta(path.Clean(name), 0)
+	read := readInput(row, call)
+	r.Path = globOf(read)
+	if scripts := scriptsOf(r.Command); verdict == model.Allow && len(scripts) > 0 && !row.Scripted {
+		if !worksOnItsHost(row) {
+			return r, cannotRead(scripts[0])
+		}
+		r.Files, r.draftedIn = map[string]string{}, read.resolve(".")
+		for _, name := range scripts {
+			r.Files[name] = ""
+		}
+	}
+	for _, f := range read.files {
+		if !slices.Contains(strings.Split(r.Tool, ", "), f.tool) && verdict == model.Allow {
+			r.Tool += ", " + f.tool
 		}
 	}
 	wildcard := false
 	for key, value := range input.ForEach {
-		if !r.covers(key.Str) {
+		listsFiles := r.Path != "" && slices.Contains(changesFields, key.Str)
+		if !r.covers(key.Str) && !listsFiles {
 			r.Input[key.Str] = fieldText(value)
 			wildcard = wildcard || value.Str == "*"
 		}
@@ -57,6 +70,24 @@ func Draft(row *model.Row, call model.Call, verdict model.Verdict, now time.Time
 		return r, errors.New("no rule can be sure of this call, so it will always come to a person")
 	}
 	return r, nil
+}
+
+var quoteBraces = strings.NewReplacer("{", `\{`, "}", `\}`)
+
+// globOf returns a glob for exactly the files that a call names, or "".
+func globOf(input *callInput) string {
+	var names []string
+	for _, f := range input.files {
+		name := quoteBraces.Replace(pattern.QuoteMeta(path.Clean(f.name), 0))
+		if f.name != "" && !slices.Contains(names, name) && (f.field != labelsField || len(names) > 0) {
+			names = append(names, name)
+		}
+	}
+	// A comma in a name would split it within braces. The draft then covers too little, and is refused.
+	if len(names) > 1 && !strings.Contains(strings.Join(names, ""), ",") {
+		return "{" + strings.Join(names, ",") + "}"
+	}
+	return cmp.Or(names...)
 }
 
 // Conditions lists what the rule asks of a call, a line each.
@@ -74,6 +105,9 @@ func (r Rule) Conditions() []string {
 	add("path", r.Path)
 	if r.Path != "" {
 		add("content", "any")
+	}
+	if len(r.Files) > 0 {
+		add("files", strings.Join(slices.Sorted(maps.Keys(r.Files)), ", ")+", while unchanged")
 	}
 	for _, field := range slices.Sorted(maps.Keys(r.Input)) {
 		add("input", strings.TrimSpace(field+": "+r.Input[field]))

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -9,55 +11,157 @@ import (
 	"blaiseboard/model"
 )
 
-// labelsField is where our runner puts the title and the remarks that an agent sent beside a call's real input.
-const labelsField = "agent_says"
+const (
+	// labelsField is where our runner puts the title and the remarks that an agent sent beside a call's real input.
+	labelsField = "agent_says"
+	// earlierField holds another version of the input, where an agent sent two.
+	earlierField = "earlier_input"
+	moveField    = "move_to"
+)
 
 var (
-	pathFields = []string{"file_path", "path", "notebook_path"}
+	pathFields      = []string{"file_path", "path", "notebook_path", "filepath", "filePath", "absolute_path", moveField}
+	directoryFields = []string{"cwd", "workdir"}
+	// changesFields list the files of a call that changes several.
+	changesFields = []string{"changes", "more_edits"}
 	// These say nothing of what a command does, or of which file is touched.
 	besideCommand = []string{"description", "timeout", "timeout_ms"}
-	besidePath    = []string{"content", "old_string", "new_string", "replace_all", "offset", "limit", "view_range"}
+	besidePath    = []string{
+		"content", "old_string", "new_string", "replace_all", "oldString", "newString", "replaceAll", "diff", "offset", "limit", "view_range",
+	}
 	// titleFields are all that the runner can give of a call whose agent did not send its input.
 	titleFields = []string{"title", "description", "file_path"}
 )
 
 // callInput is a call's input, read once for all the rules.
 type callInput struct {
+	tool string
+	// directory is the session's, or "" where that is not known. cwd is where the call says that it runs, or "".
+	directory, cwd string
 	// known is set for an object that is the call's real input.
-	known  bool
-	fields []field
-	// repeats is set where a field is given twice. The tool may then use either value.
-	repeats bool
-	// commands and paths hold the values of those fields that are text.
+	known bool
+	// fields holds those of the input, and inner those of its changes and its earlier version.
+	fields, inner []field
+	// unclear is set where a field is given twice, or is of the wrong type. The tool may then read it in any way.
+	unclear  bool
 	commands []commandLine
-	paths    []string
+	files    []file
 }
 
 type field struct {
 	name  string
 	value gjson.Result
+	// within is the top-level field that holds it, or "".
+	within string
 }
 
-func readInput(call model.Call) *callInput {
+// file is one that a call names.
+type file struct {
+	name string
+	// tool is the call's, or move or delete where one of several changes does that.
+	tool string
+	// field is the top-level field that names it.
+	field string
+}
+
+func readInput(row *model.Row, call model.Call) *callInput {
 	object := gjson.Parse(call.Input)
-	input := &callInput{known: object.IsObject() && !onlyATitle(call)}
-	if !object.IsObject() {
-		return input
+	input := &callInput{tool: call.Name(), known: object.IsObject() && !onlyATitle(call)}
+	if directory := row.Environment.Directory; path.IsAbs(directory) {
+		input.directory = path.Clean(directory)
+	}
+	if object.IsObject() {
+		input.readObject(object, "")
+	}
+	return input
+}
+
+// readObject reads the input, or an object that stands in one of its fields.
+func (in *callInput) readObject(object gjson.Result, within string) {
+	tool := in.tool
+	switch {
+	case object.Get("deleted").Bool():
+		tool = deleteTool
+	case object.Get(moveField).Str != "":
+		tool = moveTool
+	case slices.Contains(changesFields, within) && (tool == moveTool || tool == deleteTool):
+		tool = "edit"
 	}
 	seen := map[string]bool{}
 	for key, value := range object.ForEach {
-		input.fields = append(input.fields, field{key.Str, value})
-		input.repeats = input.repeats || seen[key.Str]
+		in.unclear = in.unclear || seen[key.Str]
 		seen[key.Str] = true
-		switch {
-		case value.Type != gjson.String:
-		case key.Str == "command":
-			input.commands = append(input.commands, readCommandLine(value.Str))
-		case slices.Contains(pathFields, key.Str):
-			input.paths = append(input.paths, value.Str)
+		f := field{key.Str, value, within}
+		if within == "" {
+			in.fields = append(in.fields, f)
+		} else {
+			in.inner = append(in.inner, f)
+		}
+		in.readField(f, file{tool: tool, field: cmp.Or(within, f.name)})
+	}
+}
+
+// readField notes a command, a directory or files. Any file is like the one given, with its own name.
+func (in *callInput) readField(f field, like file) {
+	isText, isTop := f.value.Type == gjson.String, f.within == ""
+	switch {
+	case isText && f.name == "command":
+		line := readCommandLine(f.value.Str)
+		line.within = f.within
+		in.commands = append(in.commands, line)
+	case isText && slices.Contains(pathFields, f.name):
+		like.name = f.value.Str
+		in.files = append(in.files, like)
+	case isText && slices.Contains(directoryFields, f.name) && (isTop || in.cwd == ""):
+		in.cwd = f.value.Str
+	case !isTop:
+	case f.name == earlierField && f.value.IsObject():
+		in.readObject(f.value, f.name)
+	case slices.Contains(changesFields, f.name):
+		for _, change := range f.value.Array() {
+			in.unclear = in.unclear || !change.IsObject()
+			in.readObject(change, f.name)
+		}
+	case f.name == labelsField:
+		// An older runner gave the source of a move only here.
+		for _, location := range f.value.Get("locations").Array() {
+			like.name = location.Str
+			in.files = append(in.files, like)
 		}
 	}
-	return input
+}
+
+// resolve cleans a name, and makes it absolute where the call's directory is known.
+func (in *callInput) resolve(name string) string {
+	if path.IsAbs(name) || reinterpreted.MatchString(name) || name == "" {
+		return path.Clean(name)
+	}
+	if path.IsAbs(in.cwd) {
+		return path.Join(in.cwd, name)
+	}
+	return path.Join(in.directory, in.cwd, name)
+}
+
+// relative gives a resolved name from the session's directory, if it is within that.
+func (in *callInput) relative(name string) (string, bool) {
+	switch {
+	case !path.IsAbs(name):
+		return name, !mayLeadElsewhere(name)
+	case name == in.directory:
+		return ".", true
+	case in.directory == "":
+		return "", false
+	}
+	return strings.CutPrefix(name, strings.TrimSuffix(in.directory, "/")+"/")
+}
+
+// isWithinSession reports whether a working directory is the session's, or below it.
+func (in *callInput) isWithinSession(directory string) bool {
+	if !path.IsAbs(directory) && mayLeadElsewhere(path.Clean(directory)) {
+		return false
+	}
+	_, within := in.relative(path.Clean(directory))
+	return within
 }
 
 // onlyATitle reports whether a call holds the agent's label for it, and not what will run.

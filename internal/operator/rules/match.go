@@ -2,95 +2,94 @@ package rules
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 )
 
 // allows is strict: every condition holds, and the input has nothing else that could change what the call does.
 func (r *compiledRule) allows(input *callInput) bool {
-	if r.broken || !input.known || input.repeats {
+	if r.broken || !input.known || input.unclear || !r.tools.allows(input.tool) {
 		return false
 	}
-	if r.Command != "" && (len(input.commands) != 1 || !r.command.allows(input.commands[0])) {
+	if r.Command != "" && !r.allowsCommands(input) {
 		return false
 	}
-	if r.Path != "" && len(input.paths) == 0 {
+	if r.Path != "" && !r.allowsFiles(input) {
 		return false
 	}
 	named := 0
 	for _, f := range input.fields {
 		want, isNamed := r.Input[f.name]
-		var holds bool
-		switch {
-		case isNamed:
+		if isNamed {
 			named++
-			holds = want == "*" || want == fieldText(f.value)
-		case r.Path != "" && slices.Contains(pathFields, f.name):
-			holds = f.value.Type == gjson.String && r.path.allows(f.value.Str)
-		default:
-			holds = r.covers(f.name)
 		}
-		if !holds {
+		if isNamed && want != "*" && want != fieldText(f.value) || !isNamed && !r.accountsFor(f, input) {
 			return false
 		}
 	}
-	return named == len(r.Input)
+	return named == len(r.Input) && !slices.ContainsFunc(input.inner, func(f field) bool { return !r.accountsForInner(f, input) })
+}
+
+func (r *compiledRule) allowsCommands(input *callInput) bool {
+	hasItsOwn := false
+	for _, line := range input.commands {
+		if _, isNamed := r.Input[line.within]; (line.within == "" || !isNamed) && !r.command.allows(line) {
+			return false
+		}
+		hasItsOwn = hasItsOwn || line.within == ""
+	}
+	return hasItsOwn
+}
+
+func (r *compiledRule) allowsFiles(input *callInput) bool {
+	allowed := 0
+	for _, f := range input.files {
+		if _, isNamed := r.Input[f.field]; isNamed {
+			continue
+		}
+		if !r.tools.allows(f.tool) || !r.path.allows(input, f.name) {
+			return false
+		}
+		if f.field != labelsField {
+			allowed++
+		}
+	}
+	return allowed > 0
+}
+
+// accountsFor reports whether an allow holds with a field that its input does not name.
+func (r *compiledRule) accountsFor(f field, input *callInput) bool {
+	isText := f.value.Type == gjson.String
+	switch {
+	case slices.Contains(directoryFields, f.name):
+		return r.Command+r.Path != "" && isText && input.isWithinSession(f.value.Str)
+	case f.name == "command", slices.Contains(pathFields, f.name):
+		return isText && r.covers(f.name)
+	case f.name == earlierField:
+		return f.value.IsObject()
+	case slices.Contains(changesFields, f.name):
+		return r.Path != "" && f.value.IsArray()
+	}
+	return r.covers(f.name)
+}
+
+// accountsForInner is accountsFor for a field of a change, or of the earlier input.
+func (r *compiledRule) accountsForInner(f field, input *callInput) bool {
+	_, holderIsNamed := r.Input[f.within]
+	switch {
+	case holderIsNamed:
+		return true
+	case f.name == earlierField || slices.Contains(changesFields, f.name):
+		return false
+	case f.name == "deleted":
+		return r.Path != "" && f.value.IsBool()
+	}
+	want, isNamed := r.Input[f.name]
+	return isNamed && (want == "*" || want == fieldText(f.value)) || r.accountsFor(f, input)
 }
 
 // covers reports whether the rule's command or path accounts for a field, so that its input need not name it.
 func (r Rule) covers(field string) bool {
 	return field == labelsField || r.Command != "" && (field == "command" || slices.Contains(besideCommand, field)) ||
 		r.Path != "" && (slices.Contains(pathFields, field) || slices.Contains(besidePath, field))
-}
-
-// denies is broad: it ignores the fields that the rule does not name.
-func (r *compiledRule) denies(input *callInput) certainty {
-	if r.broken {
-		return mightApply
-	}
-	wantsNoFields := r.Input != nil && len(r.Input) == 0 && r.Command == "" && r.Path == ""
-	if wantsNoFields && (!input.known || len(input.fields) > 0) {
-		return doesNotApply
-	}
-	result := applies
-	if r.Command != "" {
-		result = min(result, deniesAny(input.commands, r.command.denies))
-	}
-	if r.Path != "" {
-		result = min(result, deniesAny(input.paths, r.path.denies))
-	}
-	for name, want := range r.Input {
-		result = min(result, deniesField(input, name, want))
-	}
-	return result
-}
-
-// deniesAny judges each value of a field. With none, the call may hold the same thing in a form that we cannot read.
-func deniesAny[T any](values []T, denies func(T) certainty) certainty {
-	if len(values) == 0 {
-		return mightApply
-	}
-	result := doesNotApply
-	for _, value := range values {
-		result = max(result, denies(value))
-	}
-	return result
-}
-
-func deniesField(input *callInput, name, want string) certainty {
-	result := doesNotApply
-	for _, f := range input.fields {
-		if f.name != name {
-			continue
-		}
-		text := fieldText(f.value)
-		if want == "*" || want == text {
-			return applies
-		}
-		if strings.EqualFold(strings.TrimSpace(text), want) {
-			result = mightApply
-		}
-	}
-	return result
 }

@@ -28,9 +28,14 @@ type Rule struct {
 	Path string `yaml:"path,omitempty"`
 	// Input gives the exact values of other fields, or * for any.
 	Input Fields `yaml:"input,omitempty"`
+	// Files gives the digest of each file that an allowed command runs. The rule holds only while they are the same.
+	Files map[string]string `yaml:"files,omitempty"`
 	// Reason is what a deny tells the agent.
 	Reason  string    `yaml:"reason,omitempty"`
 	Expires time.Time `yaml:"expires,omitempty"`
+
+	// draftedIn is the directory of a draft whose Files have no digests yet. See [Rule.Pinned].
+	draftedIn string
 }
 
 // Fields holds values by field name. An empty set asks for an input with no other fields.
@@ -50,9 +55,11 @@ func (r Rule) Check() error {
 		return errors.New("an allow rule needs a command, a path or an input, so that it stays narrow")
 	case r.Verdict == model.Allow && r.Input["command"] == "*":
 		return errors.New("that would allow every command: name one with command")
+	case r.Files != nil && (r.Verdict != model.Allow || r.Command == ""):
+		return errors.New("files is for a rule that allows a command")
 	}
 	for _, field := range slices.Sorted(maps.Keys(r.Input)) {
-		if field == "command" && r.Command != "" || slices.Contains(pathFields, field) && r.Path != "" {
+		if field == "command" && r.Command != "" || slices.Contains([]string{"file_path", "path", "notebook_path"}, field) && r.Path != "" {
 			return fmt.Errorf("the rule gives %s twice: remove it from input", field)
 		}
 	}

@@ -23,28 +23,38 @@ const (
 // Set is rules that are ready to judge calls. It never changes, so goroutines can share it.
 type Set struct{ denies, allows []compiledRule }
 
-// compiledRule is a rule with its command and its path parsed.
+// compiledRule is a rule with its tool, its command and its path parsed.
 type compiledRule struct {
 	Rule
-	command commandPattern
-	path    pathPattern
+	tools toolPattern
+	// command is an allow's, and readings what a deny's can be taken for.
+	command  commandPattern
+	readings []commandPattern
+	path     pathPattern
 	// broken is set where that failed.
 	broken bool
 }
 
 func compile(r Rule) (compiledRule, error) {
 	c := compiledRule{Rule: r}
-	var commandErr, pathErr error
-	if r.Command != "" {
+	var toolErr, commandErr, pathErr error
+	c.tools, toolErr = parseToolPattern(r.Tool, r.Verdict)
+	switch {
+	case r.Command == "" || toolErr != nil:
+	case r.Verdict == model.Allow:
 		c.command, commandErr = parseCommandPattern(r.Command)
+	case r.Path == "" && c.tools.takesOnlyFiles():
+		commandErr = fmt.Errorf("the tool %s runs no command, so this would deny nothing: use the tool bash, or a path", r.Tool)
+	default:
+		c.readings, commandErr = readingsOf(r.Command)
 	}
 	if r.Path != "" {
 		c.path, pathErr = parsePathPattern(r.Path, r.Verdict)
 	}
 	if pathErr != nil {
-		pathErr = fmt.Errorf("the path %q is not a glob: %w", r.Path, pathErr)
+		pathErr = fmt.Errorf("the path %q would match nothing: %w", r.Path, pathErr)
 	}
-	err := cmp.Or(commandErr, pathErr)
+	err := cmp.Or(toolErr, commandErr, pathErr)
 	c.broken = err != nil
 	return c, err
 }
@@ -67,21 +77,50 @@ func (s *Set) With(more ...Rule) *Set {
 	return next
 }
 
-// Decide returns the rule that answers a call. A deny wins over any allow, and
-// where a deny only might apply, no rule answers. Nor does one answer a question.
+// Decide returns the rule that would answer a call, going by its text alone. A deny wins over any
+// allow, and where a deny only might apply, no rule answers. Nor does one answer a question.
 func (s *Set) Decide(row *model.Row, call model.Call, now time.Time) (Rule, bool) {
-	if call.Need() != model.NeedsVerdict || call.Question != nil || len(s.denies)+len(s.allows) == 0 {
+	if !s.canAnswer(call) {
 		return Rule{}, false
 	}
-	input := readInput(call)
+	return s.decide(row, call, readInput(row, call), now, func(*compiledRule) bool { return true })
+}
+
+// Answer is [Set.Decide] for a verdict that will be sent. An allow must also hold for the files
+// that its command runs, and for where the call's symbolic links lead.
+func (s *Set) Answer(row *model.Row, call model.Call, now time.Time, around Surroundings) (Rule, bool) {
+	if !s.canAnswer(call) {
+		return Rule{}, false
+	}
+	if !worksOnItsHost(row) {
+		around.Disk = nil
+	}
+	input := readInput(row, call)
+	holds := func(r *compiledRule) bool { return r.holdsFor(input, around) }
+	rule, decided := s.decide(row, call, input, now, holds)
+	if rule.Verdict != model.Allow || around.Disk == nil {
+		return rule, decided
+	}
+	followed, err := input.followLinks(around.Disk)
+	if err != nil {
+		return Rule{}, false
+	}
+	if slices.EqualFunc(input.files, followed.files, func(a, b file) bool { return input.resolve(a.name) == b.name }) {
+		return rule, true
+	}
+	return s.decide(row, call, followed, now, holds)
+}
+
+func (s *Set) canAnswer(call model.Call) bool {
+	return call.Need() == model.NeedsVerdict && call.Question == nil && len(s.denies)+len(s.allows) > 0
+}
+
+// decide asks holds last, and only of an allow that matches.
+func (s *Set) decide(row *model.Row, call model.Call, input *callInput, now time.Time, holds func(*compiledRule) bool) (Rule, bool) {
 	doubt := false
 	for i := range s.denies {
 		r := &s.denies[i]
-		scope := r.scope(row, call, now)
-		if scope == doesNotApply {
-			continue
-		}
-		switch min(scope, r.denies(input)) {
+		switch r.deniesIn(row, input, now) {
 		case applies:
 			return r.Rule, true
 		case mightApply:
@@ -89,15 +128,22 @@ func (s *Set) Decide(row *model.Row, call model.Call, now time.Time) (Rule, bool
 		case doesNotApply:
 		}
 	}
-	if doubt || call.DeniedBefore {
+	if doubt || call.DeniedBefore || passesForAnother(call) {
 		return Rule{}, false
 	}
 	for i := range s.allows {
-		if r := &s.allows[i]; r.scope(row, call, now) == applies && r.allows(input) {
+		if r := &s.allows[i]; r.scope(row, now) == applies && r.allows(input) && holds(r) {
 			return r.Rule, true
 		}
 	}
 	return Rule{}, false
+}
+
+func (r *compiledRule) deniesIn(row *model.Row, input *callInput, now time.Time) certainty {
+	if scope := r.scope(row, now); scope != doesNotApply {
+		return min(scope, r.denies(input))
+	}
+	return doesNotApply
 }
 
 // NextExpiry returns when the next rule expires, or the zero time if none will.
@@ -112,12 +158,12 @@ func (s *Set) NextExpiry(now time.Time) time.Time {
 	return next
 }
 
-// scope says whether a rule is in force for this tool, source and agent.
-func (r *Rule) scope(row *model.Row, call model.Call, now time.Time) certainty {
+// scope says whether a rule is in force for this source and agent.
+func (r *Rule) scope(row *model.Row, now time.Time) certainty {
 	expired := !r.Expires.IsZero() && !now.Before(r.Expires)
 	otherSource := r.Source != "" && !strings.EqualFold(r.Source, row.Source)
 	switch {
-	case expired || otherSource || !strings.EqualFold(r.Tool, call.Name()):
+	case expired || otherSource:
 		return doesNotApply
 	case r.Agent == "" || strings.EqualFold(r.Agent, row.Agent) || r.Agent == row.AgentID:
 		return applies

@@ -91,10 +91,15 @@ var (
 
 // commandLine is a call's command, parsed once for all the rules.
 type commandLine struct {
+	text string
+	// within is the field of the input that holds the command, or "" for its own.
+	within string
 	// plain holds the words if the line is one plain command, and is otherwise nil.
 	plain []string
 	// runs holds the words of each command that the line is seen to run.
 	runs [][]string
+	// given holds the arguments of those commands, and the files of their redirections.
+	given []string
 	// tokens holds every word of the text, even those in quotes or given to another program.
 	tokens []string
 	// uncertain is set where the text does not tell all that will run, as with a variable.
@@ -105,7 +110,7 @@ func readCommandLine(text string) commandLine {
 	if len(text) > maxText {
 		return commandLine{uncertain: true}
 	}
-	line, script := commandLine{tokens: tokensOf(text)}, parseShell(text)
+	line, script := commandLine{text: text, tokens: tokensOf(text)}, parseShell(text)
 	if safetext.Line(text) == text {
 		line.plain, _ = plainWords(script)
 	}
@@ -119,6 +124,10 @@ func (l *commandLine) addScript(script *syntax.File, depth int) {
 		return
 	}
 	for node := range syntax.Preorder(script) {
+		if redirect, redirects := node.(*syntax.Redirect); redirects && redirect.Word != nil {
+			target, _ := literal(redirect.Word)
+			l.given = append(l.given, target)
+		}
 		call, isCall := node.(*syntax.CallExpr)
 		if !isCall || len(call.Args) == 0 {
 			continue
@@ -134,7 +143,7 @@ func (l *commandLine) addScript(script *syntax.File, depth int) {
 }
 
 func (l *commandLine) addCommand(words []string, depth int) {
-	l.runs = append(l.runs, words)
+	l.runs, l.given = append(l.runs, words), append(l.given, words[1:]...)
 	if !slices.Contains(wrappers, path.Base(words[0])) {
 		return
 	}
@@ -151,6 +160,17 @@ func (l *commandLine) addCommand(words []string, depth int) {
 		// xargs adds arguments that are not in the text.
 		l.uncertain = l.uncertain || path.Base(word) == "xargs"
 	}
+}
+
+// arguments returns the words that may name a file, also after an option's = sign.
+func (l *commandLine) arguments() (words []string) {
+	for _, word := range l.given {
+		words = append(words, word)
+		if _, value, found := strings.Cut(word, "="); found {
+			words = append(words, value)
+		}
+	}
+	return words
 }
 
 var withoutQuoting = strings.NewReplacer(`'`, "", `"`, "", `\`, "")

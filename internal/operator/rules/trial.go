@@ -24,6 +24,8 @@ func (t Trial) Risky() bool { return t.Would.Value == model.Allow && t.Person.Va
 type Tester struct {
 	Rules    []Rule
 	compiled map[unnamed]trialSets
+	// matched holds the places in Rules of those that some call has met.
+	matched map[int]bool
 }
 
 // unnamed says what a saved log leaves out, so that a rule's condition on it cannot be checked.
@@ -31,7 +33,11 @@ type unnamed struct{ source, agent bool }
 
 // trialSets are the rules without such conditions. Worst leaves out the denies that had one, so that
 // they cannot hide an allow. Widest has them all, and is nil where that makes no difference.
-type trialSets struct{ worst, widest *Set }
+type trialSets struct {
+	worst, widest *Set
+	// each holds the widest rules in their order.
+	each []compiledRule
+}
 
 func (t *Tester) setsFor(row *model.Row) trialSets {
 	lacks := unnamed{source: row.Source == "", agent: row.Agent == ""}
@@ -45,8 +51,12 @@ func (t *Tester) setsFor(row *model.Row) trialSets {
 	if len(certain) < len(t.Rules) {
 		sets.widest = Compile(widened(t.Rules, lacks)...)
 	}
+	for _, r := range widened(t.Rules, lacks) {
+		compiled, _ := compile(r)
+		sets.each = append(sets.each, compiled)
+	}
 	if t.compiled == nil {
-		t.compiled = map[unnamed]trialSets{}
+		t.compiled, t.matched = map[unnamed]trialSets{}, map[int]bool{}
 	}
 	t.compiled[lacks] = sets
 	return sets
@@ -79,6 +89,7 @@ func (t *Tester) Try(row *model.Row, log model.Log, now time.Time) []Trial {
 			continue
 		}
 		call := e.AsCall()
+		t.noteMatches(sets.each, row, call, now)
 		r, decided := sets.worst.Decide(row, call, now)
 		if sets.widest != nil && (!decided || r.Verdict == model.Allow && outcome.Verdict.Value != model.Deny) {
 			r, _ = sets.widest.Decide(row, call, now)
@@ -88,6 +99,32 @@ func (t *Tester) Try(row *model.Row, log model.Log, now time.Time) []Trial {
 		trials = append(trials, trial)
 	}
 	return trials
+}
+
+// noteMatches tries each rule by itself, so that one which another rule hides still counts.
+func (t *Tester) noteMatches(each []compiledRule, row *model.Row, call model.Call, now time.Time) {
+	if len(t.matched) == len(each) {
+		return
+	}
+	input := readInput(row, call)
+	for i := range each {
+		r := &each[i]
+		switch {
+		case t.matched[i]:
+		case r.Verdict == model.Deny && r.deniesIn(row, input, now) == applies, r.Verdict == model.Allow && r.scope(row, now) == applies && r.allows(input):
+			t.matched[i] = true
+		}
+	}
+}
+
+// Unmatched returns the rules that no call has met so far.
+func (t *Tester) Unmatched() (unmatched []Rule) {
+	for i, r := range t.Rules {
+		if !t.matched[i] {
+			unmatched = append(unmatched, r)
+		}
+	}
+	return unmatched
 }
 
 // widened drops a rule's condition on the source or the agent, if the saved log does not name one.

@@ -28,6 +28,7 @@ func readRule(node *yaml.Node, _ []rules.Rule) (rules.Rule, error) {
 		"command": yamlfile.TextInto(&r.Command),
 		"path":    yamlfile.TextInto(&r.Path),
 		"input":   inputInto(&r.Input),
+		"files":   filesInto(&r.Files),
 		"reason":  yamlfile.TextInto(&r.Reason),
 		"expires": yamlfile.TimeInto(&r.Expires),
 	}.Read(node, "a rule")
@@ -39,6 +40,10 @@ func readRule(node *yaml.Node, _ []rules.Rule) (rules.Rule, error) {
 		return r, yamlfile.At(node, "%v", err)
 	}
 	return r, nil
+}
+
+func filesInto(target *map[string]string) yamlfile.Reader {
+	return inputInto((*rules.Fields)(target))
 }
 
 // inputInto keeps the fields' letter case, which is the tool's own.
@@ -85,7 +90,8 @@ func SaveDraft(path string, rule rules.Rule, now time.Time) error {
 	if err != nil {
 		return fmt.Errorf("that rule cannot be saved: %w", err)
 	}
-	if again := saved.Rules[len(kept)]; again.Command != rule.Command || again.Path != rule.Path || !maps.Equal(again.Input, rule.Input) {
+	again := saved.Rules[len(kept)]
+	if again.Command != rule.Command || again.Path != rule.Path || !maps.Equal(again.Input, rule.Input) || !maps.Equal(again.Files, rule.Files) {
 		return errors.New("that rule cannot be saved: it would not read back the same")
 	}
 	return atomicfile.Write(path, text.Bytes())

@@ -35,6 +35,8 @@ type draft struct {
 	seen model.Seen
 	// rules holds what each key would save.
 	rules map[keys.Action]rules.Rule
+	// noAllow says why no allow is offered, if none is.
+	noAllow error
 	// waiting is the calls that were last judged, and listed the document as text.
 	waiting  []inbox.Item
 	listed   string
@@ -52,6 +54,7 @@ func Open(env screen.Env, to screen.Go) screen.Action {
 	s := &draft{env: env, session: to.Row.Key(), call: to.Call.ID, saved: to.Done, rules: map[keys.Action]rules.Rule{keys.Deny: deny}}
 	s.seen = model.Seen{Tool: to.Call.Name(), Input: to.Call.Input}
 	allow, err := rules.Draft(to.Row, to.Call, model.Allow, env.Wall())
+	s.noAllow = err
 	if err == nil {
 		s.rules[keys.Allow] = allow
 	}
@@ -119,7 +122,15 @@ func (s *draft) wouldAnswer(action keys.Action) []inbox.Item {
 }
 
 func (s *draft) passages() []render.Passage {
-	passages := []render.Passage{render.PassageOf(text.Plain, strings.Join(s.rules[keys.Deny].Conditions(), "\n"))}
+	// An allow has every condition of the deny, and may have more.
+	shown, offered := s.rules[keys.Allow]
+	if !offered {
+		shown = s.rules[keys.Deny]
+	}
+	passages := []render.Passage{render.PassageOf(text.Plain, strings.Join(shown.Conditions(), "\n"))}
+	if !offered {
+		passages = append(passages, render.Passage{}, render.PassageOf(text.Warning, "It can be saved only as a deny: "+s.noAllow.Error()+"."))
+	}
 	list := func(lead string, items []inbox.Item) {
 		if len(items) == 0 {
 			return

@@ -32,20 +32,20 @@ func TestARuleIsSavedOnlyByALoneKeyAfterTheWait(t *testing.T) {
 
 func TestTheLikeCallsAreListedAndMustBeSeenFirst(t *testing.T) {
 	s := screentest.New(t, screentest.Setup{Height: 20})
-	row := s.Emit("s", screentest.Asks("c1", "make test")...)
+	row := s.Emit("s", screentest.Asks("c1", "go test .")...)
 	s.Emit("unlike", screentest.Asks("c1", "make deploy")...)
 	for i := range 13 {
-		s.Emit(fmt.Sprintf("like %02d", i), screentest.Asks("c1", "make test")...)
+		s.Emit(fmt.Sprintf("like %02d", i), screentest.Asks("c1", "go test .")...)
 	}
 	s.Open(rule.Open, screen.Go{Row: row, Call: row.Waiting[0], Done: func(model.Action) {}})
 	s.Wait(screentest.Pause)
 	s.Press("y")
-	s.See("also answer 13 other waiting calls", "like 00  bash: make test", "rows not seen", "!unlike")
+	s.See("also answer 13 other waiting calls", "like 00  bash: go test .", "rows not seen", "!unlike")
 	s.Press("space")
 	s.See("like 12", "y save as allow")
 
 	s.Tap("y")
-	s.Emit("latecomer", screentest.Asks("c1", "make test")...)
+	s.Emit("latecomer", screentest.Asks("c1", "go test .")...)
 	s.Wait(screentest.Pause)
 	s.See("14 other waiting calls")
 	if len(s.Desk.Rules) > 0 {
@@ -78,7 +78,7 @@ func TestADraftClosesWhenOtherInputComesUnderItsCall(t *testing.T) {
 
 func TestADraftOutlivesItsCall(t *testing.T) {
 	s := screentest.New(t, screentest.Setup{})
-	row := s.Emit("s", screentest.Asks("c1", "make test")...)
+	row := s.Emit("s", screentest.Asks("c1", "go test .")...)
 	s.Open(rule.Open, screen.Go{Row: row, Call: row.Waiting[0], Done: func(model.Action) {}})
 	s.Emit("s", "confirm c1 allow", "running")
 	s.Wait(screentest.Pause)
