@@ -12,6 +12,7 @@ import (
 
 	"blaiseboard/internal/runner"
 	"blaiseboard/internal/runner/store/postgres"
+	"blaiseboard/internal/sys/heap"
 	"blaiseboard/internal/sys/lossy"
 )
 
@@ -51,6 +52,8 @@ runner exits. A second SIGTERM or Ctrl+C stops it without waiting.`,
 		Args:    cobra.NoArgs,
 		PreRunE: func(*cobra.Command, []string) error { return o.check() },
 		RunE: reportingFailure(func(cmd *cobra.Command, _ []string) error {
+			heap.Tighten()
+			heap.Tune()
 			// A terminal that Ctrl+S has stopped must not stop the work.
 			out := lossy.NewWriter(cmd.ErrOrStderr(), logBacklog)
 			defer out.Flush(time.Second)

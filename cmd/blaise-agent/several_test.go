@@ -3,6 +3,7 @@ package main
 import (
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -92,6 +93,9 @@ func TestAnInstanceFrozenPastItsLeaseWritesNothing(t *testing.T) {
 	here := first.New(0)
 	call := here.Say("run make", model.NeedsAction).Waiting[0]
 	testkit.Must(t, first.Process.Signal(syscall.SIGSTOP))
+	testkit.Eventually(t, "it has stopped", func() bool {
+		return strings.Trim(p.Run(0, "ps", "-L", "-o", "s=", "-p", strconv.Itoa(first.Process.Pid)), "T\n") == ""
+	})
 
 	// The verdict gives the frozen instance something that it would write on waking.
 	s := second.Session(here.ID)

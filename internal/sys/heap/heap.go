@@ -1,4 +1,4 @@
-// Package heap fits the garbage collector to a board, whose heap is small at
+// Package heap fits the garbage collector to a board or a runner, whose heap is small at
 // first, and must not double once it holds thousands of sessions.
 package heap
 

@@ -9,10 +9,13 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	acp "github.com/coder/acp-go-sdk"
+
+	"blaiseboard/internal/sys/heap"
 )
 
 const (
@@ -45,6 +48,7 @@ type lineReader struct {
 	taken        chan struct{}
 	awaitsTaking bool
 	rest         []byte
+	first        sync.Once
 	tooLong      atomic.Bool
 }
 
@@ -77,6 +81,8 @@ func newLineReader(from io.Reader, stray io.Writer) *lineReader {
 
 func (r *lineReader) Read(p []byte) (int, error) {
 	<-r.open
+	// The library reads into a buffer of 1 MiB for each agent, of which most use a page or two.
+	r.first.Do(func() { heap.Release(p) })
 	for len(r.rest) == 0 {
 		r.awaitTaking()
 		if !r.scanner.Scan() {
