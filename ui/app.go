@@ -3,6 +3,7 @@ package ui
 import (
 	"context"
 	"os"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -33,11 +34,15 @@ type app struct {
 	lastFrame string
 	drawn     bool
 	sending   sync.WaitGroup
-	paging    atomic.Bool
+	// paging is set while the terminal is not ours.
+	paging   atomic.Bool
+	keyboard *os.File
+	output   caretOutput
 }
 
 func newApp(ctx context.Context, source Source, commander root.Commander, mode root.Mode, options Options) *app {
 	a := &app{ctx: ctx, options: options, source: source, theme: text.NewTheme(options.Theme, os.Stdout)}
+	a.output.File = os.Stdout
 	a.root = root.New(root.Config{
 		Host: a, Mode: mode, Routes: routes, Source: source, Commander: commander, Desk: options.Desk,
 		Keys: options.Keys, ReadOnly: options.ReadOnly, Silence: options.Silence, Filter: options.Filter,
@@ -58,13 +63,22 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		a.root.Resize(msg.Width, msg.Height)
 	case tea.KeyMsg:
-		a.root.Key(msg)
+		if msg.Type == tea.KeyCtrlZ && !a.binds(msg.String()) {
+			a.root.Do(a.suspendJob)
+		} else {
+			a.root.Key(msg)
+		}
 	case tea.MouseMsg:
 		a.root.Mouse(msg)
 	case onLoop:
 		a.root.Do(msg)
 	}
 	return a, a.takeCommands()
+}
+
+// binds reports whether the user has given a key a job of their own.
+func (a *app) binds(key string) bool {
+	return slices.ContainsFunc(a.options.Keys, func(b KeyBinding) bool { return slices.Contains(b.Keys, key) })
 }
 
 // listen waits for the source's next change, applies it, and listens again.

@@ -19,7 +19,7 @@ func (a *app) edit(edit screen.Edit) screen.Action {
 		return edit.Then("", fmt.Errorf("the draft cannot be written for the editor: %w", err))
 	}
 	command := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")
-	a.handOver(shell.OnFile(a.ctx, command, path), func(err error) screen.Action {
+	a.handOver(a.onTerminal(shell.OnFile(a.ctx, command, path)), func(err error) screen.Action {
 		defer os.Remove(path)
 		if err != nil {
 			return edit.Then("", fmt.Errorf("the editor (%s) failed: %w", command, err))

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
+	"golang.org/x/term"
 
 	_ "blaiseboard/ui/internal/noquery" // See its doc comment.
 	"blaiseboard/ui/internal/root"
@@ -21,13 +22,22 @@ func run(ctx context.Context, source Source, commander root.Commander, mode root
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	a := newApp(ctx, source, commander, mode, options)
+	var program *tea.Program
+	keyboard, input, err := openInput(func() { program.Send(tea.KeyMsg{Type: tea.KeyEsc}) })
+	if err != nil {
+		return err
+	}
+	if keyboard != os.Stdin {
+		defer keyboard.Close()
+	}
+	a.keyboard = keyboard
 	// Bubble Tea's own handler misses SIGHUP, and hangs if a signal comes as it quits.
-	teaOptions := []tea.ProgramOption{tea.WithAltScreen(), tea.WithOutput(os.Stdout), tea.WithoutSignalHandler()}
+	teaOptions := []tea.ProgramOption{tea.WithAltScreen(), input, tea.WithOutput(&a.output), tea.WithoutSignalHandler()}
 	teaOptions = append(teaOptions, tea.WithFPS(framesPerSecond), tea.WithFilter(a.skipSameFrame))
 	if options.Mouse {
 		teaOptions = append(teaOptions, tea.WithMouseCellMotion())
 	}
-	program := tea.NewProgram(a, teaOptions...)
+	program = tea.NewProgram(a, teaOptions...)
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer signal.Stop(signals)
@@ -36,11 +46,12 @@ func run(ctx context.Context, source Source, commander root.Commander, mode root
 		cancel()
 		program.Quit()
 	}()
+	go a.followJobSignals(program)
 	if options.Title {
 		write(os.Stdout, pushTitle)
 		defer write(os.Stdout, popTitle)
 	}
-	_, err := program.Run()
+	_, err = program.Run()
 	if unsent := a.root.Unsent(); unsent != "" {
 		write(os.Stderr, unsent+".\n")
 	}
@@ -48,12 +59,20 @@ func run(ctx context.Context, source Source, commander root.Commander, mode root
 	return err
 }
 
-// awaitStop leaves Ctrl+C to the pager while that has the terminal.
+// awaitStop leaves Ctrl+C to the pager while that has the terminal. It also returns once the terminal is gone,
+// as a launcher may swallow the SIGHUP that says so.
 func (a *app) awaitStop(signals <-chan os.Signal) {
+	isThere := func() bool { return term.IsTerminal(int(os.Stdout.Fd())) }
+	wasThere, look := isThere(), time.NewTicker(time.Second)
+	defer look.Stop()
 	for {
 		select {
 		case <-a.ctx.Done():
 			return
+		case <-look.C:
+			if wasThere && !isThere() {
+				return
+			}
 		case which := <-signals:
 			if which != os.Interrupt || !a.paging.Load() {
 				return

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"strings"
@@ -86,7 +87,11 @@ func (a *app) page(text string) {
 	command := cmp.Or(os.Getenv("PAGER"), "less")
 	pager := shell.Command(a.ctx, command)
 	pager.Stdin = strings.NewReader(safetext.Lines(text) + "\n")
-	a.handOver(pager, func(err error) screen.Action {
+	if options := os.Getenv("LESS"); options != "" {
+		// With -F or -E, less would close at once on a short text, and the board would cover it.
+		pager.Env = append(os.Environ(), "LESS="+options+"$ -+F -+e")
+	}
+	a.handOver(a.onTerminal(pager), func(err error) screen.Action {
 		if err != nil {
 			return screen.Fail{Err: fmt.Errorf("the pager (%s) failed: %w", command, err)}
 		}
@@ -94,10 +99,25 @@ func (a *app) page(text string) {
 	})
 }
 
-// handOver gives the terminal to another program until that ends.
-func (a *app) handOver(program *exec.Cmd, then func(error) screen.Action) {
+// awayFunc is a function that Bubble Tea runs with the terminal restored.
+type awayFunc func() error
+
+func (f awayFunc) Run() error        { return f() }
+func (awayFunc) SetStdin(io.Reader)  {}
+func (awayFunc) SetStdout(io.Writer) {}
+func (awayFunc) SetStderr(io.Writer) {}
+
+// onTerminal runs a program on the terminal itself. Given what Bubble Tea reads and writes, it would get pipes.
+func (a *app) onTerminal(program *exec.Cmd) awayFunc {
+	program.Stdin = cmp.Or[io.Reader](program.Stdin, a.keyboard)
+	program.Stdout, program.Stderr = os.Stdout, os.Stderr
+	return program.Run
+}
+
+// handOver gives the terminal up until a function returns.
+func (a *app) handOver(away awayFunc, then func(error) screen.Action) {
 	a.paging.Store(true)
-	a.queue(tea.ExecProcess(program, func(err error) tea.Msg {
+	a.queue(tea.Exec(away, func(err error) tea.Msg {
 		return onLoop(func() screen.Action {
 			a.paging.Store(false)
 			a.root.Resume()

@@ -16,7 +16,7 @@ func TestCommandReferenceIsFresh(t *testing.T) {
 }
 
 func TestKeyReferenceIsFresh(t *testing.T) {
-	page := "`?` shows these on the board. Ctrl+C always quits. To change a key, give its name under `keys:` in the [config file](config.md).\n"
+	page := "`?` shows these on the board. Ctrl+C always quits, and Ctrl+Z suspends. To change a key, give its name under `keys:` in the [config file](config.md).\n"
 	var scope keys.Scope
 	for _, b := range keys.Default() {
 		if b.Scope != scope {

@@ -132,11 +132,9 @@ func (d *draft) View(width, height int) []*text.Line {
 	const lead, reach = " > ", 4
 	room := width - len(lead) - 1
 	from, to := max(0, d.at-reach*height*room), min(len(d.runes), d.at+height*room)
-	before := []text.Span{text.Plain.Span(string(d.runes[from:d.at])), text.Bold.Span("▏")}
+	before := []text.Span{text.Plain.Span(string(d.runes[from:d.at])), text.Caret}
 	rows := text.Wrap(append(before, text.Plain.Span(string(d.runes[d.at:to]))), room)
-	cursorRow := slices.IndexFunc(rows, func(row text.Row) bool {
-		return slices.ContainsFunc(row.Line.Spans(), func(span text.Span) bool { return span.Style == text.Bold })
-	})
+	cursorRow := slices.IndexFunc(rows, func(row text.Row) bool { return slices.Contains(row.Line.Spans(), text.Caret) })
 	top := max(0, min(cursorRow-height/2, len(rows)-height))
 	var lines []*text.Line
 	for i, row := range rows[top:min(len(rows), top+height)] {

@@ -38,5 +38,5 @@ func (l *oneLine) View(width, _ int) []*text.Line {
 		from++
 	}
 	line := text.NewLine(width).Add(text.Bold, " > ").Add(text.Plain, string(typed[from:at]))
-	return []*text.Line{line.Add(text.Bold, "▏").Add(text.Plain, string(typed[at:]))}
+	return []*text.Line{line.AddSpans(text.Caret).Add(text.Plain, string(typed[at:]))}
 }

@@ -42,6 +42,9 @@ func (r *Root) Resize(width, height int) {
 	})
 }
 
+// Suspend says that the terminal is about to go to another program. It is for use inside [Root.Do].
+func (r *Root) Suspend() { r.frame.suspended = true }
+
 // Resume says that the terminal is back from another program. It is for use inside [Root.Do].
 func (r *Root) Resume() { r.frame.suspended = false }
 

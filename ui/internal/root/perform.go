@@ -74,7 +74,7 @@ func (r *Root) perform(action screen.Action) {
 
 // handOver gives the terminal to the pager or the editor.
 func (r *Root) handOver(action screen.Action) screen.Action {
-	r.frame.suspended = true
+	r.Suspend()
 	return r.config.Host.Show(action)
 }
 

@@ -83,6 +83,17 @@ func (t *Terminal) Close() {
 	_, _ = t.tty.Close(), t.master.Close()
 }
 
+// HangUp closes the terminal under the program, as closing its window does.
+func (t *Terminal) HangUp() { _ = t.master.Close() }
+
+// Cursor returns where the last frame left the cursor, counted from 0.
+func (t *Terminal) Cursor() (column, row int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	at := t.emulator.CursorPosition()
+	return at.X, at.Y
+}
+
 // Read reads what the program wrote, on a terminal from [Open].
 func (t *Terminal) Read(p []byte) (int, error) { return t.master.Read(p) }
 
@@ -90,7 +101,7 @@ func (t *Terminal) Read(p []byte) (int, error) { return t.master.Read(p) }
 func Start(tb testing.TB, cmd *exec.Cmd, width, height int) *Terminal {
 	tb.Helper()
 	t := Open(tb, cmd, width, height)
-	t.emulator = vt.NewEmulator(width, height)
+	t.emulator = vt.NewEmulator(cmp.Or(width, 200), cmp.Or(height, 50))
 	go func() { _, _ = io.Copy(io.Discard, t.emulator) }() // Its replies would block it.
 	go func() {
 		for chunk := make([]byte, 64<<10); ; {

@@ -3,6 +3,8 @@
 // past the edge. Styles name a role, and only a [Theme] turns them into escapes.
 package text
 
+import "slices"
+
 // Style is one hue, with any attributes added by |.
 type Style uint8
 
@@ -19,6 +21,8 @@ const (
 	Keyword
 	Literal
 	Name
+	// caretHue has no colour. It only tells the caret from a session's text.
+	caretHue
 
 	hueMask Style = 0x0F
 )
@@ -41,6 +45,19 @@ const (
 	// Key is for the name of a key.
 	Key = Bold
 )
+
+// Caret marks where typing goes.
+var Caret = Span{Style: caretHue | Bold, Text: "▏"}
+
+// FindCaret returns the cell of the last [Caret] in some lines.
+func FindCaret(lines []*Line) (column, row int, found bool) {
+	for row, line := range slices.Backward(lines) {
+		if at := slices.Index(line.Spans(), Caret); at >= 0 {
+			return Width(line.Spans()[:at]...), row, true
+		}
+	}
+	return 0, 0, false
+}
 
 // Span is some text in one style. It may hold anything: a [Line] makes it safe.
 type Span struct {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/lipgloss"
+	"github.com/muesli/termenv"
 )
 
 // palette gives each hue its number among the terminal's 256 colours.
@@ -36,7 +37,15 @@ type Theme struct {
 
 // NewTheme returns the theme dark, light or none. Any other name gives one for both backgrounds.
 func NewTheme(name string, terminal io.Writer) *Theme {
-	t := &Theme{base: lipgloss.NewRenderer(terminal).NewStyle(), palette: eitherPalette}
+	renderer := lipgloss.NewRenderer(terminal)
+	if renderer.Output().EnvNoColor() {
+		name = "none"
+	}
+	// With NO_COLOR, or a TERM that it does not know, the library would drop bold and reverse too.
+	if renderer.ColorProfile() == termenv.Ascii {
+		renderer.SetColorProfile(termenv.ANSI)
+	}
+	t := &Theme{base: renderer.NewStyle(), palette: eitherPalette}
 	switch name {
 	case "dark":
 		t.palette = darkPalette

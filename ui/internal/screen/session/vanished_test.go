@@ -3,6 +3,7 @@ package session_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"blaiseboard/internal/setup/keys"
@@ -57,6 +58,17 @@ func TestEveryKeyOnEveryTabOutlivesTheLog(t *testing.T) {
 					s.Wait(screentest.Pause)
 					lose(s)
 					s.Press(key)
+					s.Wait(screentest.Pause)
+					shown := s.Frame() + fmt.Sprint(s.Terminal)
+					for _, lost := range []string{"secret.txt", "scout"} {
+						if strings.Contains(shown, lost) {
+							t.Errorf("after %q, %q is still shown, copied or paged:\n%s", key, lost, shown)
+							return
+						}
+					}
+					if loss == "vanished" {
+						s.WantSent()
+					}
 				}
 			})
 		}
