@@ -46,17 +46,23 @@ func (b *Board) Do(ctx context.Context, cmd model.Command) (model.Receipt, error
 		return model.Receipt{}, fmt.Errorf("session %s is not on the board", cmd.Session.ID)
 	}
 	before := s.row()
-	event, err := s.do(ctx, cmd, before)
+	receipt, err := s.carryOut(ctx, cmd, before)
 	s.update(func(w *watched.Session, now time.Time) link.Actions { return w.Commanded(cmd, err, now) })
 	if b.options.OnCommand != nil {
 		b.options.OnCommand(cmd, before, err)
 	}
-	receipt := model.Receipt{Session: s.key(), Event: event}
 	if err == nil && cmd.Action == model.ActionPause && cmd.Thread == "" && mayOutlastPause(before) {
 		receipt.Caveat = s.pauseCaveat(ctx)
 	}
-	if err == nil && (cmd.Action == model.ActionEnd || cmd.Action == model.ActionDelete) {
-		receipt.Caveat = look(s, (*watched.Session).Object).Environment.LeftBehind()
+	return receipt, err
+}
+
+func (s *session) carryOut(ctx context.Context, cmd model.Command, row *model.Row) (receipt model.Receipt, err error) {
+	receipt.Session = s.key()
+	if cmd.Action == model.ActionEnd || cmd.Action == model.ActionDelete {
+		receipt.Caveat, err = s.endOrErase(ctx, cmd, row)
+	} else {
+		receipt.Event, err = s.do(ctx, cmd, row)
 	}
 	return receipt, err
 }
@@ -98,10 +104,6 @@ func (s *session) do(ctx context.Context, cmd model.Command, row *model.Row) (ev
 		return s.send(ctx, wire.Interrupt())
 	case model.ActionBudget:
 		return "", s.post(ctx, "", wire.UpdateRequest{Budget: wire.Given(wire.BudgetOf(cmd.Cap))})
-	case model.ActionEnd:
-		return "", s.end(ctx, row)
-	case model.ActionDelete:
-		return "", s.erase(ctx, row)
 	default:
 		return "", fmt.Errorf("unknown action %q", cmd.Action)
 	}
@@ -112,58 +114,6 @@ func (s *session) post(ctx context.Context, route string, body any) error {
 	raw, err := s.src.client.Call(ctx, client.Request{Turn: s.src.operatorTurn(), Method: http.MethodPost, Path: client.SessionPath(s.id, route), Body: body})
 	if err == nil {
 		_, _ = s.src.takeObject(s.id, raw, time.Now()) // It worked, and the next list has the object too.
-	}
-	return err
-}
-
-// end interrupts a session that runs, then archives it. The platform refuses
-// that until a moment after the session has gone idle.
-func (s *session) end(ctx context.Context, row *model.Row) error {
-	// While a workflow run is open the archive is sure to be refused, so an interrupt would only do harm.
-	runs, interrupted := (row.State.Busy() || isRunning(row.Status)) && row.OpenRuns == 0, false
-	deadline := time.Now().Add(archiveTimeout)
-	for failures := 0; ; failures++ {
-		if runs && !interrupted {
-			_, err := s.send(ctx, wire.Interrupt())
-			if err != nil && client.KindOf(err) != client.Refused {
-				return err
-			}
-			interrupted = true
-		}
-		err := s.post(ctx, "/archive", nil)
-		if client.CodeOf(err) == workflowRunOpen {
-			return fmt.Errorf("a workflow run is still open, and a session cannot be ended until its runs have: %w", err)
-		}
-		if kind := client.KindOf(err); kind != client.Refused && kind != client.Outage {
-			return err
-		}
-		if s.fetchObject(ctx, s.src.operatorTurn()) == nil {
-			object := look(s, (*watched.Session).Object)
-			if object.Archived {
-				return nil
-			}
-			runs = isRunning(object.Status)
-		}
-		refusedAtRest := !runs && !interrupted && failures >= pageRetries
-		if time.Now().After(deadline) || refusedAtRest || !s.src.backOff(ctx, min(failures, archiveDoublings)) {
-			return err
-		}
-	}
-}
-
-func isRunning(status model.SessionStatus) bool {
-	return status == model.StatusRunning || status == model.StatusRescheduling
-}
-
-func (s *session) erase(ctx context.Context, row *model.Row) error {
-	if row.State != model.Terminated {
-		if err := s.end(ctx, row); err != nil {
-			return err
-		}
-	}
-	_, err := s.src.client.Call(ctx, client.Request{Turn: s.src.operatorTurn(), Method: http.MethodDelete, Path: client.SessionPath(s.id, "")})
-	if err == nil {
-		s.update((*watched.Session).MarkDeleted)
 	}
 	return err
 }

@@ -58,7 +58,7 @@ type Receipt struct {
 	// Event is the id that the platform gave to a message or an answer.
 	Event string
 	// Caveat says where the command did less than its name suggests, such as a
-	// pause after which the session went on running.
+	// pause after which the session went on running, or an end that kept something on purpose.
 	Caveat string
 }
 

@@ -109,3 +109,11 @@ func (e Environment) CanRetry() bool {
 	}
 	return false
 }
+
+// TeardownError is the outcome of an end whose hooks failed, or still run.
+type TeardownError struct {
+	Cause    string
+	CanRetry bool
+}
+
+func (e *TeardownError) Error() string { return "the session has ended, but " + e.Cause }

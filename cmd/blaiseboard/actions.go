@@ -18,7 +18,7 @@ import (
 const maxTextBytes = 4 << 20
 
 func (c *cli) actionCommands() []*cobra.Command {
-	var yes, failed bool
+	var failed bool
 	var reason, option string
 	define := func(use, short string, least, most int, build func(rest []string) (model.Command, error)) *cobra.Command {
 		return c.withJSON(&cobra.Command{Use: use, Short: short, Args: takes(least, most), RunE: func(_ *cobra.Command, args []string) error {
@@ -35,16 +35,6 @@ func (c *cli) actionCommands() []*cobra.Command {
 			cmd.Text, err = textOrStdin(rest[0])
 		}
 		return cmd, err
-	}
-	final := func(use, short string, action model.Action) *cobra.Command {
-		cmd := define(use, short, 1, 1, func([]string) (model.Command, error) {
-			if !yes {
-				return model.Command{}, misuse("%s cannot be undone. %s Add --yes to do it", action, policy.Warning(model.Command{Action: action}, &model.Row{}))
-			}
-			return model.Command{Action: action}, nil
-		})
-		cmd.Flags().BoolVar(&yes, "yes", false, "confirm that it cannot be undone")
-		return cmd
 	}
 	deny := define("deny SESSION EVENT", "Deny one waiting call", 2, 2, func(rest []string) (model.Command, error) {
 		return model.Command{Action: model.ActionDeny, Call: rest[0], Text: reason}, nil
@@ -73,8 +63,8 @@ func (c *cli) actionCommands() []*cobra.Command {
 			}
 			return model.Command{Action: model.ActionBudget, Cap: limit}, err
 		}),
-		final("end SESSION --yes", "End a session for good; its history stays", model.ActionEnd),
-		final("delete SESSION --yes", "End a session, and destroy its history and its output files", model.ActionDelete),
+		c.finalCommand("end SESSION --yes", "End a session for good; its history stays", model.ActionEnd),
+		c.finalCommand("delete SESSION --yes", "End a session, and destroy its history and its output files", model.ActionDelete),
 	}
 }
 

@@ -22,7 +22,7 @@ func sayAgentNews(e model.Event) (Words, bool) {
 	case model.RunnerContext:
 		return Words{Kind: "context", Text: fmt.Sprintf("%d%% used", e.ContextUse().Percent())}, true
 	case model.RunnerHoldup:
-		return Words{Kind: "holdup", Text: strings.TrimSuffix(e.Holdup().Cause+": "+e.Text(), ": ")}, true
+		return Words{Kind: "holdup", Text: strings.TrimSpace(e.Holdup().Cause + "\n" + e.Text())}, true
 	case model.RunnerMode:
 		return Words{Kind: "mode", Text: e.Text()}, true
 	case model.RunnerAnnouncement:

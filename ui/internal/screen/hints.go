@@ -61,7 +61,14 @@ func (e Env) InboxHints() []Hint {
 
 // RowHints offers the keys that act on one session now. The row may be nil.
 func (e Env) RowHints(r *model.Row) []Hint {
-	if r == nil || policy.HasEnded(r) || !e.CanCommand() {
+	switch {
+	case r == nil || !e.CanCommand():
+		return nil
+	case policy.MendFor(r) == policy.Retry:
+		return []Hint{e.HintAs(keys.End, "retry teardown")}
+	case policy.MendFor(r) == policy.GiveUp:
+		return []Hint{e.HintAs(keys.End, "give up teardown")}
+	case policy.HasEnded(r):
 		return nil
 	}
 	var hints []Hint

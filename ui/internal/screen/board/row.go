@@ -70,6 +70,8 @@ func (l layout) environment(r *model.Row) string {
 		return "▪"
 	case state == model.EnvironmentPaused:
 		return "▫"
+	case state == model.EnvironmentLost:
+		return "✗"
 	}
 	return ""
 }

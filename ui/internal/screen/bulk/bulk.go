@@ -39,6 +39,7 @@ type bulk struct {
 	sent, finished, failed int
 	// stopped is set once the operator has left, with targets still to send.
 	stopped bool
+	endings endings
 	pane    text.Pane
 	guard   guard.Guard
 }
@@ -49,7 +50,7 @@ func (j job) open(env screen.Env, to screen.Go) screen.Action {
 	}
 	s := &bulk{job: j, env: env, marked: to.Marked, began: to.Done}
 	s.targets, s.skipped = j.plan(env, to.Marked)
-	return screen.Push{Screen: s}
+	return screen.All{screen.Push{Screen: s}, s.askWhatGoes()}
 }
 
 func (s *bulk) Traits() screen.Traits { return screen.Traits{Modal: true} }
@@ -72,6 +73,9 @@ func (s *bulk) Refresh() screen.Action {
 
 func (s *bulk) Shown(_, _ int) time.Time {
 	s.OnTop = true
+	if s.endings.awaited > 0 {
+		return time.Time{}
+	}
 	return s.env.ShowGuard(&s.guard)
 }
 
@@ -142,7 +146,9 @@ func (s *bulk) pausesNewCall(t *target) bool {
 
 func (s *bulk) send(t *target) screen.Action {
 	return screen.Send{Command: t.cmd, Then: func(receipt model.Receipt, err error) screen.Action {
-		if receipt.Caveat != "" {
+		if s.action == model.ActionEnd {
+			t.kept = receipt.Caveat
+		} else if receipt.Caveat != "" {
 			err = errors.New(receipt.Caveat)
 		}
 		s.finish(t, err)

@@ -27,6 +27,8 @@ type target struct {
 	row  *model.Row
 	done bool
 	err  error
+	// kept is what an end left on purpose.
+	kept string
 }
 
 // check says why the job cannot be done to the marked rows, or nil.

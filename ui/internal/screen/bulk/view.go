@@ -3,6 +3,7 @@ package bulk
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"blaiseboard/internal/setup/keys"
 	"blaiseboard/internal/text/humanize"
@@ -27,7 +28,7 @@ func (t *target) line(width int) *text.Line {
 	case t.err != nil:
 		sign, outcome = "✗ ", text.Danger.Span(t.err.Error())
 	case t.done:
-		sign, outcome = "✓ ", text.Good.Span("done")
+		sign, outcome = "✓ ", text.Good.Span(strings.TrimSuffix("done: "+t.kept, ": "))
 	}
 	return text.NewLine(width).Gap(1).Add(outcome.Style, sign).Column(text.Plain, t.title, width*2/5).AddSpans(outcome)
 }
@@ -40,16 +41,33 @@ func (s *bulk) leftOut(width int) []*text.Line {
 	return text.Prose(width, text.Dim, words)
 }
 
-// View lays out only the lines on show, as a whole fleet may be marked.
+// list returns how many lines the targets take, and the function that lays one out.
+// Before an end, each has what would go beneath it.
+func (s *bulk) list(width int) (int, func(at int) *text.Line) {
+	if s.sent > 0 || len(s.endings.told) == 0 {
+		return len(s.targets), func(at int) *text.Line { return s.targets[at].line(width) }
+	}
+	var lines []*text.Line
+	for _, t := range s.targets {
+		lines = append(lines, t.line(width))
+		if told := s.endings.told[t.cmd.Session]; told != "" {
+			lines = append(lines, text.Paragraph(width, text.Plain.Span("    "), text.Plain.Span(told), 0)...)
+		}
+	}
+	return len(lines), func(at int) *text.Line { return lines[at] }
+}
+
+// View lays out only the lines on show where it can, as a whole fleet may be marked.
 func (s *bulk) View(width, height int) []*text.Line {
 	leftOut := s.leftOut(width)
-	from, to := s.pane.Window(len(s.targets)+len(leftOut), height-2)
+	count, lineAt := s.list(width)
+	from, to := s.pane.Window(count+len(leftOut), height-2)
 	var lines []*text.Line
 	for at := from; at < to; at++ {
-		if at < len(s.targets) {
-			lines = append(lines, s.targets[at].line(width))
+		if at < count {
+			lines = append(lines, lineAt(at))
 		} else {
-			lines = append(lines, leftOut[at-len(s.targets)])
+			lines = append(lines, leftOut[at-count])
 		}
 	}
 	body := text.Fill(lines, height-2)

@@ -20,7 +20,6 @@ import (
 var (
 	Pause  = onLiveRow(pauseIfAlone)
 	Resume = onLiveRow(resume)
-	End    = onLiveRow(end)
 	Cap    = onLiveRow(askCap)
 )
 
@@ -78,6 +77,9 @@ func sendAndTell(cmd model.Command, doing, done string) screen.Action {
 		if err != nil {
 			return screen.Fail{Err: fmt.Errorf("%s failed: %w", doing, err)}
 		}
+		if receipt.Caveat != "" && cmd.Action == model.ActionEnd {
+			return screen.Say(done + ": " + receipt.Caveat) // What is kept on purpose is no failure.
+		}
 		if receipt.Caveat != "" {
 			return screen.Fail{Err: fmt.Errorf("%s, but %s", done, receipt.Caveat)}
 		}
@@ -103,15 +105,6 @@ func pause(env screen.Env, r *model.Row) screen.Action {
 	return warnFirst(env, cmd, r, dialog.Confirmation{
 		Question: "Pause " + name + "?", Verb: "pause",
 		Yes: func() screen.Action { return sendAndTell(cmd, "Pausing "+name, "Paused "+name) },
-	})
-}
-
-func end(env screen.Env, r *model.Row) screen.Action {
-	name := render.QuotedTitle(r)
-	cmd := model.Command{Action: model.ActionEnd, Session: r.Key()}
-	return warnFirst(env, cmd, r, dialog.Confirmation{
-		Question: "End " + name + "?", Verb: "end",
-		Yes: func() screen.Action { return sendAndTell(cmd, "Ending "+name, "Ended "+name) },
 	})
 }
 

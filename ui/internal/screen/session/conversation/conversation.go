@@ -212,15 +212,15 @@ func (c *conversation) View(width, height int) []*text.Line {
 	return slices.Concat(text.Fill(lines, height-len(panel)), panel)
 }
 
-// panel holds what is true now: the agent's plan, and an environment that is paused.
+// panel holds what is true now: the agent's plan, and an environment that is not simply active.
 func (c *conversation) panel(width, height int) []*text.Line {
 	const leastHeight = 10
 	if c.Thread != "" || height < leastHeight {
 		return nil
 	}
 	lines := render.Plan(c.Row.Plan, width, height/5)
-	if environment := c.Row.Environment; environment.State == model.EnvironmentPaused {
-		lines = append(lines, text.Heading(width, text.Dim, tab.Join("Environment paused: the next message resumes it", tab.Plugs(environment))))
+	if news := tab.EnvironmentNews(c.Row); news != "" {
+		lines = append(lines, text.Heading(width, text.Dim, tab.Join("Environment "+news, tab.Plugs(c.Row.Environment))))
 	}
 	return lines
 }
