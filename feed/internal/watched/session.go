@@ -223,7 +223,8 @@ func (s *Session) Listing(began time.Time, withArchived bool) Listing {
 	if s.objectAt.IsZero() {
 		return Listing{OnlyCached: s.cached != nil && (withArchived || s.cached.State != model.Terminated)}
 	}
-	expected := !s.deleted && (withArchived || !s.track.Object().Archived)
+	// A teardown goes on, and can fail, after its session has left the list.
+	expected := !s.deleted && (withArchived || !s.track.Object().Archived || s.track.Object().Environment.Ending)
 	listing := Listing{Unlisted: expected && s.objectAt.Before(began), Open: s.State() != model.Terminated}
 	listing.ReadProblem, listing.FailingSince = s.link.ReadTrouble()
 	if s.deleted && !s.link.Shown() {
