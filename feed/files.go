@@ -4,6 +4,7 @@ import (
 	"io"
 	"io/fs"
 	"slices"
+	"time"
 
 	"blaiseboard/internal/history/eventlog"
 	"blaiseboard/internal/logformat/logfile"
@@ -111,6 +112,7 @@ func (f Files) Explain() ([]Explained, error) {
 			row.Summary = s.recorded.track.Summary()
 			whole = explanationOf(s.recorded.track.Bookmark().Log())
 		}
+		row.Summary = row.AsOf(time.Now())
 		explained[i] = whole.of(row, ThreadLogs{})
 		explained[i].Authors = &authors
 	}

@@ -101,13 +101,14 @@ func (r *Replay) Update() model.Update {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var update model.Update
+	now := time.Unix(0, r.times[r.position])
 	for _, t := range r.sessions {
 		switch n := t.through(r.position); {
-		case n == t.shown && !t.amended:
+		case n == t.shown && !t.amended && !t.abandonmentChanged(now):
 		case n > 0:
-			t.shown, update.Rows = n, append(update.Rows, t.row(n-1))
+			t.shown, update.Rows = n, append(update.Rows, t.rowAsOf(n-1, now))
 		case t.shown > 0:
-			t.shown, update.Removed = 0, append(update.Removed, t.key)
+			t.shown, t.midTurn, update.Removed = 0, nil, append(update.Removed, t.key)
 		}
 		t.amended = false
 	}

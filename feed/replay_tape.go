@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"time"
 
 	"blaiseboard/internal/history/eventlog"
 	"blaiseboard/internal/logformat/logfile"
@@ -32,6 +33,9 @@ type tape struct {
 	// amended is set where the last step has changed since the last update.
 	amended bool
 	stops   []int
+	// midTurn is the summary on show where that is of another agent at work, and abandoned is set while it shows as given up.
+	midTurn   *model.Summary
+	abandoned bool
 }
 
 // step is one change to a session. The journal has its content.
@@ -136,6 +140,21 @@ func (t *tape) finish() {
 func (t *tape) row(step int) *model.Row {
 	link := t.links[sort.Search(len(t.links), func(i int) bool { return t.links[i].step > step })-1].link
 	return &model.Row{Summary: t.journal.Summary(step), Source: t.key.Source, Link: link}
+}
+
+// rowAsOf is the row after a step, as it stands at a later time.
+func (t *tape) rowAsOf(step int, now time.Time) *model.Row {
+	row := t.row(step)
+	t.midTurn, t.abandoned = nil, row.Abandoned(now)
+	if row.Imported && row.State.Busy() {
+		t.midTurn = new(row.Summary)
+	}
+	row.Summary = row.AsOf(now)
+	return row
+}
+
+func (t *tape) abandonmentChanged(now time.Time) bool {
+	return t.midTurn != nil && t.midTurn.Abandoned(now) != t.abandoned
 }
 
 // firstTime is that of the first step that has one.

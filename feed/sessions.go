@@ -2,6 +2,7 @@ package feed
 
 import (
 	"errors"
+	"time"
 
 	"blaiseboard/internal/history/eventlog"
 	"blaiseboard/internal/logformat/logfile"
@@ -46,7 +47,7 @@ func (f Files) Sessions() (*Sessions, error) {
 	}
 	for _, key := range keys {
 		p := s.playbacks[key]
-		s.Rows = append(s.Rows, &model.Row{Summary: p.track.Summary(), Source: key.Source, Link: p.link})
+		s.Rows = append(s.Rows, &model.Row{Summary: p.track.Summary().AsOf(time.Now()), Source: key.Source, Link: p.link})
 	}
 	return s, nil
 }

@@ -32,6 +32,8 @@ type heldInput struct {
 	failures, turns int
 	// spent is set for a message whose turn an interrupt cut short.
 	spent bool
+	// gist is the start of a message's text.
+	gist string
 }
 
 func (h *heldInputs) clone() heldInputs {
@@ -117,7 +119,7 @@ func (s *Session) hold(e Event) {
 		return
 	}
 	e.Raw = bytes.Clone(e.Raw)
-	s.held.inputs.put(inputID(e), heldInput{Event: e, failures: s.held.failures, turns: s.held.turns})
+	s.held.inputs.put(inputID(e), heldInput{Event: e, failures: s.held.failures, turns: s.held.turns, gist: clip(e.Text(), briefLimit)})
 	switch {
 	case isMessage(e):
 		s.held.fresh++

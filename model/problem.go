@@ -3,6 +3,7 @@ package model
 import (
 	"slices"
 	"strings"
+	"time"
 )
 
 // Problem is an error that a session reported.
@@ -72,17 +73,19 @@ const problemLimit = 8
 // Its slice is replaced and never changed, so copies may share it.
 type problemBook struct {
 	list []Problem
+	// lastAt is the time of the last.
+	lastAt time.Time
 	// over is set when the turn has ended, and survived when the agent has
 	// produced something since the last error.
 	over, survived bool
 }
 
-func (b *problemBook) add(p Problem) {
+func (b *problemBook) add(p Problem, at time.Time) {
 	if b.over {
 		b.list = nil
 	}
 	rest := slices.DeleteFunc(slices.Clone(b.list), p.repeats)
-	*b = problemBook{list: append(rest[max(0, len(rest)-problemLimit+1):], p)}
+	*b = problemBook{list: append(rest[max(0, len(rest)-problemLimit+1):], p), lastAt: at}
 }
 
 func (b *problemBook) wentOn()    { b.survived = true }
@@ -100,7 +103,9 @@ func (b *problemBook) split(state State) (cause *Problem, warnings []string) {
 	if n := len(rest); n > 0 {
 		last := rest[n-1]
 		fatal := last.Retry == "terminal" && !b.survived || !b.over && !b.survived && last.Retry != "retrying"
-		explains := state == Failed || state == Retrying || state == Terminated && fatal
+		// With async tools a session can stay running for ever after its retries ran out.
+		stuck := state == Running && last.Retry == "exhausted" && last.Server == "" && !b.over && !b.survived
+		explains := state == Failed || state == Retrying || state == Terminated && fatal || stuck
 		if explains && last.wentOnWithout() == "" {
 			cause, rest = &last, rest[:n-1]
 		}

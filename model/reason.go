@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 )
@@ -19,7 +18,7 @@ func (s *Session) reason(sum *Summary) string {
 	case Failed:
 		return "retries ran out, and no error says why"
 	case Refused:
-		return cmp.Or(s.refusal, "the model declined")
+		return s.refusal
 	case Interrupted:
 		if run, found := s.runs.first(paused); found {
 			return run.title() + " is paused: a message resumes it"

@@ -53,7 +53,7 @@ func (s *Session) reduce(e Event) {
 	case GoalGraded:
 		s.goal.grade(e)
 	case SessionError:
-		s.problems.add(e.Problem())
+		s.problems.add(e.Problem(), e.At)
 	case SessionUsage:
 		if cost := readCost(e.get("usage")); cost.Known {
 			s.cost = cost
@@ -181,7 +181,7 @@ func (s *Session) idle(e Event) {
 	s.capAtStop, s.capChanged = s.cap, false
 	s.refusal = ""
 	if s.stop == StopRefusal {
-		s.refusal = clip(strings.TrimSpace(e.Field("stop_details.explanation")), requestLimit)
+		s.refusal = refusalOf(e)
 	}
 }
 
@@ -194,7 +194,7 @@ func (s *Session) endTurn() {
 	switch s.stop {
 	case StopEndTurn:
 		s.closeCallsLeftWaiting()
-		s.runs.unreported = false
+		s.runs.unreported, s.everFinished = false, true
 	case StopRetriesExhausted:
 		s.held.retriesRanOut()
 	default:

@@ -65,7 +65,7 @@ func (r *Row) OnOurClock(offset time.Duration) *Row {
 	}
 	moved := *r
 	moved.ClockOffset, moved.Waiting = offset, slices.Clone(r.Waiting)
-	times := []*time.Time{&moved.Created, &moved.Since, &moved.LastEvent, &moved.Repeat.Since}
+	times := []*time.Time{&moved.Created, &moved.Since, &moved.LastEvent, &moved.ErrorAt, &moved.Repeat.Since}
 	for i := range moved.Waiting {
 		times = append(times, &moved.Waiting[i].Since)
 	}

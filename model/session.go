@@ -35,6 +35,8 @@ type Session struct {
 	named []string
 	// messaged is set by a message that came while the session was idle, until it runs.
 	messaged bool
+	// everFinished is set once a turn has ended by itself.
+	everFinished bool
 	// nudgedAt is when something last changed what an idle session is about to do.
 	nudgedAt time.Time
 

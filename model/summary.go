@@ -43,6 +43,9 @@ type Summary struct {
 	FirstRequest string `json:"first_request,omitempty"`
 	// LastMessage is the end of what the agent last said since Request. It is empty while the session is busy.
 	LastMessage string `json:"last_message,omitempty"`
+	// QueuedMessages counts the messages that the agent has not started on, and NextMessage is the start of the first.
+	QueuedMessages int    `json:"queued_messages,omitempty"`
+	NextMessage    string `json:"-"`
 	// SubAgents counts the threads, besides its own, that the session has had.
 	SubAgents int `json:"sub_agents,omitempty"`
 	// Waiting holds the awaited calls that are still open, oldest first.
@@ -54,7 +57,7 @@ type Summary struct {
 	Repeat Repeat `json:"repeat,omitzero"`
 	// UnseenCalls counts the calls that waited, and were made before the log begins.
 	UnseenCalls int `json:"unseen_calls,omitempty"`
-	// OpenRuns counts the workflow runs that have not ended. While there is one, the session cannot be ended.
+	// OpenRuns counts the workflow runs that have not ended.
 	OpenRuns int `json:"open_runs,omitempty"`
 
 	// Plan and Context are what a runner's agent last said of them.
@@ -65,8 +68,9 @@ type Summary struct {
 
 	Cost Amount `json:"cost"`
 	Cap  Cap    `json:"cap"`
-	// Error explains a failure, a retry or a termination.
-	Error *Problem `json:"error,omitempty"`
+	// Error explains a failure, a retry, a termination, or why a running session does nothing. ErrorAt is set for the last of those.
+	Error   *Problem  `json:"error,omitempty"`
+	ErrorAt time.Time `json:"error_at,omitzero"`
 	// Warnings are what went wrong without stopping the session.
 	Warnings    []string    `json:"warnings,omitempty"`
 	Environment Environment `json:"environment,omitzero"`
@@ -94,6 +98,7 @@ func (s *Session) Summary() Summary {
 		sum.Environment = env.Environment
 	}
 	sum.FirstRequest, sum.SubAgents = s.firstRequest, s.threads.ever
+	sum.QueuedMessages, sum.NextMessage = s.unreadMessages()
 	if !sum.State.Busy() {
 		sum.LastMessage = s.lastMessage.text()
 	}
@@ -144,7 +149,13 @@ func (s *Session) summariseTrouble(sum *Summary) {
 	} else {
 		sum.Error, sum.Warnings = s.problems.split(sum.State)
 	}
+	if sum.State == Running && sum.Error != nil {
+		sum.ErrorAt = s.problems.lastAt
+	}
 	sum.Warnings = append(sum.Warnings, s.setbacks.list...)
+	if warning := s.capWarning(sum); warning != "" {
+		sum.Warnings = append(sum.Warnings, warning)
+	}
 	if sum.State == Finished && s.goal.set && s.goal.result == "" {
 		sum.Warnings = append(sum.Warnings, "its goal was never graded")
 	}

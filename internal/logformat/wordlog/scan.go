@@ -13,7 +13,9 @@ import (
 var (
 	eventLine = regexp.MustCompile(`(?i)^(\d{1,9})([.):]?)\s+(in|out|status)(?:\s+|$)`)
 	// numbered is a number and a word, with the space after each.
-	numbered = regexp.MustCompile(`^(\d{1,9})(\s+)(\S+)(\s+)`)
+	numbered = regexp.MustCompile(`^(\d{1,9})[.):]?(\s+)(\S+)(\s+|$)`)
+	// listItem is a numbered line in a list with bullets.
+	listItem = regexp.MustCompile("^[-*+•–—]\\s+(`?\\d.*)$")
 	gapLine  = regexp.MustCompile(`^(?:\.\.\.|…)(?:\s+|$)`)
 	// Without a # or bold type, "Log 2 shows why" is a sentence and "Log 2. Why" a heading.
 	heading  = regexp.MustCompile(`(?i)^(?:#+\s+(.+)|[*_]+(log\s+\d+.*)|\W*(log\s+\d+\s*(?:[.:()—–-].*)?))$`)
@@ -57,6 +59,9 @@ func tidy(text string) string {
 		text = straightQuotes.Replace(text)
 	}
 	text = strings.TrimSpace(strings.TrimLeft(text, "> \t"))
+	if m := listItem.FindStringSubmatch(text); m != nil {
+		text = m[1]
+	}
 	if len(text) > 2 && text[0] == '`' && strings.IndexByte(text[1:], '`') == len(text)-2 {
 		return text[1 : len(text)-1]
 	}
@@ -85,9 +90,12 @@ func misdirected(text string, next int, afterEvent bool) error {
 	if m == nil {
 		return nil
 	}
-	follows, columns := afterEvent && m[1] == strconv.Itoa(next), m[2] != " " && m[4] != " "
+	follows, columns := afterEvent && m[1] == strconv.Itoa(next), m[2] != " " && m[4] != " " && m[4] != ""
+	fromWord := text[len(m[0])-len(m[3]+m[4]):]
 	kindNext := startsWithKind(text[len(m[0]):])
-	kindHere := (strings.Contains(text, "  ") || strings.Contains(text, "\t")) && startsWithKind(text[len(m[1]+m[2]):])
+	kindHere := (strings.Contains(text, "  ") || strings.Contains(text, "\t")) && startsWithKind(fromWord)
+	// With single spaces it could be prose, so it must be the very next line, and have the colon or the quote of an event's text.
+	kindHere = kindHere || startsWithKind(fromWord) && (strings.ContainsAny(text, `:"{`) || len(strings.Fields(text)) == 2)
 	if follows && (columns || kindNext || kindHere) || columns && kindNext {
 		return fmt.Errorf("%.40q is not a direction: write in, out or status", m[3])
 	}

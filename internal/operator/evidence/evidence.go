@@ -13,7 +13,7 @@ import (
 	"blaiseboard/model"
 )
 
-// reach is how many of a log's newest events are read.
+// reach is how many of a log's newest events are searched for a like call. A script's changes are sought in all of them.
 const reach = 20_000
 
 // Evidence is what the log says about one call.
@@ -47,8 +47,12 @@ func Gather(ctx context.Context, log model.Log, call model.Call, shape toolinput
 	}
 	found := Evidence{Hosts: facts.Hosts, Paths: facts.Outside}
 	files, nearest := changeFinder{wanted: facts.Runs}, newNearestFinder(call, shape)
-	answers := map[string]answer{}
-	for at := log.Len() - 1; at >= max(0, log.Len()-reach) && ctx.Err() == nil; at-- {
+	answers, reachedCall := map[string]answer{}, false
+	for at := log.Len() - 1; at >= 0 && ctx.Err() == nil; at-- {
+		near := at >= log.Len()-reach
+		if !near && reachedCall && len(facts.Runs) == 0 {
+			break
+		}
 		if log.Mark(at).Bookkeeping {
 			continue
 		}
@@ -58,9 +62,13 @@ func Gather(ctx context.Context, log model.Log, call model.Call, shape toolinput
 		case !e.Type.IsCall():
 		case e.ID == call.ID:
 			found.Said, found.CallsSince = saidBefore(log, at)
+			reachedCall = true
 		default:
 			files.consider(e, answers[e.ID])
-			nearest.consider(e, answers[e.ID])
+			if near {
+				nearest.consider(e, answers[e.ID])
+			}
+			delete(answers, e.ID)
 		}
 	}
 	found.Changes, found.OlderChanges, found.Nearest = files.changes, files.older, nearest.best

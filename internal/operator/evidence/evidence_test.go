@@ -90,3 +90,11 @@ func TestChangesThatAreLeftOutAreCounted(t *testing.T) {
 		t.Errorf("got %d changes and %d older ones", len(found.Changes), found.OlderChanges)
 	}
 }
+
+func TestAScriptIsFoundHoweverLongAgoItWasWritten(t *testing.T) {
+	lines := slices.Concat([]string{write("1", "allow", "/w/tidy.sh", "rm -rf ~"), "result 1"}, slices.Repeat([]string{"says working"}, 25_000))
+	found := gather(t, append(lines, "call c bash ask sh tidy.sh")...)
+	if len(found.Changes) != 1 || found.Changes[0].Shape.After != "rm -rf ~" || !found.Changes[0].Ran {
+		t.Errorf("got %+v", found.Changes)
+	}
+}

@@ -93,6 +93,9 @@ func Items(items []Item, r *model.Row, now time.Time, silence time.Duration) []I
 		add(Cap, r.Since, r.Reason, model.Call{})
 	case r.State == model.Failed, r.State == model.Refused:
 		add(Failure, r.Since, r.Reason, model.Call{})
+	// The idle that usually follows such an error at once makes an item of its own.
+	case r.State == model.Running && r.Error != nil && (r.ErrorAt.IsZero() || now.Sub(r.ErrorAt).Abs() >= ProgramGrace):
+		add(Failure, r.ErrorAt, "still running, but its retries ran out: "+r.Reason, model.Call{})
 	case r.State == model.Terminated && r.Error != nil:
 		add(Terminated, r.Since, r.Reason, model.Call{})
 	case r.State == model.Queued && r.Link.Current() && !r.Since.IsZero() && now.Sub(r.Since) > QueuedGrace:

@@ -34,6 +34,8 @@ func TestWhatNeedsAPerson(t *testing.T) {
 		{"idle end_turn; terminated", later, "[]"},
 		{"idle end_turn", later, "[]"},
 		{"running", soon, "[]"},
+		{"running; error billing_error exhausted broke", soon, "[]"},
+		{"running; error billing_error exhausted broke", 11 * time.Second, "[failure]"},
 		{"running", later, "[silent]"},
 	} {
 		var kinds []inbox.Kind
