@@ -18,7 +18,7 @@ func inMidTurn(t *testing.T, id string, at time.Time) string {
 
 func TestALogThatStoppedInMidTurnLongAgoIsNotRunning(t *testing.T) {
 	now := time.Now()
-	files := Files{Paths: []string{inMidTurn(t, "old", now.AddDate(0, 0, -7*18)), inMidTurn(t, "new", now)}}
+	files := Files{Now: now, Paths: []string{inMidTurn(t, "old", now.AddDate(0, 0, -7*18)), inMidTurn(t, "new", now)}}
 	explained, err := files.Explain()
 	testkit.Must(t, err)
 	testkit.Equal(t, fmt.Sprint(explained[0].Row.State, ": ", explained[0].Row.Reason, "; ", explained[1].Row.State), "unknown: its log stops in mid-turn; running")

@@ -51,6 +51,9 @@ func (b *Board) Do(ctx context.Context, cmd model.Command) (model.Receipt, error
 	if b.options.OnCommand != nil {
 		b.options.OnCommand(cmd, before, err)
 	}
+	if err == nil && cmd.Action == model.ActionBudget {
+		receipt.Caveat = s.src.capCaveat(ctx, look(s, (*watched.Session).Object), cmd.Cap)
+	}
 	if err == nil && cmd.Action == model.ActionPause && cmd.Thread == "" && mayOutlastPause(before) {
 		receipt.Caveat = s.pauseCaveat(ctx)
 	}
@@ -143,7 +146,7 @@ func (b *Board) create(ctx context.Context, cmd model.Command) (model.Receipt, e
 		return model.Receipt{}, err
 	}
 	s := src.observe(o, raw, time.Now())
-	return model.Receipt{Session: s.key()}, nil
+	return model.Receipt{Session: s.key(), Caveat: src.capCaveat(ctx, o, cmd.Cap)}, nil
 }
 
 func titleFrom(prompt string) string {

@@ -20,6 +20,8 @@ type Files struct {
 	Stdin io.Reader
 	// FS, if set, holds the paths, in place of the operating system.
 	FS fs.FS
+	// Now, if set, is the time as of which a log is explained. One that stopped in mid-turn long before is not running.
+	Now time.Time
 	// Warn, if set, hears of what was skipped.
 	Warn func(string)
 	// Progress, if set, is called often while the paths are read, from the goroutine that calls Warn.
@@ -112,7 +114,7 @@ func (f Files) Explain() ([]Explained, error) {
 			row.Summary = s.recorded.track.Summary()
 			whole = explanationOf(s.recorded.track.Bookmark().Log())
 		}
-		row.Summary = row.AsOf(time.Now())
+		row.Summary = row.AsOf(f.Now)
 		explained[i] = whole.of(row, ThreadLogs{})
 		explained[i].Authors = &authors
 	}

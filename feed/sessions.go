@@ -2,7 +2,6 @@ package feed
 
 import (
 	"errors"
-	"time"
 
 	"blaiseboard/internal/history/eventlog"
 	"blaiseboard/internal/logformat/logfile"
@@ -47,7 +46,7 @@ func (f Files) Sessions() (*Sessions, error) {
 	}
 	for _, key := range keys {
 		p := s.playbacks[key]
-		s.Rows = append(s.Rows, &model.Row{Summary: p.track.Summary().AsOf(time.Now()), Source: key.Source, Link: p.link})
+		s.Rows = append(s.Rows, &model.Row{Summary: p.track.Summary().AsOf(f.Now), Source: key.Source, Link: p.link})
 	}
 	return s, nil
 }

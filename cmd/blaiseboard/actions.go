@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -93,6 +94,9 @@ func (c *cli) act(id string, cmd model.Command) error {
 		if cmd.Option, err = policy.PickOption(call, cmd.Option); err != nil {
 			return fmt.Errorf("cannot allow: --option: %w", err)
 		}
+	}
+	if open := policy.WorkLeftOpen(row); len(open) > 0 && (cmd.Action == model.ActionEnd || cmd.Action == model.ActionDelete) {
+		warn(fmt.Sprintf("%s %s: %s", cmd.Action, row.ID, strings.Join(open, " ")))
 	}
 	receipt, err := board.Do(context.Background(), cmd)
 	if lags := board.AwaitHistory(context.Background(), receipt); lags != nil {

@@ -79,7 +79,7 @@ func (c *cli) ls(wanted filter.Filter, sorted bool) error {
 	progress.erase()
 	printErr = cmp.Or(printErr, list.print())
 	if list.printed == 0 && readErr == nil && !c.json {
-		warn("no sessions")
+		warn(strings.Join(append([]string{"no sessions"}, c.leftOut()...), ", leaving out "))
 	}
 	return cmp.Or(printErr, readErr)
 }

@@ -63,6 +63,9 @@ func (c *cli) create(cmd model.Command) error {
 	if err != nil {
 		return fmt.Errorf("cannot create the session: %w", err)
 	}
+	if receipt.Caveat != "" {
+		warn(receipt.Caveat)
+	}
 	if !c.json {
 		say(os.Stdout, "%s", receipt.Session.ID)
 		return nil

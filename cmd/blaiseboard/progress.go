@@ -11,7 +11,7 @@ import (
 
 // files is how every command opens logs: files and directories in any format, with progress on a terminal.
 func files(paths []string) feed.Files {
-	from := feed.Files{Paths: paths, Stdin: os.Stdin, Warn: warn}
+	from := feed.Files{Paths: paths, Stdin: os.Stdin, Warn: warn, Now: time.Now()}
 	if line := newProgressLine(); line.onTerminal {
 		from.Progress = line.update
 		from.Warn = func(text string) {

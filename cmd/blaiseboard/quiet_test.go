@@ -76,3 +76,38 @@ func TestLsChecksTheRowsThatItListsForTheirState(t *testing.T) {
 		rt.Equal(t, strings.Contains(s.sh(0, "ls --json "+terms), id), terms == "state:queued")
 	}
 }
+
+func TestAnEndNamesTheWorkThatItCutsOff(t *testing.T) {
+	s := newScript(t)
+	s.addLongFinished("queued").Emit("message queued and the docs too")
+	s.host.Add("run", "", "running", `workflow_run.created {"workflow_run_id":"r"}`, "idle end_turn")
+	rt.Contains(t, s.sh(2, "end run"), "It has 1 workflow run open")
+	rt.Contains(t, s.sh(2, "end queued"), "That drops 1 queued message: “and the docs too”")
+	rt.Contains(t, s.sh(0, "end queued --yes 2>&1"), "That drops 1 queued message: “and the docs too”", "ended queued")
+}
+
+func TestAReportSaysWhatItsFlagsLeftOut(t *testing.T) {
+	s := newScript(t)
+	s.host.Add("older", "", waits...)
+	report := s.sh(0, "report --since 10m")
+	rt.Contains(t, report, "**Left out:** sessions older than --since 10m", "## Still waiting\n\nNone of the sessions that were read.")
+	rt.Equal(t, strings.Contains(s.sh(0, "report"), "Left out"), false)
+}
+
+func TestACapOnAnAgentThatReportsNoCostIsSaidNotToHold(t *testing.T) {
+	s := newScript(t)
+	const object = `{"id":"s","agent":{"id":"agent_1"},"status":"idle","blaise":{},"budget":{"type":"limit","max_list_cost":{"amount":"50","currency":"USD"}}}`
+	s.host.Add("s", "", "running", "idle end_turn").Freeze(object)
+	s.host.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
+		if r.Method == http.MethodPost {
+			_, _ = w.Write([]byte(object))
+		}
+		return r.Method == http.MethodPost
+	})
+	const create = "new hello --agent agent_1 --environment env_1 --budget 0.50 2>&1"
+	for _, line := range []string{create, "budget s 0.50", "ls"} {
+		rt.Contains(t, s.sh(0, line+" | cat"), "no cost", "the cap of $0.50 cannot hold")
+	}
+	s.host.Add("priced", "", "running", "usage 3", "idle end_turn")
+	rt.Equal(t, strings.TrimSpace(s.sh(0, create)), "s")
+}

@@ -44,6 +44,7 @@ If a source cannot be read, the report says so, and it exits 1. Secrets are mask
 			if rowsErr == nil || len(handover.Rows) > 0 {
 				handover.FailedRuns, runsErr = board.FailedRuns(context.Background())
 			}
+			handover.LeftOut = c.leftOut()
 			deskErr := c.readDesk(&handover)
 			handover.Missing = errors.Join(rowsErr, runsErr, deskErr)
 			_, err = fmt.Print(handover.Markdown())
@@ -52,6 +53,20 @@ If a source cannot be read, the report says so, and it exits 1. Secrets are mask
 	}
 	cmd.Flags().StringVar(&shift, "shift", "12h", "list the decisions since `WHEN`: 8h, 2d or a date")
 	return c.withNoRedact(cmd)
+}
+
+// leftOut says which sessions the flags keep a command from reading.
+func (c *cli) leftOut() (phrases []string) {
+	if c.since != "" {
+		phrases = append(phrases, "sessions older than --since "+c.since)
+	}
+	if c.agent != "" {
+		phrases = append(phrases, "sessions of any agent but --agent "+c.agent)
+	}
+	if c.source != "" {
+		phrases = append(phrases, "sessions of any source but --source "+c.source)
+	}
+	return phrases
 }
 
 // leavesOut reports whether --source names another source. An item with no source belongs to all of them.

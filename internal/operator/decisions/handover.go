@@ -26,6 +26,8 @@ type Handover struct {
 	Rules      []rules.Rule
 	Notes      []Note
 	Silence    time.Duration
+	// LeftOut names the sessions that flags kept out of Rows, such as "those created before …".
+	LeftOut []string
 	// Missing says which sources or sessions could not be read.
 	Missing error
 	// Redact says how secrets are masked.
@@ -45,12 +47,20 @@ func (h Handover) Markdown() string {
 	if h.Missing != nil {
 		fmt.Fprintf(&b, "\n**Incomplete:** %s\n", cell(h.Missing.Error()))
 	}
+	if len(h.LeftOut) > 0 {
+		fmt.Fprintf(&b, "\n**Left out:** %s. Some of those may be waiting, or have failed.\n", cell(strings.Join(h.LeftOut, "; ")))
+	}
+	var waits, failed [][]string
 	items := inbox.Runs(nil, h.FailedRuns)
 	for _, r := range h.Rows {
+		// Only the last rows of a runner that has stopped are stale here. Their work went with it.
+		if cutOff := r.State.Busy() || r.State == model.NeedsAction; cutOff && r.Link.State == model.Stale {
+			failed = append(failed, []string{humanize.Since(r.Link.Since, h.Now), name(r), r.ID, r.State.Words(), r.Reason})
+			continue
+		}
 		items = inbox.Items(items, r, h.Now, h.Silence)
 	}
 	inbox.Sort(items)
-	var waits, failed [][]string
 	for _, item := range items {
 		row := []string{humanize.Since(item.Since, h.Now), name(item.Row), item.Row.ID, item.Row.State.Words(), item.Text}
 		if item.IsOver() {
@@ -60,7 +70,11 @@ func (h Handover) Markdown() string {
 		}
 	}
 	b.WriteString("\n## Still waiting\n")
-	table(&b, waits, "For", "Session", "Id", "State", "On")
+	if len(waits) == 0 && (h.Missing != nil || len(h.LeftOut) > 0) {
+		b.WriteString("\nNone of the sessions that were read. That is not all of them: see above.\n")
+	} else {
+		table(&b, waits, "For", "Session", "Id", "State", "On")
+	}
 	b.WriteString("\n## Failed\n")
 	table(&b, failed, "Ago", "Session", "Id", "State", "Why")
 	h.paused(&b)

@@ -158,9 +158,9 @@ func Warning(cmd model.Command, row *model.Row) string {
 	case cmd.Action == model.ActionPause:
 		return pauseWarning(row)
 	case cmd.Action == model.ActionEnd:
-		return "It cannot be resumed. Its history stays."
+		return strings.Join(append(WorkLeftOpen(row), "It cannot be resumed. Its history stays."), " ")
 	case cmd.Action == model.ActionDelete:
-		return "That erases its history and destroys its output files, for good."
+		return strings.Join(append(WorkLeftOpen(row), "That erases its history and destroys its output files, for good."), " ")
 	case cmd.Action == model.ActionBudget && !cmd.Cap.Set && !row.Runner:
 		return "Removing the cap is for good: the session can never be given another."
 	}

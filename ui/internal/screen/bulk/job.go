@@ -3,6 +3,7 @@ package bulk
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"blaiseboard/internal/operator/policy"
 	"blaiseboard/internal/setup/keys"
@@ -78,7 +79,9 @@ func toStop(r *model.Row, action model.Action) (targets []target) {
 				add(call.ID, call.String())
 			}
 		}
-	case action == model.ActionEnd, policy.CanPause(r):
+	case action == model.ActionEnd:
+		add("", strings.TrimSuffix(costOfStopping(r)+". "+strings.Join(policy.WorkLeftOpen(r), " "), ". "))
+	case policy.CanPause(r):
 		add("", costOfStopping(r))
 	}
 	return targets

@@ -3,9 +3,9 @@ package create
 
 import (
 	"cmp"
+	"fmt"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"blaiseboard/model"
@@ -110,6 +110,9 @@ func (f *form) askCap(promptDialog *dialog.Asker) screen.Action {
 			f.cmd.Cap = limit
 			return d.Send(f.cmd, func(receipt model.Receipt) screen.Action {
 				created := screen.All{promptDialog.Finish(nil), screen.Say("Created " + receipt.Session.ID)}
+				if receipt.Caveat != "" {
+					created = append(created, screen.Fail{Err: fmt.Errorf("created %s, but %s", receipt.Session.ID, receipt.Caveat)})
+				}
 				// If the operator has moved on meanwhile, their cursor stays where it is.
 				if d.OnTop || promptDialog.OnTop {
 					created = append(created, screen.Select{Session: receipt.Session})
