@@ -3,6 +3,7 @@ package feed
 import (
 	"fmt"
 	"net/http"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -118,4 +119,26 @@ func TestDeletedSessionsLeaveTheBoardUnlessAScreenShowsThem(t *testing.T) {
 	testkit.Equal(t, r.is("s0", model.Terminated).Reason, "deleted")
 	r.Focus(model.SessionKey{})
 	left(0)
+}
+
+func TestAFailedRunIsFoundBehindAnyNumberOfOthersAndByItsAgentsName(t *testing.T) {
+	t.Parallel()
+	host := hostmock.Start(t)
+	host.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
+		if r.URL.Path != "/v1/deployment_runs" {
+			return false
+		}
+		page := r.URL.Query().Get("page") + "x"
+		agent, next := "agent_1", strconv.Quote(page)
+		if len(page) == 25 {
+			agent, next = "agent_2", "null"
+		}
+		const run = `{"data":[{"id":%q,"deployment_id":%q,"agent":{"id":%[2]q},"created_at":%q,"error":{"type":"x"}}],"next_page":%s}`
+		fmt.Fprintf(w, run, page, agent, time.Now().Format(time.RFC3339), next)
+		return true
+	})
+	runs, err := watch(t, host.URL, func(o *Options) { o.Agent = "Reviewer" }).FailedRuns(t.Context())
+	testkit.Must(t, err)
+	testkit.Equal(t, len(runs), 1)
+	testkit.Equal(t, runs[0].Deployment, "agent_2")
 }

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -26,8 +27,8 @@ const (
 	runsReach = 7 * 24 * time.Hour
 	// runsOverlap is how far each read goes back behind the newest known run, in case one was stored late.
 	runsOverlap = 5 * time.Minute
-	// runsPages bounds one read.
-	runsPages = 10
+	// runsPages stops a read whose pages never end. It is a million runs.
+	runsPages = 1000
 )
 
 // scheduledRuns holds a source's runs that failed to start. They make no session, so no other route shows them.
@@ -113,15 +114,22 @@ func (src *source) readFailedRuns(ctx context.Context, class schedule.Class) err
 	if runs.byID == nil {
 		runs.byID = map[string]model.FailedRun{}
 	}
+	agents, err := src.agentNames(ctx)
+	if err != nil {
+		return err
+	}
 	cutoff := time.Now().Add(-runsReach)
 	defer runs.publish(cutoff)
 
 	from := slices.MaxFunc([]time.Time{cutoff, runs.newest.Add(-runsOverlap)}, time.Time.Compare)
 	query := url.Values{"has_error": {"true"}, "limit": {"1000"}, "created_at[gte]": {from.Add(src.client.ClockOffset()).UTC().Format(time.RFC3339)}}
 	pager := src.client.Pages(client.Request{Turn: src.gate.newTurn(class), Path: "/v1/deployment_runs", Query: query})
-	for page := 0; page < runsPages && !pager.Done; page++ {
+	for page := 0; !pager.Done; page++ {
+		if page == runsPages {
+			return fmt.Errorf("there are more than %d pages of them", runsPages)
+		}
 		err := pager.Next(ctx, func(raw []byte, _ int, _ bool) error {
-			src.takeRun(gjson.ParseBytes(raw))
+			src.takeRun(gjson.ParseBytes(raw), agents)
 			return nil
 		})
 		if err != nil {
@@ -137,12 +145,26 @@ func (src *source) readFailedRuns(ctx context.Context, class schedule.Class) err
 	return nil
 }
 
-func (src *source) takeRun(listed gjson.Result) {
+// agentNames gives each agent's name by its id, where the board keeps to an agent by name. A run has only the id.
+func (src *source) agentNames(ctx context.Context) (map[string]string, error) {
+	names := map[string]string{}
+	if agent := src.board.options.Agent; agent == "" || strings.HasPrefix(agent, "agent_") {
+		return names, nil
+	}
+	agents, err := src.choices(ctx, "/v1/agents")
+	for _, agent := range agents {
+		names[agent.ID] = agent.Name
+	}
+	return names, err
+}
+
+func (src *source) takeRun(listed gjson.Result, agentNames map[string]string) {
 	run := model.FailedRun{
 		Source: src.Name, ID: listed.Get("id").Str, Deployment: listed.Get("deployment_id").Str, At: listed.Get("created_at").Time(),
 		Error: cmp.Or(listed.Get("error.message").Str, listed.Get("error.type").Str),
 	}
-	wanted := src.admits(model.Object{AgentID: listed.Get("agent.id").Str, Created: run.At})
+	agent := listed.Get("agent.id").Str
+	wanted := src.admits(model.Object{AgentID: agent, AgentName: agentNames[agent], Created: run.At})
 	run.At = run.At.Add(-src.client.ClockOffset())
 	if wanted && run.ID != "" && listed.Get("error").IsObject() {
 		src.runs.byID[run.ID] = run

@@ -3,9 +3,9 @@ package create
 
 import (
 	"cmp"
-	"fmt"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"blaiseboard/model"
