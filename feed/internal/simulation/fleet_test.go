@@ -103,3 +103,29 @@ func TestAtFiftyThousandNothingStarves(t *testing.T) {
 	}
 	w.checkRate(w.startedAt)
 }
+
+func TestALostCallShowsWithinTheBound(t *testing.T) {
+	t.Parallel()
+	const busy = 60
+	w := newWorld(t, 1)
+	w.habits = habits{updates: onStatus, pageSize: 100}
+	for range busy {
+		w.addSession(true).run()
+	}
+	w.board, w.unchecked = newBoard(w, 600), true
+	t.Cleanup(w.end)
+	w.run(2 * time.Minute)
+	w.historyLag = worstLag
+	for _, s := range w.sessions {
+		s.stream.deafUntil = w.now.Add(time.Hour)
+		w.after(w.between(0, time.Minute), func() {
+			s.ask("agent.tool_use", "")
+			w.within(callBound, "a lost call", s)
+		})
+	}
+	w.run(2 * time.Minute)
+	if w.sightings["a lost call"] != busy || w.sessions[0].truth != "needs_action" || !w.sessions[0].calls[0].lost {
+		w.fail("the calls were to be lost, and to wait: %v", w.sightings)
+	}
+	w.checkRate(w.startedAt)
+}
