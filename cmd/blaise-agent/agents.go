@@ -8,11 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/agent"
 	"blaiseboard/internal/runner/agent/acpclient"
 	"blaiseboard/internal/runner/agent/scripted"
 	"blaiseboard/internal/runner/config"
 	"blaiseboard/internal/runner/plug"
+	"blaiseboard/internal/runner/plug/docker"
 )
 
 const acpDescription = "An agent that speaks ACP."
@@ -43,6 +45,10 @@ func launchOf(entry config.Agent) func(context.Context, agent.Launch) (agent.Age
 		launcher, err := launcherOf(entry)
 		if err != nil {
 			return nil, err
+		}
+		// Only the model would see each of its commands fail.
+		if hasOwnSandbox(entry) && docker.BlocksNamespaces(launch.Place.Machine) {
+			launch.Report.Log(wire.Notice(nestedSandboxAdvice + "."))
 		}
 		launch.Place = placeOf(entry, launch.Place)
 		return launcher.Launch(ctx, launch)

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -16,39 +17,67 @@ import (
 	"blaiseboard/internal/runner/agent/acpclient"
 	"blaiseboard/internal/runner/config"
 	"blaiseboard/internal/runner/plug"
-	"blaiseboard/internal/runner/plug/docker"
 	"blaiseboard/internal/runner/plug/host"
 	"blaiseboard/internal/text/safetext"
 )
 
+type checkOptions struct {
+	startAgents, confirm bool
+	agent, stateDir      string
+}
+
 func checkCommand() *cobra.Command {
-	var startAgents bool
+	var o checkOptions
 	cmd := &cobra.Command{
 		Use: "check [FILE]", Short: "Check a blaise.yml, and list what it sets up", Args: cobra.MaximumNArgs(1),
 		Long: `Check a blaise.yml, and list what it sets up.
 
 With --agents it also sets one environment up, starts each agent there, and
-prints what the agent offers and what it lacks. No agent is prompted. The
-environment is then torn down.`,
-		RunE: reportingFailure(func(cmd *cobra.Command, args []string) error {
-			file, err := config.Load(append(args, defaultConfig)[0])
-			if err != nil {
-				return err
-			}
-			_, _, unset := file.Environment(os.LookupEnv)
-			for _, name := range unset {
-				cmd.PrintErrf("warning: %s is named in the file, and is not set here\n", name)
-			}
-			if _, err = fmt.Fprintln(cmd.OutOrStdout(), listing(file)+"The file is valid."); err != nil || !startAgents {
-				return err
-			}
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-			defer stop()
-			return checkAgents(ctx, file, cmd.OutOrStdout())
-		}),
+prints what the agent offers and what it lacks. As that agent, it tries a write,
+git status, and for Codex a command in its sandbox. No agent is prompted. The
+environment is then torn down.
+
+A file that changed while a container could write it is not run until you have
+read it, and confirmed it with --confirm.`,
+		RunE: reportingFailure(func(cmd *cobra.Command, args []string) error { return o.check(cmd, append(args, defaultConfig)[0]) }),
 	}
-	cmd.Flags().BoolVar(&startAgents, "agents", false, "start each agent, and print what it offers and what it lacks")
+	cmd.Flags().BoolVar(&o.startAgents, "agents", false, "start each agent, and try what a session will do")
+	cmd.Flags().StringVar(&o.agent, "agent", "", "do that for the agent that `COMMAND` starts, as given to listen")
+	cmd.Flags().BoolVar(&o.confirm, "confirm", false, "confirm that a change to the file is yours")
+	cmd.Flags().StringVar(&o.stateDir, "state", "", "the runner's `DIR`, which --confirm needs only where there is no home directory")
 	return cmd
+}
+
+func (o checkOptions) check(cmd *cobra.Command, path string) error {
+	file, err := loadConfig(path, o.stateDir)
+	if err != nil {
+		return err
+	}
+	_, _, unset := file.Environment(os.LookupEnv)
+	for _, name := range unset {
+		cmd.PrintErrf("warning: %s is named in the file, and is not set here\n", name)
+	}
+	if _, err = fmt.Fprintln(cmd.OutOrStdout(), listing(file.File)+"The file is valid."); err != nil {
+		return err
+	}
+	if o.confirm {
+		if err := file.guard.Confirm(file.File); err != nil {
+			return err
+		}
+		fmt.Fprintln(cmd.OutOrStdout(), "It is confirmed as it stands.")
+	}
+	if err := file.trusted(); err != nil || !o.startAgents && o.agent == "" {
+		return err
+	}
+	if o.agent != "" {
+		file.Agents = slices.Insert(file.Agents, 0, config.Agent{Name: agentName(o.agent), Command: o.agent})
+	}
+	if !o.startAgents {
+		file.Agents = file.Agents[:1]
+	}
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	return checkAgents(ctx, file, cmd.OutOrStdout())
 }
 
 func listing(file config.File) string {
@@ -60,14 +89,14 @@ func listing(file config.File) string {
 		fmt.Fprintln(&text, strings.TrimSpace("plug "+spec.Use+" "+string(spec.With)))
 	}
 	for _, entry := range file.Agents {
-		fmt.Fprintln(&text, "agent", entry.Name)
+		fmt.Fprintln(&text, "agent", entry.Name+":", safetext.Line(entry.Command))
 	}
 	return text.String()
 }
 
-func checkAgents(ctx context.Context, file config.File, out io.Writer) error {
+func checkAgents(ctx context.Context, file guardedFile, out io.Writer) error {
 	if len(file.Agents) == 0 {
-		return errors.New("the file names no agents: add some, like `agents: {claude: {command: claude-agent-acp}}`")
+		return errors.New("the file names no agents: add some, like `agents: {claude: {command: claude-agent-acp}}`, or give one with --agent")
 	}
 	dir, err := os.Getwd()
 	if err != nil {
@@ -77,17 +106,18 @@ func checkAgents(ctx context.Context, file config.File, out io.Writer) error {
 	machine := host.Machine{Env: hostEnvironment(os.Getenv(config.TokenVariable), os.Getenv(config.StoreVariable) != "")}
 	setup := runner.Config{
 		Place: plug.Place{Machine: machine, Dir: dir, Env: env}, Secrets: secrets,
-		Setup: file.Setup, Build: config.Builder(docker.Client{Host: machine, Runner: "check"}),
+		Setup: file.Setup, Build: file.builder(machine, "check"),
 	}
 	return runner.InTemporaryEnvironment(ctx, setup, func(ctx context.Context, place plug.Place, mask func(string) string) error {
 		var failed []string
 		for _, entry := range file.Agents {
 			found, err := probe(ctx, entry, place)
-			if err != nil {
+			trials := tryAsAgent(ctx, entry, placeOf(entry, place))
+			if err != nil || slices.ContainsFunc(trials, func(t trial) bool { return t.err != nil }) {
 				failed = append(failed, entry.Name)
 			}
 			fmt.Fprintln(out)
-			for _, line := range describeFindings(entry.Name, found, err) {
+			for _, line := range describeFindings(entry.Name, found, err, trials) {
 				fmt.Fprintln(out, safetext.Line(mask(line)))
 			}
 		}
@@ -106,7 +136,7 @@ func probe(ctx context.Context, entry config.Agent, place plug.Place) (acpclient
 	return launcher.Probe(ctx, placeOf(entry, place))
 }
 
-func describeFindings(name string, found acpclient.Findings, failure error) []string {
+func describeFindings(name string, found acpclient.Findings, failure error, trials []trial) []string {
 	lines := []string{strings.TrimSuffix(name+": "+found.Identity, ": ")}
 	add := func(label string, values ...string) {
 		if len(values) > 0 {
@@ -129,6 +159,16 @@ func describeFindings(name string, found acpclient.Findings, failure error) []st
 	}
 	if failure != nil {
 		add("failed", failure.Error())
+	}
+	for _, tried := range trials {
+		switch {
+		case tried.warning != "":
+			add("warning", tried.warning)
+		case tried.err == nil:
+			add("works", tried.what)
+		default:
+			add("failed", tried.what+": "+strings.ReplaceAll(tried.err.Error(), "\n", "; "))
+		}
 	}
 	return lines
 }

@@ -1,37 +1,37 @@
 package main
 
 import (
-	_ "embed"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
+	"cmp"
 
-	"github.com/spf13/cobra"
+	"blaiseboard/internal/runner/config"
+	"blaiseboard/internal/runner/plug"
+	"blaiseboard/internal/runner/plug/docker"
+	"blaiseboard/internal/setup/discovery"
 )
 
-const defaultConfig = "blaise.yml"
+// keyFiles are where the known agents save keys.
+var keyFiles = []string{".codex/auth.json", ".codex/shell_snapshots", ".claude/.credentials.json", ".claude/shell-snapshots"}
 
-//go:embed starter.yml
-var starter []byte
+// guardedFile is a blaise.yml, with the guard that knows whether a container could have written it.
+type guardedFile struct {
+	config.File
+	guard config.Guard
+}
 
-func initCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "init", Short: "Write a starter blaise.yml in this directory", Args: cobra.NoArgs,
-		RunE: reportingFailure(func(cmd *cobra.Command, _ []string) error {
-			file, err := os.OpenFile(defaultConfig, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-			if errors.Is(err, fs.ErrExist) {
-				return fmt.Errorf("%s is already there, and was left as it is", defaultConfig)
-			}
-			if err != nil {
-				return err
-			}
-			_, err = file.Write(starter)
-			if err := errors.Join(err, file.Close()); err != nil {
-				return err
-			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. Start the runner with: blaise-agent listen\n", defaultConfig)
-			return err
-		}),
+// loadConfig reads a blaise.yml. The guard's notes are kept in spareDir only where the user has no state directory.
+func loadConfig(path, spareDir string) (file guardedFile, err error) {
+	if file.File, err = config.Load(path); err != nil {
+		return file, err
 	}
+	stateDir, _ := discovery.StateDir()
+	file.guard, err = config.NewGuard(path, cmp.Or(stateDir, spareDir))
+	return file, err
+}
+
+// trusted refuses a file that must not run before a person has confirmed it.
+func (f guardedFile) trusted() error { return f.guard.Check(f.File) }
+
+// builder returns the function that makes the file's plugs, for the runner with this id.
+func (f guardedFile) builder(host plug.Machine, runner string) func(plug.Spec) (plug.Plug, error) {
+	return config.Builder(docker.Client{Host: host, Runner: runner, KeyFiles: keyFiles, Guard: f.guard})
 }

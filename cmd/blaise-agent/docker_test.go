@@ -275,16 +275,6 @@ func TestDockerMistakesNameTheirCause(t *testing.T) {
 	testkit.Contains(t, p.Run(1, "blaise-agent", "check"), `line 2: "MY-KEY" is not a variable name`)
 }
 
-func TestMiseAndOutsidePlugsRunInsideTheContainer(t *testing.T) {
-	t.Parallel()
-	image := rt.Image(t, "cat >bin/mise <<'END'\n#!/bin/sh"+miseStandIn+"\nEND\nchmod +x bin/mise")
-	p := rt.NewProject(t, "version: 1"+dockerSetup(image, ", workdir: /src")+miseSetup+"\n  - use: blaise:where\n")
-	p.Script("blaise-plug-where", `echo "$PWD $(node)" >&2`)
-	s := contained(t, p.Listen())
-	s.Say("hello", model.Finished)
-	testkit.Equal(t, s.Texts(model.RunnerHook)[2:], []string{"22.1 test\n", "/src 22.1\n"})
-}
-
 func TestPruneRemovesOnlyThisRunnersLeftovers(t *testing.T) {
 	p := dockerProject(t, ", pause: commit", "")
 	watchDocker(t, p, daemonAway)

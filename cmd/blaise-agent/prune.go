@@ -37,7 +37,7 @@ func prune(cmd *cobra.Command, where state, remove bool) error {
 	if err := where.resolve(); err != nil {
 		return err
 	}
-	sessions, err := where.open(ctx, postgres.Options{}, sqlite.Inspect)
+	sessions, err := where.open(ctx, postgres.Options{ReadOnly: true}, sqlite.Inspect)
 	if err != nil {
 		return err
 	}

@@ -13,10 +13,8 @@ import (
 	"golang.org/x/net/netutil"
 
 	"blaiseboard/internal/runner"
-	"blaiseboard/internal/runner/config"
 	"blaiseboard/internal/runner/limits"
 	"blaiseboard/internal/runner/plug"
-	"blaiseboard/internal/runner/plug/docker"
 	"blaiseboard/internal/runner/plug/host"
 	"blaiseboard/internal/runner/server"
 	"blaiseboard/internal/runner/store"
@@ -29,7 +27,10 @@ import (
 const drainTimeout = 2 * time.Second
 
 func (o *listenOptions) serve(ctx context.Context, log *slog.Logger) error {
-	file, err := config.Load(o.config)
+	file, err := loadConfig(o.config, o.dir)
+	if err == nil {
+		err = file.trusted()
+	}
 	if err != nil {
 		return err
 	}
@@ -109,12 +110,12 @@ func (o *listenOptions) fitToLimits(c *runner.Config, log *slog.Logger) limits.P
 	return plan
 }
 
-func (o *listenOptions) runnerConfig(file config.File, sessions store.Store, token string, log *slog.Logger) (runner.Config, error) {
+func (o *listenOptions) runnerConfig(file guardedFile, sessions store.Store, token string, log *slog.Logger) (runner.Config, error) {
 	env, secrets, unset := file.Environment(os.LookupEnv)
 	for _, name := range unset {
-		log.Warn("a variable listed under env is not set", "name", name)
+		log.Warn("a variable that blaise.yml names is not set", "name", name)
 	}
-	for name, value := range env {
+	for name, value := range file.AllVariables().Resolve(os.LookupEnv) {
 		if holdsToken(value, token) {
 			return runner.Config{}, fmt.Errorf("%s: %s holds the runner's token, with which an agent could answer its own calls", o.config, name)
 		}
@@ -126,7 +127,7 @@ func (o *listenOptions) runnerConfig(file config.File, sessions store.Store, tok
 	c := runner.Config{
 		Store: sessions, Name: o.name(), Agents: agentKinds(o.agent, file.Agents), Log: log,
 		Place: plug.Place{Machine: machine, Dir: o.project, Env: env}, Secrets: append(secrets, token),
-		Setup: file.Setup, Build: config.Builder(docker.Client{Host: machine, Runner: sessions.ID()}),
+		Setup: file.Setup, Build: file.builder(machine, sessions.ID()),
 		IdlePolicy: runner.IdlePolicy(o.idlePolicy), Idle: o.idle, IdleCheck: o.idleCheck, HookTimeout: o.hookTimeout,
 	}
 	if o.url != "" {

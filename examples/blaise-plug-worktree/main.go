@@ -13,7 +13,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 )
 
@@ -25,19 +24,30 @@ type request struct {
 		// Base is the commit that a session's branch starts from.
 		Base string `json:"base"`
 	} `json:"with"`
+	State *worktree `json:"state"`
 }
 
+// answer has the fields of every answer: to a hook, to inspect and to foretell.
 type answer struct {
-	Dir    string            `json:"dir,omitempty"`
-	Detail string            `json:"detail,omitempty"`
-	Env    map[string]string `json:"env,omitempty"`
-	Mounts []mount           `json:"mounts,omitempty"`
-	Left   string            `json:"left,omitempty"`
+	Dir     string            `json:"dir,omitempty"`
+	Detail  string            `json:"detail,omitempty"`
+	Env     map[string]string `json:"env,omitempty"`
+	Mounts  []mount           `json:"mounts,omitempty"`
+	Left    string            `json:"left,omitempty"`
+	Answers []string          `json:"answers,omitempty"`
+	State   *worktree         `json:"state,omitempty"`
+
+	Condition string `json:"condition,omitempty"`
+	Note      string `json:"note,omitempty"`
+
+	Removes []string `json:"removes,omitempty"`
+	Keeps   []string `json:"keeps,omitempty"`
 }
 
-type mount struct {
-	Source   string `json:"source"`
-	ReadOnly bool   `json:"read_only,omitempty"`
+// worktree is one session's.
+type worktree struct {
+	Dir    string `json:"dir"`
+	Branch string `json:"branch"`
 }
 
 func main() {
@@ -57,84 +67,39 @@ func main() {
 }
 
 func run(req request) (answer, error) {
-	if req.Hook != "start" && req.Hook != "teardown" {
-		return answer{}, nil // A worktree needs nothing to pause or to resume.
+	if req.Hook == "pause" || req.Hook == "resume" {
+		return answer{}, nil // A worktree needs nothing for those.
 	}
-	repository, err := git("rev-parse", "--show-toplevel")
-	if err != nil {
-		return answer{}, err
-	}
-	dir := filepath.Join(repository+".worktrees", req.SessionID)
-	if req.Hook == "teardown" {
-		return teardown(dir), nil
-	}
-	return start(dir, "blaise/"+req.SessionID, cmp.Or(req.With.Base, "HEAD"))
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-func start(dir, branch, base string) (answer, error) {
-	if !exists(dir) {
-		// A container sees no other session's worktree. Without the lock, git there would prune them as gone.
-		if _, err := git("worktree", "add", "--lock", "-B", branch, "--", dir, base); err != nil {
+	w := req.State
+	if w == nil {
+		repository, err := git("rev-parse", "--show-toplevel")
+		if err != nil {
 			return answer{}, err
 		}
+		w = &worktree{filepath.Join(repository+".worktrees", req.SessionID), "blaise/" + req.SessionID}
 	}
-	shared, err := git("rev-parse", "--path-format=absolute", "--git-common-dir")
-	// A worktree points into the repository's .git by an absolute path, so a container needs that at the same path.
-	mounts := []mount{{Source: dir}, {Source: shared}}
-	for _, name := range []string{"config", "hooks"} { // These hold commands that git on the host would run.
-		if path := filepath.Join(shared, name); exists(path) {
-			mounts = append(mounts, mount{Source: path, ReadOnly: true})
-		}
+	switch req.Hook {
+	case "start":
+		return w.start(cmp.Or(req.With.Base, "HEAD"))
+	case "inspect":
+		return w.inspect(), nil
+	case "foretell":
+		return w.foretell()
 	}
-	return answer{Dir: dir, Detail: "branch " + branch, Mounts: mounts, Env: gitSettings(dir)}, err
+	return w.teardown()
 }
 
-// gitSettings gives git in a container what it has on the host: an author, and trust in a worktree that another user owns.
-func gitSettings(dir string) map[string]string {
-	if os.Getenv("GIT_CONFIG_COUNT") != "" {
-		return nil // The operator gives settings this way already.
+func (w *worktree) inspect() answer {
+	if exists(w.Dir) {
+		return answer{Condition: "running"}
 	}
-	settings := [][2]string{{"safe.directory", dir}, {"safe.directory", "/workspace"}}
-	for _, key := range []string{"user.name", "user.email"} {
-		if value, err := git("config", "--get", key); err == nil {
-			settings = append(settings, [2]string{key, value})
-		}
-	}
-	env := map[string]string{"GIT_CONFIG_COUNT": strconv.Itoa(len(settings))}
-	for i, setting := range settings {
-		env[fmt.Sprint("GIT_CONFIG_KEY_", i)] = setting[0]
-		env[fmt.Sprint("GIT_CONFIG_VALUE_", i)] = setting[1]
-	}
-	return env
+	return answer{Condition: "lost", Note: "the worktree " + w.Dir + " was removed or moved, and only what was committed is on " + w.Branch}
 }
 
-// teardown keeps the branch, and keeps a worktree that has uncommitted work.
-func teardown(dir string) answer {
-	if !exists(dir) {
-		return answer{}
-	}
-	var left string
-	if changes, err := git("-C", dir, "status", "--porcelain"); err == nil && changes != "" {
-		left = "uncommitted work is left in " + dir
-	} else if removeWorktree(dir) != nil {
-		left = "the worktree could not be removed, and is left in " + dir
-	}
-	if left != "" {
-		fmt.Fprintln(os.Stderr, left)
-	}
-	return answer{Left: left}
-}
-
-// removeWorktree does without --force, so git itself refuses to lose work.
-func removeWorktree(dir string) error {
-	_ = exec.Command("git", "worktree", "unlock", "--", dir).Run() // It fails only where there is no lock.
-	_, err := git("worktree", "remove", "--", dir)
-	return err
+// exists says yes where it cannot tell, so that nothing is taken for lost on a guess.
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return !os.IsNotExist(err)
 }
 
 // git passes git's messages to stderr, which is the session's log. Stdout is for the answer alone.
@@ -143,7 +108,12 @@ func git(args ...string) (string, error) {
 	cmd.Stderr = os.Stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return "", fmt.Errorf("git %s: %w", strings.Join(args[:2], " "), err)
+		return "", fmt.Errorf("git %s: %w", strings.Join(args, " "), err)
 	}
-	return strings.TrimSpace(string(out)), nil
+	return strings.TrimSuffix(string(out), "\n"), nil
+}
+
+// git runs git in the worktree. A look must not take a lock that the agent's git then meets.
+func (w *worktree) git(args ...string) (string, error) {
+	return git(append([]string{"-C", w.Dir, "--no-optional-locks"}, args...)...)
 }

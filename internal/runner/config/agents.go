@@ -76,11 +76,3 @@ func (a Agent) Resolve(lookup Lookup) (acpclient.Settings, error) {
 	}
 	return settings, nil
 }
-
-func (a Agent) inheritedNames() []string {
-	names := a.Env.inheritedNames()
-	for _, server := range a.MCPServers {
-		names = append(names, referencesOf(server)...)
-	}
-	return names
-}

@@ -19,6 +19,8 @@ type File struct {
 	Setup []plug.Spec
 	// Agents are in the order of the file.
 	Agents []Agent
+	// digest is that of the bytes that Load read.
+	digest string
 }
 
 // Load reads and checks a file. An error names the file and the line.
@@ -34,6 +36,7 @@ func Load(path string) (File, error) {
 	if err != nil {
 		return File{}, fmt.Errorf("%s: %w", path, err)
 	}
+	file.digest = digestOf(data)
 	return file, nil
 }
 

@@ -49,6 +49,7 @@ func TestReadsTheFile(t *testing.T) {
 	}}})
 	versionless, err := Parse([]byte(strings.TrimPrefix(clean, "version: 1\n")))
 	testkit.Must(t, err)
+	versionless.digest = file.digest
 	testkit.Equal(t, versionless, file)
 
 	env, secrets, unset := file.Environment(func(string) (string, bool) { return "key", true })
@@ -72,6 +73,7 @@ func TestOrdinaryFilesReadTheSame(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			got, err := Parse([]byte(text))
 			testkit.Must(t, err)
+			got.digest = want.digest
 			testkit.Equal(t, got, want)
 		})
 	}
@@ -104,6 +106,12 @@ var mistakes = map[string]string{
 
 	"agents: {a: {command: x, mcp_servers: {d: {env: {A: x, A: y}}}}}":     "A is given twice in env",
 	"agents: {a: {command: x, mcp_servers: {d: {headers: {a: x, A: y}}}}}": "A is given twice in headers",
+
+	"setup: [{use: blaise:docker, with: {image: x, memory: 512}}]":          "memory must be a size with its unit",
+	"setup: [{use: blaise:docker, with: {image: x, cpus: 0}}]":              "cpus must be a number above 0",
+	"setup: [{use: blaise:docker, with: {image: x, user: --privileged}}]":   "user must be a name or a number",
+	"setup: [{use: blaise:docker, with: {image: x, network: [a]}}]":         "network must be text",
+	"setup: [{use: blaise:docker, with: {image: x, nested_sandbox: some}}]": "nested_sandbox must be true or false",
 
 	"version: 1\nenv: [BLAISE_TOKEN]":                                            "line 2: BLAISE_TOKEN cannot be passed on",
 	"version: 1\nsetup: [blaise:mise]":                                           "line 2: an entry of setup must be keys and values, not text",

@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -75,27 +76,29 @@ func (v Variables) Resolve(lookup Lookup) map[string]string {
 	return env
 }
 
-func (v Variables) inheritedNames() (names []string) {
-	for _, variable := range v {
-		if variable.Inherited {
-			names = append(names, variable.Name)
+// AllVariables returns every variable that the file passes on: to all, to one agent, or to an MCP server.
+func (f File) AllVariables() Variables {
+	all := slices.Clone(f.Env)
+	for _, agent := range f.Agents {
+		all = append(all, agent.Env...)
+		for _, server := range agent.MCPServers {
+			for _, name := range referencesOf(server) {
+				all = append(all, Variable{Name: name, Inherited: true})
+			}
 		}
 	}
-	return names
+	return all
 }
 
 // Environment returns the variables that every hook and agent gets. It also returns all the values that
 // the file takes from the runner's environment, those of single agents too, and the names that are not set there.
 func (f File) Environment(lookup Lookup) (env map[string]string, secrets, unset []string) {
-	names := f.Env.inheritedNames()
-	for _, agent := range f.Agents {
-		names = append(names, agent.inheritedNames()...)
-	}
-	for _, name := range names {
-		if value, set := lookup(name); set {
+	for _, variable := range f.AllVariables() {
+		value, set := lookup(variable.Name)
+		if variable.Inherited && set {
 			secrets = append(secrets, value)
-		} else {
-			unset = append(unset, name)
+		} else if variable.Inherited {
+			unset = append(unset, variable.Name)
 		}
 	}
 	return f.Env.Resolve(lookup), secrets, unset

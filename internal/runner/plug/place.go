@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"blaiseboard/internal/runner/lifecycle"
 )
 
 // Place is where a command runs, and with what.
@@ -17,10 +19,14 @@ type Place struct {
 	Dir     string
 	// Env is added to whatever the machine itself provides.
 	Env map[string]string
+	// Unset names variables to take away from what the machine provides.
+	Unset []string
 	// Wrap goes in front of every command.
 	Wrap []string
 	// Mounts are what the plugs so far have handed on to a later container.
 	Mounts []Mount
+	// Hook is the hook that runs here. It is empty in the agent's place.
+	Hook lifecycle.Hook
 }
 
 // Machine starts processes: the host, or a container.
@@ -33,6 +39,12 @@ type Machine interface {
 	Import(ctx context.Context, path string) (string, error)
 }
 
+// Sleeper is a machine that is stopped while its environment is paused.
+type Sleeper interface {
+	// Wake makes it run, with no hook.
+	Wake(ctx context.Context) error
+}
+
 // MarkVariable holds a command's mark. Its children inherit it, and so can be found.
 const MarkVariable = "BLAISE_PROCESS"
 
@@ -42,7 +54,9 @@ type Command struct {
 	Dir  string
 	Env  map[string]string
 	// Mark is unique to this start, and made of letters, digits and underscores.
-	Mark           string
+	Mark string
+	// Hook is set for a hook's command, and not for the agent's or one made on its behalf.
+	Hook           bool
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 }
@@ -65,6 +79,10 @@ func (p Place) With(env map[string]string) Place {
 	maps.Copy(merged, p.Env)
 	maps.Copy(merged, env)
 	p.Env = merged
+	p.Unset = slices.DeleteFunc(slices.Clone(p.Unset), func(name string) bool {
+		_, set := env[name]
+		return set
+	})
 	return p
 }
 
@@ -76,16 +94,41 @@ func (p Place) Behind(step Plug, session string, effect Effect) Place {
 	}
 	p.Mounts = slices.Concat(p.Mounts, effect.Mounts)
 	p.Dir, p.Wrap = cmp.Or(effect.Dir, p.Dir), slices.Concat(p.Wrap, effect.Wrap)
+	p.Unset = slices.Concat(p.Unset, effect.Unset)
 	return p.With(effect.Env)
 }
 
 // Start starts a command here.
 func (p Place) Start(ctx context.Context, command Command) (Process, error) {
 	command.Args, command.Dir, command.Env = slices.Concat(p.Wrap, command.Args), p.Dir, p.Env
+	command.Hook = p.Hook != ""
+	if len(p.Unset) > 0 {
+		command.Args = slices.Concat([]string{"/bin/sh", "-c", `unset $0; exec "$@"`, strings.Join(p.Unset, " ")}, command.Args)
+	}
 	if err := CheckVariables(p.Env); err != nil {
 		return nil, err
 	}
+	if err := p.wakeForTeardown(ctx); err != nil {
+		return nil, err
+	}
 	return p.Machine.Start(ctx, command)
+}
+
+// Import makes an executable of the host available here, and returns its path.
+func (p Place) Import(ctx context.Context, path string) (string, error) {
+	if err := p.wakeForTeardown(ctx); err != nil {
+		return "", err
+	}
+	return p.Machine.Import(ctx, path)
+}
+
+// wakeForTeardown lets a teardown run on its machine, although every plug has paused by then.
+// Nothing else wakes a machine in passing: that would skip the resume hooks.
+func (p Place) wakeForTeardown(ctx context.Context) error {
+	if sleeper, sleeps := p.Machine.(Sleeper); sleeps && p.Hook == lifecycle.Teardown {
+		return sleeper.Wake(ctx)
+	}
+	return nil
 }
 
 // CheckVariables refuses the first variable that CheckVariable does.

@@ -54,6 +54,8 @@ type Effect struct {
 	Dir  string            `json:"dir,omitempty"`
 	Env  map[string]string `json:"env,omitempty"`
 	Wrap []string          `json:"wrap,omitempty"`
+	// Unset names variables to take away.
+	Unset []string `json:"unset,omitempty"`
 	// Mounts are what a later container needs from this machine.
 	Mounts []Mount `json:"mounts,omitempty"`
 	// Left says what a teardown kept on purpose. The ended session shows it. A teardown that could not do its job fails instead.
@@ -76,6 +78,7 @@ type Mount struct {
 
 // HookPlace is the call's place with the variables that describe the hook.
 func (c Call) HookPlace() Place {
+	c.Place.Hook = c.Hook
 	switch c.Hook {
 	case lifecycle.Pause:
 		return c.Place.With(map[string]string{"BLAISE_MAY_RESUME": strconv.FormatBool(c.MayResume)})

@@ -12,13 +12,22 @@ import (
 	"blaiseboard/internal/testkit"
 )
 
-// imageScript makes an image from busybox alone, so that no registry is needed. $1 can change its files first.
+// imageScript makes an image from busybox alone, so that no registry is needed. $1 can change its files first, and set user.
 const imageScript = `
 root=$(mktemp -d) && trap 'rm -rf "$root"' EXIT && cd "$root" && chmod 755 .
 mkdir bin root && mkdir -m 1777 tmp && cp "$(command -v busybox)" bin/busybox
 for tool in $(busybox --list); do [ -e "bin/$tool" ] || ln -s busybox "bin/$tool"; done
 eval "$1"
-tar -c . | docker import --change 'ENV PATH=/bin' - "$0"`
+tar -c . | docker import --change 'ENV PATH=/bin' ${user:+--change "USER $user"} - "$0"`
+
+// WithPrograms is a change to an image that copies these programs of the machine into /bin, with their libraries.
+func WithPrograms(programs ...string) string {
+	return `for program in ` + strings.Join(programs, " ") + `; do
+	program=$(command -v "$program"); cp --remove-destination "$program" bin/
+	for lib in $(ldd "$program" | grep -o '/[^ ]*'); do mkdir -p ".${lib%/*}"; cp "$lib" ".$lib"; done
+done
+`
+}
 
 // Image returns the name of an image that has only busybox, after a script has changed its files.
 func Image(t testing.TB, change string) string {

@@ -24,6 +24,8 @@ type Project struct {
 	T         testing.TB
 	Dir, Home string
 	Env       []string
+	// user is nil for the tests' own.
+	user *syscall.Credential
 }
 
 // NewProject makes a project, with no blaise.yml if config is empty.
@@ -50,6 +52,9 @@ func NewProject(t testing.TB, config string) *Project {
 func (p *Project) Write(name, text string) {
 	p.T.Helper()
 	testkit.Must(p.T, os.WriteFile(filepath.Join(p.Dir, name), []byte(text), 0o644))
+	if p.user != nil {
+		testkit.Must(p.T, os.Chown(filepath.Join(p.Dir, name), int(p.user.Uid), int(p.user.Gid)))
+	}
 }
 
 // Read returns a file of the project, or "" if it is not there.
@@ -71,7 +76,7 @@ func (p *Project) Script(name, script string) {
 // Command returns a command that runs in the project, and is looked up on its PATH.
 func (p *Project) Command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "/bin/sh", append([]string{"-c", `exec "$@"`, "sh"}, args...)...)
-	cmd.Dir, cmd.Env = p.Dir, p.Env
+	cmd.Dir, cmd.Env, cmd.SysProcAttr = p.Dir, p.Env, &syscall.SysProcAttr{Credential: p.user}
 	return cmd
 }
 

@@ -3,7 +3,7 @@ package docker
 import (
 	"context"
 	"fmt"
-	"strings"
+	"io"
 	"time"
 
 	"blaiseboard/internal/runner/plug"
@@ -28,13 +28,33 @@ type Client struct {
 	Host plug.Machine
 	// Runner is the id of the runner's store.
 	Runner string
+	// KeyFiles are the ends of the paths under which agents save keys, such as ".codex/auth.json". No snapshot gets those.
+	KeyFiles []string
+	// Guard may be nil.
+	Guard Guard
+}
+
+// Guard watches over a file that runs on the host, and so must not be written by a container.
+type Guard interface {
+	// Paths returns the file's absolute path, and its real one if that differs.
+	Paths() []string
+	// Open is called before a session's container runs with the file in a mount, and Close once it has stopped.
+	Open(session string) error
+	Close(session string) error
 }
 
 func containerOf(session string) string { return containerPrefix + session }
 func snapshotOf(session string) string  { return snapshotRepo + ":" + session }
 
+// trialOf names the container that shows, for a moment, that a new snapshot can start.
+func trialOf(session string) string { return containerOf(session) + "-trial" }
+
 func (c Client) run(ctx context.Context, args ...string) (string, error) {
-	out, err := plug.Place{Machine: c.Host}.Output(ctx, plug.Command{Args: append([]string{"docker"}, args...)})
+	return c.feed(ctx, nil, args...)
+}
+
+func (c Client) feed(ctx context.Context, stdin io.Reader, args ...string) (string, error) {
+	out, err := plug.Place{Machine: c.Host}.Output(ctx, plug.Command{Args: append([]string{"docker"}, args...), Stdin: stdin})
 	if err != nil {
 		return "", fmt.Errorf("docker %s: %w", args[0], err)
 	}
@@ -50,51 +70,4 @@ func (c Client) do(ctx context.Context, args ...string) error {
 // finish the call anyway, after whatever was meant to undo it.
 func uninterruptible(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
-}
-
-// state returns the state of a session's container, or "" if there is none. It
-// asks for a list, since only an empty list is the daemon's own "not there".
-func (c Client) state(ctx context.Context, session string) (string, error) {
-	return c.run(ctx, "ps", "--all", "--filter", "name=^/?"+containerOf(session)+"$", "--format", "{{.State}}")
-}
-
-func (c Client) hasSnapshot(ctx context.Context, session string) (bool, error) {
-	id, err := c.run(ctx, "images", "--quiet", snapshotOf(session))
-	return id != "", err
-}
-
-func (c Client) stop(ctx context.Context, session string) error {
-	return c.do(ctx, "stop", containerOf(session))
-}
-
-// removeContainer takes the image's anonymous volumes along.
-func (c Client) removeContainer(ctx context.Context, session string) error {
-	if state, err := c.state(ctx, session); state == "" {
-		return err
-	}
-	return c.do(ctx, "rm", "--force", "--volumes", containerOf(session))
-}
-
-func (c Client) removeSnapshot(ctx context.Context, session string) error {
-	exists, err := c.hasSnapshot(ctx, session)
-	if exists {
-		err = c.do(ctx, "rmi", "--no-prune", snapshotOf(session))
-	}
-	if err != nil {
-		return err
-	}
-	return c.removeOlderSnapshots(ctx, session)
-}
-
-// removeOlderSnapshots goes by label. Docker's own pruning of parents would take an untagged base image too.
-func (c Client) removeOlderSnapshots(ctx context.Context, session string) error {
-	for {
-		ids, err := c.run(ctx, "images", "--quiet", "--no-trunc", "--filter", "dangling=true", "--filter", "label="+sessionLabel+"="+session)
-		if ids == "" {
-			return err
-		}
-		if err := c.do(ctx, append([]string{"rmi", "--no-prune"}, strings.Fields(ids)...)...); err != nil {
-			return err
-		}
-	}
 }

@@ -3,109 +3,146 @@ package docker
 import (
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"blaiseboard/internal/runner/plug"
 )
 
-// groupScript gives a command a process group of its own. setsid would fork and
-// return at once if it led a group itself, so it must not be the shell's last command.
-const groupScript = `setsid /bin/sh -c "$0" sh "$@"; exit $?`
+const idleScript = "while :; do sleep 3600; done"
 
-// reapScript kills the group of every process that has the mark in $1, until none is left.
-const reapScript = `
-mark=$1
-for try in 1 2 3 4 5 6 7 8 9 10; do
-	found=
-	for dir in /proc/[0-9]*; do
-		tr '\0' '\n' 2>/dev/null <"$dir/environ" | grep -qx "$mark" || continue
-		found=1
-		read -r stat 2>/dev/null <"$dir/stat" || continue
-		set -- ${stat##*) }
-		[ "$3" -gt 1 ] && kill -9 "-$3" 2>/dev/null
-		kill -9 "${dir#/proc/}" 2>/dev/null
-	done
-	[ -n "$found" ] || exit 0
-done
-exit 1`
+// record is what the plug stores with a session. A container that is made from its snapshot is made the same.
+type record struct {
+	layout
+	Fence
+	users
+	// Guarded is set where a mount shows the guard's file.
+	Guarded bool `json:"guarded,omitempty"`
+	// Started is the run of the container that the hooks ran in. It is empty after a pause.
+	Started string `json:"started,omitempty"`
+	// Parent is the id of the snapshot that the container was made from, and so has moved on from.
+	Parent string `json:"parent,omitempty"`
+}
 
 // container is the machine that the later plugs and the agent run on.
 type container struct {
-	client  Client
-	session string
-	layout  layout
-	awake   bool
+	client        Client
+	session, name string
+	record
 }
 
-// ready wakes the container if it must. A later plug's teardown comes after this plug's pause, and still runs inside.
-func (c *container) ready(ctx context.Context) error {
-	if c.awake {
-		return nil
+func (c *container) status(ctx context.Context) (status, error) { return c.client.status(ctx, c.name) }
+
+func (c *container) create(ctx context.Context, image string) error {
+	args := []string{
+		"create", "--init", "--pull", "never", "--name", c.name, "--entrypoint", "/bin/sh",
+		"--label", runnerLabel + "=" + c.client.Runner, "--label", sessionLabel + "=" + c.session,
 	}
-	err := c.wake(ctx)
-	c.awake = err == nil
+	option := func(name, value string) {
+		if value != "" {
+			args = append(args, "--"+name+"="+value)
+		}
+	}
+	option("workdir", c.Workdir)
+	option("user", c.User)
+	option("network", c.Network)
+	option("cpus", c.CPUs)
+	option("memory", c.Memory)
+	option("memory-swap", c.Memory) // Docker would allow as much again in swap.
+	for _, mount := range c.all() {
+		option("mount", mountArgument(mount))
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.client.secretProxies(ctx))) {
+		option("env", name+"=")
+	}
+	var profile io.Reader
+	if c.NestedSandbox {
+		option("security-opt", "seccomp=/dev/stdin")
+		option("security-opt", "apparmor=unconfined") // Docker's AppArmor profile forbids every mount.
+		profile = strings.NewReader(nestingProfile())
+	}
+	c.makeMountPoints()
+	ctx, cancel := uninterruptible(ctx)
+	defer cancel()
+	_, err := c.client.feed(ctx, profile, append(args, "--", image, "-c", idleScript)...)
 	return err
 }
 
-// Start implements plug.Machine. Values travel in the client's environment under
-// numbered names, so that they show in no arguments and no configuration.
-func (c *container) Start(ctx context.Context, command plug.Command) (plug.Process, error) {
-	if err := c.ready(ctx); err != nil {
-		return nil, err
+func (c *container) start(ctx context.Context) error {
+	if c.Guarded && c.client.Guard != nil {
+		if err := c.client.Guard.Open(c.session); err != nil {
+			return err
+		}
 	}
-	args := []string{"docker", "exec", "--interactive", "--env", plug.MarkVariable + "=" + command.Mark}
-	if command.Dir != "" {
-		args = append(args, "--workdir", command.Dir)
-	}
-	var script strings.Builder
-	numbered := map[string]string{}
-	for i, name := range slices.Sorted(maps.Keys(command.Env)) {
-		alias := fmt.Sprint("BLAISE_ENV_", i)
-		numbered[alias], args = command.Env[name], append(args, "--env", alias)
-		fmt.Fprintf(&script, `export %s="$%s"; unset %[2]s; `, name, alias)
-	}
-	script.WriteString(`exec "$@"`)
-	command.Args = slices.Concat(args, []string{containerOf(c.session), "/bin/sh", "-c", groupScript, script.String()}, command.Args)
-	// The client has a mark of its own. A local daemon's processes are visible on the host, and only the script inside the container may kill them.
-	mark := command.Mark
-	command.Dir, command.Env, command.Mark = "", numbered, plug.NewMark()
-	client, err := c.client.Host.Start(ctx, command)
-	if err != nil {
-		return nil, err
-	}
-	return &process{Process: client, container: c, mark: mark}, nil
+	ctx, cancel := uninterruptible(ctx)
+	defer cancel()
+	return c.client.do(ctx, "start", c.name)
 }
 
-// Reap implements plug.Machine.
-func (c *container) Reap(ctx context.Context, mark string) error {
-	failure := c.client.do(ctx, "exec", containerOf(c.session), "/bin/sh", "-c", reapScript, "sh", plug.MarkVariable+"="+mark)
-	if failure == nil {
+func (c *container) closeGuard() error {
+	if c.client.Guard == nil {
 		return nil
 	}
-	// A container that does not run has nothing to kill.
-	if state, err := c.client.state(ctx, c.session); state != "running" {
+	return c.client.Guard.Close(c.session)
+}
+
+// noteStart lets a later look tell whether the container has run all along.
+func (c *container) noteStart(ctx context.Context) error {
+	ctx, cancel := uninterruptible(ctx)
+	defer cancel()
+	found, err := c.status(ctx)
+	c.Started = found.started
+	return err
+}
+
+// Wake implements plug.Sleeper.
+func (c *container) Wake(ctx context.Context) error { return c.wake(ctx, func(string) {}) }
+
+// wake makes the container run. One that exists is newer than any snapshot, and so comes first.
+func (c *container) wake(ctx context.Context, announce func(string)) error {
+	found, err := c.status(ctx)
+	if err != nil {
 		return err
 	}
-	return failure
+	if found.state == gone {
+		id, err := c.fallBackToSnapshot(ctx, announce)
+		if err != nil {
+			return err
+		}
+		if id == "" {
+			return fmt.Errorf("%w: the container %s is gone, and there is no snapshot of it", plug.ErrLost, c.name)
+		}
+		if err := c.create(ctx, snapshotOf(c.session)); err != nil {
+			return err
+		}
+		c.Parent = id
+	}
+	return c.makeRun(ctx, found)
 }
 
-// process is a docker exec. What it runs would survive it, so that is killed from inside.
-type process struct {
-	plug.Process
-	container *container
-	mark      string
-	killed    sync.Once
+func (c *container) makeRun(ctx context.Context, found status) error {
+	switch found.state {
+	case running:
+		return nil
+	case frozen:
+		return c.client.do(ctx, "unpause", c.name)
+	}
+	return c.start(ctx)
 }
 
-func (p *process) Kill() {
-	p.killed.Do(func() {
-		ctx, cancel := uninterruptible(context.Background())
-		defer cancel()
-		// The client goes first, so that it cannot start the command after the search for it.
-		p.Process.Kill()
-		_ = p.container.Reap(ctx, p.mark) // With the daemon away, the next pause ends it.
-	})
+// script runs a script of the plug's own inside, as a user. The container's own user is "".
+func (c *container) script(ctx context.Context, user, script string, args ...string) (string, error) {
+	return c.client.run(ctx, c.scriptCall(user, script, args...)...)
+}
+
+func (c *container) scriptCall(user, script string, args ...string) []string {
+	return slices.Concat([]string{"exec", "--interactive", "--user=" + user, c.name, "/bin/sh", "-c", script, "sh"}, args)
+}
+
+// BlocksNamespaces reports whether a machine is a container in which an agent's own sandbox cannot start, for want of nested_sandbox.
+func BlocksNamespaces(machine plug.Machine) bool {
+	c, contained := machine.(*container)
+	return contained && !c.NestedSandbox
 }

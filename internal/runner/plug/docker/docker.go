@@ -12,13 +12,6 @@ import (
 	"blaiseboard/internal/runner/plug"
 )
 
-const (
-	defaultWorkdir = "/workspace"
-	idleScript     = "while :; do sleep 3600; done"
-	// probeScript prints the working directory, or says what the image lacks.
-	probeScript = `for tool in setsid sleep tr grep; do command -v "$tool" >/dev/null || { echo "it has no $tool" >&2; exit 1; }; done; pwd`
-)
-
 // Plug is blaise:docker with its inputs.
 type Plug struct {
 	Inputs
@@ -34,122 +27,174 @@ func (p Plug) Machine(session string, effect plug.Effect) plug.Machine {
 }
 
 func (p Plug) container(session string, effect plug.Effect) *container {
-	c := &container{client: p.Client, session: session}
-	_ = json.Unmarshal(effect.State, &c.layout) // Before the start there is no state.
+	c := &container{client: p.Client, session: session, name: containerOf(session)}
+	_ = json.Unmarshal(effect.State, &c.record) // Before the start there is no state.
 	return c
 }
 
 // Run implements plug.Plug.
-func (p Plug) Run(ctx context.Context, call plug.Call) (plug.Effect, error) {
-	c, effect := p.container(call.Session, call.Effect), call.Effect
+func (p Plug) Run(ctx context.Context, call plug.Call) (effect plug.Effect, err error) {
+	call.Hide(p.Client.proxySecrets(ctx)...)
+	c := p.container(call.Session, call.Effect)
+	effect = plug.Effect{Dir: call.Effect.Dir, Detail: "container " + c.name}
 	switch call.Hook {
 	case lifecycle.Start:
-		return p.start(ctx, c, call)
+		effect.Dir, err = p.start(ctx, c, call)
 	case lifecycle.Resume:
-		effect.Detail = "container " + containerOf(c.session)
-		return effect, c.wake(ctx)
+		err = resume(ctx, c, call)
 	case lifecycle.Pause:
-		snapshot, err := c.pause(ctx, call.MayResume && p.Pause == PauseCommit)
-		if snapshot {
+		var saved bool
+		if saved, err = pause(ctx, c, call, call.MayResume && p.Pause == PauseCommit); saved {
 			effect.Detail = "snapshot " + snapshotOf(c.session)
 		}
-		return effect, err
+	default:
+		return plug.Effect{}, teardown(ctx, c)
 	}
-	return plug.Effect{}, cmp.Or(p.Client.removeContainer(ctx, c.session), p.Client.removeSnapshot(ctx, c.session))
+	if err == nil {
+		effect.State, err = json.Marshal(c.record)
+	}
+	return effect, err
 }
 
-func (p Plug) start(ctx context.Context, c *container, call plug.Call) (plug.Effect, error) {
+// start returns the container's working directory.
+func (p Plug) start(ctx context.Context, c *container, call plug.Call) (string, error) {
 	// An earlier try may have left one, if the daemon went away before it could be removed.
-	if err := p.Client.removeContainer(ctx, c.session); err != nil {
-		return plug.Effect{}, err
+	if err := p.Client.removeContainer(ctx, c.name); err != nil {
+		return "", err
 	}
 	if p.Client.do(ctx, "image", "inspect", "--format", "{{.Id}}", "--", p.Image) != nil {
 		fmt.Fprintln(call.Output, "pulling", p.Image)
 		if err := p.Client.do(ctx, "pull", "--quiet", "--", p.Image); err != nil {
-			return plug.Effect{}, fmt.Errorf("the image %s is missing and could not be pulled: %w", p.Image, err)
+			return "", fmt.Errorf("the image %s is missing and could not be pulled: %w", p.Image, err)
 		}
 	}
-	c.layout = p.layoutIn(call.Place)
-	dir, err := c.createAndProbe(ctx, p.Image)
+	c.record = record{layout: p.layoutIn(call.Place), Fence: p.Fence}
+	if p.Client.Guard != nil {
+		for _, file := range p.Client.Guard.Paths() {
+			c.Guarded = c.protect(file) || c.Guarded
+		}
+	}
+	dir, err := c.bringUp(ctx, p.Image)
 	if err != nil {
 		ctx, cancel := uninterruptible(ctx)
 		defer cancel()
-		return plug.Effect{}, errors.Join(err, p.Client.removeContainer(ctx, c.session))
+		return "", errors.Join(err, p.Client.removeContainer(ctx, c.name), c.closeGuard())
 	}
-	state, err := json.Marshal(c.layout)
-	return plug.Effect{Dir: dir, Detail: "container " + containerOf(c.session), State: state}, err
+	return dir, nil
 }
 
-// createAndProbe makes and starts the container, and returns its working directory.
-func (c *container) createAndProbe(ctx context.Context, image string) (string, error) {
+func (c *container) bringUp(ctx context.Context, image string) (string, error) {
 	if err := c.create(ctx, image); err != nil {
 		return "", err
 	}
-	if err := c.client.do(ctx, "start", containerOf(c.session)); err != nil {
+	if err := c.start(ctx); err != nil {
 		return "", err
 	}
-	dir, err := c.client.run(ctx, "exec", containerOf(c.session), "/bin/sh", "-c", probeScript)
-	if err != nil && ctx.Err() == nil {
-		err = fmt.Errorf("the image %s cannot run commands, which takes /bin/sh and the tools of busybox: %w", image, err)
+	found, err := c.probe(ctx)
+	if err != nil {
+		return "", fmt.Errorf("the image %s cannot run commands, which takes /bin/sh and the tools of busybox: %w", image, err)
 	}
-	return dir, err
+	if err := c.setUpUser(ctx, found); err != nil {
+		return "", fmt.Errorf("cannot give the agent's user a home in the image %s: %w", image, err)
+	}
+	return found.dir, c.noteStart(ctx)
 }
 
-func (c *container) create(ctx context.Context, image string) error {
-	args := []string{
-		"create", "--init", "--pull", "never", "--name", containerOf(c.session), "--entrypoint", "/bin/sh",
-		"--label", runnerLabel + "=" + c.client.Runner, "--label", sessionLabel + "=" + c.session,
-	}
-	if c.layout.Workdir != "" {
-		args = append(args, "--workdir", c.layout.Workdir)
-	}
-	if c.layout.Volume != "" {
-		args = append(args, "--mount", mountArgument(plug.Mount{Source: c.layout.Volume, Target: c.layout.Workdir}))
-	}
-	for _, mount := range c.layout.Mounts {
-		args = append(args, "--mount", mountArgument(mount))
-	}
-	ctx, cancel := uninterruptible(ctx)
-	defer cancel()
-	return c.client.do(ctx, append(args, "--", image, "-c", idleScript)...)
-}
-
-// wake makes the container run. One that exists is newer than any snapshot, and so comes first.
-func (c *container) wake(ctx context.Context) error {
-	state, err := c.client.state(ctx, c.session)
-	if err != nil || state == "running" {
-		return err
-	}
-	if state == "" {
-		exists, err := c.client.hasSnapshot(ctx, c.session)
-		if err == nil && !exists {
-			err = fmt.Errorf("the container %s is gone, and there is no snapshot of it", containerOf(c.session))
-		}
-		if err == nil {
-			err = c.create(ctx, snapshotOf(c.session))
-		}
-		if err != nil {
-			return err
+func resume(ctx context.Context, c *container, call plug.Call) error {
+	// Most often the container is there, and this is all that it takes.
+	if c.start(ctx) != nil {
+		if err := c.wake(ctx, call.Announce); err != nil {
+			return errors.Join(err, c.closeGuard())
 		}
 	}
-	ctx, cancel := uninterruptible(ctx)
-	defer cancel()
-	return c.client.do(ctx, "start", containerOf(c.session))
+	return c.noteStart(ctx)
 }
 
 // pause reports whether a snapshot is all that is left.
-func (c *container) pause(ctx context.Context, commit bool) (bool, error) {
-	if state, err := c.client.state(ctx, c.session); state == "" {
-		return err == nil && commit, err // A runner that crashed had got this far already.
-	}
-	if err := c.client.stop(ctx, c.session); err != nil || !commit {
+func pause(ctx context.Context, c *container, call plug.Call, commit bool) (saved bool, err error) {
+	found, err := c.status(ctx)
+	if err != nil {
 		return false, err
 	}
-	if err := c.client.do(ctx, "commit", containerOf(c.session), snapshotOf(c.session)); err != nil {
+	c.Started = ""
+	if found.state == gone {
+		// It was removed from outside, or a runner that crashed had got this far already.
+		id, err := c.fallBackToSnapshot(ctx, call.Announce)
+		return id != "", cmp.Or(err, c.closeGuard())
+	}
+	var windDownErr error
+	if found.state == running || found.state == frozen || commit || c.RootHooks {
+		windDownErr = c.windDown(ctx, found)
+	}
+	if commit && windDownErr == nil {
+		windDownErr = c.removeKeys(ctx, call)
+	}
+	if err := c.client.do(ctx, "stop", c.name); err != nil {
+		return false, err
+	}
+	if err := c.closeGuard(); err != nil || !commit {
+		return false, cmp.Or(err, windDownErr)
+	}
+	if err = windDownErr; err == nil {
+		err = c.commit(ctx)
+	}
+	if err != nil {
 		return false, fmt.Errorf("warning: no snapshot was made, so the container is kept, stopped: %w", err)
 	}
-	if err := c.client.removeContainer(ctx, c.session); err != nil {
+	c.Parent = ""
+	if err := c.client.removeContainer(ctx, c.name); err != nil {
 		return false, err
 	}
 	return true, c.client.removeOlderSnapshots(ctx, c.session)
+}
+
+func teardown(ctx context.Context, c *container) error {
+	found, err := c.status(ctx)
+	if err != nil {
+		return err
+	}
+	// No pause comes before the teardown of a failed start, and a later plug's teardown wakes the container after one.
+	if neverPaused := c.Started != ""; found.state == running || found.state != gone && c.RootHooks && neverPaused {
+		// A container that cannot even do this must still go.
+		if err := c.windDown(ctx, found); errors.Is(err, errNotHandedOver) {
+			return err
+		}
+	}
+	if err := c.client.removeContainer(ctx, c.name); err != nil {
+		return err
+	}
+	return cmp.Or(c.client.removeSnapshot(ctx, c.session), c.closeGuard())
+}
+
+// Inspect implements plug.Inspector.
+func (p Plug) Inspect(ctx context.Context, call plug.Call) (plug.Finding, error) {
+	call.Hide(p.Client.proxySecrets(ctx)...)
+	c := p.container(call.Session, call.Effect)
+	finding := func(condition plug.Condition, what string) plug.Finding {
+		return plug.Finding{Condition: condition, Note: "the container " + c.name + " " + what}
+	}
+	found, err := c.status(ctx)
+	switch {
+	case err != nil:
+		return plug.Finding{}, err
+	case found.state == running && c.Started != "" && found.started != c.Started:
+		return finding(plug.Stopped, "was restarted from outside"), nil
+	case found.state == running:
+		return plug.Finding{Condition: plug.Running}, nil
+	case found.state != gone:
+		return finding(plug.Stopped, "was stopped from outside"), nil
+	}
+	id, err := p.Client.snapshotID(ctx, c.session)
+	if id != "" {
+		return finding(plug.Stopped, "was removed from outside"), nil
+	}
+	return finding(plug.Lost, "was removed from outside, and there is no snapshot of it"), err
+}
+
+// Foretell implements plug.Foreteller.
+func (p Plug) Foretell(_ context.Context, call plug.Call) (plug.Ending, error) {
+	if call.Effect.Detail == "" {
+		return plug.Ending{}, nil
+	}
+	return plug.Ending{Removes: []string{"the " + call.Effect.Detail + ", with the agent's own logs and every other file outside its mounts"}}, nil
 }

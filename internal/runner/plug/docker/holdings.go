@@ -34,9 +34,10 @@ func (c Client) Holdings(ctx context.Context) ([]Holding, error) {
 			holdings = append(holdings, Holding{Container, name, session})
 		}
 	}
-	tags, err := c.run(ctx, "images", "--filter", ours, "--format", "{{.Tag}}", snapshotRepo)
-	for _, session := range strings.Fields(tags) {
-		if strings.HasPrefix(session, "sesn_") {
+	// Podman takes no name beside a filter, and puts localhost/ in front of one.
+	images, err := c.run(ctx, "images", "--filter", ours, "--format", "{{.Repository}}:{{.Tag}}")
+	for _, image := range strings.Fields(images) {
+		if session, named := strings.CutPrefix(strings.TrimPrefix(image, "localhost/"), snapshotRepo+":"); named && strings.HasPrefix(session, "sesn_") {
 			holdings = append(holdings, Holding{Snapshot, snapshotOf(session), session})
 		}
 	}
@@ -46,7 +47,7 @@ func (c Client) Holdings(ctx context.Context) ([]Holding, error) {
 // Remove removes a holding.
 func (c Client) Remove(ctx context.Context, h Holding) error {
 	if h.Kind == Container {
-		return c.removeContainer(ctx, h.Session)
+		return c.removeContainer(ctx, h.Name)
 	}
 	return c.removeSnapshot(ctx, h.Session)
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 )
 
 // Import implements plug.Machine. The copy is named for its content, so that it is made only once.
@@ -22,17 +23,15 @@ func (c *container) Import(ctx context.Context, path string) (string, error) {
 	}
 	digest := sha256.Sum256(program)
 	inside := fmt.Sprintf("/.%s-%x", filepath.Base(path), digest[:6])
-	if err := c.ready(ctx); err != nil {
-		return "", err
-	}
-	name := containerOf(c.session)
-	if c.client.do(ctx, "exec", name, "/bin/sh", "-c", `test -x "$0"`, inside) == nil {
+	if _, err := c.script(ctx, root, `test -x "$1"`, inside); err == nil {
 		return inside, nil
 	}
-	ctx, cancel := uninterruptible(ctx) // Half a copy would pass for a whole one.
-	defer cancel()
-	return inside, c.client.do(ctx, "cp", "--follow-link", path, name+":"+inside)
+	_, err = c.client.feed(ctx, bytes.NewReader(program), c.scriptCall(root, copyScript, inside, strconv.Itoa(len(program)))...)
+	return inside, err
 }
+
+// copyScript makes stdin a program that every user can run, whatever its mode on the host. Half a copy never gets the name.
+const copyScript = `cat >"$1.$$" && [ $(wc -c <"$1.$$") = "$2" ] && chmod 755 "$1.$$" && mv "$1.$$" "$1"`
 
 func selfContained(program []byte) bool {
 	file, err := elf.NewFile(bytes.NewReader(program))

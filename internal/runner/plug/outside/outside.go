@@ -69,7 +69,7 @@ func (p Plug) Run(ctx context.Context, call plug.Call) (plug.Effect, error) {
 func (p Plug) call(ctx context.Context, call plug.Call) (string, error) {
 	program, err := exec.LookPath(Prefix + p.Name)
 	if err == nil {
-		program, err = call.Place.Machine.Import(ctx, program)
+		program, err = call.HookPlace().Import(ctx, program)
 	}
 	if err != nil {
 		return "", err

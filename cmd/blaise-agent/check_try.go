@@ -1,0 +1,77 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"blaiseboard/internal/runner/config"
+	"blaiseboard/internal/runner/plug"
+	"blaiseboard/internal/runner/plug/docker"
+)
+
+const trialTimeout = time.Minute
+
+// trial is something that a session will do, and how it went.
+type trial struct {
+	what string
+	// warning is for what a session can do without.
+	warning string
+	err     error
+}
+
+const writeScript = `file=$1/.blaise-check-$$; echo >"$file" && rm "$file"`
+
+// gitScript prints a word where there is nothing to try.
+const gitScript = `
+dir=$PWD
+until [ -e "$dir/.git" ]; do [ -n "$dir" ] || { echo outside; exit; }; dir=${dir%/*}; done
+command -v git >/dev/null || { echo missing; exit; }
+git status --short >/dev/null`
+
+// tryAsAgent does in an agent's place what its sessions will do there.
+func tryAsAgent(ctx context.Context, entry config.Agent, place plug.Place) []trial {
+	run := func(script string) (string, error) {
+		ctx, cancel := context.WithTimeout(ctx, trialTimeout)
+		defer cancel()
+		return place.Output(ctx, plug.Command{Args: []string{"/bin/sh", "-c", script}})
+	}
+	_, err := run(`set -- "$PWD"; ` + writeScript)
+	trials := []trial{{what: "a write in " + place.Dir, err: err}}
+	if _, err := run(`set -- "${HOME:?}"; ` + writeScript); err != nil {
+		trials = append(trials, trial{warning: fmt.Sprintf("it cannot write in its home, where an agent keeps its conversations: %v", err)})
+	}
+	switch answer, err := run(gitScript); answer {
+	case "outside":
+	case "missing":
+		trials = append(trials, trial{warning: "its directory is a repository, and it has no git"})
+	default:
+		trials = append(trials, trial{what: "git status", err: err})
+	}
+	if hasOwnSandbox(entry) {
+		trials = append(trials, trySandbox(entry, place, run))
+	}
+	return trials
+}
+
+// hasOwnSandbox is true of Codex, in every mode but the one that turns its sandbox off.
+func hasOwnSandbox(entry config.Agent) bool {
+	return strings.Contains(agentName(entry.Command), "codex") && !strings.Contains(entry.Mode, "full-access")
+}
+
+const nestedSandboxAdvice = "Codex runs each command in a sandbox of its own, which Docker's confinement does not let start: " +
+	"add `nested_sandbox: true` to the inputs of blaise:docker, and make a new session"
+
+func trySandbox(entry config.Agent, place plug.Place, run func(script string) (string, error)) trial {
+	const word = "sandboxed"
+	answer, err := run(strings.TrimSpace(entry.Command) + " cli sandbox -- echo " + word)
+	switch {
+	case err == nil && !strings.HasSuffix(answer, word):
+		return trial{warning: "its sandbox was not tried: its command does not take `cli sandbox`"}
+	case err != nil && docker.BlocksNamespaces(place.Machine):
+		err = errors.Join(errors.New(nestedSandboxAdvice), err)
+	}
+	return trial{what: "a command in its sandbox", err: err}
+}

@@ -1,0 +1,22 @@
+package birth
+
+import (
+	"io/fs"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// Of describes the file at a path, and does not follow a link there.
+func Of(path string) (File, error) {
+	var stat unix.Statx_t
+	if err := unix.Statx(unix.AT_FDCWD, path, unix.AT_SYMLINK_NOFOLLOW, unix.STATX_BASIC_STATS|unix.STATX_BTIME, &stat); err != nil {
+		return File{}, &fs.PathError{Op: "statx", Path: path, Err: err}
+	}
+	changed := time.Unix(stat.Ctime.Sec, int64(stat.Ctime.Nsec))
+	file := File{Inode: stat.Ino, Owner: int(stat.Uid), Born: changed, Changed: changed}
+	if stat.Mask&unix.STATX_BTIME != 0 {
+		file.Born = time.Unix(stat.Btime.Sec, int64(stat.Btime.Nsec))
+	}
+	return file, nil
+}
