@@ -22,7 +22,8 @@ func TestNoKeyOfAnAgentOrAProxyIsInASnapshot(t *testing.T) {
 	p.Write("../home/.docker/config.json", `{"proxies": {"default": {"httpsProxy": "http://ann:`+password+`@proxy.test:3128", "noProxy": "intranet"}}}`)
 	s := contained(t, p.Listen())
 	s.Say("hello", model.Finished)
-	testkit.Contains(t, s.Last(model.RunnerHook), "@proxy.test:3128, intranet, not mine")
+	testkit.Contains(t, s.Last(model.RunnerHook), "[secret]@proxy.test:3128, intranet, not mine")
+	testkit.Equal(t, strings.Contains(s.Log(), password), false)
 	testkit.Contains(t, asAgent(t, s, `mkdir -p ~/.codex/shell_snapshots; echo "$OWN" >~/.codex/auth.json; env >~/.codex/shell_snapshots/1.sh
 		echo memory >~/.codex/history; cat ~/.codex/shell_snapshots/*`), password, key)
 	pauseNow(s)

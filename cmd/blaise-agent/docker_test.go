@@ -291,6 +291,7 @@ func TestPruneRemovesOnlyThisRunnersLeftovers(t *testing.T) {
 	users := rt.Docker(t, "create", "--label", "blaise.runner="+owner, "--label", "blaise.session=sesn_gone", rt.Image(t, ""), "true")
 	defer rt.Docker(t, "rm", users)
 	p.Write("../home/away", "")
+	lost.Post("/archive", wire.ArchiveRequest{Force: true})
 	lost.Do(http.MethodDelete, lost.Path, nil)
 	testkit.Contains(t, p.Run(1, "blaise-agent", "prune"), "no.sock")
 	testkit.Must(t, os.Remove(filepath.Join(p.Home, "away")))

@@ -45,7 +45,7 @@ func TestMiseGivesItsToolsAndVariablesToWhatFollows(t *testing.T) {
 	testkit.Contains(t, s.Say("hello", model.Failed).Reason, "blaise:mise failed to start", "mise.toml")
 	p.Write("mise.toml", miseFile)
 	s.Say("hello", model.Finished)
-	testkit.Equal(t, strings.HasPrefix(s.Last(model.RunnerHook), "hello test unset "), true)
+	testkit.Equal(t, s.Last(model.RunnerHook), "hello test unset [secret]\n")
 	testkit.Contains(t, s.Log(), `left a variable out: \"log.level\" is not a variable name`)
 	testkit.Contains(t, p.Read("env"), "HOME="+p.Home, "PHRASE=open sesame street")
 	testkit.Equal(t, strings.Contains(p.Read("env"), "GONE=") || strings.Contains(p.Read("env"), "ABOVE="), false)
@@ -54,7 +54,7 @@ func TestMiseGivesItsToolsAndVariablesToWhatFollows(t *testing.T) {
 	in.Signal(syscall.SIGTERM)
 	s = p.Listen().Session(s.ID)
 	s.Say("hello", model.Finished)
-	testkit.Contains(t, s.Last(model.RunnerHook), "hello again")
+	testkit.Equal(t, s.Last(model.RunnerHook), "hello again [secret]\n")
 }
 
 func TestMiseTrustsNothingInAProjectWithNoConfig(t *testing.T) {
@@ -73,6 +73,6 @@ func TestMiseAndOutsidePlugsRunInsideTheContainer(t *testing.T) {
 	p.AsUser()
 	s := contained(t, p.Listen())
 	s.Say("hello", model.Finished)
-	testkit.Contains(t, s.Texts(model.RunnerHook)[2], "hello test unset ")
+	testkit.Contains(t, s.Texts(model.RunnerHook)[2], "hello test unset [secret]")
 	testkit.Equal(t, s.Last(model.RunnerHook), "/src hello\n")
 }

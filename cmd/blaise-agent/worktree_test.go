@@ -1,6 +1,7 @@
 package main
 
 import (
+	"net/http"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -48,7 +49,7 @@ func TestTheWorktreePlugKeepsSessionsApartAndLosesNoWork(t *testing.T) {
 		dir := worktreeOf(p, s.ID)
 		testkit.Equal(t, p.Read("../home/"+s.ID), dir+"\n")
 		p.Run(0, "sh", "-ec", `cd "$0"; `+tc.work, dir)
-		testkit.Contains(t, callWorktreePlug(p, ".", "foretell", s.ID), tc.foretold)
+		testkit.Contains(t, s.Do(http.MethodGet, s.Path+"/ending", nil).Raw, tc.foretold)
 		end(t, s)
 		testkit.Contains(t, s.Summary().Reason, tc.left)
 		remains, _ := filepath.Glob(dir)
@@ -58,20 +59,20 @@ func TestTheWorktreePlugKeepsSessionsApartAndLosesNoWork(t *testing.T) {
 	testkit.Contains(t, p.Run(0, "git", "log", "--branches", "--format=%s"), "adrift")
 }
 
-// callWorktreePlug runs the plug in a directory of the project, as the runner would.
-func callWorktreePlug(p *rt.Project, dir, hook, session string) string {
+// callWorktreePlug runs the plug as the runner would.
+func callWorktreePlug(p *rt.Project, hook, session string) string {
 	p.T.Helper()
-	return p.Run(0, "sh", "-ec", `cd "$0"; printf '{"hook":"%s","session_id":"%s"}' "$1" "$2" | blaise-plug-worktree "$1"`, dir, hook, session)
+	return p.Run(0, "sh", "-ec", `printf '{"hook":"%s","session_id":"%s"}' "$0" "$1" | blaise-plug-worktree "$0"`, hook, session)
 }
 
 func TestAWorktreeThatWasRemovedStartsAgainFromItsOwnCommits(t *testing.T) {
 	p := project(t, "version: 1")
 	commitAll(p)
-	callWorktreePlug(p, ".", "start", "one")
-	testkit.Contains(t, callWorktreePlug(p, ".", "inspect", "one"), `"running"`)
+	callWorktreePlug(p, "start", "one")
+	testkit.Contains(t, callWorktreePlug(p, "inspect", "one"), `"running"`)
 	p.Run(0, "sh", "-ec", `git -C "$0" commit -qm mine --allow-empty; rm -r "$0"`, worktreeOf(p, "one"))
-	testkit.Contains(t, callWorktreePlug(p, ".", "inspect", "one"), `"lost"`, "was removed")
-	callWorktreePlug(p, ".", "start", "one")
+	testkit.Contains(t, callWorktreePlug(p, "inspect", "one"), `"lost"`, "was removed")
+	callWorktreePlug(p, "start", "one")
 	testkit.Equal(t, p.Run(0, "git", "-C", worktreeOf(p, "one"), "log", "-1", "--format=%s"), "mine\n")
 }
 

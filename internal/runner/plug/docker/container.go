@@ -22,7 +22,7 @@ type record struct {
 	Guarded bool `json:"guarded,omitempty"`
 	// Started is the run of the container that the hooks ran in. It is empty after a pause.
 	Started string `json:"started,omitempty"`
-	// Parent is the id of the snapshot that the container was made from, and so has moved on from.
+	// Parent is the id of the snapshot that the container has moved on from.
 	Parent string `json:"parent,omitempty"`
 }
 

@@ -41,7 +41,7 @@ func (p Plug) Run(ctx context.Context, call plug.Call) (effect plug.Effect, err 
 	case lifecycle.Start:
 		effect.Dir, err = p.start(ctx, c, call)
 	case lifecycle.Resume:
-		err = resume(ctx, c, call)
+		err = p.resume(ctx, c, call)
 	case lifecycle.Pause:
 		var saved bool
 		if saved, err = pause(ctx, c, call, call.MayResume && p.Pause == PauseCommit); saved {
@@ -100,14 +100,18 @@ func (c *container) bringUp(ctx context.Context, image string) (string, error) {
 	return found.dir, c.noteStart(ctx)
 }
 
-func resume(ctx context.Context, c *container, call plug.Call) error {
+func (p Plug) resume(ctx context.Context, c *container, call plug.Call) (err error) {
 	// Most often the container is there, and this is all that it takes.
 	if c.start(ctx) != nil {
 		if err := c.wake(ctx, call.Announce); err != nil {
 			return errors.Join(err, c.closeGuard())
 		}
 	}
-	return c.noteStart(ctx)
+	// A container that outlived a snapshot, as after a crash, moves on from that one too.
+	if p.Pause == PauseCommit {
+		c.Parent, err = p.Client.snapshotID(ctx, c.session)
+	}
+	return cmp.Or(err, c.noteStart(ctx))
 }
 
 // pause reports whether a snapshot is all that is left.
@@ -178,17 +182,17 @@ func (p Plug) Inspect(ctx context.Context, call plug.Call) (plug.Finding, error)
 	case err != nil:
 		return plug.Finding{}, err
 	case found.state == running && c.Started != "" && found.started != c.Started:
-		return finding(plug.Stopped, "was restarted from outside"), nil
+		return finding(plug.Stopped, "was restarted"), nil
 	case found.state == running:
 		return plug.Finding{Condition: plug.Running}, nil
 	case found.state != gone:
-		return finding(plug.Stopped, "was stopped from outside"), nil
+		return finding(plug.Stopped, "is not running"), nil
 	}
 	id, err := p.Client.snapshotID(ctx, c.session)
 	if id != "" {
-		return finding(plug.Stopped, "was removed from outside"), nil
+		return finding(plug.Stopped, "was removed"), nil
 	}
-	return finding(plug.Lost, "was removed from outside, and there is no snapshot of it"), err
+	return finding(plug.Lost, "was removed, and there is no snapshot of it"), err
 }
 
 // Foretell implements plug.Foreteller.
