@@ -20,6 +20,7 @@ const (
 	// A cache of version 1 has the same fields, but its summaries know nothing of
 	// goals or workflow runs. So they show, and are not believed.
 	cacheVersion = 2
+	cachePrefix  = "board-"
 	cacheEvery   = 30 * time.Second
 )
 
@@ -44,7 +45,7 @@ func (src *source) cachePath() string {
 	if options.CacheDir == "" || options.Record != "" {
 		return ""
 	}
-	return filepath.Join(options.CacheDir, "board-"+digestOf(src.Name, src.URL, src.Workspace)+".json")
+	return filepath.Join(options.CacheDir, cachePrefix+digestOf(src.Name, src.URL, src.Workspace)+".json")
 }
 
 // origin names the source in the archive. A fixed key is part of it: to a key of another

@@ -20,6 +20,8 @@ type Archive struct {
 	MaxBytes int64
 	// Tell, if set, hears that the archive has been made, or was corrupt and has been set aside.
 	Tell func(string)
+	// OnErase, if set, hears of the sessions that were deleted at their source.
+	OnErase func([]model.SessionKey)
 }
 
 const (

@@ -22,20 +22,18 @@ func (c *cli) archiveFor(cfg config.Config, tell func(string)) feed.Archive {
 	if cfg.Archive.Off {
 		return feed.Archive{}
 	}
-	return feed.Archive{Path: c.paths.Archive, MaxAge: cfg.Archive.MaxAge, MaxBytes: cfg.Archive.MaxBytes, Tell: tell}
+	forget := func(sessions []model.SessionKey) {
+		ids := make([]string, len(sessions))
+		for i, session := range sessions {
+			ids[i] = session.ID
+		}
+		c.forgetOutsideArchive(ids, tell)
+	}
+	return feed.Archive{Path: c.paths.Archive, MaxAge: cfg.Archive.MaxAge, MaxBytes: cfg.Archive.MaxBytes, Tell: tell, OnErase: forget}
 }
 
-// eraseFromArchive erases a session, even if the archive has been turned off since it was saved.
-func (c *cli) eraseFromArchive(session model.SessionKey) {
-	kept := archive.New(archive.Config{Path: c.paths.Archive, Tell: warn})
-	defer kept.Close()
-	if !kept.Exists() {
-		return
-	}
-	if err := kept.Erase(context.Background(), session); err != nil {
-		warn("the session is still in the archive, which 'blaiseboard archive clear' erases: " + err.Error())
-	}
-}
+// eraseFromArchive erases a session, there and in our other files.
+func (c *cli) eraseFromArchive(session model.SessionKey) { c.forget(session.ID, warn) }
 
 // archiveReport is what 'archive --json' prints.
 type archiveReport struct {
@@ -110,6 +108,9 @@ func (c *cli) showArchive() error {
 	say(os.Stdout, "  Keeps  a session for %s after its last event", humanize.Age(maxAge))
 	if !stats.Oldest.IsZero() {
 		say(os.Stdout, "  Oldest %s", stats.Oldest.Format(time.DateOnly))
+	}
+	if aside := kept.SetAside(); aside != "" {
+		say(os.Stdout, "  Also   %s, which was set aside", aside)
 	}
 	say(os.Stdout, "'blaiseboard archive clear' erases it.")
 	return nil

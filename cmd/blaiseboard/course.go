@@ -29,7 +29,6 @@ func (c *cli) courseCommand() *cobra.Command {
 
 func (c *cli) courseNewCommand() *cobra.Command {
 	var name string
-	var unmasked bool
 	cmd := &cobra.Command{
 		Use: "new DIR LOG...", Short: "Make a course from recordings or logs", Args: takes(2, -1),
 		Long: `Make a course in DIR from logs in any format. It is plain files that you can keep
@@ -40,13 +39,12 @@ secret, so read the logs before you share them.`,
 		Example: "  blaiseboard course new night-shift shift.jsonl",
 		RunE: func(_ *cobra.Command, args []string) error {
 			return withSessions(args[1:], func(sessions []export.Session) error {
-				return c.newCourse(args[0], cmp.Or(name, coursedir.NameOf(args[0])), sessions, !unmasked)
+				return c.newCourse(args[0], cmp.Or(name, coursedir.NameOf(args[0])), sessions, !c.noRedact)
 			})
 		},
 	}
 	cmd.Flags().StringVar(&name, "name", "", "call the course `NAME` in results (default the directory's name)")
-	cmd.Flags().BoolVar(&unmasked, "no-redact", false, "keep secrets as they are")
-	return cmd
+	return c.withNoRedact(cmd)
 }
 
 func (c *cli) newCourse(dir, name string, sessions []export.Session, masked bool) (err error) {

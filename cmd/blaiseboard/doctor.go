@@ -18,6 +18,7 @@ import (
 	"blaiseboard/feed"
 	"blaiseboard/internal/client"
 	"blaiseboard/internal/history/eventlog"
+	"blaiseboard/internal/operator/decisions"
 	"blaiseboard/internal/setup/config"
 	"blaiseboard/internal/text/humanize"
 )
@@ -75,16 +76,18 @@ func (c *cli) checkFiles(k *checkup) config.Config {
 	} else {
 		k.pass("config", fmt.Sprintf("%s, with %s and %s", c.paths.Config, humanize.Count(len(cfg.Sources), "source"), humanize.Count(len(cfg.Rules), "rule")))
 	}
-	for _, place := range []struct{ what, dir, variable string }{
-		{"decision log", filepath.Dir(c.paths.Decisions), "XDG_STATE_HOME"}, {"temporary files", eventlog.TempDir(), "TMPDIR"},
-	} {
-		if err := tryWriting(place.dir); err != nil {
-			k.fail(place.what, err, "Make that directory writable, or point "+place.variable+" at one that is.")
-		} else {
-			k.pass(place.what, place.dir+" is writable")
-		}
-	}
+	k.checkPlace("decision log", filepath.Dir(c.paths.Decisions), "XDG_STATE_HOME", (&decisions.Writer{Path: c.paths.Decisions}).Check())
+	k.checkPlace("temporary files", eventlog.TempDir(), "TMPDIR", tryWriting(eventlog.TempDir()))
 	return cfg
+}
+
+// checkPlace reports how a try at writing in a directory went.
+func (k *checkup) checkPlace(what, dir, variable string, err error) {
+	if err != nil {
+		k.fail(what, err, "Make its directory writable, or point "+variable+" at one that is.")
+	} else {
+		k.pass(what, dir+" is writable")
+	}
 }
 
 func tryWriting(dir string) error {

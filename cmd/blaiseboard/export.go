@@ -22,7 +22,7 @@ var exportFormats = []string{"jsonl", "words", "markdown"}
 
 type exportFlags struct {
 	format, session, output string
-	redact, all             bool
+	redact, all, force      bool
 	// givenBy is known only for a live session.
 	givenBy func(call string) string
 }
@@ -36,14 +36,19 @@ blaiseboard can read either back as a log. Markdown is the conversation, for a
 ticket, and does not read back. With --all, every session in the files is written
 to a file of its own.
 
---redact masks keys, tokens, passwords, card numbers, e-mail addresses and the
-patterns in your config, and says what it masked. It can miss a secret, so read
-the result before you hand it on.`,
+Markdown is masked, unless you give --no-redact. The other formats are exact,
+unless you give --redact. Masking hides keys, tokens, passwords, card numbers,
+e-mail addresses and the patterns in your config, and says what it masked. It can
+miss a secret, so read the result before you hand it on.`,
 		Example: "  blaiseboard export shift.jsonl --session sesn_01 --format words --redact -o lesson.txt\n  blaiseboard export shift.jsonl --all --redact -o sessions",
 		RunE: func(_ *cobra.Command, args []string) error {
 			if err := flags.check(args); err != nil {
 				return err
 			}
+			if flags.redact && c.noRedact {
+				return misuse("give --redact or --no-redact, not both")
+			}
+			flags.redact = flags.redact || flags.format == "markdown" && !c.noRedact
 			if !namesSession(args) {
 				return withSessions(args, func(sessions []export.Session) error { return c.export(sessions, flags) })
 			}
@@ -69,7 +74,8 @@ the result before you hand it on.`,
 	cmd.Flags().BoolVar(&flags.all, "all", false, "write every session, into the directory that -o names")
 	cmd.Flags().BoolVar(&flags.redact, "redact", false, "mask secrets, card numbers and e-mail addresses")
 	cmd.Flags().StringVarP(&flags.output, "output", "o", "", "write to this `FILE`, private to you (default stdout)")
-	return cmd
+	cmd.Flags().BoolVar(&flags.force, "force", false, "replace that file if it exists")
+	return c.withNoRedact(cmd)
 }
 
 func (f exportFlags) check(paths []string) error {
@@ -85,6 +91,8 @@ func (f exportFlags) check(paths []string) error {
 		return misuse("--all needs a directory to write to, as in -o sessions, and takes no --session")
 	case missing == nil && slices.ContainsFunc(paths, isTarget):
 		return misuse("%s is being read, so it cannot be the output", f.output)
+	case missing == nil && target.Mode().IsRegular() && target.Size() > 0 && !f.force && !f.all:
+		return fmt.Errorf("%s exists: name a new file, or add --force to replace it", f.output)
 	}
 	return nil
 }

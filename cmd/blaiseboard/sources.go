@@ -133,11 +133,16 @@ func hostedSource(cfg config.Config, lastResort bool) (source feed.Source, found
 	}
 	profile, err := login.Find()
 	source = configured(config.Source{
-		Name: "hosted", URL: cmp.Or(os.Getenv("ANTHROPIC_BASE_URL"), profile.URL), Workspace: cmp.Or(workspace, profile.Workspace), OAuth: true,
+		Name: "hosted", URL: cmp.Or(os.Getenv("ANTHROPIC_BASE_URL"), profile.URL), Workspace: cmp.Or(profile.Workspace, workspace), OAuth: true,
 	})
 	source.KeyName = "the token of the profile " + profile.Name + " (try 'ant auth login')"
 	source.FetchKey = func(ctx context.Context) (string, error) {
 		return runKeyCommand(ctx, login.TokenCommand, "'"+login.TokenCommand+"'")
+	}
+	if login.UsesWorkloadIdentity() {
+		// The refusal is the source's, so that it does not hide the others.
+		source.FetchKey = func(context.Context) (string, error) { return "", login.ErrWorkloadIdentity }
+		return source, profile.Found || lastResort, nil
 	}
 	if !profile.Found && lastResort && err == nil {
 		// ant may keep its profiles where we do not look, so it is asked before we give up.

@@ -53,6 +53,24 @@ func TestAnthropicProfileChoosesTheLogin(t *testing.T) {
 	rt.Contains(t, s.sh(1, "ls"), "ant auth print-credentials", "failed")
 }
 
+func TestTheIdentityIsTheOneThatTheSDKWouldTake(t *testing.T) {
+	s := newScript(t)
+	s.host.Add("sesn_01", "", "running")
+	s.signIn("default")
+	s.Env = append(s.Env, "ANTHROPIC_WORKSPACE_ID=wrkspc_other", "ANTHROPIC_CUSTOM_HEADERS=anthropic-beta: a-1, oauth-2025-04-20\nAnthropic-Beta: b-2")
+	s.sh(0, "ls")
+	header := s.host.Requests("")[0].Header
+	rt.Equal(t, header.Get("Anthropic-Workspace-Id"), "wrkspc_7")
+	rt.Equal(t, strings.Join(header.Values("Anthropic-Beta"), "|"), "managed-agents-2026-04-01,oauth-2025-04-20,a-1,b-2")
+
+	s.Env = append(s.Env, "ANTHROPIC_FEDERATION_RULE_ID=r", "ANTHROPIC_ORGANIZATION_ID=o", "ANTHROPIC_IDENTITY_TOKEN=t")
+	before := len(s.host.Requests(""))
+	rt.Contains(t, s.sh(1, "ls"), "workload identity", "ANTHROPIC_PROFILE")
+	rt.Equal(t, len(s.host.Requests("")), before)
+	s.Env = append(s.Env, "ANTHROPIC_PROFILE=default")
+	rt.Contains(t, s.sh(0, "ls"), "sesn_01")
+}
+
 func TestWaitCanWaitThroughWorkers(t *testing.T) {
 	s := newScript(t)
 	session := s.host.Add("s", "", "running", "call c1 bash allow make", "idle requires_action c1")

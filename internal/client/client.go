@@ -10,7 +10,9 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -20,8 +22,9 @@ import (
 
 const (
 	// DefaultStall is two missed heartbeats and a margin.
-	DefaultStall = 75 * time.Second
-	replyTimeout = 30 * time.Second
+	DefaultStall   = 75 * time.Second
+	replyTimeout   = 30 * time.Second
+	connectTimeout = 10 * time.Second
 	// throttledRetries is how often an urgent request is repeated after a 429.
 	throttledRetries = 2
 	idleConnections  = 16
@@ -37,7 +40,7 @@ type Config struct {
 	KeyName   string
 	OAuth     bool
 	Workspace string
-	// Headers are sent with every request, in place of any of ours with the same name.
+	// Headers are sent with every request, in place of any of ours with the same name. Betas are added to ours.
 	Headers http.Header
 	Stall   time.Duration
 	Pacer   Pacer
@@ -75,7 +78,11 @@ func New(cfg Config) (*Client, error) {
 		headers.Set("Anthropic-Workspace-Id", cfg.Workspace)
 	}
 	for name, values := range cfg.Headers {
-		headers[http.CanonicalHeaderKey(name)] = values
+		name = http.CanonicalHeaderKey(name)
+		if name == "Anthropic-Beta" {
+			values = []string{joinBetas(append(headers[name], values...))}
+		}
+		headers[name] = values
 	}
 	return &Client{
 		base: u.Scheme + "://" + u.Host + strings.TrimSuffix(strings.TrimRight(u.EscapedPath(), "/"), "/v1"),
@@ -85,11 +92,14 @@ func New(cfg Config) (*Client, error) {
 		http: &http.Client{
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 			Transport: &http.Transport{
-				Proxy:               http.ProxyFromEnvironment,
-				DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
-				ForceAttemptHTTP2:   true,
-				HTTP2:               &http.HTTP2Config{SendPingTimeout: replyTimeout},
-				MaxIdleConnsPerHost: idleConnections,
+				Proxy:       http.ProxyFromEnvironment,
+				DialContext: (&net.Dialer{Timeout: connectTimeout}).DialContext,
+				// A handshake goes on after its request has given up, so it needs a limit of its own.
+				TLSHandshakeTimeout:    min(connectTimeout, cmp.Or(cfg.Stall, DefaultStall)),
+				OnProxyConnectResponse: checkTunnel,
+				ForceAttemptHTTP2:      true,
+				HTTP2:                  &http.HTTP2Config{SendPingTimeout: replyTimeout},
+				MaxIdleConnsPerHost:    idleConnections,
 				// Each stream holds a connection. Reads and writes that are larger than these pass them by.
 				ReadBufferSize:  2 << 10,
 				WriteBufferSize: 1 << 10,
@@ -97,6 +107,17 @@ func New(cfg Config) (*Client, error) {
 			},
 		},
 	}, nil
+}
+
+// joinBetas makes one list of several, with each beta once.
+func joinBetas(lists []string) string {
+	var betas []string
+	for _, beta := range strings.Fields(strings.ReplaceAll(strings.Join(lists, ","), ",", " ")) {
+		if !slices.Contains(betas, beta) {
+			betas = append(betas, beta)
+		}
+	}
+	return strings.Join(betas, ",")
 }
 
 // Host names the source in messages.
@@ -195,10 +216,16 @@ func (c *Client) send(ctx context.Context, req Request, key string, style keySty
 	defer req.Turn.Done()
 	ctx, watch := watchForStall(ctx, min(replyTimeout, c.stall), c.stall)
 	sent := time.Now()
-	resp, err := c.http.Do(out.WithContext(ctx))
+	var connected atomic.Bool
+	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}
+	resp, err := c.http.Do(out.WithContext(httptrace.WithClientTrace(ctx, trace)))
 	if err != nil {
 		defer watch.stop()
-		return nil, c.transportError(cmp.Or(context.Cause(ctx), err))
+		err = cmp.Or(context.Cause(ctx), err)
+		if connected.Load() {
+			return nil, c.transportError(err)
+		}
+		return nil, c.connectError(err)
 	}
 	c.readClock(resp, sent)
 	resp.Body = watch.over(resp.Body)

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -83,29 +84,62 @@ func failure(kind Kind, format string, args ...any) *Error {
 	return &Error{Kind: kind, Text: fmt.Sprintf(format, args...), mayPass: mayPass}
 }
 
-func (c *Client) transportError(err error) *Error {
+// connectError explains a request that never had a connection, and so did nothing.
+func (c *Client) connectError(err error) *Error {
 	var (
-		wrapped *url.Error
-		dns     *net.DNSError
-		op      *net.OpError
-		cert    *tls.CertificateVerificationError
+		dns  *net.DNSError
+		op   *net.OpError
+		cert *tls.CertificateVerificationError
+		ours *Error
 	)
-	if errors.As(err, &wrapped) {
-		err = wrapped.Err
-	}
-	switch {
+	switch err = withoutURL(err); {
+	case errors.As(err, &ours):
+		return ours
+	case errors.As(err, &op) && op.Op == "proxyconnect":
+		return failure(Unreachable, "not sent: cannot reach the proxy for %s (%v): check HTTPS_PROXY and HTTP_PROXY", c.host, op.Err)
 	case errors.As(err, &dns) && dns.IsNotFound:
 		return failure(WrongAddress, "wrong address: no host is named %s", dns.Name)
 	case errors.As(err, &cert):
 		return failure(WrongAddress, "wrong address: the certificate of %s is not trusted (%v)", c.host, cert.Err)
 	case errors.Is(err, http.ErrSchemeMismatch), errors.As(err, &tls.RecordHeaderError{}):
 		return failure(WrongAddress, "wrong address: %s speaks http, not https", c.host)
-	case errors.As(err, &op) && op.Op == "dial":
-		return failure(Unreachable, "cannot reach %s (%v): is it running, and is the address right?", c.host, op.Err)
+	case op != nil:
+		err = op.Err
 	}
-	broke := failure(Outage, "outage: the connection to %s broke (%v)", c.host, err)
+	failed := failure(Unreachable, "cannot reach %s (%v): is it running, and is the address right?", c.host, err)
+	failed.Stalled = errors.Is(err, errStalled)
+	return failed
+}
+
+// transportError explains a connection that broke. The request may have arrived.
+func (c *Client) transportError(err error) *Error {
+	broke := failure(Outage, "outage: the connection to %s broke (%v)", c.host, withoutURL(err))
 	broke.Stalled = errors.Is(err, errStalled)
 	return broke
+}
+
+func withoutURL(err error) error {
+	if wrapped, is := errors.AsType[*url.Error](err); is {
+		return wrapped.Err
+	}
+	return err
+}
+
+// checkTunnel explains a proxy's refusal to connect us.
+func checkTunnel(_ context.Context, _ *url.URL, req *http.Request, resp *http.Response) error {
+	switch resp.StatusCode {
+	case http.StatusOK:
+		return nil
+	case http.StatusProxyAuthRequired:
+		return proxyWantsLogin()
+	}
+	return failure(Unreachable, "not sent: the proxy would not connect to %s (HTTP %d)", req.Host, resp.StatusCode)
+}
+
+func proxyWantsLogin() *Error {
+	failed := failure(Unreachable, "not sent: the proxy wants a login (HTTP 407): give it as USER:PASSWORD@ in HTTPS_PROXY or HTTP_PROXY")
+	failed.mayPass = false
+	return failed
 }
 
 func (c *Client) notProtocol(detail string) *Error {

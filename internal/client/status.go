@@ -51,6 +51,10 @@ func (c *Client) explainStatus(resp *http.Response, detail string, speaksProtoco
 		return failure(BadKey, "bad key: %s refused %s (%s)", c.host, c.keyName, detail)
 	case status == http.StatusForbidden:
 		return failure(Forbidden, "no permission: %s does not let %s do that (%s)", c.host, c.keyName, detail)
+	case status == http.StatusProxyAuthRequired:
+		return proxyWantsLogin()
+	case status == http.StatusConflict && resp.Request.Method == http.MethodGet:
+		return failure(Outage, "busy: %s cannot give that just now (%s)", c.host, detail)
 	case status == http.StatusPaymentRequired:
 		return failure(Refused, "billing: %s wants payment first (%s)", c.host, detail)
 	case status == http.StatusRequestEntityTooLarge:

@@ -20,6 +20,8 @@ import (
 	"github.com/gofrs/flock"
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
+
+	"blaiseboard/model"
 )
 
 // The default limits.
@@ -41,6 +43,8 @@ type Config struct {
 	MaxBytes int64
 	// Tell, if set, hears that the archive was made or set aside.
 	Tell func(string)
+	// OnErase, if set, hears of the sessions that [Archive.Erase] is given.
+	OnErase func([]model.SessionKey)
 }
 
 // Archive is safe for concurrent use. It opens its file when it is first used, and
@@ -144,7 +148,7 @@ func (a *Archive) create() (fs.FileInfo, error) {
 	file, err := os.OpenFile(a.config.Path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 	if err == nil {
 		// A log that an earlier file left behind must not be played into this one.
-		err = errors.Join(file.Close(), remove(a.config.Path+"-wal"), remove(a.config.Path+"-shm"))
+		err = errors.Join(file.Close(), remove(a.config.Path+"-wal"), remove(a.config.Path+"-shm"), remove(a.config.Path+"-journal"))
 	}
 	if err != nil && !errors.Is(err, fs.ErrExist) {
 		return nil, err
@@ -158,7 +162,7 @@ func (a *Archive) connect(ctx context.Context, file fs.FileInfo) (*database, err
 		return nil, err
 	}
 	pool := func(connections int, query url.Values) *sql.DB {
-		query["_pragma"] = append([]string{"busy_timeout(10000)"}, query["_pragma"]...)
+		query["_pragma"] = append([]string{fmt.Sprintf("busy_timeout(%d)", busyTimeout.Milliseconds())}, query["_pragma"]...)
 		address := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: query.Encode()}
 		db, _ := sql.Open("sqlite", address.String()) // It fails only for a driver that is not linked.
 		db.SetMaxOpenConns(connections)
@@ -171,7 +175,7 @@ func (a *Archive) connect(ctx context.Context, file fs.FileInfo) (*database, err
 		// secure_delete overwrites what is erased. With a write-ahead log, synchronous(normal) can lose the last writes in a power cut, but never breaks the file.
 		writer: pool(1, url.Values{"_txlock": {"immediate"}, "_pragma": {"secure_delete(1)", "synchronous(normal)", "journal_size_limit(8000000)"}}),
 	}
-	made, err := db.migrate(ctx)
+	made, err := db.migrate(ctx, journalMode(path))
 	if err != nil {
 		db.close()
 		return nil, err
@@ -217,7 +221,7 @@ func (a *Archive) Clear() error {
 	defer a.mu.Unlock()
 	a.closeLocked()
 	return a.exclusively(func() (err error) {
-		for _, suffix := range []string{"", "-wal", "-shm", setAsideSuffix} {
+		for _, suffix := range []string{"", "-wal", "-shm", "-journal", setAsideSuffix} {
 			err = errors.Join(err, remove(a.config.Path+suffix))
 		}
 		return err
@@ -228,6 +232,14 @@ func (a *Archive) Clear() error {
 func (a *Archive) Exists() bool {
 	_, err := os.Stat(a.config.Path)
 	return err == nil
+}
+
+// SetAside returns the path of a corrupt archive that was set aside, or "" if there is none.
+func (a *Archive) SetAside() string {
+	if _, err := os.Stat(a.config.Path + setAsideSuffix); err != nil {
+		return ""
+	}
+	return a.config.Path + setAsideSuffix
 }
 
 func remove(path string) error {

@@ -51,46 +51,83 @@ func (c *change) markRemoved(row stored) error {
 	return cmp.Or(err, c.replaceHeading(row.id, row.heading, ""))
 }
 
-// Erase takes out every trace of some sessions.
+// Erase takes out every trace of some sessions. A corrupt archive that was set aside may hold them too, so it goes.
+// If another process is reading, their text leaves the file at a later [Archive.Prune].
 func (a *Archive) Erase(ctx context.Context, keys ...model.SessionKey) error {
-	return a.use(ctx, func(db *database) error {
-		for _, key := range keys {
-			err := db.change(ctx, func(tx *change) error {
-				row, found, err := tx.find(key)
-				if found {
-					err = tx.markRemoved(row)
-				}
-				return cmp.Or(err, tx.exec(`DELETE FROM sessions WHERE source = ? AND session = ?`, key.Source, key.ID))
-			})
-			if err != nil {
-				return err
-			}
+	err := a.use(ctx, func(db *database) error {
+		if err := db.erase(ctx, keys); err != nil {
+			return err
 		}
-		return db.shrink(ctx)
+		return db.tryToShrink(ctx)
 	})
+	if a.config.OnErase != nil {
+		a.config.OnErase(keys)
+	}
+	return errors.Join(err, remove(a.config.Path+setAsideSuffix))
 }
 
-// shrink gives free pages back, and empties the write-ahead log, which may still hold what was erased.
-func (d *database) shrink(ctx context.Context) error {
-	_, err := d.writer.ExecContext(ctx, `PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(truncate)`)
-	return err
+// EraseEverywhere is [Archive.Erase] for a session under any name of its source. It waits some time for
+// other processes to end their reads, and then returns [ErrStillRead]. It makes no archive where there is none.
+func (a *Archive) EraseEverywhere(ctx context.Context, id string, patience time.Duration) (err error) {
+	if a.Exists() {
+		err = a.use(ctx, func(db *database) error { return db.eraseEverywhere(ctx, id, patience) })
+	}
+	return errors.Join(err, remove(a.config.Path+setAsideSuffix))
+}
+
+func (d *database) eraseEverywhere(ctx context.Context, id string, patience time.Duration) error {
+	for {
+		key := model.SessionKey{ID: id}
+		err := d.reader.QueryRowContext(ctx, `SELECT source FROM sessions WHERE session = ?`, id).Scan(&key.Source)
+		if errors.Is(err, sql.ErrNoRows) {
+			break
+		}
+		if err == nil {
+			err = d.erase(ctx, []model.SessionKey{key})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for deadline := time.Now().Add(patience); ; time.Sleep(checkpointTimeout) {
+		if err := d.shrink(ctx); !errors.Is(err, ErrStillRead) || time.Now().After(deadline) {
+			return err
+		}
+	}
+}
+
+func (d *database) erase(ctx context.Context, keys []model.SessionKey) error {
+	for _, key := range keys {
+		err := d.change(ctx, func(tx *change) error {
+			row, found, err := tx.find(key)
+			if found {
+				err = tx.markRemoved(row)
+			}
+			return cmp.Or(err, tx.exec(`DELETE FROM sessions WHERE source = ? AND session = ?`, key.Source, key.ID))
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Prune removes the sessions that are past the limit of age, and then the oldest until the archive is within its size.
+// It also finishes any erase that a reader held up.
 func (a *Archive) Prune(ctx context.Context) error {
 	return a.use(ctx, func(db *database) error {
 		// Once it is over the limit it goes a tenth under, so that it need not do this at every save.
-		for limit, rounds := a.config.MaxBytes, 0; ; rounds++ {
+		for limit := a.config.MaxBytes; ; {
 			removed := false
 			err := db.change(ctx, func(tx *change) (err error) {
 				removed, limit, err = tx.removeOldest(time.Now().Add(-a.config.MaxAge), limit, a.config.MaxBytes/10*9)
 				return err
 			})
 			switch {
-			case err != nil, !removed && rounds == 0:
+			case err != nil:
 				return err
 			case !removed:
-				return db.shrink(ctx)
+				return db.tryToShrink(ctx)
 			}
 		}
 	})

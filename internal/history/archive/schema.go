@@ -29,7 +29,7 @@ var migrations = []string{`
 }
 
 // migrate brings the file up to this release's version, and reports whether it was empty.
-func (d *database) migrate(ctx context.Context) (made bool, err error) {
+func (d *database) migrate(ctx context.Context, journal string) (made bool, err error) {
 	var version int
 	if err := d.writer.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&version); err != nil {
 		return false, err
@@ -38,9 +38,12 @@ func (d *database) migrate(ctx context.Context) (made bool, err error) {
 		return false, fmt.Errorf("it is of version %d, and this release reads %d: upgrade, or run 'blaiseboard archive clear'", version, len(migrations))
 	}
 	if version == 0 {
-		if _, err := d.writer.ExecContext(ctx, `PRAGMA auto_vacuum = incremental; PRAGMA journal_mode = wal`); err != nil {
+		if _, err := d.writer.ExecContext(ctx, `PRAGMA auto_vacuum = incremental`); err != nil {
 			return false, err
 		}
+	}
+	if _, err := d.writer.ExecContext(ctx, `PRAGMA journal_mode = `+journal); err != nil {
+		return false, err
 	}
 	for next := version; next < len(migrations); next++ {
 		err := d.change(ctx, func(tx *change) error {

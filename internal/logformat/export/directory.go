@@ -19,7 +19,7 @@ type Session struct {
 	Log model.Log
 }
 
-var notInFileName = regexp.MustCompile(`[^a-z0-9]+`)
+var notInFileName = regexp.MustCompile(`[^\pL\pM\pN]+`)
 
 // WriteAll writes each session to a file of its own, private to the user, in a directory that it makes.
 // The files' names keep the sessions' order. After an error no file is left.
@@ -55,8 +55,8 @@ func fileName(i, total int, title string, options Options) string {
 	if options.Masker != nil {
 		title = options.Masker.TitleWithout(title)
 	}
-	words := notInFileName.ReplaceAllString(strings.ToLower(title), "-")
-	words = strings.Trim(words[:min(len(words), longest)], "-")
+	letters := []rune(notInFileName.ReplaceAllString(strings.ToLower(title), "-"))
+	words := strings.Trim(string(letters[:min(len(letters), longest)]), "-")
 	name := strings.TrimSuffix(fmt.Sprintf("%0*d-%s", max(2, len(strconv.Itoa(total))), i+1, words), "-")
 	if options.Markdown != nil {
 		return name + ".md"

@@ -5,14 +5,8 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 	"time"
-
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/text"
 
 	"blaiseboard/internal/history/digest"
 	"blaiseboard/internal/logformat/wordlog"
@@ -21,12 +15,8 @@ import (
 	"blaiseboard/model"
 )
 
-const (
-	// listedCalls is how many of a run's calls are listed. One that failed always is.
-	listedCalls = 10
-	// These bound a message that is parsed to look for HTML. A larger one that may have some is fenced.
-	maxParsedBytes, maxTableCells = 16 << 10, 200_000
-)
+// listedCalls is how many of a run's calls are listed. One that failed always is.
+const listedCalls = 10
 
 // Ticket is what Markdown needs besides the log.
 type Ticket struct {
@@ -51,14 +41,17 @@ type ticket struct {
 func writeMarkdown(out io.Writer, sum model.Summary, log model.Log, options Options) error {
 	t := &ticket{Ticket: *options.Markdown, out: bufio.NewWriter(out), log: log}
 	if options.Masker != nil {
-		// Masking once keeps the count of secrets right. The first request was cut short, perhaps within a secret.
-		t.log, sum.FirstRequest = inMemory(log), ""
+		// Masking once keeps the count of secrets right.
+		t.log = inMemory(log)
+		if sum.Title == "" {
+			sum.FirstRequest = options.Masker.Title(sum.FirstRequest)
+		}
 		t.GivenBy = func(call string) string { return options.Masker.Text(options.Markdown.GivenBy(call)) }
 	}
 	t.Digest = digest.Of(t.log)
-	t.printf("# %s\n\n", prose(cmp.Or(sum.Title, sum.FirstRequest, sum.ID)))
+	t.printf("# %s\n\n", safetext.Markdown(cmp.Or(sum.Title, sum.FirstRequest, sum.ID)))
 	for _, fact := range t.Facts(&sum) {
-		t.printf("- **%s:** %s\n", fact.Label, prose(fact.Text))
+		t.printf("- **%s:** %s\n", fact.Label, safetext.Markdown(fact.Text))
 	}
 	turn := 0
 	for i, entry := range t.Entries {
@@ -87,27 +80,27 @@ func (t *ticket) writeEntry(index int, entry digest.Entry) {
 	e := t.log.Event(entry.Position)
 	switch entry.Kind {
 	case digest.Request:
-		t.printf("\n**Request**\n\n%s\n", quote(digest.Words(e)))
+		t.printf("\n**Request**\n\n%s\n", quoteTyped(digest.Words(e)))
 	case digest.Answer:
 		t.printf("\n**Agent**\n\n%s\n", quote(e.Text()))
 	case digest.Task:
-		t.printf("\n**To %s**\n\n%s\n", prose(t.Threads.NameOf(digest.Peer(e))), quote(e.Text()))
+		t.printf("\n**To %s**\n\n%s\n", safetext.Markdown(t.Threads.NameOf(digest.Peer(e))), quote(e.Text()))
 	case digest.Report:
-		t.printf("\n**From %s**\n\n%s\n", prose(t.Threads.NameOf(digest.Peer(e))), quote(e.Text()))
+		t.printf("\n**From %s**\n\n%s\n", safetext.Markdown(t.Threads.NameOf(digest.Peer(e))), quote(e.Text()))
 	case digest.Work:
 		t.writeCalls(t.CallsOf(index))
 	case digest.TurnEnd:
 		turn := t.Turns[entry.Index]
-		t.printf("\n**Stop:** %s · %s\n", prose(turn.Ending()), turn.Spent())
+		t.printf("\n**Stop:** %s · %s\n", safetext.Markdown(turn.Ending()), turn.Spent())
 	default:
 		words := wordlog.Speaker{Number: func(id string) string { return id }}.Say(e)
-		t.printf("\n**Note:** %s\n", prose(strings.TrimSuffix(words.Kind+": "+words.Text, ": ")))
+		t.printf("\n**Note:** %s\n", safetext.Markdown(strings.TrimSuffix(words.Kind+": "+words.Text, ": ")))
 	}
 }
 
 func (t *ticket) writeCalls(calls []digest.Call) {
 	tally := t.Tally(calls)
-	t.printf("\n**%s:** %s\n\n", humanize.Count(tally.Calls, "call"), prose(tally.ToolWords()))
+	t.printf("\n**%s:** %s\n\n", humanize.Count(tally.Calls, "call"), safetext.Markdown(tally.ToolWords()))
 	left := 0
 	for i, call := range calls {
 		if i >= listedCalls && call.Outcome != digest.Failed && call.Outcome != digest.NotRun {
@@ -124,10 +117,10 @@ func (t *ticket) writeCalls(calls []digest.Call) {
 
 func (t *ticket) about(call digest.Call, e model.Event) (facts string) {
 	if t.Threads.IsChild(e.Thread) {
-		facts += " · by " + prose(t.Threads.NameOf(e.Thread))
+		facts += " · by " + safetext.Markdown(t.Threads.NameOf(e.Thread))
 	}
 	if call.Decision != digest.Unasked && call.Decision != digest.NotStated {
-		facts += " · " + prose(call.Decision.Words(t.GivenBy(e.ID)))
+		facts += " · " + safetext.Markdown(call.Decision.Words(t.GivenBy(e.ID)))
 	}
 	if call.Outcome == digest.Failed {
 		facts += " · **failed**"
@@ -147,60 +140,4 @@ func (t *ticket) writeFiles() {
 		t.printf("- %s +%d −%d\n", code(file.Path), file.Added, file.Removed)
 	}
 	t.printf("\nChanges made by shell commands are not seen.\n")
-}
-
-var markdownSign = regexp.MustCompile("[\\\\`*_\\[\\]<>&#|~]")
-
-// prose writes text on one line, so that it shows as it is.
-func prose(words string) string {
-	return markdownSign.ReplaceAllString(safetext.Line(words), `\$0`)
-}
-
-var backticks = regexp.MustCompile("`+")
-
-// fenceFor returns more backticks than any run of them in a text, and at least some.
-func fenceFor(words string, least int) string {
-	for _, run := range backticks.FindAllString(words, -1) {
-		least = max(least, len(run)+1)
-	}
-	return strings.Repeat("`", least)
-}
-
-func code(words string) string {
-	words = safetext.Line(words)
-	fence := fenceFor(words, 1)
-	if len(fence) > 1 {
-		words = " " + words + " "
-	}
-	return fence + words + fence
-}
-
-// quote keeps a message's Markdown. One with an image or HTML goes into a code block, as it was written.
-func quote(words string) string {
-	words = safetext.Lines(strings.ReplaceAll(strings.TrimSpace(words), "\t", "    "))
-	quoted := func(lines string) string {
-		return strings.ReplaceAll("> "+strings.ReplaceAll(lines, "\n", "\n> "), "\n> \n", "\n>\n")
-	}
-	if hasLiveContent(quoted(words)) {
-		fence := fenceFor(words, 3)
-		words = fence + "text\n" + words + "\n" + fence
-	}
-	return quoted(words)
-}
-
-func hasLiveContent(markdown string) (live bool) {
-	switch {
-	case strings.Contains(markdown, "!["):
-		return true // Its address may be defined in another message.
-	case !strings.Contains(markdown, "<"):
-		return false
-	case len(markdown) > maxParsedBytes, strings.Count(markdown, "|")*strings.Count(markdown, "\n") > maxTableCells:
-		return true
-	}
-	document := goldmark.New(goldmark.WithExtensions(extension.Table)).Parser().Parse(text.NewReader([]byte(markdown)))
-	_ = ast.Walk(document, func(node ast.Node, _ bool) (ast.WalkStatus, error) { // The function returns no error.
-		live = live || node.Kind() == ast.KindRawHTML || node.Kind() == ast.KindHTMLBlock
-		return ast.WalkContinue, nil
-	})
-	return live
 }

@@ -99,6 +99,9 @@ func Append(path string, d Decision) error {
 }
 
 func openToAppend(path string) (*os.File, error) {
+	if path == "" {
+		return nil, errors.New("there is nowhere to keep it, since neither HOME nor XDG_STATE_HOME is set")
+	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}

@@ -33,6 +33,8 @@ type Rule struct {
 	// Reason is what a deny tells the agent.
 	Reason  string    `yaml:"reason,omitempty"`
 	Expires time.Time `yaml:"expires,omitempty"`
+	// DraftedFrom is the session whose call the rule quotes.
+	DraftedFrom string `yaml:"drafted_from,omitempty"`
 
 	// draftedIn is the directory of a draft whose Files have no digests yet. See [Rule.Pinned].
 	draftedIn string

@@ -41,7 +41,8 @@ type Field struct {
 }
 
 var (
-	token     = regexp.MustCompile(`(?i)(?:!?(?:(?:state|agent|source|tool|file|since|meta):|cost\s*[<>]=?)\s*)?(?:"[^"]*"?|[^\s"])+`)
+	// A space after a colon makes it no field, since "source: not found" is what programs print.
+	token     = regexp.MustCompile(`(?i)!?cost\s*[<>]=?\s*\$?[\d.]\S*|(?:"[^"]*"?|[^\s"])+`)
 	costTerm  = regexp.MustCompile(`(?i)^cost\s*[<>]`)
 	retyped   = strings.NewReplacer("“", `"`, "”", `"`, "\u00a0", " ")
 	rowFields = []string{"state", "agent", "source", "tool"}
@@ -66,6 +67,7 @@ func Parse(text string, now time.Time, ownFields ...string) (Query, error) {
 func (q *Query) add(term string, now time.Time, ownFields []string) (err error) {
 	bare, negated := strings.CutPrefix(term, "!")
 	name, value, isField := strings.Cut(bare, ":")
+	isField = isField && value != ""
 	field := Field{Name: strings.ToLower(name), Value: unquoted(value), Negated: negated}
 	switch {
 	case isField && slices.Contains(ownFields, field.Name):

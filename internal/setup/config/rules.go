@@ -31,6 +31,8 @@ func readRule(node *yaml.Node, _ []rules.Rule) (rules.Rule, error) {
 		"files":   filesInto(&r.Files),
 		"reason":  yamlfile.TextInto(&r.Reason),
 		"expires": yamlfile.TimeInto(&r.Expires),
+
+		"drafted_from": yamlfile.TextInto(&r.DraftedFrom),
 	}.Read(node, "a rule")
 	r.Verdict = model.Verdict(verdict)
 	if err != nil {
@@ -76,17 +78,12 @@ func SaveDraft(path string, rule rules.Rule, now time.Time) error {
 	if err != nil {
 		return err
 	}
-	kept := slices.DeleteFunc(drafts.Rules, func(r rules.Rule) bool { return !r.Expires.IsZero() && r.Expires.Before(now) })
-	text := bytes.NewBufferString("# Rules drafted from prompts. Edit or delete them, or move them to config.yml.\n")
-	encoder := yaml.NewEncoder(text)
-	encoder.SetIndent(2)
-	if err := encoder.Encode(struct {
-		Version int          `yaml:"version"`
-		Rules   []rules.Rule `yaml:"rules"`
-	}{version, append(kept, rule)}); err != nil {
+	kept := inForce(drafts.Rules, now)
+	text, err := encodeDrafts(append(kept, rule))
+	if err != nil {
 		return err
 	}
-	saved, err := Parse(text.Bytes())
+	saved, err := Parse(text)
 	if err != nil {
 		return fmt.Errorf("that rule cannot be saved: %w", err)
 	}
@@ -94,5 +91,47 @@ func SaveDraft(path string, rule rules.Rule, now time.Time) error {
 	if again.Command != rule.Command || again.Path != rule.Path || !maps.Equal(again.Input, rule.Input) || !maps.Equal(again.Files, rule.Files) {
 		return errors.New("that rule cannot be saved: it would not read back the same")
 	}
-	return atomicfile.Write(path, text.Bytes())
+	return atomicfile.Write(path, text)
+}
+
+// ForgetDrafts drops the rules that were drafted from some sessions, and those that have expired.
+// It keeps and returns their denies that are in force, since other sessions may be held back by them.
+func ForgetDrafts(path string, sessions []string, now time.Time) (denies []rules.Rule, err error) {
+	drafts, err := Load(path, false)
+	if err != nil {
+		return nil, err
+	}
+	var kept []rules.Rule
+	for _, r := range inForce(drafts.Rules, now) {
+		quotesOne := slices.Contains(sessions, r.DraftedFrom)
+		if quotesOne && r.Verdict == model.Deny {
+			denies = append(denies, r)
+		}
+		if !quotesOne || r.Verdict == model.Deny {
+			kept = append(kept, r)
+		}
+	}
+	if len(kept) == len(drafts.Rules) {
+		return denies, nil
+	}
+	text, err := encodeDrafts(kept)
+	if err != nil {
+		return denies, err
+	}
+	return denies, atomicfile.Write(path, text)
+}
+
+func inForce(all []rules.Rule, now time.Time) []rules.Rule {
+	return slices.DeleteFunc(slices.Clone(all), func(r rules.Rule) bool { return !r.Expires.IsZero() && r.Expires.Before(now) })
+}
+
+func encodeDrafts(drafts []rules.Rule) ([]byte, error) {
+	text := bytes.NewBufferString("# Rules drafted from prompts. Edit or delete them, or move them to config.yml.\n")
+	encoder := yaml.NewEncoder(text)
+	encoder.SetIndent(2)
+	err := encoder.Encode(struct {
+		Version int          `yaml:"version"`
+		Rules   []rules.Rule `yaml:"rules"`
+	}{version, drafts})
+	return text.Bytes(), err
 }

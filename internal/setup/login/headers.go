@@ -22,7 +22,11 @@ func CustomHeaders() (http.Header, error) {
 		if !hasColon || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
 			return nil, fmt.Errorf(`ANTHROPIC_CUSTOM_HEADERS, line %d: it is not like "Name: value"`, i+1)
 		}
-		headers.Set(name, value)
+		if strings.EqualFold(name, "Anthropic-Beta") {
+			headers.Add(name, value)
+		} else {
+			headers.Set(name, value)
+		}
 	}
 	return headers, nil
 }

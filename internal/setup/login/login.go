@@ -52,6 +52,17 @@ func Find() (Profile, error) {
 	return profile, nil
 }
 
+// ErrWorkloadIdentity says why a login is not used in place of the identity that the official SDK would take.
+var ErrWorkloadIdentity = errors.New("workload identity is set up (ANTHROPIC_FEDERATION_RULE_ID), which blaiseboard cannot use: " +
+	"set ANTHROPIC_PROFILE to choose a login, or give a source a key_command")
+
+// UsesWorkloadIdentity reports whether the official SDK would take a workload's identity, ahead of the active profile.
+func UsesWorkloadIdentity() bool {
+	isSet := func(variable string) bool { return os.Getenv(variable) != "" }
+	hasToken := isSet("ANTHROPIC_IDENTITY_TOKEN_FILE") || isSet("ANTHROPIC_IDENTITY_TOKEN")
+	return !isSet("ANTHROPIC_PROFILE") && isSet("ANTHROPIC_FEDERATION_RULE_ID") && isSet("ANTHROPIC_ORGANIZATION_ID") && hasToken
+}
+
 // configDir is where ant keeps its profiles, or "" where there is no home.
 func configDir() string {
 	if dir := os.Getenv("ANTHROPIC_CONFIG_DIR"); dir != "" {

@@ -1,0 +1,43 @@
+//go:build unix
+
+package main
+
+import (
+	"testing"
+
+	rt "blaiseboard/internal/runner/runnertest"
+)
+
+func TestExportReplacesNoFileWithoutForce(t *testing.T) {
+	s := newScript(t)
+	s.host.Add("s", "", waits...)
+	s.Write("shift.jsonl", "a recording")
+	rt.Contains(t, s.sh(1, "export s -o shift.jsonl"), "shift.jsonl exists", "--force")
+	rt.Equal(t, s.Read("shift.jsonl"), "a recording")
+	s.sh(0, "export s -o shift.jsonl --force")
+	rt.Contains(t, s.Read("shift.jsonl"), "requires_action")
+}
+
+func TestDoctorAndAllowAgreeWithNoHome(t *testing.T) {
+	s := newScript(t)
+	s.host.Add("s", "", waits...)
+	s.Env = append(s.Env, "HOME=", "XDG_STATE_HOME=")
+	const cause = "neither HOME nor XDG_STATE_HOME is set"
+	rt.Contains(t, s.sh(1, "doctor"), cause)
+	rt.Contains(t, s.sh(0, "allow s c1 2>&1"), cause)
+}
+
+func TestRulesTestNamesARuleThatMatchedNothing(t *testing.T) {
+	s := newScript(t)
+	s.host.Add("s", "", waits...)
+	s.Write("rules.yml", "rules:\n  - {verdict: allow, tool: bash, command: make}\n  - {name: keys, verdict: deny, tool: raed, path: secrets}\n")
+	rt.Contains(t, s.sh(0, "rules test --config rules.yml"), "Matched nothing: 1 rule\n  \"keys\": deny raed secrets\n")
+}
+
+func TestASearchTakesAFieldWithASpaceForWords(t *testing.T) {
+	s := newScript(t)
+	s.host.Add("s", "", "running", "usage 5", "call c0 bash allow x", "result c0 sh: 1: source: not found, state: broken")
+	for _, terms := range []string{"source: not found", "'state: broken'", "source:hosted found 'cost < 2' state:running"} {
+		rt.Contains(t, s.sh(0, "search "+terms), "not found")
+	}
+}

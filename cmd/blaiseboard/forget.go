@@ -1,0 +1,53 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"blaiseboard/feed"
+	"blaiseboard/internal/history/archive"
+	"blaiseboard/internal/operator/decisions"
+	"blaiseboard/internal/operator/desk"
+	"blaiseboard/internal/setup/config"
+)
+
+// erasePatience is how long a delete waits for another process to end its read of the archive.
+const erasePatience = 30 * time.Second
+
+// forget takes the text of a deleted session out of every file of ours.
+func (c *cli) forget(session string, tell func(string)) {
+	if c.paths.Archive == "" {
+		return // With no home, nothing was kept.
+	}
+	c.forgetOutsideArchive([]string{session}, tell)
+	// The archive may have been turned off since the session was saved.
+	kept := archive.New(archive.Config{Path: c.paths.Archive, Tell: tell})
+	defer kept.Close()
+	switch err := kept.EraseEverywhere(context.Background(), session, erasePatience); {
+	case errors.Is(err, archive.ErrStillRead):
+		tell("the session's text is in the archive's file until another program ends its read of that: the next board or ls then erases it")
+	case err != nil:
+		tell("the session is still in the archive, which 'blaiseboard archive clear' erases: " + err.Error())
+	}
+}
+
+// forgetOutsideArchive takes the text of deleted sessions out of the decision log, the notes, the drafted rules and the cache.
+func (c *cli) forgetOutsideArchive(ids []string, tell func(string)) {
+	forgetDrafts := func(path string) error {
+		denies, err := config.ForgetDrafts(path, ids, time.Now())
+		for _, r := range denies {
+			tell(fmt.Sprintf("a deny that was drafted from the deleted session %s stays in force, with its call, in %s", r.DraftedFrom, path))
+		}
+		return err
+	}
+	err := errors.Join(
+		decisions.Forget(c.paths.Decisions, ids...),
+		desk.Forget(c.paths.Marks, c.draftsPath(), ids, forgetDrafts),
+		feed.ForgetCached(c.paths.Cache, ids...),
+	)
+	if err != nil {
+		tell("some text of a deleted session is still on this machine: " + err.Error())
+	}
+}
