@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Project is a runner's working directory.
@@ -58,18 +59,38 @@ func (p Project) StateDir(root string) (dir string, strays []Stray) {
 		dir = named(fmt.Sprint(p.Path, p.identity))
 	}
 	var others []Stray
+	var own string
 	entries, _ := os.ReadDir(root)
 	for _, entry := range entries {
 		other := filepath.Join(root, entry.Name())
 		switch m, err := readMarker(other); {
 		case err != nil:
 		case m.is(p.identity):
-			return other, nil
+			own = lastClaimed(own, other)
 		case other != dir:
 			others = append(others, Stray{other, m.Path})
 		}
 	}
+	if own != "" {
+		return own, nil
+	}
 	return dir, slices.DeleteFunc(others, func(s Stray) bool { return s.Path != p.Path && !isGone(s.Path) })
+}
+
+// lastClaimed picks between two state directories of one project, as after one was taken over with --state.
+func lastClaimed(a, b string) string {
+	if a != "" && claimedAt(a).After(claimedAt(b)) {
+		return a
+	}
+	return b
+}
+
+func claimedAt(dir string) time.Time {
+	info, err := os.Stat(filepath.Join(dir, markerName))
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
 }
 
 func isGone(path string) bool {

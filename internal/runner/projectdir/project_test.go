@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"blaiseboard/internal/testkit"
 )
@@ -47,4 +48,17 @@ func TestAnotherProjectsMarkerAndALaterOneAreLeftAlone(t *testing.T) {
 		testkit.Contains(t, fmt.Sprint(err), refusal)
 		testkit.Equal(t, testkit.Read(t, filepath.Join(dir, markerName)), marker)
 	}
+}
+
+func TestAStoreThatWasTakenOverIsTheDefaultFromThen(t *testing.T) {
+	clone := Project{"/home/dev/src/store", identity{1, 1}}
+	root, earlier := stateWith(t, clone, testkit.Read(t, "testdata/project-v1.json"))
+	fresh, _ := clone.StateDir(root)
+	for age, dir := range []string{earlier, fresh} {
+		_, err := clone.Claim(dir)
+		testkit.Must(t, err)
+		testkit.Must(t, os.Chtimes(filepath.Join(dir, markerName), time.Time{}, time.Now().Add(-time.Duration(age)*time.Hour)))
+	}
+	found, _ := clone.StateDir(root)
+	testkit.Equal(t, found, earlier)
 }
