@@ -54,7 +54,7 @@ func TestAHookThatPromptsIsNamedWithItsOutput(t *testing.T) {
 	p := project(t, `setup: [{use: 'blaise:shell', with: {start: 'printf "Password: " >&2; sleep 600'}}]`)
 	s := p.Listen().New(0)
 	s.Send(wire.Message("hello"))
-	s.Until("the row names the hook", func(sum model.Summary) bool { return sum.Reason == "blaise:shell runs its start hook: Password:" })
+	s.Until("the row names the hook", func(sum model.Summary) bool { return sum.Reason == "in the start hook of blaise:shell: Password:" })
 	testkit.Equal(t, s.Last(model.RunnerHoldup), "Password: ")
 }
 

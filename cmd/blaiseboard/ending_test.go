@@ -70,7 +70,7 @@ func TestATeardownThatFailsLateIsInTheInboxUntilItIsGivenUp(t *testing.T) {
 	s.Write("busy", "")
 	end := s.Command(t.Context(), "blaiseboard", "end", "--yes", session.ID)
 	testkit.Must(t, end.Start())
-	shows("ending: blaise:disk runs its teardown hook", 0)
+	shows("ending: in the teardown hook of blaise:disk", 0)
 	s.Run(0, "rm", "hang")
 	shows("the teardown of blaise:disk failed: exit status 1: the disk is busy", 1)
 	_ = end.Wait()

@@ -143,7 +143,7 @@ func TestAHangingTeardownShowsAndCanBeForced(t *testing.T) {
 	w.gate("b.teardown.closed")
 	go func() { _, _ = w.Runner.Archive(t.Context(), s.ID, false) }()
 	s.Until("the row names the hook", func(sum model.Summary) bool {
-		return sum.Reason == "ending: b runs its teardown hook: output of b.teardown.closed"
+		return sum.Reason == "ending: in the teardown hook of b: output of b.teardown.closed"
 	})
 	s.Post("/archive", wire.ArchiveRequest{Force: true})
 	testkit.Contains(t, w.since(), "b.teardown.closed box.teardown.closed a.teardown.closed")
@@ -154,7 +154,7 @@ func TestASlowHookShowsWithItsOutputAndNoPartOfASecret(t *testing.T) {
 	w := newWorld(t, runner.Config{HoldupDelay: time.Millisecond, Secrets: []string{"b.start-and-the-rest"}})
 	s, gate := w.New(0), w.gate("b.start")
 	s.Send(wire.Message("one"))
-	s.Until("the row names the hook", func(sum model.Summary) bool { return sum.Reason == "b runs its start hook: output of [secret]" })
+	s.Until("the row names the hook", func(sum model.Summary) bool { return sum.Reason == "in the start hook of b: output of [secret]" })
 	gate <- nil
 	testkit.Equal(t, s.Stops(model.Finished).Holdup, nil)
 }

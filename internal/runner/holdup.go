@@ -63,7 +63,7 @@ func (w *worker) reportHook(h *hookRun, output string) {
 	end := plug.NewTail(reportLimit)
 	fmt.Fprint(end, w.runner.secrets.ReplaceUnfinished(output))
 	event := wire.Event{
-		Type: model.RunnerHoldup, Cause: fmt.Sprintf("%s runs its %s hook", h.name, h.Hook),
+		Type: model.RunnerHoldup, Cause: fmt.Sprintf("in the %s hook of %s", h.Hook, h.name),
 		Plug: h.name, Hook: string(h.Hook), Content: wire.Text(end.String()),
 	}
 	w.post(func() { w.queueEdit(func(e *edit) { e.add(event) }) })

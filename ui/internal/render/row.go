@@ -55,7 +55,7 @@ func Why(r *model.Row, now time.Time, tooLong time.Duration) []text.Span {
 		reason.Text = "writing"
 	case quiet > 0 && quiet >= tooLong:
 		qualify(text.Warning, "silent "+humanize.Age(quiet))
-	case quiet >= quietAfter:
+	case quiet >= quietAfter && r.Holdup == nil:
 		qualify(text.Dim, "silent "+humanize.Age(quiet))
 	case waits && len(r.Sent) >= len(r.Waiting):
 		qualify(text.Good, "answer sent")

@@ -12,7 +12,7 @@ func EnvironmentNews(r *model.Row) string {
 	case environment.LeftBehind() != "":
 		return "ended, with something left behind"
 	case r.Holdup != nil && r.Holdup.Hook != "":
-		return "busy: " + r.Holdup.Cause
+		return "busy " + r.Holdup.Cause
 	case environment.State == model.EnvironmentPaused:
 		return "paused: the next message resumes it"
 	case environment.State == model.EnvironmentLost:

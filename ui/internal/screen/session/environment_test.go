@@ -3,7 +3,7 @@ package session_test
 import "testing"
 
 func TestThePanelSaysWhatHoldsAnEnvironmentUpAndWhatMendsIt(t *testing.T) {
-	s := open(t, "running", `blaise.holdup {"cause":"db runs its start hook","plug":"db","hook":"start","content":[{"type":"text","text":"connecting\nPassword: "}]}`)
+	s := open(t, "running", `blaise.holdup {"cause":"in the start hook of db","plug":"db","hook":"start","content":[{"type":"text","text":"connecting\nPassword: "}]}`)
 	s.See("start of db, for", "│ connecting", "│ Password:", "[p] Stop the hook")
 
 	s.Emit("s", `blaise.environment {"environment":{"state":"lost","losses":["the container was removed"]}}`, "idle retries_exhausted")
