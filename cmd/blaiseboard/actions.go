@@ -103,7 +103,7 @@ func (c *cli) act(id string, cmd model.Command) error {
 		warn("the source took it, but 'wait' may still see the stop before: " + lags.Error())
 	}
 	if err == nil && cmd.Action == model.ActionDelete {
-		c.eraseFromArchive(row.Key())
+		c.forget(row.ID, warn)
 	}
 	switch {
 	case err != nil:

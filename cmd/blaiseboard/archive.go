@@ -32,9 +32,6 @@ func (c *cli) archiveFor(cfg config.Config, tell func(string)) feed.Archive {
 	return feed.Archive{Path: c.paths.Archive, MaxAge: cfg.Archive.MaxAge, MaxBytes: cfg.Archive.MaxBytes, Tell: tell, OnErase: forget}
 }
 
-// eraseFromArchive erases a session, there and in our other files.
-func (c *cli) eraseFromArchive(session model.SessionKey) { c.forget(session.ID, warn) }
-
 // archiveReport is what 'archive --json' prints.
 type archiveReport struct {
 	Path          string  `json:"path"`

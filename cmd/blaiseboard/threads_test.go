@@ -36,7 +36,7 @@ func TestExplainReadsEveryThread(t *testing.T) {
 
 func TestMarkdownForATicket(t *testing.T) {
 	ticket := withSubAgent(t).sh(0, "export s --format markdown --redact")
-	rt.Contains(t, ticket, `# Fix \#1`, "## Turn 1", "> fix it", "- `bash make test` · by scout · **failed**",
+	rt.Contains(t, ticket, "# Fix `#1`", "## Turn 1", "> fix it", "- `bash make test` · by scout · **failed**",
 		"> ```text\n> ![x](https://x.example/x)\n> ```", "> # Done", "**Stop:** ended its turn", "- `a.go` +1 −0")
 	if strings.Contains(ticket, "hunter2") || strings.Contains(ticket, "leaves out") {
 		t.Errorf("a secret is left, or a thread is not read:\n%s", ticket)

@@ -1,6 +1,7 @@
 package decisions_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -167,8 +168,9 @@ func TestHandoverListsWhatIsPausedNotedAndRuled(t *testing.T) {
 }
 
 var (
-	escaped = regexp.MustCompile(`\\([[:punct:]])`)
-	live    = regexp.MustCompile("(?i)[\\\\`*\\[\\]<>|~&@#]|(^|[^[:alnum:]_])_|_([^[:alnum:]_]|$)|://|www\\.")
+	// inert finds an escaped sign, a backtick that is written as an entity, and a span of code.
+	inert = regexp.MustCompile("\\\\([[:punct:]])|&#96;|`([^`|]+)`")
+	live  = regexp.MustCompile("(?i)[\\\\`*\\[\\]<>|~&#]|@\\w|(^|[^[:alnum:]_])_|_([^[:alnum:]_]|$)|://|www\\.")
 )
 
 func FuzzSessionTextIsInertInTheHandover(f *testing.F) {
@@ -180,7 +182,8 @@ func FuzzSessionTextIsInertInTheHandover(f *testing.F) {
 		row.Title = text
 		lines := strings.Split(decisions.Handover{Rows: []*model.Row{row}}.Markdown(), "\n")
 		cell, whole := strings.CutSuffix(strings.TrimPrefix(lines[6], "|  | "), " | ID | budget reached | stopped at its spending cap |")
-		if !whole || live.MatchString(escaped.ReplaceAllString(cell, "%")) || escaped.ReplaceAllString(cell, "$1") != safetext.Cut(text, 300) {
+		shown := inert.ReplaceAllStringFunc(cell, func(found string) string { return cmp.Or(inert.ReplaceAllString(found, "$1$2"), "`") })
+		if !whole || live.MatchString(inert.ReplaceAllString(cell, "%")) || shown != safetext.Cut(text, 300) {
 			t.Errorf("%q is written as %q", text, lines[6])
 		}
 	})

@@ -3,7 +3,6 @@ package decisions
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -207,19 +206,5 @@ func table(b *strings.Builder, rows [][]string, headings ...string) {
 	}
 }
 
-var (
-	// The first two choices are no markup, and stay as they are: an id such as sesn_01, and an amount.
-	markup     = regexp.MustCompile("[[:alnum:]]+(?:_+[[:alnum:]]+)+|\\$\\d|[\\\\`*\\[\\]<>|~&_$@#]")
-	startsLink = regexp.MustCompile(`(?i)(www)(\.)|(:)(//)`)
-)
-
-// cell keeps a session's text from acting as Markdown, HTML or a link.
-func cell(text string) string {
-	text = markup.ReplaceAllStringFunc(safetext.Cut(text, 300), func(found string) string {
-		if len(found) > 1 {
-			return found
-		}
-		return `\` + found
-	})
-	return startsLink.ReplaceAllString(text, `$1$3\$2$4`)
-}
+// cell keeps a session's text from acting as Markdown, HTML, a link or a mention.
+func cell(text string) string { return safetext.Markdown(safetext.Cut(text, 300)) }
