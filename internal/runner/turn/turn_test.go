@@ -15,7 +15,8 @@ var cuts = map[string]Cut{"cap": AtCap, "interrupt": Interrupt, "end": SessionEn
 func play(t *testing.T, turn *Turn, line string) []Effect {
 	t.Helper()
 	words := strings.Fields(line)
-	switch verb, rest := words[0], words[1:]; verb {
+	verb, rest := words[0], words[1:]
+	switch verb {
 	case "start":
 		return turn.Start()
 	case "follow":
