@@ -98,6 +98,7 @@ type agentNews struct {
 	plan          []Step
 	context       ContextUse
 	mayActUnasked bool
+	overstep      string
 	// holdup is replaced and never changed.
 	holdup     *Holdup
 	background []BackgroundCommand
@@ -127,6 +128,8 @@ func (s *Session) takeNews(e Event) {
 		news.context = e.ContextUse()
 	case RunnerMode:
 		news.mayActUnasked = e.get("may_act_unasked").Bool()
+	case RunnerRefusal:
+		news.overstep = clip(e.Text(), briefLimit)
 	case RunnerBackground:
 		news.background = e.Background()
 	default:

@@ -64,7 +64,7 @@ func (s *Session) reduce(e Event) {
 		s.takeUpdate(e)
 	case RunnerEnvironment:
 		s.env = &environmentEvent{readEnvironment(e.get("environment")), e.At}
-	case RunnerPlan, RunnerContext, RunnerMode, RunnerAnnouncement, RunnerBackground:
+	case RunnerPlan, RunnerContext, RunnerMode, RunnerAnnouncement, RunnerRefusal, RunnerBackground:
 		s.takeNews(e)
 	case Unreadable:
 		s.unreadable++

@@ -63,6 +63,8 @@ type Summary struct {
 	// Plan and Context are what a runner's agent last said of them.
 	Plan    []Step     `json:"plan,omitempty"`
 	Context ContextUse `json:"context,omitzero"`
+	// Overstep says that an agent tried to answer a call or to change its mode. It stays for the rest of the session.
+	Overstep string `json:"overstep,omitempty"`
 	// Background holds the commands that a runner's agent has left running.
 	Background []BackgroundCommand `json:"background,omitempty"`
 
@@ -104,7 +106,7 @@ func (s *Session) Summary() Summary {
 	}
 	news := s.currentNews()
 	sum.Plan, sum.Context, sum.MayActUnasked = news.plan, news.context, news.mayActUnasked
-	sum.Background = news.background
+	sum.Background, sum.Overstep = news.background, news.overstep
 	var fromObject bool
 	sum.Status, fromObject = s.latestStatus()
 	if !fromObject {

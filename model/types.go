@@ -70,6 +70,8 @@ const (
 	RunnerMode Type = "blaise.mode"
 	// RunnerBackground lists the commands that the agent has left running.
 	RunnerBackground Type = "blaise.background"
+	// RunnerRefusal says that an agent tried to answer a call or to change its mode, and was refused.
+	RunnerRefusal Type = "blaise.refusal"
 	// RunnerAnnouncement is a call that the agent has named, and has neither started nor asked about.
 	RunnerAnnouncement Type = "blaise.announcement"
 

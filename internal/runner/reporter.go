@@ -68,6 +68,8 @@ func (r reporter) Log(event wire.Event) {
 	})
 }
 
+func (r reporter) GoesOn() { r.w.post(r.w.turn.follow) }
+
 func (r reporter) Retrying(cause string) {
 	problem := r.w.runner.problem(errors.New(cause))
 	problem.Type = "model_request_failed_error"

@@ -192,7 +192,7 @@ func (d *turnDriver) runAgent(run func(context.Context) (agent.Outcome, error)) 
 
 func resultOf(outcome agent.Outcome, err error) turn.Result {
 	switch {
-	case err != nil && outcome.NotSent:
+	case err != nil && outcome.Gone:
 		return turn.Result{Stop: turn.FoundDead, Err: err}
 	case err != nil:
 		return turn.Result{Stop: turn.Broke, Err: err}

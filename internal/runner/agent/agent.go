@@ -65,8 +65,9 @@ type Outcome struct {
 	// Cancelled is set where the agent stopped before it was done.
 	Cancelled bool
 	// NotSent is set where the prompt never reached the agent's model. The next prompt then repeats it.
-	// With an error it also means that the agent is gone, and that a new one may do better.
 	NotSent bool
+	// Gone goes with an error from an agent that turned out to be dead, where a new one may do better.
+	Gone bool
 	// Explanation goes with a refusal.
 	Explanation string
 }
@@ -77,6 +78,10 @@ type Memory struct {
 	Conversation string `json:"conversation,omitempty"`
 	// Reported is the running total that the agent's next report of cost will include.
 	Reported Micros `json:"reported_micros,omitempty"`
+	// ReportedTokens is the same for tokens.
+	ReportedTokens wire.Tokens `json:"reported_tokens,omitzero"`
+	// Mode is the mode that a person chose when asked.
+	Mode string `json:"mode,omitempty"`
 	// MayActUnasked is what the log last said of the agent's mode.
 	MayActUnasked bool `json:"may_act_unasked,omitempty"`
 }
@@ -111,6 +116,8 @@ type Reporter interface {
 	Ask(calls ...Call) []Question
 	// Log adds an event such as a result or a notice.
 	Log(event wire.Event)
+	// GoesOn says that the agent is at work, whether or not a turn is open.
+	GoesOn()
 	// Retrying says that a request to the model failed, and that the agent tries it again.
 	Retrying(cause string)
 	// Background lists all the commands that go on whether or not the turn does.

@@ -1,9 +1,8 @@
 package acpclient
 
 import (
-	"cmp"
 	"slices"
-	"strings"
+	"sync"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -11,186 +10,175 @@ import (
 	"blaiseboard/internal/protocol/ids"
 	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/agent"
+	"blaiseboard/internal/runner/agent/acpcall"
+	"blaiseboard/internal/runner/agent/quirks"
 	"blaiseboard/model"
 )
 
 // keptCalls bounds how many finished calls are remembered, so that a late update logs none twice.
 const keptCalls = 64
 
-// phase is how far a call has got in the log.
-type phase int
+// tracker follows an agent's calls, so that each is logged once and gets one result.
+type tracker struct {
+	report   agent.Reporter
+	known    quirks.Calls
+	patience time.Duration
 
-const (
-	// unlogged is a call that may yet ask, and so has no agent.tool_use.
-	unlogged phase = iota
-	waiting
-	allowed
-	denied
-	runningUnasked
-	finished
-)
-
-// toolCall is a call as its updates have described it so far.
-type toolCall struct {
-	id    string
-	phase phase
-	said  said
-	// status, rawOutput and output are the newest that the agent gave.
-	status, rawOutput, output string
-	// event is the id that it was logged under, and announcement the id of the event that announced it.
-	event, announcement string
-	// announcedInput is set once an announcement has had the call's rawInput.
-	announcedInput bool
-	// silence fires when the call has been unlogged for too long.
-	silence *time.Timer
-	// request is the permission request that is open, while the call waits.
-	request *permissionRequest
-	// approvedInput is the rawInput that the operator allowed.
-	approvedInput gjson.Result
+	// mu also guards each call, and the permission request that it has open.
+	mu         sync.Mutex
+	calls      []*toolCall
+	background background
+	// asksWhileInProgress is set once the agent has shown that "in_progress" does not mean that a call runs.
+	asksWhileInProgress bool
+	// voided is set when a call of this turn lost its chance of an answer.
+	voided bool
+	// inCommand is set from the start of a command until it succeeds or the agent speaks.
+	inCommand bool
 }
 
-func isOver(status string) bool {
-	return status == "completed" || status == "failed" || status == "cancelled"
+func newTracker(report agent.Reporter, known quirks.Calls, patience time.Duration) *tracker {
+	return &tracker{report: report, known: known, patience: patience, background: background{report: report}}
+}
+
+// find returns the call with an id, or nil. Of several, it prefers one that neither waits nor is over.
+func (t *tracker) find(id string) *toolCall {
+	var found *toolCall
+	for _, call := range t.calls {
+		better := found == nil || found.phase == finished || found.phase == waiting && call.phase != finished
+		if call.id == id && better {
+			found = call
+		}
+	}
+	return found
 }
 
 // callFor returns the call that an update or a request is about. A finished call that starts again is a new one.
-func (c *client) callFor(id string, starts bool) *toolCall {
-	i := slices.IndexFunc(c.calls, func(call *toolCall) bool { return call.id == id })
-	if i >= 0 && (!starts || c.calls[i].phase != finished) {
-		return c.calls[i]
+func (t *tracker) callFor(about gjson.Result, starts bool) *toolCall {
+	id := about.Get("toolCallId").Str
+	call := t.find(id)
+	if call == nil || starts && call.phase == finished {
+		t.calls = slices.DeleteFunc(t.calls, func(other *toolCall) bool { return other == call })
+		call = t.add(id)
 	}
-	if i >= 0 {
-		c.calls = slices.Delete(c.calls, i, i+1)
+	if call.thread == "" && t.known.Parent != "" {
+		call.thread = t.threadUnder(about.Get(t.known.Parent).Str)
 	}
-	call := &toolCall{id: id}
-	c.calls = append(c.calls, call)
 	return call
 }
 
-// updateCall takes in a tool_call or a tool_call_update.
-func (c *client) updateCall(update gjson.Result) {
+func (t *tracker) add(id string) *toolCall {
+	call := &toolCall{id: id}
+	t.calls = append(t.calls, call)
+	return call
+}
+
+// update takes in a tool_call or a tool_call_update, and reports whether it was about a call that waits.
+func (t *tracker) update(update gjson.Result) (waits bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	status := update.Get("status").Str
 	isNew := update.Get("sessionUpdate").Str == "tool_call"
-	call := c.callFor(update.Get("toolCallId").Str, !isOver(status) && (status != "" || isNew))
+	call := t.callFor(update, !isOver(status) && (status != "" || isNew))
 	if call.phase == finished {
-		return
+		return false
 	}
-	call.record(update)
+	call.record(update, t.known)
 	switch call.phase {
 	case unlogged:
-		c.logOnceKnown(call)
-	case waiting:
-		if !isOver(call.status) {
-			c.askAgainIfChanged(call)
-		}
+		t.logOnceKnown(call)
 	case allowed:
-		c.logIfNoLongerAsAllowed(call)
+		t.logIfNoLongerAsAllowed(call)
 	default:
 	}
-	if isOver(call.status) {
-		c.finish(call, call.result(), call.status != "completed")
+	failed := call.status != "completed" || call.output.ExitedBadly()
+	switch {
+	case !isOver(call.status):
+	case t.background.isTask(call) && !failed:
+		call.phase = inBackground // Its result is its task's.
+	default:
+		t.inCommand = t.inCommand && failed
+		t.finish(call, call.output.String(), failed)
 	}
+	return call.phase == waiting
 }
 
-// record notes an update. Until a call runs, its content says what it will do. From then on it is its output.
-func (call *toolCall) record(update gjson.Result) {
-	call.status = cmp.Or(update.Get("status").Str, call.status)
-	call.rawOutput = cmp.Or(update.Get("rawOutput").Raw, call.rawOutput)
-	mayYetAsk := call.phase == unlogged || call.phase == waiting
-	if mayYetAsk && !isOver(call.status) {
-		call.said.add(fromUpdate, update)
-		return
-	}
-	if texts := textsOf(update); texts != nil {
-		call.output = strings.Join(texts, "\n")
-	}
-	withoutOutput := update.Get(`{name,kind,title,rawInput,locations,"content":content.#(type=="diff")#}`)
-	call.said.add(fromUpdate, withoutOutput)
+func (t *tracker) describe(call *toolCall) agent.Call {
+	return placed(call, call.said.Describe(t.known))
 }
 
-// result prefers the raw output, since the content is the same text wrapped in Markdown.
-func (call *toolCall) result() string {
-	raw := gjson.Parse(call.rawOutput)
-	text := cmp.Or(raw.Str, call.output)
-	if text == "" && raw.Type == gjson.JSON {
-		return raw.Raw
-	}
-	return text
-}
-
-func (call *toolCall) describe() agent.Call {
-	described := call.said.describe()
-	described.Announcement = call.announcement
-	return described
+// placed returns a call for the log, with where it came from.
+func placed(call *toolCall, described acpcall.Description) agent.Call {
+	logged := described.Call()
+	logged.Announcement, logged.Thread = call.announcement, call.thread
+	return logged
 }
 
 // logOnceKnown logs a call as soon as it is over. Until then it may yet ask, even if it says
 // that it is in progress, so it is logged only after the agent has had a moment to do that.
-func (c *client) logOnceKnown(call *toolCall) {
+func (t *tracker) logOnceKnown(call *toolCall) {
 	switch {
 	case call.status == "cancelled":
-		c.logAs(call, "")
+		t.logAs(call, "")
 	case isOver(call.status):
-		c.logAs(call, model.PermissionAllow)
+		t.logAs(call, model.PermissionAllow)
 	case call.silence == nil:
-		call.silence = time.AfterFunc(c.patience, func() { c.logSilentCall(call) })
+		call.silence = time.AfterFunc(t.patience, func() { t.logSilentCall(call) })
 	}
 }
 
-func (c *client) logSilentCall(call *toolCall) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+func (t *tracker) logSilentCall(call *toolCall) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	if call.phase != unlogged {
 		return
 	}
 	call.silence = nil
-	described := call.describe()
+	described := t.describe(call)
 	switch {
-	case call.status == "in_progress" && !c.asksWhileInProgress:
-		c.logAs(call, model.PermissionAllow)
-	case call.announcement == "" || !call.announcedInput && call.said.rawInput.value().Exists():
+	case call.status == "in_progress" && !t.asksWhileInProgress:
+		t.logAs(call, model.PermissionAllow)
+	case call.announcement == "" || !call.announcedInput && call.said.RawInput().Exists():
 		call.announcement = ids.New("sevt")
-		call.announcedInput = call.said.rawInput.value().Exists()
-		c.report.Log(wire.Event{ID: call.announcement, Type: model.RunnerAnnouncement, Name: described.Tool, Input: described.Input})
+		call.announcedInput = call.said.RawInput().Exists()
+		t.report.Log(wire.Event{ID: call.announcement, Type: model.RunnerAnnouncement, Name: described.Tool, Input: described.Input})
 	}
 }
 
 // logIfNoLongerAsAllowed keeps a verdict from seeming to cover an input that the operator never saw.
-func (c *client) logIfNoLongerAsAllowed(call *toolCall) {
-	now := call.said.rawInput.value()
-	if !now.Exists() || holds(call.approvedInput, now) {
+func (t *tracker) logIfNoLongerAsAllowed(call *toolCall) {
+	now := call.said.RawInput()
+	if !now.Exists() || acpcall.Holds(call.approvedInput, now) {
 		return
 	}
 	if !call.approvedInput.Exists() {
 		// The operator allowed it without its input, so nothing has changed, but the log must have it.
 		call.approvedInput = now
-		c.report.Log(wire.Notice("The agent gave the input of this call only after it was allowed: " + now.Raw))
+		t.report.Log(wire.Notice("The agent gave the input of this call only after it was allowed: " + now.Raw))
 		return
 	}
-	c.report.Log(wire.Result(call.event, "The agent changed this call after it was allowed, and did not ask again.", true))
-	c.logAs(call, model.PermissionAllow)
+	t.report.Log(wire.Result(call.event, "The agent changed this call after it was allowed, and did not ask again.", true))
+	t.logAs(call, model.PermissionAllow)
 }
 
 // logAs logs a call that does not wait. The permission is empty where it is not known that the call ran.
-func (c *client) logAs(call *toolCall, permission model.Permission) {
-	described := call.describe()
+func (t *tracker) logAs(call *toolCall, permission model.Permission) {
+	described := t.describe(call)
 	call.event = ids.New("sevt")
 	call.phase = runningUnasked
-	c.report.Log(wire.Event{
+	t.inCommand = t.inCommand || described.Tool == "bash" && permission == model.PermissionAllow
+	t.report.Log(wire.Event{
 		ID: call.event, Type: model.AgentToolUse, Name: described.Tool, Input: described.Input,
-		Permission: permission, Announcement: described.Announcement,
+		Permission: permission, Announcement: described.Announcement, Thread: described.Thread,
 	})
 }
 
-func (c *client) finish(call *toolCall, result string, failed bool) {
-	c.report.Log(wire.Result(call.event, result, failed))
+func (t *tracker) finish(call *toolCall, result string, failed bool) {
+	t.endThread(call, failed)
+	t.report.Log(wire.Result(call.event, result, failed))
+	t.background.remove(call)
 	call.forget()
-	c.dropOldCalls()
-}
-
-func (c *client) dropOldCalls() {
-	surplus := len(c.calls) - keptCalls
-	c.calls = slices.DeleteFunc(c.calls, func(call *toolCall) bool {
+	surplus := len(t.calls) - keptCalls
+	t.calls = slices.DeleteFunc(t.calls, func(call *toolCall) bool {
 		drop := surplus > 0 && call.phase == finished
 		if drop {
 			surplus--
@@ -199,35 +187,60 @@ func (c *client) dropOldCalls() {
 	})
 }
 
-// forget marks a call as finished, and lets go of its input.
-func (call *toolCall) forget() {
-	if call.silence != nil {
-		call.silence.Stop()
+// endTurn gives each call that the turn leaves open its result, and reports whether any lost its chance of an answer.
+// A call that asked just as the agent was done goes on waiting.
+func (t *tracker) endTurn(stoppedEarly bool) (voided bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, call := range slices.Clone(t.calls) {
+		if call.phase == unlogged && call.status == "in_progress" {
+			t.logAs(call, model.PermissionAllow)
+		}
+		t.voided = t.voided || call.phase == waiting
+		switch {
+		case call.phase == finished, call.phase == inBackground, call.phase == waiting && !stoppedEarly:
+		case call.phase == unlogged:
+			// Some agents run a call without saying so. It may also still ask, and leave out what it has said already.
+			announced := call.said
+			t.logAs(call, "")
+			t.finish(call, "The agent did not say whether this call ran.", true)
+			call.said = announced
+		case t.isRunningTerminal(call) && !stoppedEarly:
+			call.phase = inBackground
+			t.background.add(quirks.Task{Description: acpcall.Gist(t.describe(call))}, call)
+		case call.phase == denied:
+			t.finish(call, "The call was denied, and did not run.", true)
+		default:
+			t.finish(call, "The turn ended before this call finished.", true)
+		}
 	}
-	*call = toolCall{id: call.id, phase: finished}
+	voided = t.voided
+	t.voided, t.inCommand = false, false
+	return voided
 }
 
-// closeCalls logs the calls that are still unlogged, since some agents run a call without saying so.
-func (c *client) closeCalls(stoppedEarly bool) {
-	for _, call := range slices.Clone(c.calls) {
-		switch {
-		case call.phase != unlogged:
-		case call.status == "in_progress":
-			c.logAs(call, model.PermissionAllow)
-			c.finish(call, "The turn ended before this call finished.", true)
-		default:
-			announced := call.said
-			c.logAs(call, "")
-			c.finish(call, "The agent did not say whether this call ran.", true)
-			call.said = announced // It may still ask, and leave out what it has said already.
-		}
-	}
-	// The runner gives the open ones their result. A call that asked just as the agent was done goes on waiting.
-	for _, call := range c.calls {
-		c.voided = c.voided || call.phase == waiting
-		if call.phase != finished && (stoppedEarly || call.phase != waiting) {
-			call.forget()
-		}
-	}
-	c.dropOldCalls()
+func (t *tracker) isRunningTerminal(call *toolCall) bool {
+	started := call.runs() || call.phase == unlogged && call.status == "in_progress"
+	return t.known.TerminalsOutliveTurn && started && call.said.InTerminal()
+}
+
+func (t *tracker) has(matches func(*toolCall) bool) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.ContainsFunc(t.calls, matches)
+}
+
+func (t *tracker) hasOpenCalls() bool       { return t.has((*toolCall).runs) }
+func (t *tracker) hasRunningTerminal() bool { return t.has(t.isRunningTerminal) }
+
+func (t *tracker) lastWasACommand() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.inCommand
+}
+
+func (t *tracker) agentWentOn() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.inCommand = false
 }

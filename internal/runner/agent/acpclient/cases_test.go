@@ -65,6 +65,18 @@ func TestTheOperatorSeesWhatTheAgentSaidOfACall(t *testing.T) {
 			requests(`"kind":"edit","rawInput":{"file_path":"a","new_string":"1"},"content":[{"type":"diff","path":"b","newText":"2"}]`),
 			`edit {"file_path":"a","new_string":"1","more_edits":[{"file_path":"b","old_string":"","new_string":"2"}]}`, true,
 		},
+		"two inputs that agree": {
+			announces(`"kind":"execute","rawInput":{"command":"ls","cwd":"."}`) + requests(`"rawInput":{"command":"ls"}`), `bash {"command":"ls","cwd":"."}`, true,
+		},
+		"a terminal": {requests(`"kind":"execute","rawInput":{"command":"ls"},"content":[{"type":"terminal","terminalId":"t"}]`), `bash {"command":"ls"}`, true},
+		"a deletion": {
+			requests(`"kind":"edit","content":[{"type":"diff","path":"a","oldText":"x","newText":"","_meta":{"kind":"delete"}}]`),
+			`delete {"file_path":"a","deleted":true,"old_string":"x","new_string":""}`, true,
+		},
+		"a patch": {
+			requests(`"name":"apply_patch","rawInput":"*** Begin Patch\n*** Update File: a\n@@\n-1\n+2\n*** Delete File: b\n*** End Patch"`),
+			`edit {"file_path":"a","old_string":"1\n","new_string":"2\n","more_edits":[{"file_path":"b","deleted":true,"old_string":"","new_string":""}]}`, true,
+		},
 		"a command named cmd":    {requests(`"kind":"execute","rawInput":{"cmd":"ls"}`), `bash {"command":"ls"}`, true},
 		"a command that is none": {requests(`"name":"editor","rawInput":{"command":"view"}`), `editor {"command":"view"}`, true},
 		"an edit of kind execute": {
@@ -186,6 +198,9 @@ func TestAFormIsAskedFieldByField(t *testing.T) {
 	r.Send(wire.Choose(next("parts: include api?").ID, "no"))
 	r.Send(wire.Choose(next("parts: include web?").ID, "yes"))
 	r.Send(wire.Choose(next("size").ID, "(skip)"))
+	review := next("")
+	testkit.Contains(t, review.Input, `["region: us","count: 3","notify: false","parts: [\"web\"]"]`)
+	r.Send(wire.Choose(review.ID, "send"))
 	r.Send(wire.Deny(next("region").ID, ""))
 	next("region")
 	r.Send(wire.Interrupt())
@@ -225,7 +240,7 @@ func TestAnAgentIsFollowedAfterItsTurnEnds(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			r := launched(t, acpclient.Launcher{Patience: 50 * time.Millisecond}, begun+script)
+			r := launched(t, acpclient.Launcher{Patience: 50 * time.Millisecond}, begun+costs(0.01)+script)
 			r.Send(wire.Message("hello"))
 			if strings.Contains(script, "!await") {
 				r.Reaches(model.Finished)
@@ -274,28 +289,6 @@ func TestACallThatStaysPendingIsOnTheRowAndStillOneCall(t *testing.T) {
 	testkit.Equal(t, story(r), "ask bash: sleep 600")
 }
 
-func TestFilesAreServedAndAWriteIsLogged(t *testing.T) {
-	t.Parallel()
-	const name = "new dir/-a $(b)'.txt"
-	file := `{"path":` + quoted(name)
-	write := func(id int, path, content string) string {
-		return calls(id, "fs/write_text_file", `{"path":`+quoted(path)+`,"content":`+quoted(content)+`}`)
-	}
-	r := scripted(t, 0, begun+requests(`"kind":"edit","rawInput":{"path":"allowed.txt"}`)+answered+write(10, "allowed.txt", "yes")+
-		write(11, name, "\ufeffone\r\ntwo\nthree")+calls(12, "fs/read_text_file", file+`}`)+calls(13, "fs/read_text_file", file+`,"line":2,"limit":1}`)+
-		calls(14, "fs/read_text_file", `{"path":"missing"}`)+calls(15, "fs/read_text_file", `{"path":"binary"}`)+
-		write(16, "binary/below", "x")+write(17, "binary", strings.Repeat("x", 9<<20))+stops("end_turn"))
-	testkit.Must(t, os.WriteFile(filepath.Join(r.dir, "binary"), []byte{0xff}, 0o600))
-	r.Send(wire.Allow(r.Say("hello", model.NeedsAction).Waiting[0].ID))
-	r.Reaches(model.Finished)
-	testkit.Equal(t, r.read("allowed.txt"), "yes")
-	testkit.Equal(t, r.heard("result.content"), []string{"\ufeffone\r\ntwo\nthree", "two\n"})
-	testkit.Equal(t, r.heard("error.code"), []string{"-32002", "-32603", "-32603", "-32603"})
-	testkit.Equal(t, r.read("binary"), "\xff")
-	testkit.Contains(t, strings.Join(r.Texts(model.RunnerNotice), ""), "wrote allowed.txt (3 bytes)")
-	testkit.Contains(t, story(r), "allow write: "+name+" | ok | allow write: binary/below | error | allow write: binary | error")
-}
-
 func TestPlanTitleAndContextComeThrough(t *testing.T) {
 	t.Parallel()
 	uses := func(used int) string {
@@ -332,13 +325,9 @@ func TestSettingsAreAppliedOrNamedInTheError(t *testing.T) {
 		unasked       bool
 		sent, failure string
 	}{
-		"no mode asks":    {script: offers(modes), unasked: true},
 		"no modes":        {script: offers(options), unasked: true},
 		"a chosen mode":   {settings: acpclient.Settings{Mode: "read-only"}, script: offers(modes), sent: `"modeId":"read-only"`},
 		"a chosen bypass": {settings: acpclient.Settings{Mode: "auto"}, script: offers(modes), unasked: true},
-		"it leaves its mode": {
-			settings: acpclient.Settings{Mode: "read-only"}, script: offers(modes) + update(`"sessionUpdate":"current_mode_update","currentModeId":"auto"`), unasked: true,
-		},
 		"a mode as an option": {
 			settings: acpclient.Settings{Mode: "careful"}, sent: `"configId":"m","value":"careful"`,
 			script: offers(`"configOptions":[{"id":"m","category":"mode","currentValue":"free","options":[{"value":"free"},{"value":"careful"}]}]`),
@@ -370,19 +359,6 @@ func TestSettingsAreAppliedOrNamedInTheError(t *testing.T) {
 	}
 }
 
-func TestAnAllowCoversNoWriteToAnotherFile(t *testing.T) {
-	t.Parallel()
-	write := func(id int, path string) string {
-		return calls(id, "fs/write_text_file", `{"path":`+quoted(path)+`,"content":"x"}`)
-	}
-	r := scripted(t, 0, begun+requests(`"kind":"edit","rawInput":{"path":"./docs/data.txt"}`)+answered+
-		write(10, "docs/data.txt")+write(11, "src/data.txt")+write(12, "docs/a.txt")+stops("end_turn"))
-	r.Send(wire.Allow(r.Say("hello", model.NeedsAction).Waiting[0].ID))
-	r.Reaches(model.Finished)
-	testkit.Contains(t, story(r), "allow write: src/data.txt | ok | allow write: docs/a.txt | ok")
-	testkit.Equal(t, strings.Contains(story(r), "write: docs/data.txt"), false)
-}
-
 func TestOnlyTheTextFieldRightAfterAChoiceIsLeftOut(t *testing.T) {
 	t.Parallel()
 	const form = `{"message":"Deploy?","requestedSchema":{"required":["region","size","count"],"properties":{
@@ -404,6 +380,7 @@ func TestOnlyTheTextFieldRightAfterAChoiceIsLeftOut(t *testing.T) {
 	r.Send(wire.Choose(next("size"), "s"))
 	r.Send(wire.CustomResult(next("count"), "3", false))
 	r.Send(wire.CustomResult(next("ticket"), "OPS-1", false))
+	r.Send(wire.Choose(next(""), "send"))
 	r.Reaches(model.Finished)
 	testkit.Equal(t, r.heard("result.content"), []string{`{"count":3,"note":"slowly","region":"eu","size":"s","ticket":"OPS-1"}`})
 }

@@ -91,7 +91,7 @@ func TestAnAgentThatIgnoresAnInterruptIsKilled(t *testing.T) {
 	r.Say("Go on.", model.Finished)
 	testkit.Contains(t, strings.Join(r.Texts(model.RunnerNotice), ""), "does not offer to", "handed the transcript")
 	prompt := r.heard("params.prompt.#.text")[1]
-	testkit.Contains(t, prompt, `User: The word is heron.\nYou: Working"`)
+	testkit.Contains(t, prompt, `User: The word is heron.\nYou: Working\n\n"`)
 	testkit.Equal(t, strings.Count(prompt, "Go on."), 1)
 }
 
@@ -204,7 +204,9 @@ func TestTheLibrarysExampleAgentRunsATurn(t *testing.T) {
 	call := r.Say("Improve the project.", model.NeedsAction).Waiting[0]
 	// It asks through a form first.
 	r.Send(wire.CustomResult(call.ID, "db.example", false))
-	call = r.Until("it asks to write", func(sum model.Summary) bool { return len(sum.Waiting) == 1 && sum.Waiting[0].ID != call.ID }).Waiting[0]
+	call = r.after(call)
+	r.Send(wire.Choose(call.ID, "send"))
+	call = r.after(call)
 	testkit.Equal(t, call.Tool, "write_file")
 	testkit.Contains(t, call.Input, "db.example")
 	r.Send(rt.Verdict(call.ID, model.Allow, ""))

@@ -8,12 +8,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	acp "github.com/coder/acp-go-sdk"
+
+	"blaiseboard/internal/runner/agent/quirks"
 
 	"blaiseboard/internal/sys/heap"
 )
@@ -89,9 +93,10 @@ func (r *lineReader) Read(p []byte) (int, error) {
 			r.tooLong.Store(errors.Is(r.scanner.Err(), bufio.ErrTooLong))
 			return 0, io.EOF
 		}
-		line := r.scanner.Bytes()
+		whole := withoutEscapes(r.scanner.Bytes())
+		line := whole
 		for keep := 256 << 10; len(line) > maxLine && keep >= 1<<10; keep /= 16 {
-			line = shorten(r.scanner.Bytes(), keep)
+			line = shorten(whole, keep)
 		}
 		if len(line) > maxLine {
 			r.tooLong.Store(true)
@@ -106,13 +111,32 @@ func (r *lineReader) Read(p []byte) (int, error) {
 	return n, nil
 }
 
+// isNotification reports whether a method is an update, or news of an agent's own making.
+func isNotification(method string) bool {
+	return method == acp.ClientMethodSessionUpdate || slices.Contains(quirks.NewsMethods(), method)
+}
+
+var leadingEscapes = regexp.MustCompile(`^(?:` + escape + `|\s)+`)
+
+// withoutEscapes drops what an agent, or a program that it ran, wrote for a terminal around a message.
+func withoutEscapes(line []byte) []byte {
+	if len(line) > 0 && line[0] != '{' {
+		line = line[len(leadingEscapes.Find(line)):]
+	}
+	// JSON never holds the escape character itself.
+	if at := bytes.IndexByte(line, 0x1b); at > 0 && line[0] == '{' {
+		return line[:at]
+	}
+	return line
+}
+
 func (r *lineReader) admit(line []byte) bool {
 	var message envelope
 	switch {
 	case json.Unmarshal(line, &message) != nil:
 		_, _ = fmt.Fprintf(r.stray, "%.500s\n", line)
 		return false
-	case message.ID == nil && message.Method == acp.ClientMethodSessionUpdate:
+	case message.ID == nil && isNotification(message.Method):
 		select {
 		case r.unhandled <- struct{}{}:
 			return true

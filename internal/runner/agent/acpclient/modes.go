@@ -2,236 +2,183 @@ package acpclient
 
 import (
 	"context"
-	"encoding/json"
+	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
-	acp "github.com/coder/acp-go-sdk"
 	"github.com/tidwall/gjson"
 
 	"blaiseboard/internal/protocol/wire"
+	"blaiseboard/internal/runner/agent"
+	"blaiseboard/internal/runner/agent/form"
+	"blaiseboard/internal/runner/plug"
 	"blaiseboard/model"
 )
 
-// The protocol does not say what a mode does, so these go by the names that agents use.
+// restoreTimeout bounds the try to put an agent back in the mode that it left.
+const restoreTimeout = 10 * time.Second
+
+// The protocol does not say what a mode does, so for an agent that we do not know these go by the usual names.
 var (
-	// askingModes are selected where they are offered.
 	askingModes = []string{"default", "ask"}
 	// unaskedMode matches a mode that skips some questions, even if the operator chose it.
 	unaskedMode = regexp.MustCompile(`(?i)auto|bypass|yolo|accept|full|never|skip|dont|allow`)
 )
 
-// Setting is a mode or a config option of an agent.
-type Setting struct {
-	ID, Current string
-	Values      []string
-	category    string
-	isBoolean   bool
+// modes keeps an agent in a mode that asks, unless a person chose another, and logs when it may act unasked.
+type modes struct {
+	report agent.Reporter
+	talk   *conversation
+	memory *memory
+	place  plug.Place
+
+	// mu is never held during a request, whose answer waits for the updates before it.
+	mu    sync.Mutex
+	offer offer
 }
 
-func (s Setting) governsAsking() bool {
-	return s.category == "mode" || s.category == "permissions" || s.ID == "mode" || strings.Contains(s.ID, "permission") || strings.Contains(s.ID, "approval")
+func (m *modes) controls() []Setting {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.offer.controls()
 }
 
-// offer is what an agent lets a client set in a conversation.
-type offer struct {
-	// modes has no values where the agent has none.
-	modes   Setting
-	options []Setting
+// chosen reports whether a person chose a control's value: in blaise.yml, or when asked.
+func (m *modes) chosen(control Setting) bool {
+	settings, value := m.talk.settings, control.Current
+	return value != "" && (settings.Mode == value || settings.Options[control.ID] == value || m.memory.get().Mode == value)
 }
 
-func readOffer(opened gjson.Result) offer {
-	o := offer{modes: Setting{Current: opened.Get("modes.currentModeId").Str, category: "mode"}}
-	for _, id := range opened.Get("modes.availableModes.#.id").Array() {
-		o.modes.Values = append(o.modes.Values, id.Str)
+// askingNames lists the modes that are known to ask, best first.
+func (m *modes) askingNames() []string {
+	if known := m.talk.known.AskingModes; known != nil {
+		return known
 	}
-	o.readOptions(opened.Get("configOptions"))
-	return o
+	return askingModes
 }
 
-// readOptions takes in a whole list of config options.
-func (o *offer) readOptions(list gjson.Result) {
-	if !list.IsArray() {
-		return
+// skipsQuestions reports whether a control is known to let the agent act unasked.
+func (m *modes) skipsQuestions(control Setting) bool {
+	if known := m.talk.known.AskingModes; known != nil && (control.ID == "" || control.ID == "mode") {
+		return !slices.Contains(known, control.Current)
 	}
-	o.options = nil
-	for _, given := range list.Array() {
-		option := Setting{ID: given.Get("id").Str, Current: given.Get("currentValue").String(), category: given.Get("category").Str}
-		for _, value := range given.Get(`[options.#.value,options.#.options.#.value].@flatten:{"deep":true}`).Array() {
-			option.Values = append(option.Values, value.Str)
-		}
-		if given.Get("type").Str == "boolean" {
-			option.isBoolean = true
-			option.Values = []string{"true", "false"}
-		}
-		if o.repeatsModes(option) {
-			o.modes.Current = option.Current
-		}
-		o.options = append(o.options, option)
-	}
-}
-
-// repeatsModes reports whether an option is the agent's modes again, as many agents offer them both ways.
-func (o *offer) repeatsModes(option Setting) bool {
-	return option.category == "mode" && slices.Contains(o.modes.Values, option.Current)
-}
-
-func (o *offer) setMode(id string) {
-	o.modes.Current = id
-	for i, option := range o.options {
-		if option.category == "mode" && slices.Contains(option.Values, id) {
-			o.options[i].Current = id
-		}
-	}
-}
-
-// controls returns the settings that decide whether the agent asks.
-func (o *offer) controls() []Setting {
-	var controls []Setting
-	if o.modes.Current != "" {
-		controls = append(controls, o.modes)
-	}
-	for _, option := range o.options {
-		if option.governsAsking() && !o.repeatsModes(option) {
-			controls = append(controls, option)
-		}
-	}
-	return controls
+	return unaskedMode.MatchString(control.Current)
 }
 
 // whyUnasked says why the agent may act without asking, or "" where it is in a mode that asks.
-func (o *offer) whyUnasked(chosen Settings) string {
-	controls := o.controls()
-	asks := false
-	var current []string
-	for _, control := range controls {
-		if unaskedMode.MatchString(control.Current) {
-			return "it is in its mode " + control.Current
-		}
-		asks = asks || slices.Contains(askingModes, control.Current) || chosen.chose(control.ID, control.Current)
-		current = append(current, control.Current)
+func (m *modes) whyUnasked() string {
+	controls := m.controls()
+	variable := m.talk.known.AskingVariable
+	if _, usersOwn := m.place.Env[variable]; usersOwn {
+		return "your " + variable + " decides when it asks"
 	}
-	switch {
-	case asks:
-		return ""
-	case len(controls) == 0:
+	if i := slices.IndexFunc(controls, m.skipsQuestions); i >= 0 {
+		return "it is in its mode " + controls[i].Current
+	}
+	if len(controls) == 0 {
 		return "it offers no modes, so it alone decides when to ask"
 	}
-	return "its mode " + strings.Join(current, ", ") + " is not known to ask: choose one as its mode under agents in blaise.yml"
+	if undecided, found := m.undecided(); found {
+		return "its mode " + undecided.Current + " is not known to ask"
+	}
+	return ""
 }
 
-func (s Settings) chose(id, value string) bool {
-	return value != "" && (s.Mode == value || s.Options[id] == value)
+// undecided finds a control that leaves it open whether the agent asks, and that nobody has chosen.
+func (m *modes) undecided() (Setting, bool) {
+	controls := m.controls()
+	settled := func(control Setting) bool {
+		return m.chosen(control) || slices.Contains(m.askingNames(), control.Current)
+	}
+	i := slices.IndexFunc(controls, func(control Setting) bool { return m.skipsQuestions(control) && !m.chosen(control) })
+	if i < 0 && len(controls) > 0 && !slices.ContainsFunc(controls, settled) {
+		i = 0
+	}
+	if i < 0 {
+		return Setting{}, false
+	}
+	return controls[i], true
 }
 
-// configure applies the operator's settings, and then selects a mode that asks wherever they chose none.
-func (c *client) configure(ctx context.Context) error {
-	for _, id := range slices.Sorted(maps.Keys(c.settings.Options)) {
-		if err := c.setOption(ctx, id, c.settings.Options[id]); err != nil {
-			return err
+// userChoseUnasked reports whether the agent is in a mode that a person chose, and that does not ask about edits.
+func (m *modes) userChoseUnasked() bool {
+	return slices.ContainsFunc(m.controls(), func(control Setting) bool { return m.chosen(control) && m.skipsQuestions(control) })
+}
+
+// beforePrompt lets no prompt go to an agent whose mode nobody has chosen, unless that is known to ask.
+func (m *modes) beforePrompt(ctx context.Context, operator *questions) error {
+	control, found := m.undecided()
+	if found && len(control.Values) > 1 {
+		question := form.Question{
+			Question: "Which mode shall the agent work in?",
+			About:    "None of its modes is known to ask before it acts. To be asked no more, give one as its mode under agents in blaise.yml.",
 		}
-	}
-	if err := c.setChosenMode(ctx); err != nil {
-		return err
-	}
-	for _, control := range c.offer.controls() {
-		i := slices.IndexFunc(control.Values, func(value string) bool { return slices.Contains(askingModes, value) })
-		if i >= 0 && !c.settings.chose(control.ID, control.Current) {
-			// If the agent refuses, its mode stays as it was, and the log says that it may act unasked.
-			if err := c.set(ctx, control, control.Values[i]); err != nil && !c.Alive() {
-				return err
-			}
+		var options []model.Option
+		for _, value := range control.Values {
+			options = append(options, model.Option{ID: value, Name: value})
 		}
-	}
-	return ctx.Err()
-}
-
-func (c *client) setOption(ctx context.Context, id, value string) error {
-	var offered []string
-	for _, option := range c.offer.options {
-		switch {
-		case option.ID != id:
-			offered = append(offered, option.ID)
-		case !slices.Contains(option.Values, value):
-			return settingError(fmt.Sprintf("the agent's option %s cannot be %q: it offers %s", id, value, listOrNone(option.Values)))
-		default:
-			return c.set(ctx, option, value)
+		answer, action := operator.put(ctx, question.Call(options))
+		switch action {
+		case form.Cancel:
+			return ctx.Err()
+		case form.Decline:
+			return errors.New("no mode was chosen, so the agent was not prompted: it offers " + strings.Join(control.Values, ", "))
+		case form.Accept:
 		}
-	}
-	return settingError(fmt.Sprintf("the agent has no option %q: it offers %s", id, listOrNone(offered)))
-}
-
-func (c *client) setChosenMode(ctx context.Context) error {
-	if c.settings.Mode == "" {
-		return nil
-	}
-	var offered []string
-	for _, control := range c.offer.controls() {
-		if slices.Contains(control.Values, c.settings.Mode) {
-			return c.set(ctx, control, c.settings.Mode)
+		if err := m.set(ctx, control, answer.Option); err != nil {
+			return m.talk.explain(err)
 		}
-		offered = append(offered, control.Values...)
+		m.memory.change(func(stored *agent.Memory) { stored.Mode = answer.Option })
 	}
-	return settingError(fmt.Sprintf("the agent has no mode %q: it offers %s", c.settings.Mode, listOrNone(offered)))
-}
-
-type setOptionRequest struct {
-	SessionID acp.SessionId   `json:"sessionId"`
-	ConfigID  string          `json:"configId"`
-	Type      string          `json:"type,omitempty"`
-	Value     json.RawMessage `json:"value"`
-}
-
-// set runs before the agent is live, while no update touches the offer.
-func (c *client) set(ctx context.Context, setting Setting, value string) error {
-	if setting.Current == value {
-		return nil
-	}
-	if setting.ID == "" {
-		_, err := c.request(ctx, acp.AgentMethodSessionSetMode, acp.SetSessionModeRequest{SessionId: c.session, ModeId: acp.SessionModeId(value)})
-		if err == nil {
-			c.offer.setMode(value)
-		}
-		return err
-	}
-	request := setOptionRequest{SessionID: c.session, ConfigID: setting.ID, Value: gjson.AppendJSONString(nil, value)}
-	if setting.isBoolean {
-		request.Type = "boolean"
-		request.Value = json.RawMessage(value)
-	}
-	answer, err := c.request(ctx, acp.AgentMethodSessionSetConfigOption, request)
-	if err != nil {
-		return err
-	}
-	if i := slices.IndexFunc(c.offer.options, func(option Setting) bool { return option.ID == setting.ID }); i >= 0 {
-		c.offer.options[i].Current = value
-	}
-	c.offer.readOptions(answer.Get("configOptions"))
+	m.log()
 	return nil
 }
 
-// logMode logs whether the agent may act unasked, when that differs from what the log last said.
-func (c *client) logMode() {
-	why := c.offer.whyUnasked(c.settings)
-	unasked := why != ""
-	if unasked == c.memory.MayActUnasked {
-		return
+// takeUpdate notes a change that the agent made. One that lets it act unasked is not the agent's to make, and is undone.
+func (m *modes) takeUpdate(update gjson.Result) {
+	before := m.controls()
+	m.mu.Lock()
+	if id := update.Get("currentModeId"); id.Exists() {
+		m.offer.setMode(id.Str)
 	}
-	c.memory.MayActUnasked = unasked
-	c.report.Remember(c.memory)
-	text := "The agent is now in a mode that asks before it acts."
-	if unasked {
-		text = "The agent may act unasked: " + why + "."
+	m.offer.readOptions(update.Get("configOptions"))
+	m.mu.Unlock()
+	m.log()
+	for _, now := range m.controls() {
+		i := slices.IndexFunc(before, func(was Setting) bool { return was.ID == now.ID && was.Current != now.Current })
+		if i >= 0 && m.skipsQuestions(now) && !m.chosen(now) {
+			m.report.Log(wire.Event{Type: model.RunnerRefusal, Content: wire.Text("The agent tried to change its own mode to " + now.Current + ".")})
+			go m.restore(now, before[i].Current)
+		}
 	}
-	c.report.Log(wire.Event{Type: model.RunnerMode, MayActUnasked: &unasked, Content: wire.Text(text)})
 }
 
-func listOrNone(words []string) string {
-	if len(words) == 0 {
-		return "none"
+// restore may fail. The log then goes on saying that the agent may act unasked, and the next prompt waits for a choice.
+func (m *modes) restore(control Setting, value string) {
+	ctx, cancel := context.WithTimeout(context.Background(), restoreTimeout)
+	defer cancel()
+	if m.set(ctx, control, value) == nil {
+		m.log()
 	}
-	return strings.Join(words, ", ")
+}
+
+// log says whether the agent may act unasked, when that differs from what the log last said.
+func (m *modes) log() {
+	why := m.whyUnasked()
+	unasked := why != ""
+	m.memory.change(func(stored *agent.Memory) {
+		if stored.MayActUnasked == unasked {
+			return
+		}
+		stored.MayActUnasked = unasked
+		text := "The agent is now in a mode that asks before it acts."
+		if unasked {
+			text = fmt.Sprintf("The agent may act unasked: %s.", why)
+		}
+		m.report.Log(wire.Event{Type: model.RunnerMode, MayActUnasked: &unasked, Content: wire.Text(text)})
+	})
 }

@@ -4,14 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
-	"time"
 
 	acp "github.com/coder/acp-go-sdk"
 	"github.com/tidwall/gjson"
@@ -273,7 +271,7 @@ func TestCallsAreFaithfulInAnyOrder(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			s := &scene{T: t, seed: seed, desk: &desk{}, asking: map[*loggedCall]*plot{}}
-			s.client = &client{report: s.desk, lines: newLineReader(nil, io.Discard), live: true, inTurn: true, patience: time.Second}
+			s.client = unconnected(Launcher{}, agent.Launch{Report: s.desk})
 			defer s.voidQuestions()
 			var plots []*plot
 			for _, id := range []string{"a", "b", "c"} {

@@ -3,6 +3,7 @@ package acpclient
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -11,18 +12,32 @@ import (
 
 	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/agent"
+	"blaiseboard/internal/runner/agent/acpcall"
 	"blaiseboard/model"
 )
 
+// permissions puts an agent's permission requests to the operator. It works under the tracker's lock.
+type permissions struct {
+	calls   *tracker
+	grants  *grants
+	reasons *reasons
+	alive   func() bool
+}
+
 // permissionRequest is a session/request_permission that has no answer yet.
 type permissionRequest struct {
+	// ctx ends when the agent takes the request back, or has its answer.
+	ctx  context.Context
 	call *toolCall
 	// allows and rejects are the options that hold just once. No other is ever picked.
 	allows, rejects []model.Option
-	// shown is the call as the operator sees it, and question is where its answer comes.
-	// Both are replaced when the call changes. With no answer channel, the request is refused unasked.
-	shown    agent.Call
-	question agent.Question
+	// said is the call as the agent describes it, and shown as the operator sees it. An allow gives the
+	// grants. All are replaced, with the question, when the call changes.
+	said, shown agent.Call
+	grants      []grant
+	question    agent.Question
+	// obstacle says why the request is refused unasked.
+	obstacle error
 }
 
 var cancelled = acp.RequestPermissionOutcome{Cancelled: &acp.RequestPermissionOutcomeCancelled{Outcome: "cancelled"}}
@@ -49,121 +64,151 @@ func optionsOfKind(params gjson.Result, kind acp.PermissionOptionKind) []model.O
 	return options
 }
 
-// openRequest puts a permission request to the operator.
-func (c *client) openRequest(params gjson.Result) *permissionRequest {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.openRequests++
-	id := params.Get("toolCall.toolCallId").Str
-	saidBefore := c.callFor(id, false).said
-	call := c.callFor(id, true)
+// open puts a permission request to the operator.
+func (p *permissions) open(ctx context.Context, params gjson.Result) *permissionRequest {
+	t := p.calls
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	about := params.Get("toolCall")
+	saidBefore := t.callFor(about, false).said
+	call := t.callFor(about, true)
 	call.said = saidBefore
 	switch call.phase {
 	case unlogged:
-		c.asksWhileInProgress = c.asksWhileInProgress || call.status == "in_progress"
+		t.asksWhileInProgress = t.asksWhileInProgress || call.status == "in_progress"
+	case waiting:
+		// A second request under one id is a call of its own, and both wait.
+		first := call
+		call = t.add(first.id)
+		call.thread = first.thread
+		if !about.Get("rawInput").Exists() {
+			call.said = first.said.Clone()
+		}
 	case runningUnasked:
-		c.asksWhileInProgress = true
-		c.report.Log(wire.Result(call.event, "The agent stopped to ask for permission.", false))
+		t.asksWhileInProgress = true
+		t.report.Log(wire.Result(call.event, "The agent stopped to ask for permission.", false))
 	default:
-		c.report.Log(wire.Result(call.event, "The agent asks again about this call.", false))
+		t.report.Log(wire.Result(call.event, "The agent asks again about this call.", false))
 	}
-	call.said.add(fromRequest, params.Get("toolCall"))
+	call.said.Add(acpcall.FromRequest, about)
 	call.status = "pending"
-	call.request = &permissionRequest{
-		call: call, allows: optionsOfKind(params, acp.PermissionOptionKindAllowOnce), rejects: optionsOfKind(params, acp.PermissionOptionKindRejectOnce),
+	request := &permissionRequest{
+		ctx: ctx, call: call,
+		allows: optionsOfKind(params, acp.PermissionOptionKindAllowOnce), rejects: optionsOfKind(params, acp.PermissionOptionKindRejectOnce),
 	}
-	request := call.request
-	c.ask(request)
+	call.request = request
+	p.ask(request)
 	return request
 }
 
 // ask logs the request's call as it now stands, or denies one that cannot be put to the operator.
-func (c *client) ask(request *permissionRequest) {
-	call := request.call
-	request.shown = call.describe()
+func (p *permissions) ask(request *permissionRequest) {
+	t, call := p.calls, request.call
+	described := call.said.Describe(t.known)
+	request.said = described.Call()
 	request.question = agent.Question{}
+	switch {
+	case wasCut(string(request.said.Input)):
+		request.obstacle = fmt.Errorf("its input is larger than the limit of %d MiB, so it cannot be shown whole", maxLine>>20)
+	case len(request.allows) == 0:
+		request.obstacle = errors.New("the agent offers no way to allow it just once")
+	default:
+		described, request.grants, request.obstacle = p.grants.examine(request.ctx, described)
+	}
+	if request.obstacle != nil {
+		t.logAs(call, model.PermissionDeny)
+		t.finish(call, "The runner denied this call: "+request.obstacle.Error()+".", true)
+		return
+	}
+	request.shown = placed(call, described)
 	if len(request.allows) > 1 {
 		request.shown.Options = request.allows
 	}
-	var obstacle string
-	switch {
-	case shortened(request.shown):
-		obstacle = fmt.Sprintf("its input is larger than the limit of %d MiB, so it cannot be shown whole", maxLine>>20)
-	case len(request.allows) == 0:
-		obstacle = "the agent offers no way to allow it just once"
-	default:
-		request.question = c.report.Ask(request.shown)[0]
-		call.event = request.question.ID
-		call.phase = waiting
-		return
-	}
-	c.logAs(call, model.PermissionDeny)
-	c.finish(call, "The runner denied this call: "+obstacle+".", true)
+	request.question = t.report.Ask(request.shown)[0]
+	call.event = request.question.ID
+	call.phase = waiting
 }
 
-// askAgainIfChanged replaces a question that no longer shows all that the agent has said.
-func (c *client) askAgainIfChanged(call *toolCall) {
-	now, shown := call.describe(), call.request.shown
-	if now.Tool != shown.Tool || !bytes.Equal(now.Input, shown.Input) {
-		c.report.Log(wire.Result(call.event, "The agent changed this call after it asked, so it has to ask again.", false))
-		c.ask(call.request)
-	}
-}
-
-// awaitVerdict waits without limit. A verdict counts only for the question that is still the request's current one.
-func (c *client) awaitVerdict(ctx context.Context, request *permissionRequest) acp.RequestPermissionOutcome {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	defer c.closeRequest()
-	for request.question.Answer != nil {
-		question := request.question
-		c.mu.Unlock()
-		answer, answered := awaitAnswer(ctx, question)
-		c.mu.Lock()
-		if question.ID == request.question.ID {
-			return c.settle(ctx, request, answer, answered)
+// askAgainWhereChanged replaces each question that no longer shows all that the agent has said.
+func (p *permissions) askAgainWhereChanged() {
+	t := p.calls
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, call := range slices.Clone(t.calls) {
+		if call.phase == waiting && call.request.isOutdated(t) {
+			p.askAgain(call.request)
 		}
 	}
-	return request.rejection()
 }
 
-func (c *client) closeRequest() {
-	c.openRequests--
-	c.noteActivity()
+func (r *permissionRequest) isOutdated(t *tracker) bool {
+	now := t.describe(r.call)
+	return now.Tool != r.said.Tool || !bytes.Equal(now.Input, r.said.Input)
 }
 
-// awaitAnswer reports false where the question became void, or the agent took its request back.
-func awaitAnswer(ctx context.Context, question agent.Question) (wire.Event, bool) {
-	select {
-	case answer, answered := <-question.Answer:
-		return answer, answered
-	case <-ctx.Done():
-		return wire.Event{}, false
+func (p *permissions) askAgain(request *permissionRequest) {
+	p.calls.report.Log(wire.Result(request.call.event, "The agent changed this call after it asked, so it has to ask again.", false))
+	p.ask(request)
+}
+
+// await waits without limit, and returns the agent's answer.
+func (p *permissions) await(ctx context.Context, request *permissionRequest) acp.RequestPermissionOutcome {
+	outcome, refusal := p.awaitVerdict(ctx, request)
+	if refusal != nil {
+		p.reasons.give(ctx, *refusal)
 	}
+	return outcome
 }
 
-func (c *client) settle(ctx context.Context, request *permissionRequest, answer wire.Event, answered bool) acp.RequestPermissionOutcome {
-	call := request.call
-	if call.request != request {
-		return cancelled // The call has ended, or a newer request asks about it.
+// awaitVerdict takes a verdict only for the question that shows the call as it is now.
+func (p *permissions) awaitVerdict(ctx context.Context, request *permissionRequest) (acp.RequestPermissionOutcome, *denial) {
+	t := p.calls
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for request.obstacle == nil {
+		question := request.question
+		t.mu.Unlock()
+		answer, answered := awaitAnswer(ctx, question)
+		t.mu.Lock()
+		switch {
+		case question.ID != request.question.ID:
+		case request.call.request != request:
+			return cancelled, nil // The call has ended.
+		case answered && request.isOutdated(t):
+			p.askAgain(request)
+		default:
+			return p.settle(request, answer, answered)
+		}
 	}
+	return request.rejection(), &denial{text: fmt.Sprintf("Your %s call was denied: %v. Go on without it.", request.said.Tool, request.obstacle)}
+}
+
+func (p *permissions) settle(request *permissionRequest, answer wire.Event, answered bool) (acp.RequestPermissionOutcome, *denial) {
+	t, call := p.calls, request.call
 	call.request = nil
-	call.phase = denied
 	picked := slices.IndexFunc(request.allows, func(option model.Option) bool { return len(request.allows) == 1 || option.ID == answer.Option })
 	switch {
 	case !answered:
-		c.voided = true
-		// If the agent died, the end of the turn gives the call its result.
-		if ctx.Err() != nil && c.Alive() {
-			c.finish(call, "The agent withdrew this call.", true)
+		t.voided = true
+		text := "The turn ended before this call was answered."
+		if request.ctx.Err() != nil && p.alive() {
+			text = "The agent withdrew this call."
 		}
-		return cancelled
+		t.finish(call, text, true)
+		return cancelled, nil
 	case answer.Verdict() == model.Allow && picked >= 0:
 		call.phase = allowed
-		call.approvedInput = call.said.rawInput.value()
-		return selected(request.allows[picked].ID)
-	case answer.DenyMessage != "":
-		c.giveReason(ctx, denialText(request.shown, answer.DenyMessage))
+		call.approvedInput = call.said.RawInput()
+		t.inCommand = t.inCommand || request.shown.Tool == "bash"
+		p.grants.add(request.grants)
+		return selected(request.allows[picked].ID), nil
 	}
-	return request.rejection()
+	call.phase = denied
+	p.grants.noteDenied(request.grants)
+	refusal := denialOf(request.shown, answer.DenyMessage)
+	underWay := func(other *toolCall) bool {
+		return other.runs() || other.phase == waiting || other.phase == inBackground
+	}
+	refusal.alone = call.thread == "" && !slices.ContainsFunc(t.calls, underWay)
+	return request.rejection(), &refusal
 }

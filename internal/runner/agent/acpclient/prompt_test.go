@@ -2,7 +2,6 @@ package acpclient
 
 import (
 	"context"
-	"io"
 	"testing"
 
 	"blaiseboard/internal/protocol/wire"
@@ -11,13 +10,14 @@ import (
 )
 
 func TestAPromptThatIsNeverSentKeepsWhatWouldGoWithIt(t *testing.T) {
-	c := &client{report: auditor{t: t}, lines: newLineReader(nil, io.Discard), preamble: "the transcript", reasons: []string{"a reason"}}
+	c := unconnected(Launcher{}, agent.Launch{Report: auditor{t: t}})
+	c.talk.preamble, c.reasons.untold = "the transcript", []string{"a reason"}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	outcome, err := c.Prompt(ctx, wire.Text("hello"))
 	testkit.Must(t, err)
 	testkit.Equal(t, outcome, agent.Outcome{Cancelled: true, NotSent: true})
-	testkit.Equal(t, c.preamble, "the transcript")
-	testkit.Equal(t, c.reasons, []string{"a reason"})
-	testkit.Equal(t, c.remembered, false)
+	testkit.Equal(t, c.talk.preamble, "the transcript")
+	testkit.Equal(t, c.reasons.take(), "a reason")
+	testkit.Equal(t, c.memory.hasConversation(), false)
 }

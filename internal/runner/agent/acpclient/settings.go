@@ -32,10 +32,10 @@ type settingError string
 
 func (e settingError) Error() string { return string(e) }
 
-func (c *client) mcpServers() ([]acp.McpServer, error) {
+func (t *conversation) mcpServers() ([]acp.McpServer, error) {
 	servers := []acp.McpServer{}
-	for _, server := range c.settings.MCPServers {
-		if server.URL != "" && !c.can("mcpCapabilities.http") {
+	for _, server := range t.settings.MCPServers {
+		if server.URL != "" && !t.can("mcpCapabilities.http") {
 			return nil, settingError(fmt.Sprintf("the agent cannot reach the MCP server %s by its URL: give it a command", server.Name))
 		}
 		servers = append(servers, server.forAgent())

@@ -23,6 +23,7 @@ import (
 	rt "blaiseboard/internal/runner/runnertest"
 	"blaiseboard/internal/runner/store"
 	"blaiseboard/internal/testkit"
+	"blaiseboard/model"
 )
 
 // TestMain doubles as the stand-in agent, which plays one script and logs what it is sent.
@@ -51,7 +52,7 @@ func standIn(path string) {
 		}
 		fmt.Fprintln(heard, in.Text())
 		message := gjson.Parse(in.Text())
-		if !muted && slices.Contains([]string{"session/set_mode", "session/set_config_option", "authenticate"}, message.Get("method").Str) {
+		if !muted && slices.Contains([]string{"session/set_mode", "session/set_config_option", "authenticate", "session/close"}, message.Get("method").Str) {
 			fmt.Printf(`{"id":%s,"result":{}}`+"\n", message.Get("id").Raw)
 		}
 		early = append(early, message)
@@ -142,6 +143,17 @@ func launched(t *testing.T, launcher acpclient.Launcher, scripts ...string) rig 
 
 func (r rig) release() {
 	testkit.Must(r.T, os.WriteFile(filepath.Join(r.dir, "released"), nil, 0o600))
+}
+
+// after waits for the one call that follows another.
+func (r rig) after(last model.Call) model.Call {
+	r.T.Helper()
+	return r.Until("the next call waits", func(sum model.Summary) bool { return len(sum.Waiting) == 1 && sum.Waiting[0].ID != last.ID }).Waiting[0]
+}
+
+func (r rig) write(name, content string) {
+	testkit.Must(r.T, os.MkdirAll(filepath.Dir(filepath.Join(r.dir, name)), 0o700))
+	testkit.Must(r.T, os.WriteFile(filepath.Join(r.dir, name), []byte(content), 0o600))
 }
 
 func (r rig) read(name string) string {

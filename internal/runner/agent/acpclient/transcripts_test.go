@@ -107,6 +107,10 @@ func readCapture(t *testing.T, path string) (c capture) {
 			if strings.Contains(raw, "from 12000012 characters") {
 				raw = shortMark.ReplaceAllLiteralString(raw, strings.Repeat("x", 12_000_000))
 			}
+			// These two were steered, as an agent that we do not know would be.
+			if strings.Contains(path, "claude-03b") || strings.Contains(path, "claude-03c") {
+				raw = strings.Replace(raw, "@agentclientprotocol/claude-agent-acp", "steerable", 1)
+			}
 			c.scripts[last] += ">" + raw + "\n"
 		}
 	}

@@ -1,7 +1,9 @@
 package acpclient
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"strings"
 	"testing"
@@ -13,22 +15,36 @@ import (
 	"blaiseboard/internal/protocol/ids"
 	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/agent"
+	"blaiseboard/internal/runner/plug"
 	"blaiseboard/model"
 )
 
 // auditor fails the test on any report that would mislead a board.
 type auditor struct {
-	agent.Reporter
+	nobody
 	t *testing.T
 	// finished says, for each call that was logged, whether it has its result.
 	finished map[string]bool
 }
 
-func (auditor) Say(string)            {}
-func (auditor) EndMessage()           {}
-func (auditor) Note(wire.Event)       {}
-func (auditor) SuggestTitle(string)   {}
-func (auditor) Remember(agent.Memory) {}
+// unconnected returns a client with no process, to which a test hands what an agent would send.
+// Unless the test gives it a place, no file can be looked at.
+func unconnected(launcher Launcher, launch agent.Launch) *client {
+	if launch.Place.Machine == nil {
+		launch.Place.Machine = nowhere{}
+	}
+	lines := newLineReader(nil, io.Discard)
+	c := launcher.newClient(&conversation{process: &process{lines: lines}, settings: launcher.Settings}, launch)
+	c.permissions.alive = func() bool { return true }
+	c.live.Store(true)
+	return c
+}
+
+type nowhere struct{ plug.Machine }
+
+func (nowhere) Start(context.Context, plug.Command) (plug.Process, error) {
+	return nil, errors.New("there is no such place")
+}
 
 func (a auditor) Spend(cost agent.Micros) {
 	if cost < 0 {
@@ -73,7 +89,7 @@ func FuzzUpdates(f *testing.F) {
 {"sessionUpdate":"plan","entries":[{"content":"a"},3]}
 {"sessionUpdate":"config_option_update","configOptions":[{"id":"mode","currentValue":"auto","options":[{"options":[{"value":"a"}]}]}]}`)
 	f.Fuzz(func(t *testing.T, updates string) {
-		c := &client{report: auditor{t: t, finished: map[string]bool{}}, lines: newLineReader(nil, io.Discard), live: true, inTurn: true, patience: time.Hour}
+		c := unconnected(Launcher{Patience: time.Hour}, agent.Launch{Report: auditor{t: t, finished: map[string]bool{}}})
 		for update := range strings.Lines(updates) {
 			// What is not JSON never gets past the reader of lines.
 			if params := json.RawMessage(`{"sessionId":"s","update":` + update + `}`); json.Valid(params) {

@@ -1,29 +1,33 @@
-package acpclient
+// Package acpcall reads what an agent says of a call over ACP, and gives it the names that a board knows.
+// Nothing that the agent sent is lost, and nothing is made up.
+package acpcall
 
 import (
 	"crypto/sha256"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 )
 
-// source says which kind of message a fact came in.
-type source int
+// Source says which kind of message a fact came in.
+type Source int
 
+// The sources.
 const (
-	fromUpdate source = iota
-	fromRequest
+	FromUpdate Source = iota
+	FromRequest
 )
 
 // fact is one field of a call, as compact JSON. An update replaces what earlier updates said of it, and a
 // permission request what earlier requests said. Neither erases the other, and an empty value erases nothing.
 type fact struct {
 	bySource [2]string
-	newest   source
+	newest   Source
 }
 
-func (f *fact) set(from source, value string) {
+func (f *fact) set(from Source, value string) {
 	value = gjson.Get(value, "@ugly").Raw
 	empty := value == "" || value == "null" || value == `""` || value == "{}" || value == "[]"
 	if !empty && !sameJSON(value, f.bySource[from]) {
@@ -40,7 +44,7 @@ func (f *fact) values() []gjson.Result {
 	switch {
 	case !newer.Exists():
 		return nil
-	case !older.Exists() || holds(newer, older):
+	case !older.Exists() || Holds(newer, older):
 		return []gjson.Result{newer}
 	}
 	return []gjson.Result{newer, older}
@@ -51,8 +55,8 @@ func sameJSON(a, b string) bool {
 	return a == b || gjson.Get(a, canonical).Raw == gjson.Get(b, canonical).Raw
 }
 
-// holds reports whether whole is part, or is an object with every field of part.
-func holds(whole, part gjson.Result) bool {
+// Holds reports whether whole is part, or is an object with every field of part.
+func Holds(whole, part gjson.Result) bool {
 	if !whole.IsObject() || !part.IsObject() {
 		return sameJSON(whole.Raw, part.Raw)
 	}
@@ -65,8 +69,10 @@ func holds(whole, part gjson.Result) bool {
 	return true
 }
 
-// said is all that an agent has said of what a call will do.
-type said struct {
+// Said is all that an agent has said of what a call will do.
+type Said struct {
+	// terminal is set where the call runs in a terminal of the agent's.
+	terminal                                      bool
 	name, kind, title, rawInput, diffs, locations fact
 	// texts holds each piece of content that is not a diff. Some agents send their arguments only this way.
 	texts []string
@@ -74,22 +80,60 @@ type said struct {
 	seenTexts map[[sha256.Size]byte]bool
 }
 
-// add takes in a tool_call, a tool_call_update, or the toolCall of a permission request.
-func (s *said) add(from source, update gjson.Result) {
+// Add takes in a tool_call, a tool_call_update, or the toolCall of a permission request.
+func (s *Said) Add(from Source, update gjson.Result) {
 	s.name.set(from, update.Get("name").Raw)
 	s.kind.set(from, update.Get("kind").Raw)
 	s.title.set(from, update.Get("title").Raw)
 	s.rawInput.set(from, update.Get("rawInput").Raw)
 	s.locations.set(from, update.Get("locations.#.path").Raw)
-	s.diffs.set(from, update.Get(`content.#(type=="diff")#.{path,oldText,newText}`).Raw)
+	s.diffs.set(from, update.Get(`content.#(type=="diff")#.{path,oldText,newText,"kind":_meta.kind}`).Raw)
+	s.terminal = s.terminal || update.Get(`content.#(type=="terminal")`).Exists()
 	for _, text := range textsOf(update) {
 		s.addText(text)
 	}
 }
 
+// Clone returns a copy that can be added to.
+func (s *Said) Clone() Said {
+	clone := *s
+	clone.texts = slices.Clone(s.texts)
+	clone.seenTexts = maps.Clone(s.seenTexts)
+	return clone
+}
+
+// InTerminal reports whether the call is a command in a terminal of the agent's.
+func (s *Said) InTerminal() bool { return s.terminal }
+
+// RawInput is the call's input in the agent's own words. Two versions that agree wherever both
+// have a field are one input. Where they do not, it is the newer.
+func (s *Said) RawInput() gjson.Result {
+	input, _ := s.inputs()
+	return input
+}
+
+func (s *Said) inputs() (input, earlier gjson.Result) {
+	versions := append(s.rawInput.values(), gjson.Result{}, gjson.Result{})
+	newer, older := versions[0], versions[1]
+	if !newer.IsObject() || !older.IsObject() {
+		return newer, older
+	}
+	joined := fieldsOf(newer)
+	given := newer.Map()
+	for key, value := range older.ForEach {
+		switch now, inBoth := given[key.Str]; {
+		case !inBoth:
+			joined = append(joined, field{key.Str, value})
+		case !sameJSON(now.Raw, value.Raw):
+			return newer, older
+		}
+	}
+	return gjson.ParseBytes(joined.encode()), gjson.Result{}
+}
+
 // addText keeps a text, unless it came before or is part of a recent one. So a text that is sent again as it grows is
 // kept once.
-func (s *said) addText(text string) {
+func (s *Said) addText(text string) {
 	hash := sha256.Sum256([]byte(text))
 	if strings.TrimSpace(text) == "" || s.seenTexts[hash] {
 		return
@@ -106,13 +150,13 @@ func (s *said) addText(text string) {
 }
 
 // firstRecentText bounds the texts that a new one is compared with, so that a flood of them takes no longer than their size.
-func (s *said) firstRecentText() int {
+func (s *Said) firstRecentText() int {
 	const mostCompared = 16
 	return max(0, len(s.texts)-mostCompared)
 }
 
 // dropPiecesOf drops the last texts for as long as whole repeats them in order, and then any recent one that it holds.
-func (s *said) dropPiecesOf(whole string) {
+func (s *Said) dropPiecesOf(whole string) {
 	for rest := whole; len(s.texts) > 0; {
 		last := len(s.texts) - 1
 		at := strings.LastIndex(rest, s.texts[last])
@@ -125,22 +169,4 @@ func (s *said) dropPiecesOf(whole string) {
 	first := s.firstRecentText()
 	others := slices.DeleteFunc(s.texts[first:], func(kept string) bool { return strings.Contains(whole, kept) })
 	s.texts = s.texts[:first+len(others)]
-}
-
-// textsOf returns an update's content, other than its diffs. What is not text is given as its JSON.
-func textsOf(update gjson.Result) []string {
-	var texts []string
-	for _, item := range update.Get("content").Array() {
-		block := item.Get("content")
-		switch {
-		case item.Get("type").Str == "diff":
-		case block.Get("type").Str == "text":
-			texts = append(texts, block.Get("text").Str)
-		case block.Get("data").Exists():
-			texts = append(texts, "["+block.Get("type").Str+" "+block.Get("mimeType").Str+"]")
-		default:
-			texts = append(texts, item.Raw)
-		}
-	}
-	return texts
 }

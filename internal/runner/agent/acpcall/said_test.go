@@ -1,4 +1,4 @@
-package acpclient
+package acpcall
 
 import (
 	"fmt"
@@ -17,7 +17,7 @@ func distinctChunks(count int) []string {
 	return chunks
 }
 
-func (s *said) addTexts(texts ...string) {
+func (s *Said) addTexts(texts ...string) {
 	for _, text := range texts {
 		s.addText(text)
 	}
@@ -26,7 +26,7 @@ func (s *said) addTexts(texts ...string) {
 func TestAFloodOfTextsIsNotCopiedOverAndOver(t *testing.T) {
 	chunks := distinctChunks(20_000)
 	whole := strings.Join(chunks, "\n")
-	var s said
+	var s Said
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	s.addTexts(chunks...)
@@ -40,7 +40,7 @@ func TestAFloodOfTextsIsNotCopiedOverAndOver(t *testing.T) {
 func TestATextThatIsSentAgainIsKeptOnce(t *testing.T) {
 	chunks := distinctChunks(40)
 	whole := strings.Join(chunks, "\n")
-	var s said
+	var s Said
 	for range 2 {
 		s.addTexts(chunks[0][:50], chunks[0], chunks[0][50:])
 		s.addTexts(chunks...)
