@@ -83,9 +83,8 @@ func TestTheRunnerOutlivesAHookThatTakesEveryProcess(t *testing.T) {
 func TestABoardsStreamsGiveWayToWork(t *testing.T) {
 	const files = 256
 	in := project(t, "version: 1").ListenLimited(files, 4096)
-	var last rt.Session
 	for range files + 50 {
-		last = in.New(0)
+		in.New(0)
 	}
 	board, err := feed.New(feed.Options{Sources: []feed.Source{{Name: "local", URL: in.URL, Key: in.Token}}})
 	testkit.Must(t, err)
@@ -114,7 +113,7 @@ func TestABoardsStreamsGiveWayToWork(t *testing.T) {
 		return len(rows) == files+50
 	})
 	in.Do(http.MethodGet, "/healthz", nil)
-	last = in.Session(slices.Max(polled))
+	last := in.Session(slices.Max(polled))
 	last.Say("run make", model.NeedsAction)
 	boardShows("the session at work has a stream", func() bool {
 		return rows[last.ID].State == model.NeedsAction && rows[last.ID].Link.State == model.Live

@@ -62,7 +62,7 @@ func (e *edit) append(event wire.Event, at time.Time) {
 func (e *edit) add(event wire.Event) {
 	at := e.tick()
 	event.ProcessedAt = wire.Time{Time: at}
-	if event.Type == model.AgentMessage || event.Type == model.AgentToolResult {
+	if event.Type.Direction() != model.In {
 		event.Content = e.secrets.replaceInBlocks(event.Content)
 	}
 	e.append(event, at)

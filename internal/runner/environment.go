@@ -29,7 +29,7 @@ func (w *worker) moveEnvironment() bool {
 	s, next := &w.record, w.nextEnvironment()
 	aboutToUse := next != s.Environment || w.turn.GoesOn() && w.turn.Phase() == turn.ToPrompt
 	switch {
-	case !w.granted.place && !next.Resting():
+	case !w.admission.granted.place && !next.Resting():
 		return false
 	case !s.Environment.Moving() && (w.sight == suspect || w.sight == stale && aboutToUse):
 		w.look()

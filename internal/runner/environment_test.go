@@ -34,7 +34,7 @@ func (b box) Inspect(context.Context, plug.Call) (plug.Finding, error) {
 }
 
 func (b box) Run(ctx context.Context, call plug.Call) (plug.Effect, error) {
-	b.world.find(plug.Running)
+	b.find(plug.Running)
 	return b.notedPlug.Run(ctx, call)
 }
 

@@ -18,7 +18,7 @@ func (w *worker) readyForTurn() bool {
 
 // openTurn takes up the next message, or goes on after the cap was lifted.
 func (w *worker) openTurn() bool {
-	if !w.readyForTurn() || w.granted != (room{slot: true, place: true}) {
+	if !w.readyForTurn() || w.admission.granted != (room{slot: true, place: true}) {
 		return false
 	}
 	var messages []input

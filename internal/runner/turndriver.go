@@ -110,7 +110,7 @@ func (d *turnDriver) void(calls []string) []question {
 func (d *turnDriver) close(ending turn.Ending) {
 	w := d.worker
 	w.message.end()
-	w.giveSlotBack()
+	w.admission.giveSlotBack()
 	var problem *wire.Problem
 	if ending.Err != nil {
 		problem = w.runner.problem(ending.Err)

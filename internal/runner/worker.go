@@ -17,8 +17,9 @@ const batchLimit = 256
 // the agent, runs as a job, one at a time, and reports back through tasks.
 type worker struct {
 	*writer
-	turn    *turnDriver
-	message *draft
+	turn      *turnDriver
+	message   *draft
+	admission *admission
 
 	changed, idleCheck chan struct{}
 	tasks              chan func()
@@ -27,9 +28,6 @@ type worker struct {
 	busy bool
 	// stopping is set once the worker has seen that the runner shuts down.
 	stopping bool
-	claim    *claim
-	granted  room
-	waits    queueWait
 	// hook is the one that is running, if any.
 	hook     *hookRun
 	sight    sight
@@ -46,7 +44,7 @@ func newWorker(r *Runner, id string) *worker {
 	w := &worker{
 		writer:  &writer{runner: r, id: id, log: r.config.Log.With("session", id)},
 		changed: make(chan struct{}, 1), idleCheck: make(chan struct{}, 1), tasks: make(chan func(), batchLimit),
-		claim: &claim{news: make(chan struct{}, 1)},
+		admission: newAdmission(r),
 	}
 	w.ctx, w.quit = context.WithCancelCause(r.ctx)
 	w.turn = &turnDriver{worker: w, questions: map[string]question{}}
@@ -85,7 +83,7 @@ func (w *worker) leave() {
 	if w.agent != nil {
 		w.agent.Close(w.ctx)
 	}
-	w.runner.capacity.update(w.claim, room{}, inUse)
+	w.admission.ask(room{}, inUse)
 	w.runner.store.Abandon(w.lease)
 	if cause := context.Cause(w.ctx); errors.Is(cause, store.ErrLeaseLost) {
 		w.log.Warn("gave the session up", "cause", cause)
@@ -112,8 +110,8 @@ func (w *worker) wait() {
 	select {
 	case <-w.ctx.Done():
 	case <-stopping:
-	case <-w.claim.news:
-	case <-w.waits.due:
+	case <-w.admission.claim.news:
+	case <-w.admission.overdue:
 		w.reportWait()
 	case <-w.message.silence():
 		w.message.end()

@@ -68,36 +68,3 @@ func (w *worker) reportHook(h *hookRun, output string) {
 	}
 	w.post(func() { w.queueEdit(func(e *edit) { e.add(event) }) })
 }
-
-// queueWait is a worker's wait for room.
-type queueWait struct {
-	cause string
-	// due yields when the wait has lasted long enough to be logged.
-	due <-chan time.Time
-}
-
-// noteWait starts or ends the wait for room. A short one stays out of the log.
-func (w *worker) noteWait(wanted room) {
-	config := &w.runner.config
-	var cause string
-	switch {
-	case wanted.slot && !w.granted.slot && config.MaxRunsCause != "":
-		cause = fmt.Sprintf("waits for a slot: %d of %[1]d turns are open, as many as fit %s", config.MaxRuns, config.MaxRunsCause)
-	case wanted.slot && !w.granted.slot:
-		cause = fmt.Sprintf("waits for a slot: %d of %[1]d turns are open (--max-runs)", config.MaxRuns)
-	case wanted.place && !w.granted.place:
-		cause = fmt.Sprintf("waits for another environment to pause: %d of %[1]d are active", placesPerRun*config.MaxRuns)
-	}
-	if cause == w.waits.cause {
-		return
-	}
-	w.waits = queueWait{cause: cause}
-	if cause != "" {
-		w.waits.due = time.After(config.HoldupDelay)
-	}
-}
-
-func (w *worker) reportWait() {
-	event := wire.Event{Type: model.RunnerHoldup, Cause: w.waits.cause}
-	w.queueEdit(func(e *edit) { e.add(event) })
-}
