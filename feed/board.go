@@ -39,6 +39,8 @@ type Source struct {
 	Rate int
 	// Runner marks our own runner.
 	Runner bool
+	// Stopped, if set, marks a runner that does not run. Its last rows are shown, and nothing is sent to it.
+	Stopped *Stopped
 }
 
 // Options says what a board watches, and how.
@@ -68,8 +70,10 @@ type Options struct {
 
 // Board watches the sessions of its sources. It is safe for concurrent use.
 type Board struct {
-	options  Options
-	sources  []*source
+	options    Options
+	sourceList atomic.Pointer[[]*source]
+	// adding orders the changes of sourceList.
+	adding   sync.Mutex
 	store    eventlog.Store
 	recorder *recording.Writer
 	// keeper is nil where there is no archive.
@@ -91,19 +95,15 @@ func New(options Options) (*Board, error) {
 	options.pace = options.pace.withDefaults()
 	b := &Board{options: options}
 	b.readers.Store(new([]*reader))
+	b.sourceList.Store(new([]*source))
 	b.problem.Store(new(string))
 	if options.Archive.Path != "" {
 		b.keeper = newKeeper(b)
 	}
 	for _, cfg := range options.Sources {
-		if _, err := b.source(cfg.Name); err == nil && cfg.Name != "" {
-			return nil, fmt.Errorf("two sources are named %q", cfg.Name)
+		if _, err := b.add(cfg); err != nil {
+			return nil, err
 		}
-		src, err := newSource(b, cfg)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", cfg.Name, err)
-		}
-		b.sources = append(b.sources, src)
 	}
 	if options.Record != "" {
 		var err error
@@ -120,7 +120,7 @@ func New(options Options) (*Board, error) {
 
 // Start shows what the cache holds, and watches every source until [Board.Close].
 func (b *Board) Start() {
-	for _, src := range b.sources {
+	for _, src := range b.sources() {
 		src.start()
 	}
 	b.spawn(b.keepTime)
@@ -144,7 +144,7 @@ func (b *Board) Close() error {
 	if b.keeper != nil {
 		b.keeper.close(sound)
 	}
-	for _, src := range b.sources {
+	for _, src := range b.sources() {
 		if sound {
 			src.saveCache()
 		}
@@ -177,8 +177,8 @@ func (b *Board) spawn(f func(context.Context)) {
 
 // source finds a source by name. With only one, the name may be empty.
 func (b *Board) source(name string) (*source, error) {
-	for _, src := range b.sources {
-		if src.Name == name || name == "" && len(b.sources) == 1 {
+	for _, src := range b.sources() {
+		if src.Name == name || name == "" && len(b.sources()) == 1 {
 			return src, nil
 		}
 	}

@@ -36,6 +36,9 @@ func (b *Board) Do(ctx context.Context, cmd model.Command) (model.Receipt, error
 	if b.options.ReadOnly {
 		return model.Receipt{}, model.ErrReadOnly
 	}
+	if src, err := b.source(cmd.Session.Source); err == nil && src.Stopped != nil {
+		return model.Receipt{}, src.refusal()
+	}
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
 	if cmd.Action == model.ActionNew {

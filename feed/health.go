@@ -32,7 +32,8 @@ func (src *source) health() model.Health {
 	}
 	return model.Health{
 		Name: src.Name, Runner: src.Runner, Listed: src.listed, Problem: src.trouble.problem, Since: src.answeredAt,
-		Used: used, Rate: src.Rate, QuietAsOf: src.lister.QuietAsOf(), Blind: blind, ClockOffset: src.client.ClockOffset(),
+		Used: used, Rate: src.Rate, QuietAsOf: src.lister.QuietAsOf(), Blind: blind, Stopped: src.Stopped != nil,
+		ClockOffset: src.client.ClockOffset(),
 	}
 }
 

@@ -134,7 +134,7 @@ func (b *Board) Flush(ctx context.Context) error {
 func (k *keeper) close(sound bool) {
 	defer k.archive.Close()
 	ctx := context.Background()
-	if slices.ContainsFunc(k.board.sources, func(src *source) bool { return src.started.Load() }) {
+	if slices.ContainsFunc(k.board.sources(), func(src *source) bool { return src.started.Load() }) {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, closingSave)
 		defer cancel()

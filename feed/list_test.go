@@ -215,8 +215,8 @@ func TestTheFrozenCacheOpens(t *testing.T) {
 	for sample, rows := range map[string]int{wiretest.Read(t, "testdata/cache-v1.json"): 1, wiretest.Read(t, "testdata/cache-v2.json"): 1, `{"version":3,"sessions":[{"id":"s"}]}`: 0, "{torn": 0} {
 		board, err := New(Options{Sources: []Source{sourceAt("http://127.0.0.1:9")}, CacheDir: t.TempDir()})
 		wiretest.Must(t, err)
-		wiretest.Must(t, os.WriteFile(filepath.Clean(board.sources[0].cachePath()), []byte(sample), 0o600))
-		board.sources[0].restore(true)
+		wiretest.Must(t, os.WriteFile(filepath.Clean(board.sources()[0].cachePath()), []byte(sample), 0o600))
+		board.sources()[0].restore(true)
 		got := board.View().Update().Rows
 		if len(got) != rows || rows == 1 && (got[0].State != model.BudgetReached || got[0].Cost.Cents != 204 || got[0].Title != "Upgrade the client") {
 			t.Errorf("%.30s: %+v", sample, got)

@@ -51,15 +51,15 @@ func (b *Board) find(ctx context.Context, id string) (*session, error) {
 		session *session
 		err     error
 	}
-	results := make(chan result, len(b.sources))
-	for _, src := range b.sources {
+	results := make(chan result, len(b.sources()))
+	for _, src := range b.sources() {
 		go func() {
 			s, err := src.find(ctx, id)
 			results <- result{s, err}
 		}()
 	}
 	var errs []error
-	for range b.sources {
+	for range b.sources() {
 		r := <-results
 		if r.err == nil {
 			return r.session, nil

@@ -78,7 +78,7 @@ func (b *Board) keepTime(ctx context.Context) {
 	p := b.options.pace
 	for last := p.wall(); sleep(ctx, p.tick, nil); {
 		now := p.wall()
-		for _, src := range b.sources {
+		for _, src := range b.sources() {
 			if now.Sub(last).Abs() > sleepGap {
 				src.distrust(last)
 			}

@@ -112,7 +112,7 @@ func TestDeletedSessionsLeaveTheBoardUnlessAScreenShowsThem(t *testing.T) {
 		t.Helper()
 		testkit.Eventually(t, fmt.Sprint(want, " are left"), func() bool {
 			r.poll()
-			return len(r.rows) == want && len(r.sources[0].all()) == want
+			return len(r.rows) == want && len(r.sources()[0].all()) == want
 		})
 	}
 	left(1)

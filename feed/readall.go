@@ -25,8 +25,8 @@ func (b *Board) ReadAll(ctx context.Context) ([]*model.Row, error) {
 // with the count of sessions listed so far. Those that run or may wait come first.
 // It calls each at least twice a second, if need be with no rows.
 func (b *Board) ReadEach(ctx context.Context, each func(learnt []*model.Row, listed int)) error {
-	all := &fleetRead{wake: make(chan struct{}, 1), listed: map[*session]bool{}, listing: len(b.sources)}
-	for _, src := range b.sources {
+	all := &fleetRead{wake: make(chan struct{}, 1), listed: map[*session]bool{}, listing: len(b.sources())}
+	for _, src := range b.sources() {
 		b.spawn(func(context.Context) { all.list(ctx, src) })
 	}
 	beat := time.NewTicker(b.options.pace.list / 2)
@@ -35,7 +35,10 @@ func (b *Board) ReadEach(ctx context.Context, each func(learnt []*model.Row, lis
 		read, listed, finished := all.take()
 		rows := make([]*model.Row, len(read))
 		for i, s := range read {
-			rows[i] = unknownIfStale(s.row())
+			rows[i] = s.row()
+			if s.src.Stopped == nil {
+				rows[i] = unknownIfStale(rows[i])
+			}
 		}
 		each(rows, listed)
 		if finished {
@@ -105,6 +108,14 @@ func (f *fleetRead) failure() error {
 }
 
 func (f *fleetRead) list(ctx context.Context, src *source) {
+	if src.Stopped != nil {
+		src.showStopped()
+		f.change(func() {
+			f.listing--
+			f.read, f.listErrs = append(f.read, src.all()...), append(f.listErrs, fmt.Errorf("%s: %w", src.Name, src.refusal()))
+		})
+		return
+	}
 	src.restore(false)
 	round := src.newRound(schedule.Everything)
 	round.each = f.await

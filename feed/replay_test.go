@@ -56,7 +56,7 @@ func TestEveryMomentOfARecordingIsAsItWasLive(t *testing.T) {
 	var samples []sample
 	// A line is stamped under its session's lock, so a sample taken under that lock has an exact place.
 	look := func() {
-		for _, s := range board.sources[0].all() {
+		for _, s := range board.sources()[0].all() {
 			s.mu.Lock()
 			if !s.watched.ObjectAt().IsZero() {
 				samples = append(samples, sample{time.Now(), s.watched.Row().Summary})

@@ -85,6 +85,9 @@ func (src *source) restoreOne(cached *watched.Cached, saved time.Time) bool {
 	if check := src.board.options.Recheck; check != nil && cached.State != model.Terminated && check(&model.Row{Summary: cached.Summary, Source: src.Name}) {
 		cached.Version = 0
 	}
+	if src.Stopped != nil && (cached.State.Busy() || cached.State == model.NeedsAction) {
+		cached.Reason = "its runner has stopped: " + cached.Reason
+	}
 	s := src.session(cached.ID)
 	s.updateLocked(func(w *watched.Session, now time.Time) link.Actions { return w.Restore(cached, saved, now) })
 	src.board.changed(s)

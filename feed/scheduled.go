@@ -75,7 +75,7 @@ func (r *scheduledRuns) publish(cutoff time.Time) {
 func (b *Board) FailedRuns(ctx context.Context) ([]model.FailedRun, error) {
 	var runs []model.FailedRun
 	var errs []error
-	for _, src := range b.sources {
+	for _, src := range b.sources() {
 		if src.Runner {
 			continue
 		}

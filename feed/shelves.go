@@ -81,7 +81,7 @@ func (k *keeper) releaseBodies() {
 		return
 	}
 	before := store.End() - kept
-	for _, src := range k.board.sources {
+	for _, src := range k.board.sources() {
 		for _, s := range src.all() {
 			before = look(s, func(w *watched.Session) int64 {
 				if pin, pinned := w.Track().Pin(); pinned && !w.Deleted() {

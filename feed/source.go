@@ -72,6 +72,10 @@ func newSource(b *Board, cfg Source) (*source, error) {
 	if b.keeper != nil {
 		src.shared.Shelf = func(id string, key uint64) []byte { return b.keeper.fromShelf(src, id, key) }
 	}
+	if cfg.Stopped != nil {
+		// Another program may have its port by now. The key still names its rows in the archive.
+		cfg.Key, cfg.FetchKey = "", func(context.Context) (string, error) { return "", src.refusal() }
+	}
 	var err error
 	src.client, err = client.New(client.Config{
 		URL: cfg.URL, Key: cfg.Key, FetchKey: cfg.FetchKey, KeyName: cfg.KeyName, OAuth: cfg.OAuth,
@@ -82,6 +86,10 @@ func newSource(b *Board, cfg Source) (*source, error) {
 
 // start watches every session.
 func (src *source) start() {
+	if src.Stopped != nil {
+		src.showStopped()
+		return
+	}
 	src.started.Store(true)
 	src.tellAll(link.Input{Kind: link.Watch})
 	src.restore(true)

@@ -28,7 +28,7 @@ type reader struct {
 func (b *Board) View() *View {
 	r := &reader{wake: make(chan struct{}, 1), dirty: map[*session]struct{}{}}
 	b.changeReaders(func(readers []*reader) []*reader { return append(readers, r) })
-	for _, src := range b.sources {
+	for _, src := range b.sources() {
 		for _, s := range src.all() {
 			r.mark(s)
 		}
@@ -70,7 +70,7 @@ func (v View) Update() model.Update {
 			update.Removed = append(update.Removed, s.key())
 		}
 	}
-	for _, src := range v.sources {
+	for _, src := range v.sources() {
 		update.Sources = append(update.Sources, src.health())
 		update.FailedRuns = append(update.FailedRuns, src.runs.failed()...)
 	}

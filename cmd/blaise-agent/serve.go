@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -66,7 +67,8 @@ func (o *listenOptions) serve(ctx context.Context, log *slog.Logger) error {
 	httpServer := server.New(server.Config{Runner: r, Token: token, Log: log, Connections: plan.Connections, Streams: plan.Streams})
 	failed := make(chan error, 1)
 	go func() { failed <- httpServer.Serve(listener) }()
-	withdraw, err := discovery.Publish(discovery.Runner{Name: o.name(), URL: url, Token: token, Store: sessions.ID()})
+	published := discovery.Runner{Name: o.name(), URL: url, Token: token, Store: sessions.ID()}
+	withdraw, err := discovery.Publish(published)
 	if err != nil {
 		log.Warn("a board will need --url to find this runner", "error", err)
 		withdraw = func() {}
@@ -77,9 +79,20 @@ func (o *listenOptions) serve(ctx context.Context, log *slog.Logger) error {
 	case err = <-failed:
 	case <-stop.Done():
 	}
+	leaveRows(hurry, r, published, log)
 	withdraw()
 	o.shutDown(hurry, r, httpServer, log)
 	return err
+}
+
+// leaveRows lets a board go on showing the work that a stop is about to cut off.
+func leaveRows(ctx context.Context, r *runner.Runner, published discovery.Runner, log *slog.Logger) {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	rows, err := r.LastRows(ctx)
+	if err = errors.Join(err, discovery.LeaveRows(published, rows)); err != nil {
+		log.Warn("a board may not show all that was open here", "error", err)
+	}
 }
 
 // shutDown keeps serving while the environments pause, so that a board sees them do it.

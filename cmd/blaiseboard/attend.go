@@ -85,8 +85,13 @@ func (c *cli) attend(ctx context.Context, plan attendance, work foreground) erro
 		attended <- err
 	}()
 	board.Start()
+	var following sync.WaitGroup
+	if plan.keep && c.url == "" {
+		following.Go(func() { c.followRunners(ctx, plan.sources, board, attendant) })
+	}
 	err = work(ctx, board, attendant)
 	cancel()
+	following.Wait()
 	return errors.Join(err, <-attended, board.Close())
 }
 

@@ -35,7 +35,7 @@ func (c *cli) liveBoard() error {
 	if err != nil {
 		return err
 	}
-	sources, err := c.sources(cfg)
+	sources, err := c.sources(cfg, true)
 	if err := errors.Join(err, needTerminal("blaiseboard ls")); err != nil {
 		return err
 	}

@@ -56,7 +56,7 @@ func (c *cli) newConnection(archived bool, recheck func(*model.Row) bool) (*conn
 	if err != nil {
 		return nil, err
 	}
-	sources, err := c.sources(cfg)
+	sources, err := c.sources(cfg, archived)
 	if err != nil {
 		return nil, err
 	}

@@ -49,7 +49,7 @@ func (c *cli) doctorCommand() *cobra.Command {
 		RunE: func(*cobra.Command, []string) error {
 			var k checkup
 			cfg := c.checkFiles(&k)
-			sources, err := c.sources(cfg)
+			sources, err := c.sources(cfg, true)
 			if errors.Is(err, errNoSource) {
 				k.fail("sources", errors.New("there is none"), "Set ANTHROPIC_API_KEY, run 'ant auth login', start 'blaise-agent listen', or try 'blaiseboard demo'.")
 			} else if err != nil {
@@ -102,6 +102,10 @@ func tryWriting(dir string) error {
 }
 
 func (k *checkup) checkSource(source feed.Source) {
+	if source.Stopped != nil {
+		k.fail("source "+source.Name, errors.New(source.Stopped.Why), "Run 'blaise-agent listen' in its directory.")
+		return
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
 	defer cancel()
 	subject, streamed := "source "+source.Name, false

@@ -32,7 +32,8 @@ var errNoSource = errors.New(`there is no source to watch. Any of these gives on
   blaiseboard --url URL       a runner elsewhere, with BLAISE_TOKEN as its key`)
 
 // sources works out which sources to use, from the flags, the config file and the environment.
-func (c *cli) sources(cfg config.Config) ([]feed.Source, error) {
+// With whole, which is for a command that shows every session, the local runners that have stopped are among them.
+func (c *cli) sources(cfg config.Config, whole bool) ([]feed.Source, error) {
 	local, err := discovery.Find()
 	if err != nil {
 		warn("cannot look for local runners: " + err.Error())
@@ -41,6 +42,9 @@ func (c *cli) sources(cfg config.Config) ([]feed.Source, error) {
 	if c.url == "" {
 		if sources, err = defaultSources(cfg, local); err != nil {
 			return nil, err
+		}
+		if whole {
+			sources = withStopped(sources, cfg)
 		}
 	}
 	if c.source != "" && len(sources) > 0 {
@@ -81,12 +85,7 @@ func runnerAt(url string, local []discovery.Runner) feed.Source {
 
 func defaultSources(cfg config.Config, local []discovery.Runner) ([]feed.Source, error) {
 	var sources []feed.Source
-	add := func(s feed.Source) {
-		for name, n := s.Name, 2; slices.ContainsFunc(sources, func(other feed.Source) bool { return other.Name == s.Name }); n++ {
-			s.Name = fmt.Sprintf("%s-%d", name, n)
-		}
-		sources = append(sources, s)
-	}
+	add := func(s feed.Source) { sources = append(sources, withFreeName(s, sources)) }
 	for _, s := range cfg.Sources {
 		add(configured(s))
 	}
@@ -96,7 +95,7 @@ func defaultSources(cfg config.Config, local []discovery.Runner) ([]feed.Source,
 	}
 	for _, r := range local {
 		if !slices.ContainsFunc(sources, func(s feed.Source) bool { return sameAddress(s.URL, r.URL) }) {
-			add(feed.Source{Name: r.Name, URL: r.URL, Key: r.Token, KeyName: "the token that the runner published", Runner: true})
+			add(localRunner(r))
 		}
 	}
 	return sources, errors.Join(err, addCustomHeaders(sources))

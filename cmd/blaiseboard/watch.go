@@ -31,7 +31,7 @@ func (c *cli) watch() error {
 	if err != nil {
 		return err
 	}
-	sources, err := c.sources(cfg)
+	sources, err := c.sources(cfg, true)
 	if err != nil {
 		return err
 	}

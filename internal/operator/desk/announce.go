@@ -47,12 +47,6 @@ func newAnnouncer(d *Desk) *announcer {
 	if options.Command != "" {
 		add(notices.Command(options.Masking, options.Command))
 	}
-	now := time.Now()
-	for _, courier := range a.couriers {
-		for _, source := range d.sources {
-			d.store.change(func(m *marks) { m.watch(source.identity, courier.Name, now) })
-		}
-	}
 	return a
 }
 

@@ -7,8 +7,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"time"
 
@@ -89,12 +89,12 @@ type Desk struct {
 	rules       *rules.Set
 	draftStamps []fileStamp
 	standsBy    map[string]bool
+	// added holds the sources that Run has yet to take up.
+	added []Source
 	// tried holds the calls that a rule has sent an answer for: true unless that failed.
 	tried   map[string]bool
 	problem string
 }
-
-type sourceIDs struct{ address, identity string }
 
 // New opens a desk.
 func New(options Options) (*Desk, error) {
@@ -109,12 +109,9 @@ func New(options Options) (*Desk, error) {
 		if err := d.store.open(); err != nil {
 			return nil, err
 		}
-		for _, source := range options.Sources {
-			d.sources[source.Name] = sourceIDs{source.address(), source.identity()}
-			d.duties[source.Name] = newDuty(filepath.Join(filepath.Dir(options.MarksPath), "duty"), source, options.Part)
-		}
 	}
-	d.announcer = newAnnouncer(d)
+	d.announcer, d.added = newAnnouncer(d), slices.Clone(options.Sources)
+	d.takeUpAdded()
 	d.complainOnce(marksFailure, d.store.sync())
 	return d, nil
 }
@@ -139,7 +136,7 @@ func (d *Desk) Run(ctx context.Context, board Board) (err error) {
 	for sought := (time.Time{}); ctx.Err() == nil; {
 		update := board.Update()
 		rows.apply(update, time.Now())
-		if time.Since(sought) > dutyEvery {
+		if d.takeUpAdded() || time.Since(sought) > dutyEvery {
 			sought = time.Now()
 			d.updateDuties(update.Sources)
 		}

@@ -17,6 +17,9 @@ type heardRow struct {
 }
 
 func (rows inboxRows) apply(update model.Update, now time.Time) {
+	for _, key := range update.Removed {
+		delete(rows, key)
+	}
 	for _, r := range update.Rows {
 		switch old, known := rows[r.Key()]; {
 		case !inbox.Concerns(r):
@@ -26,9 +29,6 @@ func (rows inboxRows) apply(update model.Update, now time.Time) {
 		default:
 			rows[r.Key()] = heardRow{r, now}
 		}
-	}
-	for _, key := range update.Removed {
-		delete(rows, key)
 	}
 }
 

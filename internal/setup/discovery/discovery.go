@@ -17,6 +17,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gofrs/flock"
 )
@@ -95,19 +96,23 @@ func Publish(runner Runner) (withdraw func(), err error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	stems, _ := entriesIn(dir)
-	for _, stem := range stems {
-		if !isLocked(stem) {
-			remove(stem)
-		}
-	}
+	forgetStopped(state, runner.Store)
 	// A fresh name keeps an old entry from ever pairing with a new lock.
 	stem := filepath.Join(dir, strings.ToLower(rand.Text()))
 	lock := flock.New(stem + lockSuffix)
 	if err := lock.Lock(); err != nil {
 		return nil, err
 	}
+	// The entry's time says how lately the runner lived, should it be killed.
+	var alive *time.Timer
+	alive = time.AfterFunc(time.Hour, func() {
+		if now := time.Now(); os.Chtimes(stem+entrySuffix, now, now) == nil {
+			alive.Reset(time.Hour)
+		}
+	})
 	withdraw = func() {
+		alive.Stop()
+		_ = os.Remove(stem + entrySuffix) // First, as an entry whose lock is free tells of a kill.
 		_ = lock.Unlock()
 		remove(stem)
 	}
@@ -137,15 +142,19 @@ func entriesIn(dir string) ([]string, error) {
 	return stems, err
 }
 
-func read(stem string) (entry, bool) {
+func read(stem string) (e entry, ok bool) {
+	ok = readPrivate(stem, &e)
+	return e, ok && e.Version == formatVersion && e.URL != ""
+}
+
+// readPrivate takes no file that another user could have read or written.
+func readPrivate[T any](stem string, into *T) bool {
 	info, err := os.Lstat(stem + entrySuffix)
 	if err != nil || !info.Mode().IsRegular() || runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
-		return entry{}, false
+		return false
 	}
-	var e entry
 	data, err := os.ReadFile(stem + entrySuffix)
-	ok := err == nil && json.Unmarshal(data, &e) == nil && e.Version == formatVersion && e.URL != ""
-	return e, ok
+	return err == nil && json.Unmarshal(data, into) == nil
 }
 
 func isLocked(stem string) bool {

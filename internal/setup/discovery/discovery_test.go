@@ -66,7 +66,7 @@ func TestStaleAndExposedEntriesAreNeverReturned(t *testing.T) {
 	}
 	expect(t)
 
-	publish(t, Runner{"next", "http://127.0.0.1:2", "key", "y"})
+	publish(t, Runner{"next", "http://127.0.0.1:2", "key", "store_01"})
 	if left, _ := entriesIn(dir); len(left) != 2 {
 		t.Fatalf("stale entries were not cleared: %v", left)
 	}

@@ -89,6 +89,8 @@ func (r *Root) sourceFacts() []text.Span {
 
 func (r *Root) linkHealth(h model.Health) text.Span {
 	switch {
+	case h.Stopped:
+		return text.Danger.Span("■ stopped")
 	case h.Problem != "" && h.Listed:
 		return text.Danger.Span("✗ down " + humanize.Since(h.Since, r.facts.Wall))
 	case h.Problem != "":

@@ -1,0 +1,111 @@
+package discovery
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"blaiseboard/internal/sys/atomicfile"
+	"blaiseboard/model"
+)
+
+// keepStopped is how long a runner that does not come back is still spoken of.
+const keepStopped = 7 * 24 * time.Hour
+
+// Stopped is a runner that was killed, or that stopped with work open. Its sessions must not just vanish from a board.
+type Stopped struct {
+	// Runner has a token only if it was killed. That must never be sent, as another program may have its port.
+	Runner
+	// At is when it stopped, and Rows what it then had. A runner that was killed left neither.
+	At   time.Time       `json:"at"`
+	Rows []model.Summary `json:"rows"`
+	// File is what to delete to forget it.
+	File string `json:"-"`
+}
+
+type stoppedEntry struct {
+	Version int `json:"version"`
+	Stopped
+}
+
+func stoppedPath(state, store string) string {
+	sum := sha256.Sum256([]byte(store))
+	return filepath.Join(state, "stopped", hex.EncodeToString(sum[:8])+entrySuffix)
+}
+
+// LeaveRows keeps the last rows of a runner that is about to stop, until it is published again.
+func LeaveRows(runner Runner, rows []model.Summary) error {
+	state, err := StateDir()
+	if err != nil || len(rows) == 0 {
+		return err
+	}
+	runner.Token = ""
+	data, err := json.Marshal(stoppedEntry{formatVersion, Stopped{Runner: runner, At: time.Now(), Rows: rows}})
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(stoppedPath(state, runner.Store), data)
+}
+
+// FindStopped returns the runners that have stopped and not come back, by name. It creates and changes nothing.
+func FindStopped() ([]Stopped, error) {
+	state, err := StateDir()
+	if err != nil {
+		return nil, nil // A user with no home has no runners.
+	}
+	left, leftErr := entriesIn(filepath.Join(state, "stopped"))
+	published, publishedErr := entriesIn(filepath.Join(state, "runners"))
+	var all []Stopped
+	for _, stem := range left {
+		var e stoppedEntry
+		if readPrivate(stem, &e) && e.Version == formatVersion && !isOld(stem) {
+			e.File = stem + entrySuffix
+			all = append(all, e.Stopped)
+		}
+	}
+	seen := map[string]bool{"": true} // One with no store, such as the demo, keeps no sessions.
+	for _, stem := range published {
+		switch e, ok := read(stem); {
+		case !ok:
+		case isLocked(stem):
+			seen[e.Store] = true
+		case !isOld(stem):
+			all = append(all, Stopped{Runner: e.Runner, File: stem + entrySuffix})
+		}
+	}
+	all = slices.DeleteFunc(all, func(s Stopped) bool {
+		again := seen[s.Store]
+		seen[s.Store] = true
+		return again
+	})
+	slices.SortStableFunc(all, func(a, b Stopped) int { return cmp.Compare(a.Name, b.Name) })
+	return all, errors.Join(leftErr, publishedErr)
+}
+
+func isOld(stem string) bool {
+	info, err := os.Stat(stem + entrySuffix)
+	return err != nil || time.Since(info.ModTime()) > keepStopped
+}
+
+// forgetStopped removes what is left of a store's earlier runners, and of any that is old or kept no sessions.
+func forgetStopped(state, store string) {
+	_ = os.Remove(stoppedPath(state, store))
+	left, _ := entriesIn(filepath.Join(state, "stopped"))
+	for _, stem := range left {
+		if isOld(stem) {
+			remove(stem)
+		}
+	}
+	published, _ := entriesIn(filepath.Join(state, "runners"))
+	for _, stem := range published {
+		if e, _ := read(stem); !isLocked(stem) && (e.Store == "" || e.Store == store || isOld(stem)) {
+			remove(stem)
+		}
+	}
+}
