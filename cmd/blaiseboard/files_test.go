@@ -34,6 +34,16 @@ func TestRulesTestNamesARuleThatMatchedNothing(t *testing.T) {
 	rt.Contains(t, s.sh(0, "rules test --config rules.yml"), "Matched nothing: 1 rule\n  \"keys\": deny raed secrets\n")
 }
 
+func TestRulesTestKnowsTheDirectoryOfAnAgentsOwnLog(t *testing.T) {
+	s := newScript(t)
+	const record = `{"sessionId":"s","cwd":"/srv/shop","timestamp":"2026-11-02T09:00:00Z",`
+	s.Write("s.jsonl", record+`"type":"user","uuid":"u","message":{"role":"user","content":"Fix it"}}`+"\n"+
+		record+`"type":"assistant","uuid":"a","parentUuid":"u","message":{"id":"m","role":"assistant","content":[`+
+		`{"type":"tool_use","id":"c","name":"Edit","input":{"file_path":"/srv/shop/tax/a.py","old_string":"a","new_string":"b"}}]}}`+"\n")
+	s.Write("rules.yml", "rules:\n  - {verdict: allow, tool: edit, path: '**/*.py'}\n")
+	rt.Contains(t, s.sh(0, "rules test --config rules.yml s.jsonl"), "Would allow: 1 call")
+}
+
 func TestASearchTakesAFieldWithASpaceForWords(t *testing.T) {
 	s := newScript(t)
 	s.host.Add("s", "", "running", "usage 5", "call c0 bash allow x", "result c0 sh: 1: source: not found, state: broken")

@@ -1,6 +1,8 @@
 package logfile
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -76,13 +78,14 @@ func mayBeOurs(record gjson.Result) bool {
 // readAgentLog reads another agent's log, with its sub-agents' records among its own in order of time.
 func (f *file) readAgentLog(format *agentlog.Format) error {
 	keys := map[string]model.SessionKey{}
+	environment := model.Environment{Directory: directoryIn(f.in.Ahead(sampleBytes))}
 	writer := &agentlog.Writer{Format: format, DropRecords: f.reader.DropRecords}
 	writer.Emit = func(session string, e model.Event) {
 		key, known := keys[session]
 		if !known {
 			key = model.SessionKey{ID: f.reader.agentSessionID(session, f.path)}
 			keys[session] = key
-			f.item.Key, f.object = key, &model.Object{AgentName: format.Agent, Created: e.At}
+			f.item.Key, f.object = key, &model.Object{AgentName: format.Agent, Created: e.At, Environment: environment}
 		}
 		f.item.Key = key
 		f.emitEvent(e)
@@ -101,6 +104,19 @@ func (f *file) readAgentLog(format *agentlog.Format) error {
 	}
 	children.takeBefore(endOfTime)
 	return own.err
+}
+
+// directoryIn returns the directory that a log's first records say that the agent started in, or "".
+func directoryIn(sample []byte) string {
+	for line := range bytes.Lines(sample[:min(len(sample), sampleBytes)]) {
+		if !bytes.Contains(line, []byte(`"cwd"`)) {
+			continue
+		}
+		if directory := cmp.Or(gjson.GetBytes(line, "cwd").Str, gjson.GetBytes(line, "payload.cwd").Str); directory != "" {
+			return directory
+		}
+	}
+	return ""
 }
 
 var endOfTime = time.Date(9999, 12, 31, 0, 0, 0, 0, time.UTC)

@@ -96,9 +96,9 @@ func (m *Masker) LearnText(text string) {
 }
 
 func (m *Masker) learn(value string, kind Kind, literal bool) *secret {
+	value = strings.Clone(value) // A part would keep its whole event in memory.
 	s := m.secrets[value]
 	if s == nil {
-		value = strings.Clone(value) // A part would keep its whole event in memory.
 		s = &secret{kind: kind}
 		m.secrets[value] = s
 		if len(value) > shortestHead {

@@ -159,6 +159,15 @@ func TestOneSecretHasOnePlaceholderEvenWhereNothingNamesIt(t *testing.T) {
 	}
 }
 
+func TestALongSecretIsMaskedWhereNothingNamesIt(t *testing.T) {
+	long := strings.Repeat(secret, 40)
+	masker := redact.New()
+	masker.LearnText("token=" + long)
+	if got := masker.Text("echo " + long + " | login; token=" + long); got != "echo [redacted-token-1] | login; token=[redacted-token-1]" {
+		t.Errorf("got %.200q", got)
+	}
+}
+
 func TestATeamsPatternsLeaveTheProtocolAlone(t *testing.T) {
 	masker := redact.New(redact.Pattern{Kind: "account", Expression: regexp.MustCompile(`\d{4}`)}, redact.Pattern{Kind: "site", Expression: regexp.MustCompile(`site=(\w+)`)})
 	got := string(masker.Event([]byte(`{"id":"sevt_1234","processed_at":"2026-01-01T00:00:00Z","input":{"id":"1234 site=north"}}`)))

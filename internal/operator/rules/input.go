@@ -16,7 +16,9 @@ const (
 	labelsField = "agent_says"
 	// earlierField holds another version of the input, where an agent sent two.
 	earlierField = "earlier_input"
-	moveField    = "move_to"
+	// linkField is where our runner says that a name really leads. No allow passes over it.
+	linkField = "leads_to"
+	moveField = "move_to"
 )
 
 var (
@@ -27,7 +29,7 @@ var (
 	// These say nothing of what a command does, or of which file is touched.
 	besideCommand = []string{"description", "timeout", "timeout_ms"}
 	besidePath    = []string{
-		"content", "old_string", "new_string", "replace_all", "oldString", "newString", "replaceAll", "diff", "offset", "limit", "view_range",
+		"content", "old_string", "new_string", "replace_all", "oldString", "newString", "replaceAll", "diff", "change", "offset", "limit", "view_range",
 	}
 	// titleFields are all that the runner can give of a call whose agent did not send its input.
 	titleFields = []string{"title", "description", "file_path"}
@@ -80,7 +82,7 @@ func readInput(row *model.Row, call model.Call) *callInput {
 func (in *callInput) readObject(object gjson.Result, within string) {
 	tool := in.tool
 	switch {
-	case object.Get("deleted").Bool():
+	case object.Get("deleted").Bool(), object.Get("change").Str == "delete":
 		tool = deleteTool
 	case object.Get(moveField).Str != "":
 		tool = moveTool
@@ -109,7 +111,7 @@ func (in *callInput) readField(f field, like file) {
 		line := readCommandLine(f.value.Str)
 		line.within = f.within
 		in.commands = append(in.commands, line)
-	case isText && slices.Contains(pathFields, f.name):
+	case isText && (slices.Contains(pathFields, f.name) || f.name == linkField):
 		like.name = f.value.Str
 		in.files = append(in.files, like)
 	case isText && slices.Contains(directoryFields, f.name) && (isTop || in.cwd == ""):

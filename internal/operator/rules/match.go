@@ -67,6 +67,8 @@ func (r *compiledRule) accountsFor(f field, input *callInput) bool {
 		return isText && r.covers(f.name)
 	case f.name == earlierField:
 		return f.value.IsObject()
+	case f.name == "deleted":
+		return r.Path != "" && f.value.IsBool()
 	case slices.Contains(changesFields, f.name):
 		return r.Path != "" && f.value.IsArray()
 	}
@@ -81,8 +83,6 @@ func (r *compiledRule) accountsForInner(f field, input *callInput) bool {
 		return true
 	case f.name == earlierField || slices.Contains(changesFields, f.name):
 		return false
-	case f.name == "deleted":
-		return r.Path != "" && f.value.IsBool()
 	}
 	want, isNamed := r.Input[f.name]
 	return isNamed && (want == "*" || want == fieldText(f.value)) || r.accountsFor(f, input)

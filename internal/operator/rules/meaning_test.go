@@ -65,6 +65,7 @@ func TestEachWayToWriteADenyMatches(t *testing.T) {
 	for _, pasted := range []string{"git push –force *", "git push —force *", "git\u00a0push --force *", "git push \u200b--force *", "git push “--force” *"} {
 		try(t, row, []string{"deny bash; $ " + pasted}, trial{bash("git push origin --force"), model.Deny}, trial{bash("git push"), toAPerson})
 	}
+	try(t, row, []string{"deny bash; $ git push --force *", "deny bash; $ git push -d *"}, trial{bash("git push origin +main"), model.Deny}, trial{bash("git push origin :main"), model.Deny})
 	try(t, row, []string{"deny bash; $ rm –rf *"}, trial{bash("rm -fr x"), model.Deny})
 	try(t, row, []string{"deny *; $ rm *", "allow read; **"}, trial{bash("rm x"), model.Deny}, trial{on("read", "a"), model.Allow})
 
@@ -97,6 +98,8 @@ func TestADenyOnAPathHoldsBackEveryToolThatChangesIt(t *testing.T) {
 		trial{call("edit", `{"changes":[{"file_path":"a.txt","old_string":"","new_string":"x"},{"file_path":"secrets/key","move_to":"key.txt"}]}`), model.Deny},
 		trial{call("edit", `{"file_path":"key.txt","agent_says":{"locations":["/srv/shop/secrets/key"]}}`), model.Deny},
 		trial{call("edit", `{"file_path":"a","more_edits":[{"file_path":"secrets/key"}]}`), model.Deny},
+		trial{call("edit", `{"file_path":"a","leads_to":"/srv/shop/secrets/key"}`), model.Deny}, trial{call("edit", `{"file_path":"a","leads_to":"/srv/shop/b"}`), toAPerson},
+		trial{call("delete", `{"file_path":"a","deleted":true,"old_string":"x","new_string":""}`), model.Allow},
 		trial{call("edit", `{"filepath":"/srv/shop/secrets/key","diff":"x"}`), model.Deny},
 		trial{call("bash", `{"command":"rm key","cwd":"/srv/shop/secrets"}`), toAPerson})
 	try(t, inShop(), []string{"deny read; /srv/shop/secrets", "allow grep, move, edit; /srv/**", "allow bash; $ cat *"},

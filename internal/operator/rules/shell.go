@@ -143,6 +143,7 @@ func (l *commandLine) addScript(script *syntax.File, depth int) {
 }
 
 func (l *commandLine) addCommand(words []string, depth int) {
+	words = append(words, impliedFlags(words)...)
 	l.runs, l.given = append(l.runs, words), append(l.given, words[1:]...)
 	if !slices.Contains(wrappers, path.Base(words[0])) {
 		return
@@ -160,6 +161,19 @@ func (l *commandLine) addCommand(words []string, depth int) {
 		// xargs adds arguments that are not in the text.
 		l.uncertain = l.uncertain || path.Base(word) == "xargs"
 	}
+}
+
+// impliedFlags returns the flags that a push has in effect, where a sign before a branch stands for them.
+func impliedFlags(words []string) (flags []string) {
+	if !slices.Contains(words, "push") || !slices.ContainsFunc(words, func(word string) bool { return path.Base(word) == "git" }) {
+		return nil
+	}
+	for sign, same := range map[string][]string{"+": {"--force", "-f"}, ":": {"--delete", "-d"}} {
+		if slices.ContainsFunc(words, func(word string) bool { return len(word) > 1 && strings.HasPrefix(word, sign) }) {
+			flags = append(flags, same...)
+		}
+	}
+	return flags
 }
 
 // arguments returns the words that may name a file, also after an option's = sign.
