@@ -32,6 +32,8 @@ type Limits struct {
 	Files int
 	// Tasks bounds the user's processes and threads together, of which others have TasksInUse.
 	Tasks, TasksInUse int
+	// OfGroup is set where Tasks is the limit of a service or a container, and not the user's.
+	OfGroup bool
 }
 
 // Plan is what a runner can hold within the limits.
@@ -53,7 +55,11 @@ func (l Limits) Fit(maxRuns int) Plan {
 	}
 	if l.Tasks > 0 {
 		room := l.Tasks - l.TasksInUse
-		p.lower((room-baseThreads)/tasksPerRun, fmt.Sprint("ulimit -u ", l.Tasks))
+		name := "ulimit -u "
+		if l.OfGroup {
+			name = "the control group's pids.max of "
+		}
+		p.lower((room-baseThreads)/tasksPerRun, fmt.Sprint(name, l.Tasks))
 		if room < ampleTasks {
 			p.Threads = min(baseThreads+2*p.MaxRuns, room/2)
 		}

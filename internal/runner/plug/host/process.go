@@ -80,7 +80,7 @@ func (m Machine) Start(ctx context.Context, command plug.Command) (plug.Process,
 func nameLimit(err error) error {
 	switch {
 	case errors.Is(err, syscall.EAGAIN):
-		return fmt.Errorf("this user has no room for another process (ulimit -u): %w", err)
+		return fmt.Errorf("this user has no room for another process (ulimit -u, or a service's TasksMax): %w", err)
 	case errors.Is(err, syscall.EMFILE):
 		return fmt.Errorf("the runner has no room for another open file (ulimit -n): %w", err)
 	}
