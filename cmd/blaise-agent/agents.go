@@ -47,7 +47,7 @@ func launchOf(entry config.Agent) func(context.Context, agent.Launch) (agent.Age
 			return nil, err
 		}
 		// Only the model would see each of its commands fail.
-		if hasOwnSandbox(entry) && docker.BlocksNamespaces(launch.Place.Machine) {
+		if _, has := sandboxOf(entry); has && docker.BlocksNamespaces(launch.Place.Machine) {
 			launch.Report.Log(wire.Notice(nestedSandboxAdvice + "."))
 		}
 		launch.Place = placeOf(entry, launch.Place)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"blaiseboard/internal/runner/agent/quirks"
 	"blaiseboard/internal/runner/config"
 	"blaiseboard/internal/runner/plug"
 	"blaiseboard/internal/runner/plug/docker"
@@ -22,7 +23,7 @@ type trial struct {
 	err     error
 }
 
-const writeScript = `file=$1/.blaise-check-$$; echo >"$file" && rm "$file"`
+const writeScript = `file=$dir/.blaise-check-$$; echo >"$file" && rm "$file"`
 
 // gitScript prints a word where there is nothing to try.
 const gitScript = `
@@ -38,9 +39,9 @@ func tryAsAgent(ctx context.Context, entry config.Agent, place plug.Place) []tri
 		defer cancel()
 		return place.Output(ctx, plug.Command{Args: []string{"/bin/sh", "-c", script}})
 	}
-	_, err := run(`set -- "$PWD"; ` + writeScript)
+	_, err := run(`dir=$PWD; ` + writeScript)
 	trials := []trial{{what: "a write in " + place.Dir, err: err}}
-	if _, err := run(`set -- "${HOME:?}"; ` + writeScript); err != nil {
+	if _, err := run(`dir=${HOME:?}; ` + writeScript); err != nil {
 		trials = append(trials, trial{warning: fmt.Sprintf("it cannot write in its home, where an agent keeps its conversations: %v", err)})
 	}
 	switch answer, err := run(gitScript); answer {
@@ -50,27 +51,26 @@ func tryAsAgent(ctx context.Context, entry config.Agent, place plug.Place) []tri
 	default:
 		trials = append(trials, trial{what: "git status", err: err})
 	}
-	if hasOwnSandbox(entry) {
-		trials = append(trials, trySandbox(entry, place, run))
+	if sandbox, has := sandboxOf(entry); has {
+		trials = append(trials, trySandbox(entry.Command, sandbox, place, run))
 	}
 	return trials
 }
 
-// hasOwnSandbox is true of Codex, in every mode but the one that turns its sandbox off.
-func hasOwnSandbox(entry config.Agent) bool {
-	return strings.Contains(agentName(entry.Command), "codex") && !strings.Contains(entry.Mode, "full-access")
+func sandboxOf(entry config.Agent) (quirks.Sandbox, bool) {
+	return quirks.SandboxOf(agentName(entry.Command), entry.Mode)
 }
 
-const nestedSandboxAdvice = "Codex runs each command in a sandbox of its own, which Docker's confinement does not let start: " +
+const nestedSandboxAdvice = "The agent runs each command in a sandbox of its own, which Docker's confinement does not let start: " +
 	"add `nested_sandbox: true` to the inputs of blaise:docker, and make a new session"
 
-func trySandbox(entry config.Agent, place plug.Place, run func(script string) (string, error)) trial {
+func trySandbox(command string, sandbox quirks.Sandbox, place plug.Place, run func(script string) (string, error)) trial {
 	const word = "sandboxed"
-	answer, err := run(strings.TrimSpace(entry.Command) + " cli sandbox -- echo " + word)
+	answer, err := run(strings.TrimSpace(command) + " " + sandbox.Arguments + " echo " + word)
 	switch {
 	case err == nil && !strings.HasSuffix(answer, word):
-		return trial{warning: "its sandbox was not tried: its command does not take `cli sandbox`"}
-	case err != nil && docker.BlocksNamespaces(place.Machine):
+		return trial{warning: "its sandbox was not tried: its command does not pass arguments on"}
+	case err != nil && strings.Contains(err.Error(), sandbox.Launcher) && docker.BlocksNamespaces(place.Machine):
 		err = errors.Join(errors.New(nestedSandboxAdvice), err)
 	}
 	return trial{what: "a command in its sandbox", err: err}

@@ -2,15 +2,14 @@ package main
 
 import (
 	"cmp"
+	"os"
 
+	"blaiseboard/internal/runner/agent/quirks"
 	"blaiseboard/internal/runner/config"
 	"blaiseboard/internal/runner/plug"
 	"blaiseboard/internal/runner/plug/docker"
 	"blaiseboard/internal/setup/discovery"
 )
-
-// keyFiles are where the known agents save keys.
-var keyFiles = []string{".codex/auth.json", ".codex/shell_snapshots", ".claude/.credentials.json", ".claude/shell-snapshots"}
 
 // guardedFile is a blaise.yml, with the guard that knows whether a container could have written it.
 type guardedFile struct {
@@ -33,5 +32,14 @@ func (f guardedFile) trusted() error { return f.guard.Check(f.File) }
 
 // builder returns the function that makes the file's plugs, for the runner with this id.
 func (f guardedFile) builder(host plug.Machine, runner string) func(plug.Spec) (plug.Plug, error) {
-	return config.Builder(docker.Client{Host: host, Runner: runner, KeyFiles: keyFiles, Guard: f.guard})
+	return config.Builder(docker.Client{Host: host, Runner: runner, KeyFiles: f.keyFiles, Guard: f.guard})
+}
+
+// keyFiles also covers the variables of single agents, which no plug sees.
+func (f guardedFile) keyFiles(env map[string]string) []string {
+	files := quirks.KeyFiles(env)
+	for _, agent := range f.Agents {
+		files = append(files, quirks.KeyFiles(agent.Env.Resolve(os.LookupEnv))...)
+	}
+	return files
 }

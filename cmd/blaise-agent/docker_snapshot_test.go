@@ -16,7 +16,7 @@ func TestNoKeyOfAnAgentOrAProxyIsInASnapshot(t *testing.T) {
 	const password, key = "pr0xy-p4ssw0rd", "the-agents-own-key"
 	p, _ := userProject(t, "", ", pause: commit", `
   - {use: blaise:shell, with: {start: 'echo "$HTTPS_PROXY, $no_proxy, ${OWN:-not mine}"; mkdir .codex; echo kept >.codex/auth.json'}}`)
-	p.Write("blaise.yml", strings.Replace(p.Read("blaise.yml"), "scripted-agent}", "scripted-agent, env: [OWN]}", 1))
+	p.Write("blaise.yml", strings.Replace(p.Read("blaise.yml"), "scripted-agent}", "scripted-agent, env: [OWN, CODEX_HOME=/tmp/moved]}", 1))
 	p.Env = append(p.Env, "OWN="+key)
 	p.Run(0, "mkdir", "../home/.docker")
 	p.Write("../home/.docker/config.json", `{"proxies": {"default": {"httpsProxy": "http://ann:`+password+`@proxy.test:3128", "noProxy": "intranet"}}}`)
@@ -25,7 +25,7 @@ func TestNoKeyOfAnAgentOrAProxyIsInASnapshot(t *testing.T) {
 	testkit.Contains(t, s.Last(model.RunnerHook), "[secret]@proxy.test:3128, intranet, not mine")
 	testkit.Equal(t, strings.Contains(s.Log(), password), false)
 	testkit.Contains(t, asAgent(t, s, `mkdir -p ~/.codex/shell_snapshots; echo "$OWN" >~/.codex/auth.json; env >~/.codex/shell_snapshots/1.sh
-		echo memory >~/.codex/history; cat ~/.codex/shell_snapshots/*`), password, key)
+		mkdir "$CODEX_HOME"; cp ~/.codex/auth.json "$CODEX_HOME"; echo memory >~/.codex/history; cat ~/.codex/shell_snapshots/*`), password, key)
 	pauseNow(s)
 	testkit.Contains(t, s.Last(model.RunnerHook), "left out of the snapshot", "auth.json")
 	image := p.Run(0, "docker", "save", "blaise-snapshot:"+s.ID)

@@ -36,8 +36,9 @@ func dockerProject(t *testing.T, inputs, more string) *rt.Project {
 var leftNothing sync.Map
 
 // contained makes a session whose container and images go with the test, however that ends.
-func contained(t *testing.T, in *rt.Instance) rt.Session {
-	s := in.New(0)
+func contained(t *testing.T, in *rt.Instance) rt.Session { return cleanedUp(t, in.New(0)) }
+
+func cleanedUp(t testing.TB, s rt.Session) rt.Session {
 	t.Cleanup(func() {
 		if _, clean := leftNothing.Load(s.ID); clean {
 			return

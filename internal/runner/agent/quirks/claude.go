@@ -14,6 +14,7 @@ import (
 var claude = Agent{
 	Name:           "@agentclientprotocol/claude-agent-acp",
 	KeyFiles:       []string{".claude/.credentials.json"},
+	DirVariable:    "CLAUDE_CONFIG_DIR",
 	AskingModes:    []string{"default", "plan"},
 	ModeNotForRoot: "bypassPermissions",
 	Unseen: []string{

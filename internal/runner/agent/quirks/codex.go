@@ -9,8 +9,10 @@ import (
 
 // codex is Codex, behind codex-acp.
 var codex = Agent{
-	Name:     "@agentclientprotocol/codex-acp",
-	KeyFiles: []string{".codex/auth.json", ".codex/shell_snapshots"},
+	Name:        "@agentclientprotocol/codex-acp",
+	KeyFiles:    []string{".codex/auth.json", ".codex/shell_snapshots"},
+	DirVariable: "CODEX_HOME",
+	Sandbox:     Sandbox{Program: "codex", OffInMode: "agent-full-access", Arguments: "cli sandbox --", Launcher: "bwrap"},
 	// In "agent" another model answers its asks, and "workspace-write" deletes files unasked.
 	AskingModes: []string{"read-only"},
 	Unseen: []string{

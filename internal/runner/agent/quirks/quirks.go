@@ -6,7 +6,9 @@ package quirks
 import (
 	"encoding/json"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/tidwall/gjson"
@@ -20,6 +22,9 @@ type Agent struct {
 	Name string
 	// KeyFiles are where it saves keys, from its home.
 	KeyFiles []string
+	// DirVariable moves the directory that the first part of each of those names.
+	DirVariable string
+	Sandbox     Sandbox
 
 	// AskingModes are the modes in which it asks before it changes anything. The first is the one to select.
 	AskingModes []string
@@ -45,6 +50,26 @@ type Agent struct {
 	// ReadNews reads an update, or a notification by NewsMethod.
 	NewsMethod string
 	ReadNews   func(params gjson.Result) News
+}
+
+// Sandbox is one that an agent runs its commands in. It takes namespaces, which a container forbids by default.
+type Sandbox struct {
+	// Program is part of the name of the agent's command, since this is asked before the agent runs.
+	Program string
+	// OffInMode is the mode that does without it.
+	OffInMode string
+	// Arguments make the agent's command run the words after them in it, and Launcher is in the error where it cannot start.
+	Arguments, Launcher string
+}
+
+// SandboxOf returns the sandbox that a program uses in a mode, if it is known to use one.
+func SandboxOf(program, mode string) (Sandbox, bool) {
+	for _, a := range known {
+		if s := a.Sandbox; s.Program != "" && strings.Contains(program, s.Program) && mode != s.OffInMode {
+			return s, true
+		}
+	}
+	return Sandbox{}, false
 }
 
 // Calls is how an agent describes its calls.
@@ -156,11 +181,16 @@ var NewsMethods = sync.OnceValue(func() []string {
 	return methods
 })
 
-// KeyFiles returns where any known agent saves keys, from its home.
-func KeyFiles() []string {
+// KeyFiles returns where any known agent saves keys, from its home, and also where these variables would have it save them.
+func KeyFiles(env map[string]string) []string {
 	var files []string
 	for _, a := range known {
-		files = append(files, a.KeyFiles...)
+		for _, file := range a.KeyFiles {
+			files = append(files, file)
+			if _, rest, _ := strings.Cut(file, "/"); env[a.DirVariable] != "" {
+				files = append(files, path.Join(env[a.DirVariable], rest))
+			}
+		}
 	}
 	return files
 }

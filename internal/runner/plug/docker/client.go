@@ -28,8 +28,9 @@ type Client struct {
 	Host plug.Machine
 	// Runner is the id of the runner's store.
 	Runner string
-	// KeyFiles are the ends of the paths under which agents save keys, such as ".codex/auth.json". No snapshot gets those.
-	KeyFiles []string
+	// KeyFiles returns the ends of the paths under which agents with these variables save keys, such as ".codex/auth.json".
+	// No snapshot gets those. It may be nil.
+	KeyFiles func(env map[string]string) []string
 	// Guard may be nil.
 	Guard Guard
 }

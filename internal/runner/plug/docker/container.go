@@ -7,8 +7,10 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"blaiseboard/internal/runner/plug"
+	"blaiseboard/internal/sys/birth"
 )
 
 const idleScript = "while :; do sleep 3600; done"
@@ -22,6 +24,8 @@ type record struct {
 	Guarded bool `json:"guarded,omitempty"`
 	// Started is the run of the container that the hooks ran in. It is empty after a pause.
 	Started string `json:"started,omitempty"`
+	// Since is when that run began, by the runner's clock.
+	Since time.Time `json:"since,omitzero"`
 	// Parent is the id of the snapshot that the container has moved on from.
 	Parent string `json:"parent,omitempty"`
 }
@@ -93,7 +97,7 @@ func (c *container) noteStart(ctx context.Context) error {
 	ctx, cancel := uninterruptible(ctx)
 	defer cancel()
 	found, err := c.status(ctx)
-	c.Started = found.started
+	c.Started, c.Since = found.started, birth.Now()
 	return err
 }
 

@@ -122,6 +122,7 @@ func pause(ctx context.Context, c *container, call plug.Call, commit bool) (save
 	}
 	c.Started = ""
 	if found.state == gone {
+		c.announceRootsFiles(call.Announce)
 		// It was removed from outside, or a runner that crashed had got this far already.
 		id, err := c.fallBackToSnapshot(ctx, call.Announce)
 		return id != "", cmp.Or(err, c.closeGuard())

@@ -4,16 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-
-	"blaiseboard/internal/runner/plug"
-	"blaiseboard/internal/sys/birth"
 )
 
 // A hook that runs as root hands what it made over to the agent's user. Until it and all that it
@@ -76,7 +70,7 @@ func (c *container) closeHook(ctx context.Context, hook rootHook) error {
 		return err
 	}
 	accounts := strings.Fields(out)
-	return c.handOver(ctx, hook.began, func(owner int) bool { return owner == 0 || !slices.Contains(accounts, strconv.Itoa(owner)) })
+	return c.handOver(ctx, hook.began, func(owner int) bool { return isRoot(owner) || !slices.Contains(accounts, strconv.Itoa(owner)) })
 }
 
 // closeOpenHooks hands over what root has made since the oldest of these hooks began. Nothing runs any more.
@@ -85,7 +79,7 @@ func (c *container) closeOpenHooks(ctx context.Context, files []string) error {
 	if _, err := fmt.Sscanf(slices.Min(files), openHookPrefix+"%d", &nanoseconds); err != nil {
 		return err
 	}
-	if err := c.handOver(ctx, time.Unix(0, nanoseconds), func(owner int) bool { return owner == 0 }); err != nil {
+	if err := c.handOver(ctx, time.Unix(0, nanoseconds), isRoot); err != nil {
 		return err
 	}
 	_, err := c.script(ctx, root, giveScript+"rm -f "+openHookPrefix+"*", c.giveArguments(c.Agent)...)
@@ -100,9 +94,7 @@ func (c *container) handOver(ctx context.Context, since time.Time, foreign func(
 	// A directory that only root could read is looked into once it is the user's.
 	for {
 		search := newFiles{layout: c.layout, since: since, foreign: foreign}
-		for _, mount := range c.writableDirs() {
-			search.walk(mount, ".")
-		}
+		search.walkMounts()
 		fresh := slices.DeleteFunc(slices.Clone(search.found), func(target string) bool { return tried[target] })
 		if len(fresh) == 0 && len(search.found) > 0 && complaint != nil {
 			return fmt.Errorf("%w, such as %s: %w", errNotHandedOver, search.found[0], complaint)
@@ -122,6 +114,21 @@ func (c *container) handOver(ctx context.Context, since time.Time, foreign func(
 	}
 }
 
+// announceRootsFiles is for a container that was removed. Nothing then says whether a hook or somebody else made them, so they stay as they are.
+func (c *container) announceRootsFiles(announce func(string)) {
+	if !c.RootHooks {
+		return
+	}
+	search := newFiles{layout: c.layout, since: c.Since, foreign: isRoot}
+	search.walkMounts()
+	if len(search.found) > 0 {
+		announce(fmt.Sprintf("The container %s was removed before all that its hooks made could be given to you. "+
+			"Root still owns new files in its mounts, such as %s.", c.name, search.found[0]))
+	}
+}
+
+func isRoot(owner int) bool { return owner == 0 }
+
 // chown follows no link. The paths go in on stdin, as a script, since there can be more than a command line holds.
 func (c *container) chown(ctx context.Context, targets []string) error {
 	if len(targets) == 0 {
@@ -138,42 +145,4 @@ func (c *container) chown(ctx context.Context, targets []string) error {
 	script.WriteString(`exit "${failed:-0}"`)
 	_, err := c.client.feed(ctx, strings.NewReader(script.String()), c.scriptCall(root, `exec /bin/sh -s "$1"`, c.Agent)...)
 	return err
-}
-
-// newFiles searches mounts on the host, for what was made since some time by a foreign owner.
-type newFiles struct {
-	layout  layout
-	since   time.Time
-	foreign func(owner int) bool
-	// found holds paths in the container.
-	found []string
-	// shutOut is set where a directory could not be read.
-	shutOut bool
-}
-
-func (n *newFiles) walk(mount plug.Mount, dir string) {
-	entries, err := os.ReadDir(filepath.Join(mount.Source, dir))
-	n.shutOut = n.shutOut || err != nil
-	parent, _ := birth.Of(filepath.Join(mount.Source, dir))
-	hasNews := !parent.Changed.Before(n.since)
-	for _, entry := range entries {
-		if !hasNews && !entry.IsDir() {
-			continue
-		}
-		name := path.Join(dir, entry.Name())
-		target := path.Join(mount.Target, name)
-		if slices.ContainsFunc(n.layout.Mounts, func(other plug.Mount) bool { return other.Target == target }) {
-			continue // The container sees another mount there.
-		}
-		if hasNews {
-			file, err := birth.Of(filepath.Join(mount.Source, name))
-			n.shutOut = n.shutOut || err != nil
-			if err == nil && !file.Born.Before(n.since) && n.foreign(file.Owner) {
-				n.found = append(n.found, target)
-			}
-		}
-		if entry.IsDir() {
-			n.walk(mount, name)
-		}
-	}
 }

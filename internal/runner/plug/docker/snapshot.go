@@ -3,9 +3,11 @@ package docker
 import (
 	"bufio"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -42,6 +44,13 @@ func (c *container) fallBackToSnapshot(ctx context.Context, announce func(string
 
 // removeKeys deletes the files in which an agent has saved a key, where a snapshot would hold them.
 func (c *container) removeKeys(ctx context.Context, call plug.Call) error {
+	ends, err := c.keyFiles(ctx, call.Place.Env)
+	if err != nil {
+		return err
+	}
+	holdsKeys := func(file string) bool {
+		return slices.ContainsFunc(ends, func(end string) bool { return strings.Contains(file+"/", "/"+strings.Trim(end, "/")+"/") })
+	}
 	changes, toChanges := io.Pipe()
 	go func() {
 		_ = toChanges.CloseWithError(plug.Place{Machine: c.client.Host}.Run(ctx, plug.Command{Args: []string{"docker", "diff", c.name}, Stdout: toChanges}))
@@ -51,7 +60,7 @@ func (c *container) removeKeys(ctx context.Context, call plug.Call) error {
 	lines := bufio.NewScanner(changes)
 	for lines.Scan() {
 		change, file, _ := strings.Cut(lines.Text(), " ")
-		if _, mounted := c.mountAt(file); change != "D" && !mounted && c.client.holdsKeys(file) {
+		if _, mounted := c.mountAt(file); change != "D" && !mounted && holdsKeys(file) {
 			files = append(files, file)
 		}
 	}
@@ -63,8 +72,23 @@ func (c *container) removeKeys(ctx context.Context, call plug.Call) error {
 	return err
 }
 
-func (c Client) holdsKeys(file string) bool {
-	return slices.ContainsFunc(c.KeyFiles, func(end string) bool { return strings.Contains(file+"/", "/"+strings.Trim(end, "/")+"/") })
+// keyFiles takes the image's variables into account, under those that are given.
+func (c *container) keyFiles(ctx context.Context, given map[string]string) ([]string, error) {
+	if c.client.KeyFiles == nil {
+		return nil, nil
+	}
+	var pairs []string
+	out, err := c.client.run(ctx, "container", "inspect", "--format", "{{json .Config.Env}}", c.name)
+	if err == nil {
+		err = json.Unmarshal([]byte(out), &pairs)
+	}
+	env := map[string]string{}
+	for _, pair := range pairs {
+		name, value, _ := strings.Cut(pair, "=")
+		env[name] = value
+	}
+	maps.Copy(env, given)
+	return c.client.KeyFiles(env), err
 }
 
 // snapshotID returns "" where the session has no snapshot.
