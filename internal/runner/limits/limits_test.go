@@ -19,7 +19,7 @@ func TestUsualLimitsLeaveTheRunsAlone(t *testing.T) {
 func TestTheTightestControlGroupCounts(t *testing.T) {
 	root := fstest.MapFS{}
 	for name, text := range map[string]string{
-		"proc/self/cgroup":                                 "1:name=systemd:/other\n0::/user.slice/runner.service\n",
+		"proc/self/cgroup": "1:name=systemd:/other\n0::/user.slice/runner.service\n",
 		"sys/fs/cgroup/user.slice/runner.service/pids.max": "max\n",
 		"sys/fs/cgroup/user.slice/pids.max":                "500\n",
 		"sys/fs/cgroup/user.slice/pids.current":            "300\n",
