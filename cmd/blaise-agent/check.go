@@ -61,7 +61,7 @@ func (o checkOptions) check(cmd *cobra.Command, path string) error {
 		return err
 	}
 	if o.confirm {
-		if err := file.guard.Confirm(file.File); err != nil {
+		if err := file.confirm(cmd.Context()); err != nil {
 			return err
 		}
 		fmt.Fprintln(cmd.OutOrStdout(), "It is confirmed as it stands.")

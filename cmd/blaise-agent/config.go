@@ -2,12 +2,14 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"os"
 
 	"blaiseboard/internal/runner/agent/quirks"
 	"blaiseboard/internal/runner/config"
 	"blaiseboard/internal/runner/plug"
 	"blaiseboard/internal/runner/plug/docker"
+	"blaiseboard/internal/runner/plug/host"
 	"blaiseboard/internal/setup/discovery"
 )
 
@@ -30,9 +32,14 @@ func loadConfig(path, spareDir string) (file guardedFile, err error) {
 // trusted refuses a file that must not run before a person has confirmed it.
 func (f guardedFile) trusted() error { return f.guard.Check(f.File) }
 
+func (f guardedFile) confirm(ctx context.Context) error {
+	client := docker.Client{Host: host.Machine{Env: os.Environ()}}
+	return f.guard.Confirm(f.File, func(session string) bool { return client.MayRun(ctx, session) })
+}
+
 // builder returns the function that makes the file's plugs, for the runner with this id.
-func (f guardedFile) builder(host plug.Machine, runner string) func(plug.Spec) (plug.Plug, error) {
-	return config.Builder(docker.Client{Host: host, Runner: runner, KeyFiles: f.keyFiles, Guard: f.guard})
+func (f guardedFile) builder(machine plug.Machine, runner string) func(plug.Spec) (plug.Plug, error) {
+	return config.Builder(docker.Client{Host: machine, Runner: runner, KeyFiles: f.keyFiles, Guard: f.guard})
 }
 
 // keyFiles also covers the variables of single agents, which no plug sees.

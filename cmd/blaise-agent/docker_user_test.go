@@ -145,3 +145,17 @@ func TestAConfigThatAContainerCouldWriteRunsOnlyOnceConfirmed(t *testing.T) {
 	testkit.Contains(t, p.Run(0, "blaise-agent", "check", "--confirm"), "env  FROM", "confirmed")
 	p.Listen()
 }
+
+func TestMountsInsideTheVolumeAndTheHomeLeaveTheHostsFilesAlone(t *testing.T) {
+	mounts := `mounts: ["~/cache:/workspace/deep/cache", "~/theirs:/home/blaise/.tool/data", "~/gitconfig:/etc/gitconfig"]`
+	p := project(t, dockerSetup(rt.Image(t, ""), ", "+mounts)+"\n  - {use: blaise:shell, with: {start: 'touch deep/cache/made ~/.tool/settings; yes &'}}")
+	p.AsUser()
+	p.Run(0, "sh", "-ec", "cd; mkdir cache theirs; touch gitconfig")
+	rt.Docker(t, "run", "--rm", "--volume", p.Home+":/v", rt.Image(t, ""), "sh", "-c", "touch /v/theirs/old; sleep 0.1")
+	s := contained(t, p.Listen())
+	s.Say("hello", model.Finished)
+	asAgent(t, s, "echo mine >~/.tool/settings; pidof yes")
+	end(t, s)
+	testkit.Equal(t, p.Foreign(), []string{"../home/theirs/old"})
+	testkit.Equal(t, p.Read("../home/gitconfig"), "")
+}

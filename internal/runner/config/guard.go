@@ -118,11 +118,12 @@ func (g Guard) Check(file File) error {
 	})
 }
 
-// Confirm records that a person has read the file, as it was loaded.
-func (g Guard) Confirm(file File) error {
+// Confirm records that a person has read the file, as it was loaded. MayRun says whether a session's
+// container may still run: one that a killed runner left, and somebody removed, was never closed.
+func (g Guard) Confirm(file File, mayRun func(session string) bool) error {
 	now := g.sightingOf(file.digest)
 	return g.eachNote(func(session string, note guardNote) error {
-		if note.Stopped {
+		if note.Stopped || !mayRun(session) {
 			return os.Remove(filepath.Join(g.notes, session))
 		}
 		note.Digest = now.Digest // The old identity stays: a mount that fell off is off until the container stops.

@@ -29,7 +29,7 @@ func TestAConfirmationCoversOnlyWhatWasRead(t *testing.T) {
 	guard, replace := guarded(t)
 	testkit.Must(t, guard.Open("sesn_a"))
 	read := replace("env: [A]")
-	testkit.Must(t, guard.Confirm(read))
+	testkit.Must(t, guard.Confirm(read, runs))
 	testkit.Must(t, guard.Check(read))
 	// The container still runs, without its mount.
 	later := replace("env: [B]")
@@ -37,7 +37,7 @@ func TestAConfirmationCoversOnlyWhatWasRead(t *testing.T) {
 		testkit.Must(t, step("sesn_a"))
 		testkit.Contains(t, fmt.Sprint(guard.Check(later)), "the container of sesn_a")
 	}
-	testkit.Must(t, guard.Confirm(later))
+	testkit.Must(t, guard.Confirm(later, runs))
 	testkit.Must(t, guard.Check(replace("env: [C]")))
 }
 
@@ -54,7 +54,18 @@ func TestStoredNotesOpen(t *testing.T) {
 		testkit.Contains(t, fmt.Sprint(guard.Check(changed)), want)
 	}
 	store(frozenNote)
-	testkit.Must(t, guard.Confirm(changed))
+	testkit.Must(t, guard.Confirm(changed, runs))
 	left, _ := os.ReadDir(guard.notes)
 	testkit.Equal(t, len(left), 0)
+}
+
+func runs(string) bool { return true }
+
+func TestAContainerThatIsGoneAsksForOneConfirmationOnly(t *testing.T) {
+	guard, replace := guarded(t)
+	testkit.Must(t, guard.Open("sesn_a"))
+	changed := replace("env: [A]")
+	testkit.Contains(t, fmt.Sprint(guard.Check(changed)), "--confirm")
+	testkit.Must(t, guard.Confirm(changed, func(string) bool { return false }))
+	testkit.Must(t, guard.Check(replace("env: [B]")))
 }

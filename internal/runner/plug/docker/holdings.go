@@ -51,3 +51,9 @@ func (c Client) Remove(ctx context.Context, h Holding) error {
 	}
 	return c.removeSnapshot(ctx, h.Session)
 }
+
+// MayRun reports whether a session's container runs, or the daemon cannot say.
+func (c Client) MayRun(ctx context.Context, session string) bool {
+	found, err := c.status(ctx, containerOf(session))
+	return err != nil || found.state == running || found.state == frozen
+}

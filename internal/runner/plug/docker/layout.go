@@ -26,6 +26,9 @@ type layout struct {
 // asked for.
 func (in Inputs) layoutIn(place plug.Place) layout {
 	absolute := func(name string) string {
+		if home, err := os.UserHomeDir(); err == nil && (name == "~" || strings.HasPrefix(name, "~/")) {
+			name = home + name[1:]
+		}
 		if filepath.IsAbs(name) {
 			return filepath.Clean(name)
 		}
@@ -87,6 +90,11 @@ func (l layout) mountAt(target string) (deepest plug.Mount, found bool) {
 		}
 	}
 	return deepest, found
+}
+
+func (l layout) isMounted(target string) bool {
+	_, found := l.mountAt(target)
+	return found
 }
 
 // writableDirs returns the mounts in which the container can make files. It gives their real paths on the host.

@@ -60,7 +60,7 @@ func (c *container) removeKeys(ctx context.Context, call plug.Call) error {
 	lines := bufio.NewScanner(changes)
 	for lines.Scan() {
 		change, file, _ := strings.Cut(lines.Text(), " ")
-		if _, mounted := c.mountAt(file); change != "D" && !mounted && holdsKeys(file) {
+		if change != "D" && holdsKeys(file) && !c.isMounted(file) {
 			files = append(files, file)
 		}
 	}

@@ -87,39 +87,47 @@ func (c *container) agentAccount(found probed) account {
 	return *found.owner
 }
 
-// accountScript names a user in the image, which Node and git insist on, and makes its home.
-// Git must also trust the user's repository when a hook runs it as root.
+// accountScript makes a user's home, and names the user in the image, which Node and git insist on.
+// Git must also trust the user's repository when a hook runs it as root. A file that is mounted is the host's, and is left alone.
 const accountScript = `
-uid=$1 gid=$2 home=$3 shell=/bin/sh
+uid=$1 gid=$2 home=$3 mounted=$4 shell=/bin/sh
 [ ! -x /bin/bash ] || shell=/bin/bash
-[ -d /etc ] && [ -d "$home" ] || mkdir -p /etc "$home" || exit
-grep -qs "^[^:]*:[^:]*:$uid:" /etc/passwd || echo "blaise:x:$uid:$gid::$home:$shell" >>/etc/passwd
-grep -qs "^[^:]*:[^:]*:$gid:" /etc/group || echo "blaise:x:$gid:" >>/etc/group
-printf '\n[safe]\n\tdirectory = *\n' >>/etc/gitconfig
-shift 3
+mkdir -p /etc "$home" || exit
+add() { case $mounted in *"$1"*) ;; *) printf '%b\n' "$2" >>"$1" ;; esac; }
+grep -qs "^[^:]*:[^:]*:$uid:" /etc/passwd || add /etc/passwd "blaise:x:$uid:$gid::$home:$shell"
+grep -qs "^[^:]*:[^:]*:$gid:" /etc/group || add /etc/group "blaise:x:$gid:"
+add /etc/gitconfig '\n[safe]\n\tdirectory = *'
+shift 4
 `
 
 // setUpUser decides who runs what, and gives a user who is not root a home and a working directory to write in.
 func (c *container) setUpUser(ctx context.Context, found probed) error {
 	agent := c.agentAccount(found)
 	if agent.uid != found.user.uid {
-		c.Agent, c.RootHooks = agent.String(), found.user.uid == 0
+		c.Agent, c.RootHooks = agent.String(), isRoot(found.user.uid)
 	}
-	if agent.uid == 0 {
+	if isRoot(agent.uid) {
 		return nil
 	}
 	c.Home = found.home
 	if !canOwn(c.Home) {
 		c.Home = ownHome
 	}
-	for _, dir := range []string{c.Home, found.dir} {
-		if _, mounted := c.mountAt(dir); !mounted && canOwn(dir) {
-			c.Owned = append(c.Owned, dir)
-		}
+	c.own(c.Home)
+	// An image that has its own user in its own directory has chosen what that user may write.
+	if c.Agent != "" || c.User != "" || c.Workdir != "" {
+		c.own(found.dir)
 	}
-	args := slices.Concat([]string{strconv.Itoa(agent.uid), strconv.Itoa(agent.gid), c.Home}, c.giveArguments(agent.String()))
-	_, err := c.script(ctx, root, accountScript+giveScript, args...)
+	mounted := slices.DeleteFunc([]string{"/etc/passwd", "/etc/group", "/etc/gitconfig"}, func(file string) bool { return !c.isMounted(file) })
+	args := []string{strconv.Itoa(agent.uid), strconv.Itoa(agent.gid), c.Home, strings.Join(mounted, " ")}
+	_, err := c.script(ctx, root, accountScript+giveScript, append(args, c.giveArguments(agent.String())...)...)
 	return err
+}
+
+func (c *container) own(dir string) {
+	if canOwn(dir) && !c.isMounted(dir) {
+		c.Owned = append(c.Owned, dir)
+	}
 }
 
 // canOwn leaves the system's directories alone, which images name as the home of accounts that have none.
