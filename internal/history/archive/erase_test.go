@@ -12,12 +12,12 @@ import (
 	"blaiseboard/internal/testkit/wiretest"
 )
 
-// holds reports whether any file beside the archive has a word.
-func (r *rig) holds(word string) bool {
+// holdsZebrafish reports whether any file beside the archive has that word.
+func (r *rig) holdsZebrafish() bool {
 	entries, err := os.ReadDir(filepath.Dir(r.config.Path))
 	testkit.Must(r.t, err)
 	for _, entry := range entries {
-		if data, _ := os.ReadFile(filepath.Join(filepath.Dir(r.config.Path), entry.Name())); bytes.Contains(data, []byte(word)) {
+		if data, _ := os.ReadFile(filepath.Join(filepath.Dir(r.config.Path), entry.Name())); bytes.Contains(data, []byte("zebrafish")) {
 			return true
 		}
 	}
@@ -37,12 +37,12 @@ func TestAnEraseIsTriedAgainUntilAReaderLetsGo(t *testing.T) {
 		testkit.Must(t, err)
 		testkit.Equal(t, reading.Next(), true)
 
-		if err := r.EraseEverywhere(t.Context(), "zebrafish", 0); !errors.Is(err, ErrStillRead) || !r.holds("zebrafish") {
+		if err := r.EraseEverywhere(t.Context(), "zebrafish", 0); !errors.Is(err, ErrStillRead) || !r.holdsZebrafish() {
 			t.Fatalf("with a reader in the way, an erase gave %v", err)
 		}
 		testkit.Must(t, errors.Join(reading.Err(), reading.Close()))
 		testkit.Must(t, finish(r))
-		if r.holds("zebrafish") {
+		if r.holdsZebrafish() {
 			t.Errorf("%s left the text", name)
 		}
 	}
@@ -54,7 +54,7 @@ func TestAnEraseRemovesWhatWasSetAside(t *testing.T) {
 		testkit.Must(t, os.MkdirAll(filepath.Dir(r.config.Path), 0o700))
 		testkit.Must(t, os.WriteFile(r.config.Path+suffix, bytes.Repeat([]byte("zebrafish "), 1000), 0o600))
 		testkit.Must(t, r.EraseEverywhere(t.Context(), "s", 0))
-		testkit.Equal(t, r.holds("zebrafish"), false)
+		testkit.Equal(t, r.holdsZebrafish(), false)
 	}
 }
 
@@ -72,5 +72,5 @@ func TestOnANetworksFileSystemThereIsNoWriteAheadLog(t *testing.T) {
 		t.Error("it uses shared memory")
 	}
 	testkit.Must(t, r.Erase(t.Context(), key("zebrafish")))
-	testkit.Equal(t, r.holds("zebrafish"), false)
+	testkit.Equal(t, r.holdsZebrafish(), false)
 }
