@@ -94,7 +94,10 @@ func (p Place) Behind(step Plug, session string, effect Effect) Place {
 	}
 	p.Mounts = slices.Concat(p.Mounts, effect.Mounts)
 	p.Dir, p.Wrap = cmp.Or(effect.Dir, p.Dir), slices.Concat(p.Wrap, effect.Wrap)
-	p.Unset = slices.Concat(p.Unset, effect.Unset)
+	p.Unset, p.Env = slices.Concat(p.Unset, effect.Unset), maps.Clone(p.Env)
+	for _, name := range effect.Unset {
+		delete(p.Env, name)
+	}
 	return p.With(effect.Env)
 }
 
