@@ -76,7 +76,7 @@ func (o *caretOutput) Write(p []byte) (int, error) {
 	if move == nil || at == nil {
 		return o.File.Write(p)
 	}
-	_, err := o.File.WriteString(string(p[:tail+at[0]]) + *move)
+	_, err := o.WriteString(string(p[:tail+at[0]]) + *move)
 	return len(p), err
 }
 

@@ -21,6 +21,11 @@ func (o *operator) startShell(args ...string) *termtest.Terminal {
 	return termtest.Start(o.T, o.Command(context.Background(), append([]string{"sh"}, args...)...), 120, 30)
 }
 
+func rowOf(screen, text string) int {
+	above, _, _ := strings.Cut(screen, text)
+	return strings.Count(above, "\n")
+}
+
 func TestTheBoardExitsWhenItsTerminalIsGone(t *testing.T) {
 	o := newOperator(t)
 	s := o.host.Add("s", "work", "running")
@@ -64,7 +69,7 @@ func TestTheTerminalsCursorIsAtTheCaret(t *testing.T) {
 	term.Paste("漢字 ab", "ab▏")
 	screen := term.Press(termtest.Left, "a▏b")
 	column, row := term.Cursor()
-	testkit.Equal(t, [2]int{column, row}, [2]int{len(" > ") + 4 + len(" a"), strings.Count(screen[:strings.Index(screen, "▏")], "\n")})
+	testkit.Equal(t, [2]int{column, row}, [2]int{len(" > ") + 4 + len(" a"), rowOf(screen, "▏")})
 }
 
 func TestASuspendedBoardGivesUpTheDutyAndComesBack(t *testing.T) {
@@ -108,7 +113,7 @@ func TestATerminalWithNoSizeGetsOne(t *testing.T) {
 	o.host.Add("s", "work", "running")
 	for _, lines := range []int{24, 40} {
 		screen := o.startAt(0, 0).See("1 running", "q quit")
-		testkit.Equal(t, strings.Count(screen[:strings.Index(screen, "q quit")], "\n")+1, lines)
+		testkit.Equal(t, rowOf(screen, "q quit")+1, lines)
 		o.Env = append(o.Env, "COLUMNS=100", "LINES=40")
 	}
 }

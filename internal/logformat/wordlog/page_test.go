@@ -49,6 +49,7 @@ func TestLessonPages(t *testing.T) {
 		{"sentences are not events", "1 in 5 calls asks.\n1. In this lesson\n" + finished + "3 out of 4 stop here.\n12 in the morning is late.\n", ": finished 2"},
 		{"a line quoted again", finished + "Look at:\n2   status idle   stop reason: finished\n", ": finished 2"},
 		{"bullets", "- 1 status running\n* `2 out message \"x\"`\n- 3 status idle stop reason: finished\n- 4 out of 5 stop here\n", ": finished 3"},
+		{"colours", "1 status running\n\x1b[32m2 status idle stop reason: finished\x1b[0m\n", ": finished 2"},
 		{"dots", "1 status running\n  ...  (nine calls)\n11 status idle stop reason: finished\n", ": finished 2 abridged"},
 		{"numbers that skip", "4 status running\n9 status terminated\n", ": terminated 2 abridged"},
 		{"a call that was left out", "1 status running\n…\n9 status idle stop reason: needs action, waiting on event 5\n", ": needs_action 2 abridged"},

@@ -13,7 +13,8 @@ import (
 var (
 	eventLine = regexp.MustCompile(`(?i)^(\d{1,9})([.):]?)\s+(in|out|status)(?:\s+|$)`)
 	// numbered is a number and a word, with the space after each.
-	numbered = regexp.MustCompile(`^(\d{1,9})[.):]?(\s+)(\S+)(\s+|$)`)
+	numbered   = regexp.MustCompile(`^(\d{1,9})[.):]?(\s+)(\S+)(\s+|$)`)
+	colourCode = regexp.MustCompile(`\x1b\[[\d;]*m`)
 	// listItem is a numbered line in a list with bullets.
 	listItem = regexp.MustCompile("^[-*+•–—]\\s+(`?\\d.*)$")
 	gapLine  = regexp.MustCompile(`^(?:\.\.\.|…)(?:\s+|$)`)
@@ -43,8 +44,9 @@ func StartsLikeEvent(text string) bool {
 	return known
 }
 
-// tidy undoes what editors and web pages do to a line.
+// tidy undoes what editors, terminals and web pages do to a line.
 func tidy(text string) string {
+	text = colourCode.ReplaceAllString(text, "")
 	text = strings.Map(func(r rune) rune {
 		switch {
 		case r == '\ufeff' || r == '\u200b':

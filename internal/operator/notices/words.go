@@ -25,12 +25,18 @@ type Words struct {
 	Since   time.Time   `json:"since,omitzero"`
 }
 
+// callsLearnt is how many of a session's other calls may tell a notice what is secret.
+const callsLearnt = 3
+
 // wordsOf masks first, so that whoever cuts the words cannot cut a secret in two.
 func wordsOf(item inbox.Item, masking redact.Policy) Words {
 	title, text := item.Row.Title, item.Text
 	if !masking.Off {
 		masker := redact.New(masking.Team...)
-		masker.LearnRow(item.Row)
+		// With all of its calls, a session with thousands waiting would cost that much for each notice.
+		row := *item.Row
+		row.Waiting = row.Waiting[:min(len(row.Waiting), callsLearnt)]
+		masker.LearnRow(&row)
 		text, title = masker.About(text, item.Call), masker.Title(title)
 	}
 	return Words{

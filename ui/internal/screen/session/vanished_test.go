@@ -56,6 +56,9 @@ func TestEveryKeyOnEveryTabOutlivesTheLog(t *testing.T) {
 						s.Tap(step)
 					}
 					s.Wait(screentest.Pause)
+					if way[0] == "5" {
+						s.See("scout")
+					}
 					lose(s)
 					s.Press(key)
 					s.Wait(screentest.Pause)
