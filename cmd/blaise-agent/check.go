@@ -89,7 +89,7 @@ func listing(file config.File) string {
 		fmt.Fprintln(&text, strings.TrimSpace("plug "+spec.Use+" "+string(spec.With)))
 	}
 	for _, entry := range file.Agents {
-		fmt.Fprintln(&text, "agent", entry.Name+":", safetext.Line(entry.Command))
+		fmt.Fprintln(&text, "agent", entry.Name)
 	}
 	return text.String()
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -71,7 +70,7 @@ func trySandbox(command string, sandbox quirks.Sandbox, place plug.Place, run fu
 	case err == nil && !strings.HasSuffix(answer, word):
 		return trial{warning: "its sandbox was not tried: its command does not pass arguments on"}
 	case err != nil && strings.Contains(err.Error(), sandbox.Launcher) && docker.BlocksNamespaces(place.Machine):
-		err = errors.Join(errors.New(nestedSandboxAdvice), err)
+		err = fmt.Errorf("%w. %s", err, nestedSandboxAdvice)
 	}
 	return trial{what: "a command in its sandbox", err: err}
 }

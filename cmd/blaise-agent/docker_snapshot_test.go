@@ -19,13 +19,14 @@ func TestNoKeyOfAnAgentOrAProxyIsInASnapshot(t *testing.T) {
 	p.Write("blaise.yml", strings.Replace(p.Read("blaise.yml"), "scripted-agent}", "scripted-agent, env: [OWN, CODEX_HOME=/tmp/moved]}", 1))
 	p.Env = append(p.Env, "OWN="+key)
 	p.Run(0, "mkdir", "../home/.docker")
-	p.Write("../home/.docker/config.json", `{"proxies": {"default": {"httpsProxy": "http://ann:`+password+`@proxy.test:3128", "noProxy": "intranet"}}}`)
+	p.Write("../home/.docker/config.json", `{"proxies": {"tcp://another:2375": {}, "default": {"httpsProxy": "http://ann:`+password+`@proxy.test:3128", "noProxy": "intranet"}}}`)
 	s := contained(t, p.Listen())
 	s.Say("hello", model.Finished)
 	testkit.Contains(t, s.Last(model.RunnerHook), "[secret]@proxy.test:3128, intranet, not mine")
 	testkit.Equal(t, strings.Contains(s.Log(), password), false)
 	testkit.Contains(t, asAgent(t, s, `mkdir -p ~/.codex/shell_snapshots; echo "$OWN" >~/.codex/auth.json; env >~/.codex/shell_snapshots/1.sh
 		mkdir "$CODEX_HOME"; cp ~/.codex/auth.json "$CODEX_HOME"; echo memory >~/.codex/history; cat ~/.codex/shell_snapshots/*`), password, key)
+	rt.Docker(t, "kill", "blaise-"+s.ID) // Codex would remove a shell's snapshot if it ended in peace.
 	pauseNow(s)
 	testkit.Contains(t, s.Last(model.RunnerHook), "left out of the snapshot", "auth.json")
 	image := p.Run(0, "docker", "save", "blaise-snapshot:"+s.ID)

@@ -59,20 +59,20 @@ func TestTheWorktreePlugKeepsSessionsApartAndLosesNoWork(t *testing.T) {
 	testkit.Contains(t, p.Run(0, "git", "log", "--branches", "--format=%s"), "adrift")
 }
 
-// callWorktreePlug runs the plug as the runner would.
-func callWorktreePlug(p *rt.Project, hook, session string) string {
+// callWorktreePlug runs the plug for the session "one", as the runner would.
+func callWorktreePlug(p *rt.Project, hook string) string {
 	p.T.Helper()
-	return p.Run(0, "sh", "-ec", `printf '{"hook":"%s","session_id":"%s"}' "$0" "$1" | blaise-plug-worktree "$0"`, hook, session)
+	return p.Run(0, "sh", "-ec", `printf '{"hook":"%s","session_id":"one"}' "$0" | blaise-plug-worktree "$0"`, hook)
 }
 
 func TestAWorktreeThatWasRemovedStartsAgainFromItsOwnCommits(t *testing.T) {
 	p := project(t, "version: 1")
 	commitAll(p)
-	callWorktreePlug(p, "start", "one")
-	testkit.Contains(t, callWorktreePlug(p, "inspect", "one"), `"running"`)
+	callWorktreePlug(p, "start")
+	testkit.Contains(t, callWorktreePlug(p, "inspect"), `"running"`)
 	p.Run(0, "sh", "-ec", `git -C "$0" commit -qm mine --allow-empty; rm -r "$0"`, worktreeOf(p, "one"))
-	testkit.Contains(t, callWorktreePlug(p, "inspect", "one"), `"lost"`, "was removed")
-	callWorktreePlug(p, "start", "one")
+	testkit.Contains(t, callWorktreePlug(p, "inspect"), `"lost"`, "was removed")
+	callWorktreePlug(p, "start")
 	testkit.Equal(t, p.Run(0, "git", "-C", worktreeOf(p, "one"), "log", "-1", "--format=%s"), "mine\n")
 }
 

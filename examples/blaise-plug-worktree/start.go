@@ -32,7 +32,7 @@ func (w *worktree) start(base string) (answer, error) {
 }
 
 // lockRepository makes sessions take turns, since git fails at a worktree that another git has half made. It returns the repository's .git.
-func lockRepository() (shared string, unlock func() error, err error) {
+func lockRepository() (shared string, unlock func(), err error) {
 	if shared, err = git("rev-parse", "--path-format=absolute", "--git-common-dir"); err != nil {
 		return "", nil, err
 	}
@@ -41,7 +41,7 @@ func lockRepository() (shared string, unlock func() error, err error) {
 		return "", nil, err
 	}
 	_ = syscall.Flock(int(dir.Fd()), syscall.LOCK_EX) // A file system with no locks still serves one session at a time.
-	return shared, dir.Close, nil
+	return shared, func() { _ = dir.Close() }, nil
 }
 
 // add locks the worktree, so that no git prunes it as gone because it cannot see it.

@@ -38,7 +38,7 @@ type Inspector interface {
 	Inspect(ctx context.Context, call Call) (Finding, error)
 }
 
-// ErrLost, wrapped in the error of a resume, says what a Finding of Lost would.
+// ErrLost says what a Finding of Lost would, when the error of a resume wraps it.
 var ErrLost = errors.New("the environment was lost")
 
 // Ending is what a teardown would do now. Each entry is a short phrase for the confirmation,

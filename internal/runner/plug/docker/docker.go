@@ -201,5 +201,5 @@ func (p Plug) Foretell(_ context.Context, call plug.Call) (plug.Ending, error) {
 	if call.Effect.Detail == "" {
 		return plug.Ending{}, nil
 	}
-	return plug.Ending{Removes: []string{"the " + call.Effect.Detail + ", with the agent's own logs and every other file outside its mounts"}}, nil
+	return plug.Ending{Removes: []string{"the " + call.Effect.Detail + ", with every file outside its mounts, such as the agent's own logs"}}, nil
 }
