@@ -57,7 +57,7 @@ func TestCheckStartsEachAgentInTheEnvironment(t *testing.T) {
 env: [SECRET]
 agents:
   good: {command: first-acp}
-  missing: {command: 'echo "$SECRET" >&2; no-such-agent'}
+  missing: {command: 'no-such-agent-$SECRET'}
   picky: {command: second-acp, mode: careful}
 setup:`+loggingHooks)
 	p.Env = append(p.Env, "SECRET=top-secret-value")

@@ -135,7 +135,7 @@ func (l *life) checkItGoesOn(note string) {
 }
 
 func (l *life) checkItEnds() {
-	if mishap := pick(l.random, "kill", "rm --force", "top"); !l.t.Failed() {
+	if mishap := pick(l.random, "kill", "rm --force", ""); mishap != "" {
 		l.t.Log("before the end:", mishap)
 		rt.Docker(l.t, append(strings.Fields(mishap), "blaise-"+l.session.ID)...)
 	}

@@ -187,7 +187,8 @@ func KeyFiles(env map[string]string) []string {
 	for _, a := range known {
 		for _, file := range a.KeyFiles {
 			files = append(files, file)
-			if _, rest, _ := strings.Cut(file, "/"); env[a.DirVariable] != "" {
+			_, rest, _ := strings.Cut(file, "/")
+			if env[a.DirVariable] != "" {
 				files = append(files, path.Join(env[a.DirVariable], rest))
 			}
 		}
