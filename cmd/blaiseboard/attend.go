@@ -16,7 +16,6 @@ import (
 	"blaiseboard/internal/setup/config"
 	"blaiseboard/internal/setup/discovery"
 	"blaiseboard/internal/sys/heap"
-	"blaiseboard/model"
 )
 
 // attendance says which sources a long-running command follows, and how it reports to the user.
@@ -55,8 +54,6 @@ func (c *cli) attend(ctx context.Context, plan attendance, work foreground) erro
 	if plan.keep {
 		options.Archive = c.archiveFor(plan.config, plan.tell)
 	}
-	var forgetting sync.WaitGroup
-	defer forgetting.Wait()
 	options.OnCommand = asDecisions(func(d decisions.Decision) {
 		attendant.Decided(d)
 		if plan.journal != nil {
@@ -64,9 +61,6 @@ func (c *cli) attend(ctx context.Context, plan attendance, work foreground) erro
 		}
 		if plan.keep {
 			attendant.Complain(logFailure, log.Write(d))
-		}
-		if plan.keep && d.Action == model.ActionDelete && d.Outcome == decisions.Confirmed {
-			forgetting.Go(func() { c.forget(d.Session, plan.tell) })
 		}
 	})
 	board, err := feed.New(options)

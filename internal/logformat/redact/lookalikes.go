@@ -3,6 +3,7 @@ package redact
 import (
 	"regexp"
 	"strings"
+	"unicode"
 )
 
 // This file recognises text that looks like a secret and is not one, such as the name of a variable.
@@ -31,6 +32,12 @@ func isNoValue(lead, value string) bool {
 	// The default in ${NAME:-default} has a rule of its own.
 	isExpansion := strings.HasSuffix(lead, ":") && expansion.MatchString(value)
 	return isDirectory || isExpansion || reference.MatchString(value) || !endsInQuote(lead) && code.MatchString(value)
+}
+
+// isNoCode tells "the password is wrong" from "the password is summer2026".
+func isNoCode(lead, value string) bool {
+	mixed := strings.ContainsFunc(value, unicode.IsDigit) && strings.ContainsFunc(value, unicode.IsLetter)
+	return len(value) < shortestKnown || !mixed || isNoValue(lead, value)
 }
 
 // isPlainWord tells "auth": "required" from a login in base64.

@@ -14,7 +14,7 @@ const (
 )
 
 // nextSetting is the start of another name and value.
-var nextSetting = regexp.MustCompile(`^[A-Za-z_]{3,}[=:]`)
+var nextSetting = regexp.MustCompile(`^(?:[a-z_]{3,}|[A-Z_]{3,}|[A-Z][a-z]{3,})[=:]`)
 
 // looseEnd finds the end of a value with no quotes. A generated password can hold any symbol, so a
 // separator or a quote ends it only where something around it says so. It returns start for no value.
@@ -59,7 +59,9 @@ func endsValue(before string, sign byte, after string) bool {
 	case sign == '"' || sign == '\'':
 		return !isAlphanumeric(after[0])
 	}
-	return after[0] == '"' || after[0] == '\'' || strings.HasPrefix(after, "& ") || nextSetting.MatchString(after)
+	// A few letters before a separator are more likely the start of a password than a whole value.
+	isWhole := before == "" || len(before) >= shortestLoose
+	return after[0] == '"' || after[0] == '\'' || strings.HasPrefix(after, "& ") || isWhole && nextSetting.MatchString(after)
 }
 
 func isAlphanumeric(c byte) bool { return c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z' }

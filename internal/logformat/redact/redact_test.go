@@ -37,6 +37,7 @@ func TestSecretsAreMaskedWhereverTheySit(t *testing.T) {
 		"    client-key-data: %s", `{"auths":{"r":{"auth": "%s=="}}}`, "//r.example.com/:_auth=%s", "auth: {user: 'a', pass: '%s'}", "encryption_key: %s",
 		"+  - name: DB_PASSWORD\n+    value: %s", "   - name: API_TOKEN\n-    value: old-one\n+    value: %s", "  7\t- name: DB_PASS\n  8\t  value: %s",
 		`{"name":"DB_PASS","value":"%s"}`, "+password: |\n+  %s", "<token><![CDATA[a<b %s]]></token>", "?token=abcd&secret=%s",
+		"The password is %s.", "| API key | `%s` |", "dbPass = '%s'", "password: 'it''s %s'", "DB_PASSWORD=k9&abc=%s", "password: Xy12,Zq:%s",
 	} {
 		text := fmt.Sprintf(format, secret)
 		quoted, _ := json.Marshal(text)
@@ -68,7 +69,7 @@ func TestOrdinaryTextIsLeftAlone(t *testing.T) {
 		"input_tokens: 16199", "npm install lib@1.2.3", "npm_config_registry", "https://example.com:8080/a", "the password is wrong",
 		"https://example.com:8080/@me", "mysql -u root -p shop", "mkdir -p out", "git@example.com:shop/api.git", `token = os.environ["TOKEN"]`,
 		"PASSWORD=$DB_PASSWORD", "token: ${{ secrets.TOKEN }}", "password: string", "order 4242424242424241", "at 1766692800000", "0.4242424242424242",
-		"--- PASS: TestTotal", "PWD=/srv/shop", `{"auth": "required"}`, "token = &Token{}", "${DB_PASSWORD:-}", "${A_TOKEN:-$OTHER}", "f(password=pw, user=u)", "?token=&page=2",
+		"the token is 3600 s old", "| Token | Meaning |", "--- PASS: TestTotal", "PWD=/srv/shop", `{"auth": "required"}`, "token = &Token{}", "${DB_PASSWORD:-}", "${A_TOKEN:-$OTHER}", "f(password=pw, user=u)", "?token=&page=2",
 	} {
 		if got := redact.New().Text(text); got != text {
 			t.Errorf("%q became %q", text, got)

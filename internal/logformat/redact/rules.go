@@ -28,7 +28,7 @@ const (
 	keyName    = `(?:api|access|private|secret|account|auth|client|app|master|session|signing|encryption|licen[cs]e)[_ -]?key`
 	secretName = `(?:` + keyName + `|secret|token|pass(?:word|wd|phrase)|[_.-]pass|(?:\b|_)pwd|credential|authorization|cookie)(?:[_-]?key)?(?:[_-]?(?:base|data))?`
 	// secretVariable is a name in capitals, such as STRIPE_KEY or DB_PASS.
-	secretVariable = `(?:[A-Z0-9]_(?:KEY|PASS|PWD)|SECRET|TOKEN|PASSWORD)(?:_[A-Z0-9_]+)?`
+	secretVariable = `(?:[A-Z0-9]_(?:KEY|PASS|PWD)|[a-z]Pass|SECRET|TOKEN|PASSWORD)(?:_[A-Z0-9_]+)?`
 	anyName        = `(?:(?i:` + secretName + `)|` + secretVariable + `)`
 
 	// afterName closes the quotes and the bracket of env["NAME"], also where they are escaped within a command.
@@ -45,7 +45,7 @@ const (
 	fallback = `:?[-=]["']?([^\s{}"'$][^{}\n"']*)["']?\}`
 	// declaredType is the type in `password: str = ` or `var password string = `.
 	declaredType = `(?::[ \t]*[\w.&\[\]<>?|' ]{1,30}?|[ \t]string)[ \t]*=`
-	quoted       = `(?:[bru@]?\\+"([^"\n]*?)\\+"|[bru@]?"((?:[^"\\\n]|\\.)*)"|[bru]?'([^'\n]*)'|` + "`([^`\\n]*)`)"
+	quoted       = `(?:[bru@]?\\+"([^"\n]*?)\\+"|[bru@]?"((?:[^"\\\n]|\\.)*)"|[bru]?'((?:[^'\n]|'')*)'|` + "`([^`\\n]*)`)"
 	value        = `(?:` + quoted + `|["']?([^\s"'=>][^\s"'&;,]*))`
 	// word is one argument of a command.
 	word = `(?:"([^"\n]*)"|'([^'\n]*)'|([^\s"'=-][^\s"']*))`
@@ -131,6 +131,9 @@ func builtInRules() []rule {
 		// A diff gives the old value, and then the new one.
 		named("value", pairName+pairValue+`[^\n]*\n`+nextLine+pairValue+value).loosely().overLines(2),
 		named("| >", anyName+`:[ \t]*[|>][+-]?\r?\n[+-]?[ \t]+(\S[^\r\n]*)`).overLines(1),
+
+		// In a sentence or a table, only a word of letters and digits is taken for one.
+		named("is |", `(?i:`+secretName+`)(?:\*\*)?(?: is:?| +\|) +["'`+"`"+`]?([^\s"'|`+"`"+`]*[^\s"'|.,;)`+"`"+`])`).but(isNoCode),
 
 		// Secrets that are a command's argument.
 		named("--", `(?i:--[\w-]*`+secretName+`)\s+`+word),
