@@ -3,6 +3,7 @@ package model
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 )
@@ -174,4 +175,12 @@ func (s *Session) withNews(activity string) string {
 	default:
 		return step + " · " + activity
 	}
+}
+
+// OverstepInBrief is [Summary.Overstep] for a row, such as "agent tried to answer a call", or "".
+func (s *Summary) OverstepInBrief() string {
+	if _, deed, found := strings.Cut(s.Overstep, " tried to "); found {
+		return "agent tried to " + strings.TrimSuffix(deed, ".")
+	}
+	return s.Overstep
 }

@@ -145,13 +145,28 @@ func (e Event) callHead() Call {
 
 const briefLimit = 200
 
-// brief reads only the start of a value, which may be many megabytes.
-func brief(input []byte) string {
+// briefOf reads only the start of a value, which may be many megabytes.
+func briefOf(value []byte) string {
 	const longestEscape = len(`\u0000`)
+	start := value[:min(len(value), longestEscape*(briefLimit+4))]
+	return clip(gjson.ParseBytes(start).Str, briefLimit)
+}
+
+// briefOfMove names where a call moves its file to.
+func briefOfMove(input []byte, key string) string {
+	if key != "file_path" {
+		return ""
+	}
+	if target := memberOf(input, "move_to"); isString(target) {
+		return " → " + briefOf(target)
+	}
+	return ""
+}
+
+func brief(input []byte) string {
 	for _, key := range []string{"command", "file_path", "path", "url", "query", "pattern", "question", "title"} {
 		if value := memberOf(input, key); isString(value) {
-			start := value[:min(len(value), longestEscape*(briefLimit+4))]
-			return clip(gjson.ParseBytes(start).Str, briefLimit)
+			return briefOf(value) + briefOfMove(input, key)
 		}
 	}
 	if string(input) == "{}" || string(input) == "null" {

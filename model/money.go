@@ -45,7 +45,7 @@ type Amount struct {
 	Known bool  `json:"known"`
 	// UnderACent is set where something was spent, and Cents is still zero.
 	UnderACent bool `json:"under_a_cent,omitempty"`
-	// AtLeast is set where some of the work went uncounted.
+	// AtLeast is set where some of the work went uncounted. It holds for the tokens too, even where the cost is unknown.
 	AtLeast bool `json:"at_least,omitempty"`
 }
 
@@ -83,10 +83,8 @@ func readMoney(v gjson.Result) Amount {
 // readCost reads the cost in a usage object.
 func readCost(usage gjson.Result) Amount {
 	cost := readMoney(usage.Get("list_cost"))
-	if cost.Known {
-		cost.UnderACent = usage.Get("blaise_under_a_cent").Bool()
-		cost.AtLeast = usage.Get("blaise_at_least").Bool()
-	}
+	cost.UnderACent = usage.Get("blaise_under_a_cent").Bool()
+	cost.AtLeast = usage.Get("blaise_at_least").Bool()
 	return cost
 }
 

@@ -55,7 +55,7 @@ func (s *Session) reduce(e Event) {
 	case SessionError:
 		s.problems.add(e.Problem(), e.At)
 	case SessionUsage:
-		if cost := readCost(e.get("usage")); cost.Known {
+		if cost := readCost(e.get("usage")); cost.Known || cost.AtLeast && !s.cost.Known {
 			s.cost = cost
 		}
 		s.outputTokens = e.get("usage.output_tokens").Int()

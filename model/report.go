@@ -189,6 +189,11 @@ type Report struct {
 	Plan          []Step              `json:"plan,omitempty"`
 	Context       ContextUse          `json:"context,omitzero"`
 	MayActUnasked bool                `json:"may_act_unasked,omitempty"`
+	Overstep      string              `json:"overstep,omitempty"`
+	Background    []BackgroundCommand `json:"background,omitempty"`
+	// Directory is where a runner's agent works. UsageAtLeast is set where some of its work went uncounted.
+	Directory    string `json:"directory,omitempty"`
+	UsageAtLeast bool   `json:"usage_at_least,omitempty"`
 }
 
 // Report joins a session's summary with its calls.
@@ -207,6 +212,7 @@ func (l *Ledger) ReportWithoutCalls(s Summary) Report {
 		Session: s.ID, State: s.State, WaitingOn: []string{}, Events: s.Events,
 		Error: s.Error, Warnings: s.Warnings, Abridged: s.Abridged, Scripted: s.Scripted, Imported: s.Imported, Tokens: l.Tokens(),
 		Plan: s.Plan, Context: s.Context, MayActUnasked: s.MayActUnasked,
+		Overstep: s.Overstep, Background: s.Background, Directory: s.Environment.Directory, UsageAtLeast: s.Cost.AtLeast,
 	}
 	r.Title.Value, r.Status.Value, r.StopReason.Value = s.Title, s.Status, s.StopReason
 	r.Environment.Value, r.LastMessage.Value = s.Environment.State, l.LastMessage()

@@ -77,7 +77,7 @@ func (o checkOptions) check(cmd *cobra.Command, path string) error {
 	}
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	return checkAgents(ctx, file, cmd.OutOrStdout())
+	return checkAgents(ctx, file, ownFiles(path, o.stateDir), cmd.OutOrStdout())
 }
 
 func listing(file config.File) string {
@@ -94,7 +94,7 @@ func listing(file config.File) string {
 	return text.String()
 }
 
-func checkAgents(ctx context.Context, file guardedFile, out io.Writer) error {
+func checkAgents(ctx context.Context, file guardedFile, own plug.OwnFiles, out io.Writer) error {
 	if len(file.Agents) == 0 {
 		return errors.New("the file names no agents: add some, like `agents: {claude: {command: claude-agent-acp}}`, or give one with --agent")
 	}
@@ -105,7 +105,7 @@ func checkAgents(ctx context.Context, file guardedFile, out io.Writer) error {
 	env, secrets, _ := file.Environment(os.LookupEnv)
 	machine := host.Machine{Env: hostEnvironment(os.Getenv(config.TokenVariable), os.Getenv(config.StoreVariable) != "")}
 	setup := runner.Config{
-		Place: plug.Place{Machine: machine, Dir: dir, Env: env}, Secrets: secrets,
+		Place: plug.Place{Machine: machine, Dir: dir, Env: env, Own: own}, Secrets: secrets,
 		Setup: file.Setup, Build: file.builder(machine, "check"),
 	}
 	return runner.InTemporaryEnvironment(ctx, setup, func(ctx context.Context, place plug.Place, mask func(string) string) error {
@@ -153,6 +153,9 @@ func describeFindings(name string, found acpclient.Findings, failure error, tria
 	}
 	for _, lack := range found.Lacks {
 		add("lacks", lack)
+	}
+	for _, deed := range found.Unseen {
+		add("unasked", deed)
 	}
 	if found.WhyUnasked != "" {
 		add("warning", "it may act unasked: "+found.WhyUnasked)

@@ -67,7 +67,9 @@ func (o *listenOptions) serve(ctx context.Context, log *slog.Logger) error {
 	httpServer := server.New(server.Config{Runner: r, Token: token, Log: log, Connections: plan.Connections, Streams: plan.Streams})
 	failed := make(chan error, 1)
 	go func() { failed <- httpServer.Serve(listener) }()
-	published := discovery.Runner{Name: o.name(), URL: url, Token: token, Store: sessions.ID()}
+	published := discovery.Runner{
+		Name: o.name(), URL: url, Token: token, Store: sessions.ID(), Confinement: confinementOf(file.Setup),
+	}
 	withdraw, err := discovery.Publish(published)
 	if err != nil {
 		log.Warn("a board will need --url to find this runner", "error", err)
@@ -139,7 +141,7 @@ func (o *listenOptions) runnerConfig(file guardedFile, sessions store.Store, tok
 	machine := host.Machine{Env: hostEnvironment(token, o.url != "")}
 	c := runner.Config{
 		Store: sessions, Name: o.name(), Agents: agentKinds(o.agent, file.Agents), Log: log,
-		Place: plug.Place{Machine: machine, Dir: o.project, Env: env}, Secrets: append(secrets, token),
+		Place: plug.Place{Machine: machine, Dir: o.project, Env: env, Own: ownFiles(o.config, o.dir, o.tlsKey)}, Secrets: append(secrets, token),
 		Setup: file.Setup, Build: file.builder(machine, sessions.ID()),
 		IdlePolicy: runner.IdlePolicy(o.idlePolicy), Idle: o.idle, IdleCheck: o.idleCheck, HookTimeout: o.hookTimeout,
 	}

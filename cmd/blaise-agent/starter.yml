@@ -8,7 +8,7 @@ version: 1
 # With none, and no --agent, sessions get a scripted agent that executes nothing.
 # agents:
 #   claude: {command: claude-agent-acp}
-#   codex: {command: codex-acp, mode: read-only, auth: api-key}
+#   codex: {command: codex-acp}
 
 # Plugs set each session's environment up, first to last, and take it down in reverse.
 setup:

@@ -58,6 +58,7 @@ func (c *cli) doctorCommand() *cobra.Command {
 			for _, source := range sources {
 				k.checkSource(source)
 			}
+			k.checkConfinement()
 			k.checkTerminal()
 			if k.failed {
 				return exitCode(1)

@@ -55,18 +55,27 @@ func (t *sessionTable) write(out io.Writer, rows []*model.Row) {
 	}
 }
 
+// longSilence is how long nothing has come from a running session before its line says so.
+const longSilence = 30 * time.Second
+
 func sessionCells(r *model.Row, titleWidth int) []string {
 	cost := "?"
 	if r.Cost.Known {
-		cost = r.Cost.Cents.String()
+		cost = r.Cost.String()
 	}
 	if r.Cap.Set {
 		cost += "/" + r.Cap.Cents.String()
 	}
 	age := humanize.Since(r.Since, time.Now())
 	why := r.Why()
+	if r.State == model.Running && !r.LastEvent.IsZero() && time.Since(r.LastEvent) >= longSilence {
+		why = "silent " + humanize.Since(r.LastEvent, time.Now()) + " · " + why
+	}
 	if r.MayActUnasked && r.State != model.Terminated {
 		why = "may act unasked · " + why
+	}
+	if brief := r.OverstepInBrief(); brief != "" {
+		why = brief + " · " + why
 	}
 	return []string{r.ID, r.Source, r.State.Words(), age, cost, safetext.Cut(r.Title, titleWidth), safetext.Cut(r.Agent, 24), why}
 }

@@ -12,12 +12,14 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
+	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 
 	"blaiseboard/internal/protocol/jsonsplit"
+	"blaiseboard/internal/protocol/wire"
 )
 
 const (
@@ -71,6 +73,9 @@ func New(cfg Config) (*Client, error) {
 	}
 	headers := http.Header{"Anthropic-Version": {"2026-10-21"}, "User-Agent": {"blaiseboard"}}
 	headers.Set("Anthropic-Beta", "managed-agents-2026-04-01")
+	if mark := os.Getenv(wire.ProcessVariable); mark != "" {
+		headers.Set(wire.ProcessHeader, url.QueryEscape(mark))
+	}
 	if cfg.OAuth {
 		headers.Set("Anthropic-Beta", headers.Get("Anthropic-Beta")+",oauth-2025-04-20")
 	}

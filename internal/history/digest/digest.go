@@ -127,7 +127,7 @@ func (d *Digest) kindOf(e model.Event, ofChild bool) (kind Kind, shown bool) {
 			return Trouble, true
 		}
 		return Note, true
-	case model.UserInterrupt, model.SystemMessage, model.ThreadCompacted, model.RunCreated, model.RunnerNotice, model.Gap:
+	case model.UserInterrupt, model.SystemMessage, model.ThreadCompacted, model.RunCreated, model.RunnerNotice, model.RunnerRefusal, model.Gap:
 		return Note, true
 	default:
 		return 0, false

@@ -23,7 +23,7 @@ import (
 var story = wiretest.Log("running", "message tidy up", "call c1 read allow", "result c1 ok", "call c2 bash ask rm x",
 	"idle requires_action c2", "confirm c2 deny", "running", `says it's "done"`, "call c3 bash ask rm y", "usage 125000 200000", "idle requires_action c3")
 
-const storyAnswers = `needs_action (idle requires_action) cost {$1,250.00 true} cap true 200000 abridged false ` +
+const storyAnswers = `needs_action (idle requires_action) cost $1,250.00 cap true 200000 abridged false ` +
 	`["read" allow ] ["bash" ask deny] ["bash" ask ] verdict for call 2`
 
 const storyInWords = `1  status  running

@@ -25,6 +25,10 @@ func sayAgentNews(e model.Event) (Words, bool) {
 		return Words{Kind: "holdup", Text: strings.TrimSpace(e.Holdup().Cause + "\n" + e.Text())}, true
 	case model.RunnerMode:
 		return Words{Kind: "mode", Text: e.Text()}, true
+	case model.RunnerRefusal:
+		return Words{Kind: "refused", Text: e.Text()}, true
+	case model.RunnerBackground:
+		return Words{Kind: "background", Text: model.StillRunning(e.Background())}, true
 	case model.RunnerAnnouncement:
 		return Words{Kind: "announced", Text: e.AsCall().String()}, true
 	default:

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"bytes"
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -73,7 +74,7 @@ func (f *changeFinder) counts(name string) bool {
 
 // filesOf lists the files that a call may have changed. An edit that failed changed none, but a command may fail after it wrote.
 func filesOf(shape toolinput.Shape, a answer) []string {
-	name := shape.Path
+	name := cmp.Or(shape.MoveTo, shape.Path)
 	// An editor's insert has no form of its own.
 	if name == "" && shape.Others.Text("new_str", "new_string", "insert_text") != "" {
 		name = shape.Others.Text("file_path", "path")

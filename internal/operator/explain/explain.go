@@ -35,6 +35,12 @@ func Answers(sum *model.Summary, number func(id string) string) []Answer {
 	if sum.MayActUnasked {
 		answers = append(answers, Answer{"Warning", "the agent may act unasked: it is in no mode that is known to ask"})
 	}
+	if sum.Overstep != "" {
+		answers = append(answers, Answer{"Warning", sum.Overstep})
+	}
+	if sum.Cost.AtLeast {
+		answers = append(answers, Answer{"Note", "the agent left some of its work uncounted, so it used at least this much"})
+	}
 	if sum.Error != nil {
 		answers = append(answers, Answer{"Error", sum.Error.String()})
 	}
@@ -60,6 +66,8 @@ func Status(sum *model.Summary) string {
 		return "idle, with no stop reason"
 	case sum.State == model.Failed && sum.StopReason == model.StopEndTurn:
 		return "idle, stop reason end_turn, but its goal was not met"
+	case len(sum.Background) > 0:
+		return "idle, stop reason " + string(sum.StopReason) + ", but " + model.StillRunning(sum.Background)
 	case sum.OpenRuns > 0:
 		return "idle, stop reason " + string(sum.StopReason) + ", but a workflow run has not ended"
 	case sum.State == model.Interrupted:
@@ -72,7 +80,7 @@ func Status(sum *model.Summary) string {
 func Cost(sum *model.Summary) string {
 	cost := "cost unknown"
 	if sum.Cost.Known {
-		cost = sum.Cost.Cents.String()
+		cost = sum.Cost.String()
 	}
 	switch {
 	case sum.Cap.Set && !sum.Cost.Known:

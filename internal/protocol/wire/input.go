@@ -51,3 +51,10 @@ func CustomResult(call, text string, failed bool) Input {
 	}
 	return result
 }
+
+// A runner gives each command that it starts a mark in ProcessVariable. Our own client passes
+// that on in ProcessHeader, so that the runner can refuse a verdict from under an agent.
+const (
+	ProcessVariable = "BLAISE_PROCESS"
+	ProcessHeader   = "Blaise-Process"
+)

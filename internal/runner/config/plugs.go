@@ -14,6 +14,7 @@ import (
 	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/runner/plug"
 	"blaiseboard/internal/runner/plug/docker"
+	"blaiseboard/internal/runner/plug/hide"
 	"blaiseboard/internal/runner/plug/mise"
 	"blaiseboard/internal/runner/plug/outside"
 	"blaiseboard/internal/runner/plug/shell"
@@ -21,8 +22,10 @@ import (
 )
 
 const (
-	namespace  = "blaise:"
-	dockerPlug = namespace + "docker"
+	namespace = "blaise:"
+	// DockerPlug and HidePlug keep agents from the user's files.
+	DockerPlug = namespace + "docker"
+	HidePlug   = namespace + "hide"
 	maxPlugs   = 64
 )
 
@@ -30,7 +33,8 @@ const (
 var builtIn = map[string]plugKind{
 	namespace + "shell": kindOf(shell.Parse, func(p shell.Plug, _ docker.Client) plug.Plug { return p }),
 	namespace + "mise":  kindOf(mise.Parse, func(p mise.Plug, _ docker.Client) plug.Plug { return p }),
-	dockerPlug:          kindOf(docker.Parse, docker.New),
+	HidePlug:            kindOf(hide.Parse, func(p hide.Plug, _ docker.Client) plug.Plug { return p }),
+	DockerPlug:          kindOf(docker.Parse, docker.New),
 }
 
 // plugKind takes a plug's inputs from YAML to the JSON that is stored with a session, and from that to the plug.
@@ -80,8 +84,8 @@ func readPlug(entry *yaml.Node, earlier []plug.Spec) (spec plug.Spec, err error)
 		return spec, err
 	case spec.Use == "":
 		return spec, yamlfile.At(entry, "this entry names no plug: add a line such as `use: blaise:shell`")
-	case spec.Use == dockerPlug && slices.ContainsFunc(earlier, func(s plug.Spec) bool { return s.Use == dockerPlug }):
-		return spec, yamlfile.At(entry, "%s is listed twice, and a session has one container: keep one", dockerPlug)
+	case spec.Use == DockerPlug && slices.ContainsFunc(earlier, func(s plug.Spec) bool { return s.Use == DockerPlug }):
+		return spec, yamlfile.At(entry, "%s is listed twice, and a session has one container: keep one", DockerPlug)
 	}
 	parse := outside.Parse
 	if kind, ours := builtIn[spec.Use]; ours {

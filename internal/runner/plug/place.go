@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"blaiseboard/internal/protocol/wire"
+
 	"blaiseboard/internal/runner/lifecycle"
 )
 
@@ -25,8 +27,16 @@ type Place struct {
 	Wrap []string
 	// Mounts are what the plugs so far have handed on to a later container.
 	Mounts []Mount
+	// Own is what no agent is given, on the runner's machine.
+	Own OwnFiles
 	// Hook is the hook that runs here. It is empty in the agent's place.
 	Hook lifecycle.Hook
+}
+
+// OwnFiles are the product's own: where it keeps settings, rules, tokens and state, and the runner's blaise.yml.
+type OwnFiles struct {
+	Private []string
+	Config  string
 }
 
 // Machine starts processes: the host, or a container.
@@ -46,7 +56,7 @@ type Sleeper interface {
 }
 
 // MarkVariable holds a command's mark. Its children inherit it, and so can be found.
-const MarkVariable = "BLAISE_PROCESS"
+const MarkVariable = wire.ProcessVariable
 
 // Command is a process to start. Nil streams are connected to nothing.
 type Command struct {

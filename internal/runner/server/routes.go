@@ -42,7 +42,7 @@ func (s *server) route() {
 	jsonRoute(s, "GET /v1/sessions/{id}", func(r *http.Request) (wire.Session, error) {
 		return run.Get(r.Context(), r.PathValue("id"))
 	})
-	jsonBodyRoute(s, "POST /v1/sessions/{id}", run.Update)
+	jsonRequestRoute(s, "POST /v1/sessions/{id}", s.update)
 	jsonRoute(s, "DELETE /v1/sessions/{id}", func(r *http.Request) (wire.Deleted, error) {
 		return wire.Deleted{ID: r.PathValue("id"), Type: "session_deleted"}, run.Delete(r.Context(), r.PathValue("id"))
 	})
@@ -55,10 +55,7 @@ func (s *server) route() {
 	jsonBodyRoute(s, "POST /v1/sessions/{id}/pause", func(ctx context.Context, id string, _ struct{}) (wire.Session, error) {
 		return run.Pause(ctx, id)
 	})
-	jsonBodyRoute(s, "POST /v1/sessions/{id}/events", func(ctx context.Context, id string, body wire.SendRequest) (accepted, error) {
-		events, err := run.Send(ctx, id, body.Events...)
-		return accepted{events}, err
-	})
+	jsonRequestRoute(s, "POST /v1/sessions/{id}/events", s.send)
 	s.handle("GET /v1/sessions/{id}/events", s.listEvents)
 	s.handle("GET /v1/sessions/{id}/events/stream", s.stream)
 	s.handle("/", func(_ http.ResponseWriter, r *http.Request) error {

@@ -63,7 +63,7 @@ func New(config Config) *http.Server {
 	s.route()
 	httpServer := &http.Server{
 		Handler: s, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
-		ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn), ConnState: s.room.countConnection,
+		ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn), ConnState: s.room.countConnection, ConnContext: withCaller,
 	}
 	httpServer.RegisterOnShutdown(endStreams)
 	return httpServer
@@ -143,12 +143,17 @@ func jsonRoute[T any](s *server, pattern string, handler func(*http.Request) (T,
 
 // jsonBodyRoute adds a route that takes JSON and answers with JSON.
 func jsonBodyRoute[In, Out any](s *server, pattern string, handler func(ctx context.Context, id string, body In) (Out, error)) {
+	jsonRequestRoute(s, pattern, func(r *http.Request, body In) (Out, error) { return handler(r.Context(), r.PathValue("id"), body) })
+}
+
+// jsonRequestRoute is jsonBodyRoute for a handler that needs to know who asks.
+func jsonRequestRoute[In, Out any](s *server, pattern string, handler func(*http.Request, In) (Out, error)) {
 	s.handle(pattern, func(w http.ResponseWriter, r *http.Request) error {
 		var body In
 		if err := readJSON(w, r, &body); err != nil {
 			return err
 		}
-		value, err := handler(r.Context(), r.PathValue("id"), body)
+		value, err := handler(r, body)
 		if err != nil {
 			return err
 		}

@@ -3,6 +3,8 @@ package config
 import (
 	"os"
 	"path/filepath"
+
+	"blaiseboard/internal/sys/xdg"
 )
 
 // Paths says where the board's files live. A path is empty where there is no home to put it in.
@@ -16,25 +18,15 @@ type Paths struct {
 // FindPaths follows the XDG base directories, on every platform. A config file
 // that was named keeps its drafted rules beside it.
 func FindPaths(configFile string) Paths {
-	in := func(variable, fallback, name string) string {
-		base := os.Getenv(variable)
-		if !filepath.IsAbs(base) {
-			home, err := os.UserHomeDir()
-			if err != nil {
-				return ""
-			}
-			base = filepath.Join(home, fallback)
-		}
-		return filepath.Join(base, "blaiseboard", name)
-	}
-	state := func(name string) string { return in("XDG_STATE_HOME", ".local/state", name) }
+	const ours = "blaiseboard"
+	state := func(name string) string { return xdg.State(ours, name) }
 	p := Paths{
-		Config: configFile, Cache: in("XDG_CACHE_HOME", ".cache", ""),
+		Config: configFile, Cache: xdg.Cache(ours),
 		Decisions: state("decisions.jsonl"), Marks: state("desk.json"), Progress: state("drill.json"), Archive: state("archive.db"),
 	}
 	if p.Config == "" {
-		p.Config = in("XDG_CONFIG_HOME", ".config", "config.yml")
-		if other := in("XDG_CONFIG_HOME", ".config", "config.yaml"); !exists(p.Config) && exists(other) {
+		p.Config = xdg.Config(ours, "config.yml")
+		if other := xdg.Config(ours, "config.yaml"); !exists(p.Config) && exists(other) {
 			p.Config = other
 		}
 	}

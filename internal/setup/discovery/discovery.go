@@ -20,6 +20,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"blaiseboard/internal/sys/xdg"
 )
 
 const (
@@ -34,8 +36,19 @@ type Runner struct {
 	URL   string `json:"url"`
 	Token string `json:"token"`
 	// Store, if set, is the same for the instances of one runner.
-	Store string `json:"store,omitempty"`
+	Store       string      `json:"store,omitempty"`
+	Confinement Confinement `json:"confinement,omitempty"`
 }
+
+// Confinement says how far a runner keeps its agents from the user's rules, tokens and state.
+type Confinement string
+
+// The degrees.
+const (
+	Unconfined  Confinement = ""
+	FilesHidden Confinement = "hidden"
+	InContainer Confinement = "container"
+)
 
 type entry struct {
 	Version int `json:"version"`
@@ -44,14 +57,11 @@ type entry struct {
 
 // StateDir returns the directory under which runners keep this user's state.
 func StateDir() (string, error) {
-	if dir := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
-		return filepath.Join(dir, "blaise"), nil
+	dir := xdg.State("blaise")
+	if dir == "" {
+		return "", errors.New("no state directory: set HOME or XDG_STATE_HOME")
 	}
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return "", fmt.Errorf("no state directory: set XDG_STATE_HOME: %w", err)
-	}
-	return filepath.Join(home, ".local", "state", "blaise"), nil
+	return dir, nil
 }
 
 // Find returns the live runners, by name. Instances that share a store count

@@ -21,7 +21,8 @@ func (responsesAPI) read(body []byte) []message {
 			text:    textOf(item.Get("content")),
 		})
 	}
-	if !hasTools {
+	// Codex offers its tools even when it only asks for a title, in a set format.
+	if !hasTools || gjson.GetBytes(body, "text.format").Exists() {
 		return nil
 	}
 	return conversation

@@ -9,8 +9,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
+	"blaiseboard/internal/runner/runnertest"
 	"blaiseboard/internal/testkit"
 )
 
@@ -81,4 +83,14 @@ func Prepare(t testing.TB, home, url string) []string {
 	temporary := filepath.Join(home, "tmp")
 	testkit.Must(t, os.MkdirAll(temporary, 0o755))
 	return append(Env(url), "TMPDIR="+temporary)
+}
+
+// Adopt puts the agents on a project's PATH, over the mock model at url. Only they get its variables.
+func Adopt(t testing.TB, p *runnertest.Project, url string) {
+	t.Helper()
+	testkit.Binary(t, "blaiseboard/cmd/blaiseboard")
+	settings := "export '" + strings.Join(Prepare(t, p.Home, url), "' '") + "' PATH='" + Bin(t) + "':\"$PATH\"\n"
+	for _, program := range []string{"claude-agent-acp", "codex-acp", "opencode", "gemini"} {
+		p.Script(program, settings+"exec '"+filepath.Join(Bin(t), program)+`' "$@"`)
+	}
 }

@@ -18,8 +18,11 @@ type Shape struct {
 	Form Form
 	// Command is a shell command. Path is the file of an edit or a write.
 	Command, Path string
-	// Before is the text that an edit replaces. After is what an edit or a write puts there.
+	// Before is the text that an edit replaces, or that a write is known to. After is what either puts there.
 	Before, After string
+	// MoveTo is where an edit also moves its file, and Deletes is set where it removes it.
+	MoveTo  string
+	Deletes bool
 	// Others holds the rest of the input.
 	Others Input
 	// More holds the further changes of a call that makes several, such as a patch.
@@ -49,13 +52,47 @@ func (in Input) shape() Shape {
 	value := func(at int) string { return in.Fields[at].Value }
 	switch {
 	case path >= 0 && before >= 0 && after >= 0:
-		return Shape{Form: Edit, Path: value(path), Before: value(before), After: value(after), Others: in.without(path, before, after)}
+		edit := Shape{Form: Edit, Path: value(path), Before: value(before), After: value(after), Others: in.without(path, before, after)}
+		return edit.withFate()
+	case path >= 0 && content >= 0 && before >= 0 && value(before) != "":
+		return Shape{Form: Write, Path: value(path), Before: value(before), After: value(content), Others: in.without(path, before, content)}
 	case path >= 0 && content >= 0:
 		return Shape{Form: Write, Path: value(path), After: value(content), Others: in.without(path, content)}
 	case command >= 0:
 		return Shape{Form: Command, Command: value(command), Others: in.without(command)}
 	}
 	return Shape{Others: in}
+}
+
+var deletedField = Field{Name: "deleted", Kind: Word, Value: "true"}
+
+// withFate picks out the fields that say that an edit's file is moved or deleted.
+func (s Shape) withFate() Shape {
+	moved, deleted := s.Others.find("move_to"), slices.Index(s.Others.Fields, deletedField)
+	switch {
+	case moved >= 0 && deleted < 0 && s.Others.Fields[moved].Value != "":
+		s.MoveTo = s.Others.Fields[moved].Value
+		s.Others = s.Others.without(moved)
+	case deleted >= 0 && moved < 0:
+		s.Deletes = true
+		s.Others = s.Others.without(deleted)
+	}
+	return s
+}
+
+// Verb says what an edit or a write does to its file.
+func (s Shape) Verb() string {
+	switch {
+	case s.Deletes:
+		return "delete"
+	case s.MoveTo != "":
+		return "move"
+	case s.Form == Write && s.Before != "":
+		return "overwrite"
+	case s.Form == Write:
+		return "write"
+	}
+	return "edit"
 }
 
 // AsFields puts the fields of its form back among the others, under their usual names.
@@ -69,6 +106,14 @@ func (s Shape) AsFields() Shape {
 	case Write:
 		fields = []Field{{Name: "file_path", Value: s.Path}, {Name: "content", Value: s.After}}
 	case Other:
+	}
+	switch {
+	case s.Deletes:
+		fields = append(fields, deletedField)
+	case s.MoveTo != "":
+		fields = append(fields, Field{Name: "move_to", Value: s.MoveTo})
+	case s.Form == Write && s.Before != "":
+		fields = append(fields, Field{Name: "old_string", Value: s.Before})
 	}
 	return Shape{Others: Input{Fields: append(fields, s.Others.Fields...), Rest: s.Others.Rest}, More: s.More}
 }

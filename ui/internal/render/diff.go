@@ -10,6 +10,7 @@ import (
 	"github.com/aymanbagabas/go-udiff/lcs"
 
 	"blaiseboard/internal/history/digest"
+	"blaiseboard/internal/text/humanize"
 	"blaiseboard/ui/internal/text"
 )
 
@@ -34,11 +35,58 @@ type Diff struct {
 }
 
 // NewDiff compares two texts, highlights them as [Highlight] does, and marks the words that changed.
-func NewDiff(language, before, after string) Diff {
-	edits := []udiff.Edit{{Start: 0, End: len(before), New: after}}
+func NewDiff(language, before, after string) Diff { return newDiff(language, before, after, false) }
+
+// NewHunks is [NewDiff] with each long run of unchanged lines folded into a count, since some agents send a whole file to change one line.
+func NewHunks(language, before, after string) Diff { return newDiff(language, before, after, true) }
+
+// lineEdits leaves out the lines that both texts start and end with, so that only what lies between counts towards the limit.
+func lineEdits(before, after string) []udiff.Edit {
+	if len(before)+len(after) <= maxDiffBytes {
+		return udiff.Lines(before, after)
+	}
+	shorter := min(len(before), len(after))
+	start, end := 0, 0
+	for start < shorter && before[start] == after[start] {
+		start++
+	}
+	start = strings.LastIndexByte(before[:start], '\n') + 1
+	for end < shorter-start && before[len(before)-1-end] == after[len(after)-1-end] {
+		end++
+	}
+	_, wholeLines, _ := strings.Cut(before[len(before)-end:], "\n")
+	before, after = before[start:len(before)-len(wholeLines)], after[start:len(after)-len(wholeLines)]
+	edits := []udiff.Edit{{End: len(before), New: after}}
 	if len(before)+len(after) <= maxDiffBytes {
 		edits = udiff.Lines(before, after)
 	}
+	for i := range edits {
+		edits[i].Start += start
+		edits[i].End += start
+	}
+	return edits
+}
+
+// foldable returns the part of some unchanged lines that is not next to a change, if it is worth folding.
+func foldable(unchanged string, afterChange, beforeChange bool) (from, to int) {
+	const contextLines, fewestFolded = 3, 4
+	lines := slices.Collect(strings.Lines(unchanged))
+	first, last := 0, len(lines)
+	if afterChange {
+		first += contextLines
+	}
+	if beforeChange {
+		last -= contextLines
+	}
+	if last-first < fewestFolded {
+		return 0, 0
+	}
+	offsets := starts(lines)
+	return offsets[first], offsets[last]
+}
+
+func newDiff(language, before, after string, fold bool) Diff {
+	edits := lineEdits(before, after)
 	var d Diff
 	// Each text is highlighted whole, as a comment or a string may span lines, and then split into lines.
 	oldSpans, newSpans := Highlight(language, before), Highlight(language, after)
@@ -46,13 +94,26 @@ func NewDiff(language, before, after string) Diff {
 		taken, *from = text.SplitAt(*from, n)
 		return taken
 	}
-	keep := func(n int) {
-		take(&newSpans, n)
-		d.add(text.Span{}, take(&oldSpans, n))
-	}
 	at := 0
+	endsFolded := false
+	keep := func(end int, beforeChange bool) {
+		unchanged := before[at:end]
+		take(&newSpans, len(unchanged))
+		var from, to int
+		if fold {
+			from, to = foldable(unchanged, d.Added+d.Removed > 0, beforeChange)
+		}
+		d.add(text.Span{}, take(&oldSpans, from))
+		take(&oldSpans, to-from)
+		if to > from {
+			count := humanize.Count(digest.CountLines(unchanged[from:to]), "unchanged line")
+			d.Passages = append(d.Passages, Passage{Sign: text.Dim.Span("⋮"), Spans: []text.Span{text.Dim.Span(count)}})
+		}
+		d.add(text.Span{}, take(&oldSpans, len(unchanged)-to))
+		endsFolded = to > 0 && to == len(unchanged)
+	}
 	for _, edit := range edits {
-		keep(edit.Start - at)
+		keep(edit.Start, true)
 		removed := before[edit.Start:edit.End]
 		gone, come := changedWords(removed, edit.New)
 		d.add(text.Danger.Span("-"), text.Restyle(tinted(take(&oldSpans, len(removed)), text.Removed), gone, removedWords))
@@ -61,8 +122,10 @@ func NewDiff(language, before, after string) Diff {
 		d.Added += digest.CountLines(edit.New)
 		at = edit.End
 	}
-	keep(len(before) - at)
-	d.markLastBreaks(before, after)
+	keep(len(before), false)
+	if !endsFolded {
+		d.markLastBreaks(before, after)
+	}
 	return d
 }
 

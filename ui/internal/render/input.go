@@ -2,6 +2,7 @@ package render
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -54,12 +55,9 @@ func layOutForm(shape toolinput.Shape, language string) InputView {
 		if err != nil {
 			view.Title, view.Problem = NotParsed, err.Error()
 		}
-	case toolinput.Edit:
-		diff := NewDiff(language, shape.Before, shape.After)
-		view.Passages = append([]Passage{fileHeading("edit", shape.Path, diff.Counts()...)}, diff.Passages...)
-	case toolinput.Write:
-		size := text.Dim.Span(humanize.Count(digest.CountLines(shape.After), "line"))
-		view.Passages = []Passage{fileHeading("write", shape.Path, size), Source(language, shape.After)}
+	case toolinput.Edit, toolinput.Write:
+		body, facts := FileChange(language, shape)
+		view.Passages = append([]Passage{fileHeading(shape, facts)}, body...)
 	case toolinput.Other:
 	}
 	others := Fields(shape.Others)
@@ -73,8 +71,25 @@ func layOutForm(shape toolinput.Shape, language string) InputView {
 	return view
 }
 
-func fileHeading(verb, path string, facts ...text.Span) Passage {
-	return Passage{Margin: blockMargin, Spans: append([]text.Span{text.Bold.Span(verb + " " + path), text.Plain.Span("  ")}, facts...)}
+// FileChange lays out a new file as source, and any other edit or write as a diff. Facts gives its size.
+func FileChange(language string, shape toolinput.Shape) (body []Passage, facts []text.Span) {
+	if shape.Form == toolinput.Write && shape.Before == "" {
+		size := text.Dim.Span(humanize.Count(digest.CountLines(shape.After), "line"))
+		return []Passage{Source(language, shape.After)}, []text.Span{size}
+	}
+	diff := NewHunks(language, shape.Before, shape.After)
+	return diff.Passages, diff.Counts()
+}
+
+func fileHeading(shape toolinput.Shape, facts []text.Span) Passage {
+	spans := []text.Span{text.Bold.Span(shape.Verb() + " " + shape.Path)}
+	if shape.Deletes {
+		spans[0].Style = text.Danger
+	}
+	if shape.MoveTo != "" {
+		spans = append(spans, text.Dim.Span(" to "), text.Bold.Span(shape.MoveTo))
+	}
+	return Passage{Margin: blockMargin, Spans: slices.Concat(spans, []text.Span{text.Plain.Span("  ")}, facts)}
 }
 
 // Source is a file's text, highlighted as [Highlight] does, with its lines numbered.

@@ -39,6 +39,7 @@ func Why(r *model.Row, now time.Time, tooLong time.Duration) []text.Span {
 	}
 	qualify(text.Warning, LinkTrouble(r, now))
 	reason := text.Dim.Span(r.Why())
+	qualify(text.Danger, r.OverstepInBrief())
 	if r.MayActUnasked && r.State != model.Terminated && len(r.Waiting) == 0 {
 		qualify(text.Warning, "may act unasked")
 	}
@@ -82,7 +83,12 @@ func WhyInFull(r *model.Row, now time.Time, tooLong time.Duration) []text.Span {
 // Cost is cost against cap. A ! is the warning that needs no colour.
 func Cost(r *model.Row) text.Span {
 	words := "?"
-	if r.Cost.Known {
+	switch {
+	case r.Cost.Known && r.Cost.AtLeast:
+		words = "≥$" + shortDollars(r.Cost.Cents)
+	case r.Cost.UnderACent:
+		words = r.Cost.String()
+	case r.Cost.Known:
 		words = "$" + shortDollars(r.Cost.Cents)
 	}
 	if r.Cap.Set {

@@ -130,7 +130,8 @@ func (s *Said) tool(input fields) string {
 func (s *Said) labelsBeyond(input fields) labels {
 	var titles, texts, paths []string
 	for _, title := range s.title.values() {
-		if !input.hasText(title.String()) {
+		repeatsKind := len(input) > 0 && title.Str == s.kind.value().Str
+		if !input.hasText(title.String()) && !repeatsKind {
 			titles = append(titles, title.String())
 		}
 	}

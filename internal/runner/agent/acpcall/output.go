@@ -26,7 +26,7 @@ type Output struct {
 // Add takes in what an update says in fields that only ever hold output.
 func (o *Output) Add(update gjson.Result, known quirks.Calls) {
 	o.raw = cmp.Or(update.Get("rawOutput").Raw, o.raw)
-	o.exitCode = cmp.Or(update.Get(cmp.Or(known.ExitCode, "rawOutput.exit_code")).Int(), o.exitCode)
+	o.exitCode = cmp.Or(update.Get("rawOutput.exit_code").Int(), update.Get(known.ExitCode).Int(), o.exitCode)
 	if piece := update.Get(known.OutputPiece).Str; known.OutputPiece != "" && piece != "" {
 		if o.pieces == nil {
 			o.pieces = plug.NewTail(piecesLimit)

@@ -71,8 +71,8 @@ func Holds(whole, part gjson.Result) bool {
 
 // Said is all that an agent has said of what a call will do.
 type Said struct {
-	// terminal is set where the call runs in a terminal of the agent's.
-	terminal                                      bool
+	// command is set where an update has started the call as a command, which may only read or search.
+	command                                       bool
 	name, kind, title, rawInput, diffs, locations fact
 	// texts holds each piece of content that is not a diff. Some agents send their arguments only this way.
 	texts []string
@@ -88,7 +88,9 @@ func (s *Said) Add(from Source, update gjson.Result) {
 	s.rawInput.set(from, update.Get("rawInput").Raw)
 	s.locations.set(from, update.Get("locations.#.path").Raw)
 	s.diffs.set(from, update.Get(`content.#(type=="diff")#.{path,oldText,newText,"kind":_meta.kind}`).Raw)
-	s.terminal = s.terminal || update.Get(`content.#(type=="terminal")`).Exists()
+	if from == FromUpdate && update.Get("status").Str == "in_progress" {
+		s.command = s.command || slices.Contains([]string{"execute", "read", "search"}, update.Get("kind").Str)
+	}
 	for _, text := range textsOf(update) {
 		s.addText(text)
 	}
@@ -102,8 +104,8 @@ func (s *Said) Clone() Said {
 	return clone
 }
 
-// InTerminal reports whether the call is a command in a terminal of the agent's.
-func (s *Said) InTerminal() bool { return s.terminal }
+// StartedAsCommand reports whether the agent itself has started the call, as a command.
+func (s *Said) StartedAsCommand() bool { return s.command }
 
 // RawInput is the call's input in the agent's own words. Two versions that agree wherever both
 // have a field are one input. Where they do not, it is the newer.

@@ -205,7 +205,7 @@ func (t *tracker) endTurn(stoppedEarly bool) (voided bool) {
 			t.logAs(call, "")
 			t.finish(call, "The agent did not say whether this call ran.", true)
 			call.said = announced
-		case t.isRunningTerminal(call) && !stoppedEarly:
+		case t.isLastingCommand(call) && !stoppedEarly:
 			call.phase = inBackground
 			t.background.add(quirks.Task{Description: acpcall.Gist(t.describe(call))}, call)
 		case call.phase == denied:
@@ -219,9 +219,9 @@ func (t *tracker) endTurn(stoppedEarly bool) (voided bool) {
 	return voided
 }
 
-func (t *tracker) isRunningTerminal(call *toolCall) bool {
+func (t *tracker) isLastingCommand(call *toolCall) bool {
 	started := call.runs() || call.phase == unlogged && call.status == "in_progress"
-	return t.known.TerminalsOutliveTurn && started && call.said.InTerminal()
+	return t.known.CommandsOutliveTurn && started && call.said.StartedAsCommand()
 }
 
 func (t *tracker) has(matches func(*toolCall) bool) bool {
@@ -230,8 +230,8 @@ func (t *tracker) has(matches func(*toolCall) bool) bool {
 	return slices.ContainsFunc(t.calls, matches)
 }
 
-func (t *tracker) hasOpenCalls() bool       { return t.has((*toolCall).runs) }
-func (t *tracker) hasRunningTerminal() bool { return t.has(t.isRunningTerminal) }
+func (t *tracker) hasOpenCalls() bool      { return t.has((*toolCall).runs) }
+func (t *tracker) hasLastingCommand() bool { return t.has(t.isLastingCommand) }
 
 func (t *tracker) lastWasACommand() bool {
 	t.mu.Lock()

@@ -113,8 +113,8 @@ func TestTheProductsOwnFilesAreRefusedByAnyPath(t *testing.T) {
 	for i, name := range names {
 		script += reads(10+2*i, name) + writes(11+2*i, name, "x")
 	}
-	launcher := acpclient.Launcher{Settings: acpclient.Settings{Mode: "auto"}, Protected: []string{state}}
-	r := launched(t, launcher, script+stops("end_turn"))
+	launcher := acpclient.Launcher{Settings: acpclient.Settings{Mode: "auto"}}
+	r := newRig(t, launcher, playing(t, script+stops("end_turn")), state)
 	testkit.Must(t, os.Link(token, filepath.Join(r.dir, "hard")))
 	for name, target := range map[string]string{"soft": token, "dir": state, "dangling": state + "/config.yml"} {
 		testkit.Must(t, os.Symlink(target, filepath.Join(r.dir, name)))

@@ -28,8 +28,6 @@ type Launcher struct {
 	// Command returns the agent's command line for a place.
 	Command  func(ctx context.Context, place plug.Place) ([]string, error)
 	Settings Settings
-	// Protected is what the agent is never served, and never allowed to change.
-	Protected files.Protected
 	// Grace and Patience are for tests, and have defaults.
 	Grace, Patience time.Duration
 }
@@ -74,7 +72,7 @@ func (l Launcher) start(ctx context.Context, launch agent.Launch) (*client, erro
 func (l Launcher) newClient(talk *conversation, launch agent.Launch) *client {
 	report := launch.Report
 	patience := cmp.Or(l.Patience, defaultPatience)
-	disk := files.Files{Place: launch.Place, Protected: l.Protected}
+	disk := files.Files{Place: launch.Place}
 	c := &client{report: report, talk: talk, grace: cmp.Or(l.Grace, DefaultGrace)}
 	c.memory = &memory{report: report, stored: launch.Memory}
 	c.activity = &activity{patience: patience, signs: make(chan struct{}, 1)}

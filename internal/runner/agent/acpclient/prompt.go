@@ -83,7 +83,7 @@ func (c *client) finishTurn(ctx context.Context, stop acp.StopReason, err error)
 // stopStrayCommands ends an agent whose command may run on, although the log is about to say that it is over.
 func (c *client) stopStrayCommands(ctx context.Context, failure error) {
 	failedInCommand := failure != nil && c.calls.lastWasACommand()
-	if c.Alive() && (failedInCommand || ctx.Err() != nil && c.calls.hasRunningTerminal()) {
+	if c.Alive() && (failedInCommand || ctx.Err() != nil && c.calls.hasLastingCommand()) {
 		c.talk.process.kill()
 	}
 }

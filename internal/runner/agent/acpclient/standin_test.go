@@ -113,12 +113,12 @@ type rig struct {
 	store store.Store
 }
 
-func newRig(t *testing.T, launcher acpclient.Launcher, command func(dir string) []string) rig {
+func newRig(t *testing.T, launcher acpclient.Launcher, command func(dir string) []string, private ...string) rig {
 	r := rig{dir: t.TempDir(), store: store.NewMemory()}
 	launcher.Command = func(context.Context, plug.Place) ([]string, error) { return command(r.dir), nil }
 	// The race detector would otherwise hold every exit up for a second.
 	machine := host.Machine{Env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + r.dir, "GORACE=atexit_sleep_ms=0"}}
-	r.Session = rt.Serve(t, runner.Config{Store: r.store, Agents: []agent.Kind{{Launch: launcher.Launch}}, Place: plug.Place{Machine: machine, Dir: r.dir}}).New(500)
+	r.Session = rt.Serve(t, runner.Config{Store: r.store, Agents: []agent.Kind{{Launch: launcher.Launch}}, Place: plug.Place{Machine: machine, Dir: r.dir, Own: plug.OwnFiles{Private: private}}}).New(500)
 	return r
 }
 
@@ -129,16 +129,20 @@ func scripted(t *testing.T, grace time.Duration, scripts ...string) rig {
 }
 
 func launched(t *testing.T, launcher acpclient.Launcher, scripts ...string) rig {
+	return newRig(t, launcher, playing(t, scripts...))
+}
+
+func playing(t *testing.T, scripts ...string) func(dir string) []string {
 	self, err := os.Executable()
 	testkit.Must(t, err)
-	return newRig(t, launcher, func(dir string) []string {
+	return func(dir string) []string {
 		path := filepath.Join(dir, "script")
 		if err := os.WriteFile(path, []byte(scripts[0]), 0o600); err != nil {
 			t.Error(err)
 		}
 		scripts = append(scripts[1:], "")
 		return []string{self, "stand-in", path}
-	})
+	}
 }
 
 func (r rig) release() {

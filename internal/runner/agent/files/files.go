@@ -62,10 +62,7 @@ cat >"$draft" && mv -f "$draft" "./$2"`
 var ErrProtected = errors.New("it holds blaiseboard's own settings, rules, tokens or state, which no agent is given")
 
 // Files is the file system of one agent.
-type Files struct {
-	Place     plug.Place
-	Protected Protected
-}
+type Files struct{ Place plug.Place }
 
 // File is what a name led to at one moment.
 type File struct {
@@ -105,7 +102,7 @@ func (f Files) Look(ctx context.Context, name string) (File, error) {
 	file.Inside = within(file.Real, dir)
 	file.Redirected = file.Real != f.expected(name, dir)
 	switch {
-	case f.Protected.holds(file.Real, dir, listing):
+	case isProtected(f.Place.Own, file.Real, dir, listing):
 		return File{}, ErrProtected
 	case kind == "other":
 		file.Unreadable = errors.New("it is not a regular file")

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"blaiseboard/internal/runner/plug"
 )
 
 // searchDepth is how far below a protected directory its files are known by their identity, too.
@@ -17,18 +19,18 @@ const searchDepth = 3
 // ownNames are protected wherever they are: a board or a runner can be pointed at any directory.
 var ownNames = []string{"drafted-rules.yml", "blaise.yml"}
 
-// Protected lists the product's own files and directories, on the runner's machine.
-type Protected []string
-
-// holds reports whether a file is protected: by its real path, or by its identity, which finds it
+// isProtected reports whether a file is the product's own: by its real path, or by its identity, which finds it
 // behind a hard link or a mount. Listing is the line that `ls -Lin` gave for it, or "".
-func (p Protected) holds(name, sessionDir, listing string) bool {
+func isProtected(own plug.OwnFiles, name, sessionDir, listing string) bool {
 	// Some file systems ignore letter case.
 	name = strings.ToLower(name)
 	if slices.Contains(ownNames, path.Base(name)) {
 		return true
 	}
-	for _, root := range p {
+	for _, root := range append([]string{own.Config}, own.Private...) {
+		if root == "" {
+			continue
+		}
 		root = resolve(root)
 		// A session may itself be kept in the state directory, as a worktree is.
 		ownWork := sessionDir != root && within(sessionDir, root) && within(name, strings.ToLower(sessionDir))

@@ -82,8 +82,8 @@ type Calls struct {
 	LocationsAreSources bool
 	// OutputPiece is the path to the next piece of a command's output, and ExitCode that to its code.
 	OutputPiece, ExitCode string
-	// TerminalsOutliveTurn is set where a command that is still open when the turn ends goes on running.
-	TerminalsOutliveTurn bool
+	// CommandsOutliveTurn is set where a command that is still open when the turn ends goes on running.
+	CommandsOutliveTurn bool
 	// Parent is the path to the id of the call that started the sub-agent whose call this is.
 	Parent string
 	// UncountedSubAgent is a path that exists in a call that starts a sub-agent whose tokens are never reported.

@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"blaiseboard/internal/runner/lineage"
 	"blaiseboard/internal/runner/plug"
 )
 
@@ -31,10 +32,9 @@ func (Machine) Import(_ context.Context, path string) (string, error) { return p
 // Reap kills the group of each process with the mark, even one that left the
 // command's own group. It needs /proc, and finds nothing on a system without it.
 func (Machine) Reap(ctx context.Context, mark string) error {
-	entry := []byte(plug.MarkVariable + "=" + mark + "\x00")
 	ctx, cancel := context.WithTimeout(ctx, reapTimeout)
 	defer cancel()
-	for killMarked(entry) {
+	for killMarked(mark) {
 		select {
 		case <-time.After(2 * time.Millisecond):
 		case <-ctx.Done():
@@ -47,13 +47,12 @@ func (Machine) Reap(ctx context.Context, mark string) error {
 // searching keeps many searches from each taking a descriptor and a thread.
 var searching sync.Mutex
 
-func killMarked(entry []byte) (found bool) {
+func killMarked(mark string) (found bool) {
 	searching.Lock()
 	defer searching.Unlock()
-	paths, _ := filepath.Glob("/proc/[0-9]*/environ")
+	paths, _ := filepath.Glob("/proc/[0-9]*")
 	for _, path := range paths {
-		environ, _ := os.ReadFile(path)
-		if pid, err := strconv.Atoi(filepath.Base(filepath.Dir(path))); err == nil && bytes.Contains(environ, entry) {
+		if pid, err := strconv.Atoi(filepath.Base(path)); err == nil && isMarked(pid, mark) {
 			group, err := syscall.Getpgid(pid)
 			if syscall.Kill(pid, syscall.SIGKILL) == nil {
 				found = true
@@ -64,6 +63,17 @@ func killMarked(entry []byte) (found bool) {
 		}
 	}
 	return found
+}
+
+// isMarked also finds a process that cleared its environment. A zombie has neither that nor a command line.
+func isMarked(pid int, mark string) bool {
+	dir := "/proc/" + strconv.Itoa(pid)
+	if lineage.Bears(pid, mark) {
+		commandLine, _ := os.ReadFile(dir + "/cmdline")
+		return len(commandLine) > 0
+	}
+	environ, _ := os.ReadFile(dir + "/environ")
+	return bytes.Contains(environ, []byte(plug.MarkVariable+"="+mark+"\x00"))
 }
 
 func checkDir(dir string) error {

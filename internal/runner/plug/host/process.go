@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"slices"
 	"sync"
 	"syscall"
 	"time"
 
+	"blaiseboard/internal/runner/lineage"
 	"blaiseboard/internal/runner/plug"
 )
 
@@ -24,6 +26,10 @@ var starting = make(chan struct{}, 4)
 // guardScript reads a process group's id, and kills that group when its input
 // closes. The runner holds the other end, so not even kill -9 leaves a command behind.
 const guardScript = `read -r group || exit; read -r _; kill -s KILL -- "-$group"`
+
+// startScript waits until descriptor 3 closes, by when it has its tag. The shell then
+// looks the program up on the command's own PATH, not on the runner's.
+const startScript = `read -r _ <&3; exec "$@" 3<&-`
 
 type process struct {
 	machine    Machine
@@ -42,8 +48,7 @@ func (m Machine) Start(ctx context.Context, command plug.Command) (plug.Process,
 	if err := cmp.Or(context.Cause(ctx), checkDir(command.Dir)); err != nil {
 		return nil, err
 	}
-	// The shell looks the program up on the command's own PATH, not on the runner's.
-	cmd := detached(slices.Concat([]string{`exec "$@"`, "sh"}, command.Args)...)
+	cmd := detached(slices.Concat([]string{startScript, "sh"}, command.Args)...)
 	cmd.Dir, cmd.Stdin, cmd.WaitDelay = command.Dir, command.Stdin, inputTimeout
 	cmd.Env = slices.Clone(m.Env)
 	for name, value := range command.Env {
@@ -58,7 +63,7 @@ func (m Machine) Start(ctx context.Context, command plug.Command) (plug.Process,
 	cmd.Stdout, cmd.Stderr = p.out.to(command.Stdout), p.out.to(command.Stderr)
 	err := cmp.Or(p.out.err, p.startGuard())
 	if err == nil {
-		err = cmd.Start()
+		err = startTagged(cmd, command.Mark)
 	}
 	if err != nil {
 		p.letGo()
@@ -74,6 +79,21 @@ func (m Machine) Start(ctx context.Context, command plug.Command) (plug.Process,
 		p.out.finish()
 	}()
 	return p, nil
+}
+
+func startTagged(cmd *exec.Cmd, mark string) error {
+	gate, release, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer gate.Close()
+	defer release.Close()
+	cmd.ExtraFiles = []*os.File{gate}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	lineage.Tag(cmd.Process.Pid, mark)
+	return nil
 }
 
 // nameLimit says which of the system's limits an error stands for.

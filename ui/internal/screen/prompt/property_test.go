@@ -128,7 +128,10 @@ func (m *callMaker) call() []string {
 	case 1:
 		input["command"] = m.prose(parts) // This seldom parses.
 	case 2:
-		kept := m.prose(parts / 3)
+		// Whole lines that stay as they are need not be seen.
+		kept := m.prose(parts/3) + "\n"
+		m.pieces = nil
+		kept += strings.ReplaceAll(m.prose(min(parts, 2)), "\n", "")
 		input["file_path"], input["old_string"], input["new_string"] = m.prose(1)+".go", kept+m.prose(parts/3), kept+m.prose(parts/3)
 	case 3:
 		input["path"], input["content"] = m.prose(1)+pick(m.Rand, ".py", ".txt"), m.prose(parts)

@@ -123,7 +123,7 @@ func shownText(e model.Event, own []string) string {
 		}
 		return digest.Words(e)
 	case model.SessionError, model.RunError, model.Unreadable, model.GoalGraded, model.RunEnded,
-		model.UserInterrupt, model.SystemMessage, model.ThreadCompacted, model.RunCreated, model.RunnerNotice, model.Gap:
+		model.UserInterrupt, model.SystemMessage, model.ThreadCompacted, model.RunCreated, model.RunnerNotice, model.RunnerRefusal, model.Gap:
 		return noteText(e)
 	default:
 		return ""

@@ -3,6 +3,7 @@ package files
 
 import (
 	"fmt"
+	"strings"
 
 	"blaiseboard/internal/history/digest"
 	"blaiseboard/internal/setup/keys"
@@ -114,11 +115,12 @@ func (f *files) diff(key diffKey, number int) []*text.Line {
 	if f.Digest.Threads.IsChild(call.Thread) {
 		by = "by " + f.Digest.Threads.NameOf(call.Thread)
 	}
-	verb, passages := "edit", render.NewDiff(part.Path, part.Before, part.After).Passages
-	switch part.Form {
-	case toolinput.Write:
-		verb, passages = "write of the whole file", []render.Passage{render.Source(part.Path, part.After)}
-	case toolinput.Other:
+	verb := strings.TrimSuffix(part.Verb()+" to "+part.MoveTo, " to ")
+	passages, _ := render.FileChange(part.Path, part)
+	switch {
+	case part.Form == toolinput.Write && part.Before == "":
+		verb = "write of the whole file"
+	case part.Form == toolinput.Other:
 		verb, passages = "a change whose text is not in the log", render.Fields(part.Others)
 	default:
 		passages = append(passages, render.Fields(part.Others)...)
