@@ -28,6 +28,8 @@ type listRound struct {
 	turn  *turn
 	pager *client.Pager
 	began time.Time
+	// since is the earliest creation that was asked for, by the source's clock.
+	since time.Time
 	// each, if set, hears of every session on a page.
 	each func(*session)
 	// unfiltered is set once the walk of running sessions has met one that does not run.
@@ -44,13 +46,14 @@ func (src *source) newRound(which schedule.Walk) *listRound {
 		query.Set("include_archived", "true")
 	default:
 	}
-	if !options.Since.IsZero() {
-		query.Set("created_at[gte]", src.since().UTC().Format(time.RFC3339))
+	since := src.since()
+	if !since.IsZero() {
+		query.Set("created_at[gte]", since.UTC().Format(time.RFC3339))
 	}
 	if strings.HasPrefix(options.Agent, "agent_") {
 		query.Set("agent_id", options.Agent)
 	}
-	round := &listRound{src: src, which: which, turn: src.gate.newTurn(schedule.FirstList), began: time.Now()}
+	round := &listRound{src: src, which: which, turn: src.gate.newTurn(schedule.FirstList), began: time.Now(), since: since}
 	round.pager = src.client.Pages(client.Request{Turn: round.turn, Path: "/v1/sessions", Query: query})
 	return round
 }

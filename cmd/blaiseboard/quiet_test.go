@@ -111,3 +111,19 @@ func TestACapOnAnAgentThatReportsNoCostIsSaidNotToHold(t *testing.T) {
 	s.host.Add("priced", "", "running", "usage 3", "idle end_turn")
 	rt.Equal(t, strings.TrimSpace(s.sh(0, create)), "s")
 }
+
+func TestSinceAllowsForTheSourcesClock(t *testing.T) {
+	s := newScript(t)
+	s.host.ClockOffset = -5 * time.Hour
+	created := time.Now().Add(s.host.ClockOffset - time.Hour)
+	s.host.Add("an-hour-old", "", waits...)
+	s.host.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
+		from, _ := time.Parse(time.RFC3339, r.URL.Query().Get("created_at[gte]"))
+		if from.After(created) {
+			_, _ = w.Write([]byte(`{"data":[]}`))
+		}
+		return from.After(created)
+	})
+	rt.Contains(t, s.sh(0, "ls --since 2h"), "an-hour-old")
+	rt.Contains(t, s.sh(0, "ls --since 30m"), "no sessions, leaving out sessions older than --since 30m")
+}
