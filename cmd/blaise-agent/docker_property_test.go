@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"regexp"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -88,11 +89,13 @@ func (l *life) disturb() {
 		moment = "starting"
 	}
 	l.t.Logf("%s, after %v: %s", moment, delay, mishap)
+	var pausing sync.WaitGroup
 	switch moment {
 	case "paused", "resuming":
 		l.checkItPauses()
 	case "pausing":
-		go func(request *http.Request) { _, _, _ = rt.Try(request) }(l.session.Request(http.MethodPost, l.session.Path+"/pause", nil))
+		request := l.session.Request(http.MethodPost, l.session.Path+"/pause", nil)
+		pausing.Go(func() { _, _, _ = rt.Try(request) }) // A crash may cut it off.
 	}
 	if moment == "starting" || moment == "resuming" {
 		l.session.Send(wire.Message("hello"))
@@ -105,6 +108,7 @@ func (l *life) disturb() {
 	} else {
 		_ = exec.Command("docker", append(strings.Fields(mishap), "blaise-"+l.session.ID)...).Run() // There may be none just now.
 	}
+	pausing.Wait()
 	l.session.Until("it comes to rest", func(sum model.Summary) bool { return !sum.State.Busy() })
 }
 
