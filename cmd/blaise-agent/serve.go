@@ -68,7 +68,7 @@ func (o *listenOptions) serve(ctx context.Context, log *slog.Logger) error {
 	failed := make(chan error, 1)
 	go func() { failed <- httpServer.Serve(listener) }()
 	published := discovery.Runner{
-		Name: o.name(), URL: url, Token: token, Store: sessions.ID(), Confinement: confinementOf(file.Setup),
+		Name: o.name(), URL: url, Token: token, Store: sessions.ID(), Shared: o.url != "", Confinement: confinementOf(file.Setup),
 	}
 	withdraw, err := discovery.Publish(published)
 	if err != nil {

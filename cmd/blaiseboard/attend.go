@@ -111,11 +111,11 @@ func (c *cli) deskOptions(plan attendance, log *decisions.Writer) desk.Options {
 	return options
 }
 
-// localRunners names the sources that run on this machine. An address on loopback does not show that, as it may be a tunnel.
+// localRunners names the sources whose sessions all run on this machine. An address on loopback does not show that, as it may be a tunnel.
 func localRunners(sources []feed.Source) (names []string) {
 	local, _ := discovery.Find() // Finding the sources has warned of any failure.
 	for _, s := range sources {
-		if slices.ContainsFunc(local, func(r discovery.Runner) bool { return sameAddress(r.URL, s.URL) }) {
+		if slices.ContainsFunc(local, func(r discovery.Runner) bool { return !r.Shared && sameAddress(r.URL, s.URL) }) {
 			names = append(names, s.Name)
 		}
 	}

@@ -35,6 +35,8 @@ type Runner struct {
 	Name  string `json:"name"`
 	URL   string `json:"url"`
 	Token string `json:"token"`
+	// Shared is set where instances on other machines can run its sessions.
+	Shared bool `json:"shared,omitempty"`
 	// Store, if set, is the same for the instances of one runner.
 	Store       string      `json:"store,omitempty"`
 	Confinement Confinement `json:"confinement,omitempty"`
