@@ -30,11 +30,11 @@ func (e Event) Background() []BackgroundCommand {
 func StillRunning(commands []BackgroundCommand) string {
 	switch len(commands) {
 	case 0:
-		return "nothing runs in the background"
+		return "nothing in the background"
 	case 1:
-		return "a command still runs: " + commands[0].Command
+		return "in the background: " + commands[0].Command
 	}
-	return fmt.Sprintf("%d commands still run: %s", len(commands), commands[len(commands)-1].Command)
+	return fmt.Sprintf("%d in the background: %s", len(commands), commands[len(commands)-1].Command)
 }
 
 // onlyBackgroundWorks reports whether the agent has ended its turn while a command of its own goes on.

@@ -12,7 +12,7 @@ func (s *Session) reason(sum *Summary) string {
 	}
 	switch sum.State {
 	case NeedsAction:
-		return waitingReason(sum.Waiting)
+		return waitingReason(sum.Waiting, sum.Environment.Directory)
 	case BudgetReached:
 		return "stopped at its spending cap"
 	case Failed:
@@ -46,8 +46,8 @@ func (s *Session) reason(sum *Summary) string {
 	return s.unknownReason()
 }
 
-func waitingReason(waiting []Call) string {
-	text := waiting[0].String()
+func waitingReason(waiting []Call, directory string) string {
+	text := waiting[0].fromDirectory(directory).String()
 	switch waiting[0].Need() {
 	case NeedsResult:
 		if !waiting[0].AsksForText() {
@@ -79,7 +79,7 @@ func (s *Session) runningReason() string {
 	case open > 1:
 		return fmt.Sprintf("%d calls open: %s", open, s.calls.unfinished.newest().AsCall())
 	case s.onlyBackgroundWorks():
-		return "its turn has ended, and " + StillRunning(s.currentNews().background)
+		return StillRunning(s.currentNews().background)
 	case runWorks:
 		return run.title() + " is working"
 	case s.status == StatusIdle && len(s.threads.running) > 0:
@@ -114,4 +114,14 @@ func (s *Session) unknownReason() string {
 		return "requires_action, but nothing that it names is open"
 	}
 	return "stop reason " + string(s.stop)
+}
+
+// fromDirectory shortens the paths in the brief of a call on a file, so that a narrow row shows the file's name.
+func (c Call) fromDirectory(directory string) Call {
+	const arrow = " → "
+	prefix := directory + "/"
+	if directory != "" && c.Tool != "bash" && strings.HasPrefix(c.Brief, prefix) {
+		c.Brief = strings.Replace(strings.TrimPrefix(c.Brief, prefix), arrow+prefix, arrow, 1)
+	}
+	return c
 }

@@ -20,13 +20,12 @@ func (e *edit) setBackground(commands []model.BackgroundCommand) {
 
 // endBackground is for when the agent's processes are gone.
 func (e *edit) endBackground() {
-	const stopped = "The command was stopped together with the agent."
 	for _, command := range e.Background {
 		if slices.Contains(e.Open, command.Call) {
-			e.add(wire.Result(command.Call, stopped, true))
-		} else {
-			e.add(wire.Notice(stopped + " It was: " + command.Command))
+			e.add(wire.Result(command.Call, "The command was stopped together with the agent.", true))
 		}
+		// As an error it warns on the row, which would otherwise read as plainly finished.
+		e.add(wire.Event{Type: model.SessionError, Error: &wire.Problem{Type: "unknown_error", Message: "stopped with the agent: " + command.Command}})
 	}
 	e.setBackground(nil)
 	e.StopAgent = false

@@ -54,6 +54,10 @@ func (r reporter) Ask(calls ...agent.Call) []agent.Question {
 }
 
 func (r reporter) Log(event wire.Event) {
+	if event.Type == model.RunnerNotice {
+		// A notice can quote the agent's errors and its stderr.
+		event.Content = wire.Text(r.w.runner.secrets.Replace(wire.Words(event.Content)))
+	}
 	r.withEventTime(func() {
 		if event.Type == model.AgentToolUse && event.Permission == model.PermissionAllow {
 			r.w.turn.follow()

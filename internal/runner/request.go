@@ -144,7 +144,7 @@ func (r *Runner) Pause(ctx context.Context, id string) (wire.Session, error) {
 		if err := refuseEnded(e); err != nil {
 			return err
 		}
-		if e.TurnOpen || wantsTurn(e.Session) {
+		if e.TurnOpen || wantsTurn(e.Session) || len(e.Background) > 0 {
 			e.Pause = true
 			return admit(e, []wire.Event{{Type: model.UserInterrupt}})
 		}

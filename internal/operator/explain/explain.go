@@ -67,7 +67,7 @@ func Status(sum *model.Summary) string {
 	case sum.State == model.Failed && sum.StopReason == model.StopEndTurn:
 		return "idle, stop reason end_turn, but its goal was not met"
 	case len(sum.Background) > 0:
-		return "idle, stop reason " + string(sum.StopReason) + ", but " + model.StillRunning(sum.Background)
+		return "idle, stop reason " + string(sum.StopReason) + ", but work goes on (" + model.StillRunning(sum.Background) + ")"
 	case sum.OpenRuns > 0:
 		return "idle, stop reason " + string(sum.StopReason) + ", but a workflow run has not ended"
 	case sum.State == model.Interrupted:

@@ -19,6 +19,9 @@ func WorkLeftOpen(row *model.Row) []string {
 		}
 		sentences = append(sentences, sentence+".")
 	}
+	for _, command := range row.Background {
+		sentences = append(sentences, "It stops what runs in the background: "+safetext.Cut(command.Command, 80)+".")
+	}
 	if row.OpenRuns > 0 {
 		sentences = append(sentences, "It has "+humanize.Count(row.OpenRuns, "workflow run")+" open, which that may end for good.")
 	}

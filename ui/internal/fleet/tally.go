@@ -18,10 +18,17 @@ type Tally struct {
 	// Cost leaves out the rows that CostUnknown counts.
 	Cost        model.Cents
 	CostUnknown int
+	// underACent and atLeast count the rows whose cost is more than Cost has of it.
+	underACent, atLeast int
 }
 
 // In counts the rows in a state, apart from those that are not read yet or not current.
 func (t Tally) In(state model.State) int { return t.states[state] }
+
+// Spent is Cost, with what is known of how exact that is.
+func (t Tally) Spent() model.Amount {
+	return model.Amount{Cents: t.Cost, Known: true, UnderACent: t.Cost == 0 && t.underACent == 1, AtLeast: t.atLeast > 0 || t.Cost == 0 && t.underACent > 1}
+}
 
 // count adds a row for n = 1, and takes it away for n = -1.
 func (t *Tally) count(r *model.Row, n int) {
@@ -45,5 +52,7 @@ func (t *Tally) count(r *model.Row, n int) {
 	add(&t.Scripted, r.Scripted)
 	add(&t.Runners, r.Runner)
 	add(&t.CostUnknown, !r.Cost.Known)
+	add(&t.underACent, r.Cost.UnderACent)
+	add(&t.atLeast, r.Cost.Known && r.Cost.AtLeast)
 	t.Cost += model.Cents(n) * r.Cost.Cents
 }

@@ -109,7 +109,7 @@ func (r *Root) spendWords() []string {
 	if tally.CostUnknown == r.fleet.Len() {
 		return []string{""}
 	}
-	total, unknown, unknownSign, rate := tally.Cost.String(), "", "", ""
+	total, unknown, unknownSign, rate := tally.Spent().String(), "", "", ""
 	if tally.CostUnknown > 0 {
 		unknown, unknownSign = fmt.Sprintf(" + %d unknown", tally.CostUnknown), "+?"
 	}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -111,14 +112,18 @@ type rig struct {
 	rt.Session
 	dir   string
 	store store.Store
+	// ahead is how far the runner's clock has been moved on.
+	ahead *atomic.Int64
 }
 
+func (r rig) clock(string) time.Time { return time.Now().Add(time.Duration(r.ahead.Load())) }
+
 func newRig(t *testing.T, launcher acpclient.Launcher, command func(dir string) []string, private ...string) rig {
-	r := rig{dir: t.TempDir(), store: store.NewMemory()}
+	r := rig{dir: t.TempDir(), store: store.NewMemory(), ahead: new(atomic.Int64)}
 	launcher.Command = func(context.Context, plug.Place) ([]string, error) { return command(r.dir), nil }
 	// The race detector would otherwise hold every exit up for a second.
 	machine := host.Machine{Env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + r.dir, "GORACE=atexit_sleep_ms=0"}}
-	r.Session = rt.Serve(t, runner.Config{Store: r.store, Agents: []agent.Kind{{Launch: launcher.Launch}}, Place: plug.Place{Machine: machine, Dir: r.dir, Own: plug.OwnFiles{Private: private}}}).New(500)
+	r.Session = rt.Serve(t, runner.Config{Clock: r.clock, IdleCheck: 20 * time.Millisecond, Store: r.store, Agents: []agent.Kind{{Launch: launcher.Launch}}, Place: plug.Place{Machine: machine, Dir: r.dir, Own: plug.OwnFiles{Private: private}}}).New(500)
 	return r
 }
 

@@ -51,10 +51,18 @@ func (l *stderrLog) cause() string {
 		switch {
 		case routineLine.MatchString(line):
 		case errorLine.MatchString(line):
-			return strings.ToValidUTF8(line[:min(len(line), causeLimit)], "")
+			return wholeWords(line)
 		case last == "" && len(line) <= causeLimit:
 			last = line
 		}
 	}
 	return last
+}
+
+// wholeWords cuts a long line between words, since half a secret could no longer be recognised and masked.
+func wholeWords(line string) string {
+	if len(line) <= causeLimit {
+		return line
+	}
+	return line[:strings.LastIndexByte(line[:causeLimit], ' ')+1] + "…"
 }

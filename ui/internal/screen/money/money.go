@@ -46,7 +46,7 @@ func (s *money) Refresh() screen.Action {
 	var near, others []*model.Row
 	for r := range s.env.Fleet().All() {
 		switch {
-		case r.Cost.Cents == 0:
+		case r.Cost.Cents == 0 && !r.Cost.UnderACent:
 		case fleet.NearCap(r):
 			near = append(near, r)
 		default:
@@ -79,7 +79,7 @@ func fact(width int, label string, words text.Span) []*text.Line {
 
 func (s *money) View(width, height int) []*text.Line {
 	tally := s.env.Fleet().Tally()
-	total := fmt.Sprintf("%s over %s", tally.Cost, humanize.Count(s.env.Fleet().Len()-tally.CostUnknown, "session"))
+	total := fmt.Sprintf("%s over %s", tally.Spent(), humanize.Count(s.env.Fleet().Len()-tally.CostUnknown, "session"))
 	if tally.CostUnknown > 0 {
 		total += fmt.Sprintf(", which leaves out %d whose cost is not known", tally.CostUnknown)
 	}
