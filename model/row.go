@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// SessionKey names a session among those of several sources.
+// SessionKey names a session on one board, by that board's name for its source. What is stored goes by [SourceID].
 type SessionKey struct {
 	Source string
 	ID     string
@@ -45,8 +45,10 @@ func (l Link) Current() bool { return l.State != Stale && l.State != CatchingUp 
 // Row is one session on a board. A row is never changed once it is handed out.
 type Row struct {
 	Summary
-	Source string
-	Link   Link
+	// Source is this board's name for the source, and SourceID what it is everywhere.
+	Source   string
+	SourceID SourceID
+	Link     Link
 	// Preview is the text that the agent is writing.
 	Preview string
 	// Sent holds the ids of calls that this board has answered, or is
@@ -119,6 +121,7 @@ func (r *Row) Key() SessionKey { return SessionKey{Source: r.Source, ID: r.ID} }
 // Health is the state of one source.
 type Health struct {
 	Name string
+	ID   SourceID
 	// Runner is set for our own runner, which needs no agent named for a new session.
 	Runner bool
 	// Listed is set once the source has given its whole list of sessions.
@@ -148,6 +151,7 @@ type Blindness struct {
 // FailedRun is a scheduled run that failed to start, and so made no session.
 type FailedRun struct {
 	Source, ID, Deployment string
+	SourceID               SourceID
 	At                     time.Time
 	Error                  string
 	// Earlier counts the runs of the same deployment that lately failed before it.

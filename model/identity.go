@@ -1,0 +1,62 @@
+package model
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+)
+
+// SourceID is what a source is in every process and every run, whatever each calls it. All that is stored goes by it.
+// It gives away none of its parts, and is safe in a file's name. It is "" for a log on disk, which has no source.
+type SourceID string
+
+const (
+	runnerPrefix = "runner-"
+	hostedPrefix = "hosted-"
+	// These stand between the two parts of a hosted source's identity.
+	byWorkspace  = "-w"
+	byCredential = "-k"
+)
+
+// RunnerID identifies a runner by its store's id, whatever its port.
+func RunnerID(store string) SourceID { return SourceID(runnerPrefix + digest(store)) }
+
+// UnstatedRunnerID stands in for a runner that has not said which store it has.
+func UnstatedRunnerID(url string) SourceID { return SourceID("address-" + digest(normalURL(url))) }
+
+// HostedID identifies a hosted source by its URL and workspace. Where no workspace is given, the credential
+// chooses one, and so stands in for it: a fixed key itself, or the name of whatever fetches a changing one.
+func HostedID(url, workspace, credential string) SourceID {
+	account := byWorkspace + digest(workspace)
+	if workspace == "" {
+		account = byCredential + digest(credential)
+	}
+	return SourceID(hostedPrefix + digest(normalURL(url)) + account)
+}
+
+// MayBe reports whether two identities could stand for one source. That is so for a new key to the same hosted
+// service, and for a runner from before it stated its store. It is for what must not be lost, such as a note or a deny.
+func (id SourceID) MayBe(other SourceID) bool {
+	a, b := string(id), string(other)
+	switch {
+	case a == b || a == "" || b == "":
+		return true
+	case strings.HasPrefix(a, hostedPrefix) != strings.HasPrefix(b, hostedPrefix):
+		return false
+	case !strings.HasPrefix(a, hostedPrefix):
+		return strings.HasPrefix(a, runnerPrefix) != strings.HasPrefix(b, runnerPrefix)
+	}
+	service, _, aByKey := strings.Cut(a, byCredential)
+	otherService, _, bByKey := strings.Cut(b, byCredential)
+	return aByKey && strings.HasPrefix(b, service) || bByKey && strings.HasPrefix(a, otherService)
+}
+
+func normalURL(url string) string {
+	url = strings.ToLower(strings.TrimRight(url, "/"))
+	return strings.Replace(url, "://localhost:", "://127.0.0.1:", 1)
+}
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:8])
+}
