@@ -7,13 +7,11 @@ import (
 	"blaiseboard/internal/testkit/surface"
 )
 
-func TestReleasedGoNamesRemain(t *testing.T) {
+func TestTheNamesThatTheReleasedExamplesUseRemain(t *testing.T) {
 	t.Parallel()
-	var lines []string
-	for _, pkg := range surface.Load(t, ".", "./model", "./feed", "./ui") {
-		lines = append(lines, surface.GoAPI(pkg)...)
+	if loaded := surface.Load(t, ".", "./testdata/released/examples"); len(loaded) != 1 {
+		t.Errorf("loaded %v, want the released examples", loaded)
 	}
-	surface.Check(t, "go", lines)
 }
 
 // jsonFormats gives the type behind each kind of JSON that another program reads or sends.

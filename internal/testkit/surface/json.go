@@ -5,7 +5,29 @@ import (
 	"go/types"
 	"reflect"
 	"strings"
+	"testing"
+
+	"golang.org/x/tools/go/packages"
+
+	"blaiseboard/internal/testkit"
 )
+
+// Load type-checks the packages that match the patterns, and returns them by import path.
+func Load(tb testing.TB, dir string, patterns ...string) map[string]*types.Package {
+	tb.Helper()
+	// Only from source does a package bring its unexported types.
+	mode := packages.NeedName | packages.NeedTypes | packages.NeedSyntax
+	loaded, err := packages.Load(&packages.Config{Dir: dir, Mode: mode}, patterns...)
+	testkit.Must(tb, err)
+	byPath := map[string]*types.Package{}
+	for _, pkg := range loaded {
+		if len(pkg.Errors) > 0 {
+			tb.Fatalf("%s does not compile: %v", pkg.PkgPath, pkg.Errors)
+		}
+		byPath[pkg.PkgPath] = pkg.Types
+	}
+	return byPath
+}
 
 // JSONFields lists the path and the JSON kind of every value that a type writes.
 // It names no Go type, so those are free to move and to be renamed.

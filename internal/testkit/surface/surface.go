@@ -1,5 +1,5 @@
 // Package surface guards what other programs rely on. It lists commands, flags,
-// config keys, JSON fields and exported Go names, one fact to a line, and compares
+// config keys and JSON fields, one fact to a line, and compares
 // them with the listings of the last release in testdata/released.
 package surface
 

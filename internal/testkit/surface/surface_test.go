@@ -15,65 +15,26 @@ import (
 	"blaiseboard/internal/testkit"
 )
 
-const releasedSource = `package api
+const releasedSource = "package api; type Row struct { ID string `json:\"id\"`; Cost int }"
 
-import inner "m/internal/old"
-
-type Rule = inner.Rule
-type Desk interface{ Add(rule Rule) error }
-type Row struct {
-	ID   string ` + "`json:\"id\"`" + `
-	Cost int
-}
-const Running = "running"
-func (r Row) Key() string { return "" }
-func Run(desk Desk, rows ...Row) {}
-`
-
-// anyPackage answers every import with a package that holds a Rule.
-type anyPackage struct{ t *testing.T }
-
-func (a anyPackage) Import(path string) (*types.Package, error) {
-	return compile(a.t, path, "package inner\ntype Rule struct{ Name string }"), nil
-}
-
-func compile(t *testing.T, path, source string) *types.Package {
-	positions := token.NewFileSet()
-	file, err := parser.ParseFile(positions, "api.go", source, 0)
-	testkit.Must(t, err)
-	pkg, err := (&types.Config{Importer: anyPackage{t}}).Check(path, positions, []*ast.File{file}, nil)
-	testkit.Must(t, err)
-	return pkg
-}
-
-func TestTheGuardFailsOnEachBreakAndOnNoAddition(t *testing.T) {
+func TestTheGuardFailsOnALostJSONFieldAndOnNoAddition(t *testing.T) {
 	listing := func(source string) []string {
-		pkg := compile(t, "m/api", source)
-		return append(GoAPI(pkg), JSONFields("row", pkg.Scope().Lookup("Row").Type())...)
+		positions := token.NewFileSet()
+		file, err := parser.ParseFile(positions, "api.go", source, 0)
+		testkit.Must(t, err)
+		pkg, err := new(types.Config).Check("api", positions, []*ast.File{file}, nil)
+		testkit.Must(t, err)
+		return JSONFields("row", pkg.Scope().Lookup("Row").Type())
 	}
 	for _, change := range []struct{ old, new, lost string }{
-		{"func Run(", "func Start(", "api.Run func"},
-		{"rows ...Row", "rows []Row", "api.Run func"},
-		{"error }", "error; Close() }", "api.Desk type interface"},
-		{"Cost int", "Cost int64", "api.Row.Cost field int"},
-		{"Cost int", "Cost int; tags []string", "api.Row is comparable"},
-		{"(r Row)", "(r *Row)", "api.Row.Key needs no pointer"},
-		{`"running"`, `"busy"`, "api.Running const"},
 		{`json:"id"`, `json:"key"`, "row.id string"},
 		{"Cost int", "Cost string", "row.Cost number"},
-
 		{"Cost int", "Cost int; Title string", ""},
-		{"const Running", "func (Row) New() {}; type More int; const Running", ""},
-		{"desk Desk", "d Desk", ""},
-		{"internal/old", "api/internal/moved", ""},
-		{"rule Rule", "rule inner.Rule", ""},
+		{"ID string", "Key string", ""},
 	} {
 		testkit.Contains(t, releasedSource, change.old)
 		changed := strings.Replace(releasedSource, change.old, change.new, 1)
-		lost := strings.Join(Missing(listing(releasedSource), listing(changed)), "\n")
-		if !strings.Contains(lost, change.lost) || change.lost == "" && lost != "" {
-			t.Errorf("%q in place of %q lost %q, want %q", change.new, change.old, lost, change.lost)
-		}
+		testkit.Equal(t, strings.Join(Missing(listing(releasedSource), listing(changed)), "\n"), change.lost)
 	}
 }
 
