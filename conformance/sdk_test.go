@@ -14,7 +14,7 @@ import (
 	"github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
 
 	"blaiseboard/internal/demo"
-	rt "blaiseboard/internal/runner/runnertest"
+	"blaiseboard/internal/testkit"
 )
 
 type streamed = sdk.BetaManagedAgentsStreamSessionEventsUnion
@@ -33,15 +33,15 @@ func budgetOf(cents string) sdk.BetaManagedAgentsBudgetLimitParam {
 func createSession(t *testing.T, api *sdk.BetaService, params sdk.BetaSessionNewParams) *sdk.BetaManagedAgentsSession {
 	t.Helper()
 	agents, err := api.Agents.List(t.Context(), sdk.BetaAgentListParams{})
-	rt.Check(t, err)
+	testkit.Must(t, err)
 	environments, err := api.Environments.List(t.Context(), sdk.BetaEnvironmentListParams{})
-	rt.Check(t, err)
+	testkit.Must(t, err)
 	requireFields(t, agents.Data[0])
 	requireFields(t, environments.Data[0])
 	params.Agent.OfBetaManagedAgentsAgent = &sdk.BetaManagedAgentsAgentParams{ID: agents.Data[0].ID}
 	params.EnvironmentID = environments.Data[0].ID
 	session, err := api.Sessions.New(t.Context(), params)
-	rt.Check(t, err)
+	testkit.Must(t, err)
 	requireFields(t, *session)
 	return session
 }
@@ -118,33 +118,33 @@ func TestCreateStreamConfirmAndArchive(t *testing.T) {
 		ctx := t.Context()
 		session := createSession(t, api, sdk.BetaSessionNewParams{Title: sdk.String("From the SDK")})
 		events := openStream(t, api, session.ID)
-		rt.Check(t, send(t, api, session.ID, sdk.BetaManagedAgentsEventParamsUnion{OfUserMessage: message("run make test")}))
+		testkit.Must(t, send(t, api, session.ID, sdk.BetaManagedAgentsEventParamsUnion{OfUserMessage: message("run make test")}))
 		said, previewed := readUntil(t, events, "agent.message")
-		rt.Equal(t, previewed, said.AsAgentMessage().Content[0].Text)
+		testkit.Equal(t, previewed, said.AsAgentMessage().Content[0].Text)
 		call, _ := readUntil(t, events, "agent.tool_use")
-		rt.Equal(t, call.AsAgentToolUse().Input["command"], any("make test"))
+		testkit.Equal(t, call.AsAgentToolUse().Input["command"], any("make test"))
 		idle, _ := readUntil(t, events, "session.status_idle")
-		rt.Equal(t, idle.AsSessionStatusIdle().StopReason.AsRequiresAction().EventIDs, []string{call.ID})
+		testkit.Equal(t, idle.AsSessionStatusIdle().StopReason.AsRequiresAction().EventIDs, []string{call.ID})
 
 		requireStatus(t, send(t, api, session.ID, sdk.BetaManagedAgentsEventParamsUnion{OfUserMessage: message("hurry")}), http.StatusBadRequest)
-		rt.Check(t, send(t, api, session.ID, sdk.BetaManagedAgentsEventParamsUnion{
+		testkit.Must(t, send(t, api, session.ID, sdk.BetaManagedAgentsEventParamsUnion{
 			OfUserToolConfirmation: &sdk.BetaManagedAgentsUserToolConfirmationEventParams{ToolUseID: call.ID, Result: "allow"},
 		}))
 		result, _ := readUntil(t, events, "agent.tool_result")
-		rt.Equal(t, result.ToolUseID, call.ID)
+		testkit.Equal(t, result.ToolUseID, call.ID)
 		idle, _ = readUntil(t, events, "session.status_idle")
-		rt.Equal(t, idle.StopReason.Type, "end_turn")
+		testkit.Equal(t, idle.StopReason.Type, "end_turn")
 
 		var archived *sdk.BetaManagedAgentsSession
-		rt.Eventually(t, "it can be archived", func() bool {
+		testkit.Eventually(t, "it can be archived", func() bool {
 			archived, _ = api.Sessions.Archive(ctx, session.ID, sdk.BetaSessionArchiveParams{})
 			return archived != nil
 		})
-		rt.Equal(t, archived.ArchivedAt.IsZero(), false)
+		testkit.Equal(t, archived.ArchivedAt.IsZero(), false)
 		readUntil(t, events, "session.status_terminated")
 
 		_, err := api.Sessions.Delete(ctx, session.ID, sdk.BetaSessionDeleteParams{})
-		rt.Check(t, err)
+		testkit.Must(t, err)
 		readUntil(t, events, "session.deleted")
 		_, err = api.Sessions.Get(ctx, session.ID, sdk.BetaSessionGetParams{})
 		requireStatus(t, err, http.StatusNotFound)
@@ -155,22 +155,22 @@ func TestUpdateRaisesAndRemovesTheBudget(t *testing.T) {
 	eachServer(t, func(t *testing.T, api *sdk.BetaService) {
 		session := createSession(t, api, sdk.BetaSessionNewParams{Budget: budgetOf("1"), Metadata: map[string]string{"team": "web"}})
 		events := openStream(t, api, session.ID)
-		rt.Check(t, send(t, api, session.ID, sdk.BetaManagedAgentsEventParamsUnion{OfUserMessage: message("hello")}))
+		testkit.Must(t, send(t, api, session.ID, sdk.BetaManagedAgentsEventParamsUnion{OfUserMessage: message("hello")}))
 		idle, _ := readUntil(t, events, "session.status_idle")
-		rt.Equal(t, idle.StopReason.Type, "budget_reached")
+		testkit.Equal(t, idle.StopReason.Type, "budget_reached")
 
 		updated, err := api.Sessions.Update(t.Context(), session.ID, sdk.BetaSessionUpdateParams{
 			Title: sdk.String("Renamed"), Budget: budgetOf("500"), Metadata: map[string]string{"ticket": "7"},
 		})
-		rt.Check(t, err)
-		rt.Equal(t, []string{updated.Title, updated.Budget.MaxListCost.Amount, updated.Usage.ListCost.Amount}, []string{"Renamed", "500", "1"})
-		rt.Equal(t, updated.Metadata, map[string]string{"team": "web", "ticket": "7"})
+		testkit.Must(t, err)
+		testkit.Equal(t, []string{updated.Title, updated.Budget.MaxListCost.Amount, updated.Usage.ListCost.Amount}, []string{"Renamed", "500", "1"})
+		testkit.Equal(t, updated.Metadata, map[string]string{"team": "web", "ticket": "7"})
 		idle, _ = readUntil(t, events, "session.status_idle")
-		rt.Equal(t, idle.StopReason.Type, "end_turn")
+		testkit.Equal(t, idle.StopReason.Type, "end_turn")
 
 		updated, err = api.Sessions.Update(t.Context(), session.ID, sdk.BetaSessionUpdateParams{Budget: param.NullStruct[sdk.BetaManagedAgentsBudgetLimitParam]()})
-		rt.Check(t, err)
-		rt.Equal(t, updated.JSON.Budget.Raw(), respjson.Null)
+		testkit.Must(t, err)
+		testkit.Equal(t, updated.JSON.Budget.Raw(), respjson.Null)
 	})
 }
 
@@ -186,11 +186,11 @@ func TestListsPageThrough(t *testing.T) {
 		for sessions.Next() {
 			listed = append(listed, sessions.Current().ID)
 		}
-		rt.Check(t, sessions.Err())
-		rt.Equal(t, listed[:5], made)
+		testkit.Must(t, sessions.Err())
+		testkit.Equal(t, listed[:5], made)
 
 		session := createSession(t, api, sdk.BetaSessionNewParams{InitialEvents: []sdk.BetaSessionNewParamsInitialEventUnion{{OfUserMessage: message("hello")}}})
-		rt.Eventually(t, "the history holds the whole turn", func() bool {
+		testkit.Eventually(t, "the history holds the whole turn", func() bool {
 			var types []string
 			history := api.Sessions.Events.ListAutoPaging(t.Context(), session.ID, sdk.BetaSessionEventListParams{
 				Limit: sdk.Int(1), Types: []sdk.BetaManagedAgentsSessionEventType{"user.message", "agent.message", "session.status_idle"},
@@ -198,7 +198,7 @@ func TestListsPageThrough(t *testing.T) {
 			for history.Next() {
 				types = append(types, history.Current().Type)
 			}
-			rt.Check(t, history.Err())
+			testkit.Must(t, history.Err())
 			return strings.Join(types, " ") == "user.message agent.message session.status_idle"
 		})
 	})
@@ -206,11 +206,11 @@ func TestListsPageThrough(t *testing.T) {
 
 func TestSDKReadsEveryEventOfTheDemo(t *testing.T) {
 	server, err := demo.Start(t.Context(), demo.Options{})
-	rt.Check(t, err)
+	testkit.Must(t, err)
 	defer server.Close()
 	api := connect(server.URL, server.Token)
 	page, err := api.Sessions.List(t.Context(), sdk.BetaSessionListParams{IncludeArchived: sdk.Bool(true)})
-	rt.Check(t, err)
+	testkit.Must(t, err)
 	types := map[string]bool{}
 	for _, session := range page.Data {
 		requireFields(t, session)
@@ -223,9 +223,9 @@ func TestSDKReadsEveryEventOfTheDemo(t *testing.T) {
 				t.Errorf("the SDK does not know %s", event.Type)
 			}
 		}
-		rt.Check(t, history.Err())
+		testkit.Must(t, history.Err())
 	}
-	rt.Equal(t, types["blaise.hook"] && types["blaise.environment"] && types["agent.custom_tool_use"], true)
+	testkit.Equal(t, types["blaise.hook"] && types["blaise.environment"] && types["agent.custom_tool_use"], true)
 
 	_, err = connect(server.URL, "wrong").Sessions.List(t.Context(), sdk.BetaSessionListParams{})
 	requireStatus(t, err, http.StatusUnauthorized)

@@ -8,15 +8,16 @@ import (
 
 	"blaiseboard/internal/demo"
 	rt "blaiseboard/internal/runner/runnertest"
+	"blaiseboard/internal/testkit"
 )
 
-func TestMain(m *testing.M) { rt.Main(m) }
+func TestMain(m *testing.M) { testkit.Main(m) }
 
 // eachServer runs a test against every way of starting our server.
 func eachServer(t *testing.T, test func(*testing.T, *anthropic.BetaService)) {
 	t.Run("demo", func(t *testing.T) {
 		server, err := demo.Start(t.Context(), demo.Options{Sessions: 1})
-		rt.Check(t, err)
+		testkit.Must(t, err)
 		t.Cleanup(func() { _ = server.Close() })
 		test(t, connect(server.URL, server.Token))
 	})
@@ -29,7 +30,7 @@ func eachServer(t *testing.T, test func(*testing.T, *anthropic.BetaService)) {
 func connect(url, token string) *anthropic.BetaService {
 	client := anthropic.NewClient(
 		option.WithoutEnvironmentDefaults(), option.WithBaseURL(url), option.WithAPIKey(token),
-		option.WithMaxRetries(0), option.WithRequestTimeout(rt.Patience),
+		option.WithMaxRetries(0), option.WithRequestTimeout(testkit.Patience),
 	)
 	return &client.Beta
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
 
 	"blaiseboard/feed"
-	rt "blaiseboard/internal/runner/runnertest"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/hostmock"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
@@ -92,7 +92,7 @@ func benchmarkReader(b *testing.B, open streamReader) {
 
 func reduceOnBoard(b *testing.B, url string) (readAll, stop func()) {
 	board, err := feed.New(feed.Options{Sources: []feed.Source{{Name: "bench", URL: url, Key: hostmock.Key}}})
-	rt.Check(b, err)
+	testkit.Must(b, err)
 	view := board.View()
 	board.Start()
 	until := func(what string, met func(*model.Row) bool) *model.Row {
@@ -110,10 +110,10 @@ func reduceOnBoard(b *testing.B, url string) (readAll, stop func()) {
 	until("the row is live", func(row *model.Row) bool { return row.Link.State == model.Live })
 	readAll = func() {
 		row := until("the row has every event", func(row *model.Row) bool { return row.Events >= streamEvents })
-		rt.Equal(b, row.Events, streamEvents)
-		rt.Equal(b, row.State, model.Finished)
+		testkit.Equal(b, row.Events, streamEvents)
+		testkit.Equal(b, row.State, model.Finished)
 	}
-	return readAll, func() { rt.Check(b, board.Close()) }
+	return readAll, func() { testkit.Must(b, board.Close()) }
 }
 
 func decodeWithSDK(b *testing.B, url string) (readAll, stop func()) {
@@ -125,17 +125,17 @@ func decodeWithSDK(b *testing.B, url string) (readAll, stop func()) {
 				b.Fatalf("the stream ended after %d events: %v", n, events.Err())
 			}
 		}
-		rt.Equal(b, events.Current().Type, string(model.SessionIdle))
+		testkit.Equal(b, events.Current().Type, string(model.SessionIdle))
 	}
 	return readAll, func() { _ = events.Close() }
 }
 
 func discardBytes(b *testing.B, url string) (readAll, stop func()) {
 	resp, err := http.Get(url + "/v1/sessions/" + streamSession + "/events/stream") //nolint:bodyclose // stop closes it.
-	rt.Check(b, err)
+	testkit.Must(b, err)
 	readAll = func() {
 		_, err := io.CopyN(io.Discard, resp.Body, int64(len(greeting)+len(frames())))
-		rt.Check(b, err)
+		testkit.Must(b, err)
 	}
 	return readAll, func() { _ = resp.Body.Close() }
 }

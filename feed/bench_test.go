@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/hostmock"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
@@ -71,7 +72,7 @@ func BenchmarkWithinTheRateLimit(b *testing.B) {
 		s.Emit("running", "call "+call+" bash ask make", "idle requires_action "+call)
 		right(s)
 		took := time.Since(asked)
-		wiretest.Must(b, board.do(model.ActionAllow, s.ID, call))
+		testkit.Must(b, board.do(model.ActionAllow, s.ID, call))
 		return took
 	}
 	var watched, unwatched time.Duration

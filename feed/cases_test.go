@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
 )
@@ -12,7 +13,7 @@ import (
 // The captures and written cases lie beside the checkout. The reducer's scripts hold a small case of each kind.
 func TestLogsThatOthersWroteGiveTheRightReason(t *testing.T) {
 	t.Parallel()
-	dir := wiretest.Root(t, "..", "shared", "cases")
+	dir := testkit.Root(t, "..", "shared", "cases")
 	if _, err := os.Stat(dir); err != nil {
 		t.Skip("the cases are not beside this checkout, in ../shared/cases")
 	}
@@ -31,7 +32,7 @@ func TestLogsThatOthersWroteGiveTheRightReason(t *testing.T) {
 		"session-and-events.json":              {model.Finished, ""},
 	} {
 		sessions, err := Files{Paths: []string{dir + "/" + file}}.Explain()
-		wiretest.Must(t, err)
+		testkit.Must(t, err)
 		if row := sessions[0].Row; row.State != want.state || !strings.Contains(row.Reason, want.reason) {
 			t.Errorf("%s is %s: %s", file, row.State, row.Reason)
 		}
@@ -43,7 +44,7 @@ func TestASessionSavedWithItsEventsReadsUnderItsOwnID(t *testing.T) {
 	session, events := `"session": {"id": "sesn_9", "title": "Tides"}`, "\"events\": [\n"+string(wiretest.Event(1, "idle end_turn").Raw)
 	for _, content := range []string{"{" + session + ",\n" + events + "]}", "{" + events + "], " + session + "}"} {
 		sessions, err := Files{Paths: []string{"-"}, Stdin: strings.NewReader(content)}.Explain()
-		wiretest.Must(t, err)
+		testkit.Must(t, err)
 		if row := sessions[0].Row; row.ID != "sesn_9" || row.Title != "Tides" || row.State != model.Finished {
 			t.Errorf("%+v", row)
 		}

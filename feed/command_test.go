@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/hostmock"
-	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
 )
 
@@ -81,7 +81,7 @@ func TestARefusedAnswerLeavesTheCallWaiting(t *testing.T) {
 		t.Errorf("%+v", row)
 	}
 	host.Intercept(nil)
-	wiretest.Must(t, board.do(model.ActionAllow, "s", "c1"))
+	testkit.Must(t, board.do(model.ActionAllow, "s", "c1"))
 }
 
 func TestRefusalsOfThePlatformAreReported(t *testing.T) {
@@ -122,8 +122,8 @@ func TestALostReplyIsSettledByTheHistory(t *testing.T) {
 	s, board := host.Add("s", "", waits...), watch(t, host.URL)
 	board.is("s", model.NeedsAction)
 	loseReplies(host, nil)
-	wiretest.Must(t, board.do(model.ActionAllow, "s", "c1"))
-	wiretest.Must(t, board.do(model.ActionSend, "s", ""))
+	testkit.Must(t, board.do(model.ActionAllow, "s", "c1"))
+	testkit.Must(t, board.do(model.ActionSend, "s", ""))
 	if got := s.Verdicts("c1"); len(got) != 1 || strings.Count(string(bytes.Join(s.History(), nil)), "Please continue") != 1 {
 		t.Errorf("verdicts %v in %s", got, bytes.Join(s.History(), nil))
 	}
@@ -204,12 +204,12 @@ func TestEndInterruptsAndThenArchivesUntilItIsTaken(t *testing.T) {
 		}
 		return tooSoon
 	})
-	wiretest.Must(t, board.do(model.ActionEnd, "s", ""))
+	testkit.Must(t, board.do(model.ActionEnd, "s", ""))
 	if posts := host.Requests(http.MethodPost); len(posts) != 4 || !strings.Contains(posts[0].Body, "user.interrupt") {
 		t.Errorf("%+v", posts)
 	}
 	board.is("s", model.Terminated)
-	wiretest.Must(t, board.do(model.ActionDelete, "s", ""))
+	testkit.Must(t, board.do(model.ActionDelete, "s", ""))
 	board.until("s", func(r *model.Row) bool { return r.Reason == "deleted" })
 }
 

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/hostmock"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
@@ -129,7 +130,7 @@ func TestASourceThatHangsDoesNotHoldUpAnother(t *testing.T) {
 	up.Add("s", "", waits...)
 	board := watch(t, up.URL, func(o *Options) { o.Sources = append([]Source{{Name: "down", URL: down.URL}}, o.Sources...) })
 	board.is("s", model.NeedsAction)
-	wiretest.Must(t, board.do(model.ActionAllow, "s", "c1"))
+	testkit.Must(t, board.do(model.ActionAllow, "s", "c1"))
 	if h := board.latest.Sources; h[0].Listed || !h[1].Listed {
 		t.Errorf("%+v", h)
 	}
@@ -180,7 +181,7 @@ func TestTheCacheShowsAtOnceAndSavesReads(t *testing.T) {
 	for _, s := range sessions {
 		first.is(s.ID, s.Summary().State)
 	}
-	wiretest.Must(t, first.close())
+	testkit.Must(t, first.close())
 	sessions[1].Emit(waits...)
 	host.Remove(sessions[2])
 	host.Stop()
@@ -212,10 +213,10 @@ func TestTheCacheShowsAtOnceAndSavesReads(t *testing.T) {
 
 func TestTheFrozenCacheOpens(t *testing.T) {
 	t.Parallel()
-	for sample, rows := range map[string]int{wiretest.Read(t, "testdata/cache-v1.json"): 1, wiretest.Read(t, "testdata/cache-v2.json"): 1, `{"version":3,"sessions":[{"id":"s"}]}`: 0, "{torn": 0} {
+	for sample, rows := range map[string]int{testkit.Read(t, "testdata/cache-v1.json"): 1, testkit.Read(t, "testdata/cache-v2.json"): 1, `{"version":3,"sessions":[{"id":"s"}]}`: 0, "{torn": 0} {
 		board, err := New(Options{Sources: []Source{sourceAt("http://127.0.0.1:9")}, CacheDir: t.TempDir()})
-		wiretest.Must(t, err)
-		wiretest.Must(t, os.WriteFile(filepath.Clean(board.sources()[0].cachePath()), []byte(sample), 0o600))
+		testkit.Must(t, err)
+		testkit.Must(t, os.WriteFile(filepath.Clean(board.sources()[0].cachePath()), []byte(sample), 0o600))
 		board.sources()[0].restore(true)
 		got := board.View().Update().Rows
 		if len(got) != rows || rows == 1 && (got[0].State != model.BudgetReached || got[0].Cost.Cents != 204 || got[0].Title != "Upgrade the client") {
@@ -235,11 +236,11 @@ func TestSinceAndAgentNarrowTheList(t *testing.T) {
 		for _, o := range options {
 			o.Sources = []Source{sourceAt(host.URL)}
 			board, err := New(o)
-			wiretest.Must(t, err)
+			testkit.Must(t, err)
 			if rows, err := board.ReadAll(t.Context()); len(rows) != want || err != nil {
 				t.Errorf("%+v: %d rows, %v", o, len(rows), err)
 			}
-			wiretest.Must(t, board.Close())
+			testkit.Must(t, board.Close())
 		}
 	}
 }

@@ -25,7 +25,7 @@ type viewer struct {
 
 func open(tb testing.TB, files Files) *viewer {
 	replay, err := files.Replay()
-	wiretest.Must(tb, err)
+	testkit.Must(tb, err)
 	tb.Cleanup(replay.Close)
 	return &viewer{replay, map[string]*model.Row{}}
 }
@@ -45,7 +45,7 @@ func (v *viewer) at(moment int) map[string]*model.Row {
 func TestEveryMomentOfARecordingIsAsItWasLive(t *testing.T) {
 	t.Parallel()
 	server, err := demo.Start(t.Context(), demo.Options{Token: hostmock.Key})
-	wiretest.Must(t, err)
+	testkit.Must(t, err)
 	url, cut := faults.Cutter(t, server.URL)
 	path := filepath.Join(t.TempDir(), "shift.jsonl")
 	board := watch(t, url, func(o *Options) { o.Record = path })
@@ -78,7 +78,7 @@ func TestEveryMomentOfARecordingIsAsItWasLive(t *testing.T) {
 		})
 	}
 	look()
-	wiretest.Must(t, board.close())
+	testkit.Must(t, board.close())
 	replay := open(t, Files{Paths: []string{path}})
 	for i := len(samples) - 1; i >= 0; i-- {
 		live := samples[i]

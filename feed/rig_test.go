@@ -41,10 +41,10 @@ func watch(tb testing.TB, url string, tweaks ...func(*Options)) *rig {
 		tweak(&options)
 	}
 	board, err := New(options)
-	wiretest.Must(tb, err)
+	testkit.Must(tb, err)
 	r := &rig{View: board.View(), tb: tb, rows: map[string]*model.Row{}, close: sync.OnceValue(board.Close)}
 	board.Start()
-	tb.Cleanup(func() { wiretest.Must(tb, r.close()) })
+	tb.Cleanup(func() { testkit.Must(tb, r.close()) })
 	return r
 }
 

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/hostmock"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
@@ -19,7 +20,7 @@ func TestRealCapturesServedOverHTTP(t *testing.T) {
 		host := hostmock.Start(t)
 		s := host.Add("s", "")
 		s.Freeze(`{"id":"s","status":"idle"}`)
-		content := wiretest.Read(t, capture.File)
+		content := testkit.Read(t, capture.File)
 		isJSON := strings.HasSuffix(capture.File, ".json")
 		host.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
 			if isJSON && isHistory(r) {
@@ -211,7 +212,7 @@ func TestAnUnreadableEventShowsAsSuchAndAllowsNothing(t *testing.T) {
 				t.Errorf("event 2 is %s; %d streams; %+v", e.Type, count(host, "/stream"), row)
 			}
 			wantError(t, board.do(model.ActionAllow, "s", "c1"), "has not been seen")
-			wiretest.Must(t, board.do(model.ActionDeny, "s", "c1"))
+			testkit.Must(t, board.do(model.ActionDeny, "s", "c1"))
 		})
 	}
 }

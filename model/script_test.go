@@ -6,13 +6,14 @@ import (
 	"strings"
 	"testing"
 
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
 )
 
 func TestScripts(t *testing.T) {
 	for _, file := range []string{"states.txt", "protocol.txt", "background.txt", "imported.txt", "repeats.txt"} {
-		for _, script := range strings.Split(wiretest.Read(t, filepath.Join("testdata", file)), "\n== ")[1:] {
+		for _, script := range strings.Split(testkit.Read(t, filepath.Join("testdata", file)), "\n== ")[1:] {
 			lines := strings.Split(strings.TrimSpace(script), "\n")
 			t.Run(lines[0], func(t *testing.T) { runScript(t, lines[1:]) })
 		}
@@ -27,7 +28,7 @@ func runScript(t *testing.T, lines []string) {
 			s.SetUnread(true)
 		case "object":
 			o, err := model.DecodeObject([]byte(`{"id":"s",` + rest[1:]))
-			wiretest.Must(t, err)
+			testkit.Must(t, err)
 			s.Observe(o)
 		case "=>":
 			got := facts(s.Summary())

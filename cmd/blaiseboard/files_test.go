@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"blaiseboard/feed"
-	rt "blaiseboard/internal/runner/runnertest"
 	"blaiseboard/internal/setup/discovery"
 	"blaiseboard/internal/testkit"
 )
@@ -15,10 +14,10 @@ func TestExportReplacesNoFileWithoutForce(t *testing.T) {
 	s := newScript(t)
 	s.host.Add("s", "", waits...)
 	s.Write("shift.jsonl", "a recording")
-	rt.Contains(t, s.sh(1, "export s -o shift.jsonl"), "shift.jsonl exists", "--force")
-	rt.Equal(t, s.Read("shift.jsonl"), "a recording")
+	testkit.Contains(t, s.sh(1, "export s -o shift.jsonl"), "shift.jsonl exists", "--force")
+	testkit.Equal(t, s.Read("shift.jsonl"), "a recording")
 	s.sh(0, "export s -o shift.jsonl --force")
-	rt.Contains(t, s.Read("shift.jsonl"), "requires_action")
+	testkit.Contains(t, s.Read("shift.jsonl"), "requires_action")
 }
 
 func TestDoctorAndAllowAgreeWithNoHome(t *testing.T) {
@@ -26,15 +25,15 @@ func TestDoctorAndAllowAgreeWithNoHome(t *testing.T) {
 	s.host.Add("s", "", waits...)
 	s.Env = append(s.Env, "HOME=", "XDG_STATE_HOME=")
 	const cause = "neither HOME nor XDG_STATE_HOME is set"
-	rt.Contains(t, s.sh(1, "doctor"), cause)
-	rt.Contains(t, s.sh(0, "allow s c1 2>&1"), cause)
+	testkit.Contains(t, s.sh(1, "doctor"), cause)
+	testkit.Contains(t, s.sh(0, "allow s c1 2>&1"), cause)
 }
 
 func TestRulesTestNamesARuleThatMatchedNothing(t *testing.T) {
 	s := newScript(t)
 	s.host.Add("s", "", waits...)
 	s.Write("rules.yml", "rules:\n  - {verdict: allow, tool: bash, command: make}\n  - {name: keys, verdict: deny, tool: raed, path: secrets}\n")
-	rt.Contains(t, s.sh(0, "rules test --config rules.yml"), "Matched nothing: 1 rule\n  \"keys\": deny raed secrets\n")
+	testkit.Contains(t, s.sh(0, "rules test --config rules.yml"), "Matched nothing: 1 rule\n  \"keys\": deny raed secrets\n")
 }
 
 func TestRulesTestKnowsTheDirectoryOfAnAgentsOwnLog(t *testing.T) {
@@ -44,7 +43,7 @@ func TestRulesTestKnowsTheDirectoryOfAnAgentsOwnLog(t *testing.T) {
 		record+`"type":"assistant","uuid":"a","parentUuid":"u","message":{"id":"m","role":"assistant","content":[`+
 		`{"type":"tool_use","id":"c","name":"Edit","input":{"file_path":"/srv/shop/tax/a.py","old_string":"a","new_string":"b"}}]}}`+"\n")
 	s.Write("rules.yml", "rules:\n  - {verdict: allow, tool: edit, path: '**/*.py'}\n")
-	rt.Contains(t, s.sh(0, "rules test --config rules.yml s.jsonl"), "Would allow: 1 call")
+	testkit.Contains(t, s.sh(0, "rules test --config rules.yml s.jsonl"), "Would allow: 1 call")
 }
 
 func TestRulesReadFilesOnlyForARunnerThatIsWhollyHere(t *testing.T) {
@@ -62,6 +61,6 @@ func TestASearchTakesAFieldWithASpaceForWords(t *testing.T) {
 	s := newScript(t)
 	s.host.Add("s", "", "running", "usage 5", "call c0 bash allow x", "result c0 sh: 1: source: not found, state: broken")
 	for _, terms := range []string{"source: not found", "'state: broken'", "source:hosted found 'cost < 2' state:running"} {
-		rt.Contains(t, s.sh(0, "search "+terms), "not found")
+		testkit.Contains(t, s.sh(0, "search "+terms), "not found")
 	}
 }

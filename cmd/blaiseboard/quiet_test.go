@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	rt "blaiseboard/internal/runner/runnertest"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/hostmock"
 	"blaiseboard/internal/testkit/wiretest"
 )
@@ -35,7 +35,7 @@ func TestWaitAfterSendWaitsForTheNewTurnWhereTheHistoryLags(t *testing.T) {
 		return false
 	})
 	s.sh(0, "send s more")
-	rt.Contains(t, s.sh(6, "wait s --timeout 2s 2>&1"), "timed out")
+	testkit.Contains(t, s.sh(6, "wait s --timeout 2s 2>&1"), "timed out")
 }
 
 func TestWaitDoubtsAHistoryThatLagsWhateverTimeTheSourceHas(t *testing.T) {
@@ -45,7 +45,7 @@ func TestWaitDoubtsAHistoryThatLagsWhateverTimeTheSourceHas(t *testing.T) {
 	session.Lag(2)
 	session.Store(wiretest.Raw("later", time.Now().Add(2*time.Second-time.Hour), "idle budget_reached"))
 	s.sh(4, "wait s")
-	rt.Contains(t, s.sh(0, "doctor"), "its clock is ", " behind this machine's")
+	testkit.Contains(t, s.sh(0, "doctor"), "its clock is ", " behind this machine's")
 }
 
 func TestWaitAnswersFromTheHistoryWhereNoStreamOpens(t *testing.T) {
@@ -62,7 +62,7 @@ func TestWaitAnswersFromTheHistoryWhereNoStreamOpens(t *testing.T) {
 		}
 		return held
 	})
-	rt.Contains(t, s.sh(0, "wait s --timeout 2m"), "finished")
+	testkit.Contains(t, s.sh(0, "wait s --timeout 2m"), "finished")
 }
 
 func TestLsChecksTheRowsThatItListsForTheirState(t *testing.T) {
@@ -71,9 +71,9 @@ func TestLsChecksTheRowsThatItListsForTheirState(t *testing.T) {
 		id := []string{"first", "second"}[i]
 		session := s.addLongFinished(id)
 		session.Freeze("")
-		rt.Contains(t, s.sh(0, "ls --json state:finished"), id)
+		testkit.Contains(t, s.sh(0, "ls --json state:finished"), id)
 		session.Emit("message queued and the docs too")
-		rt.Equal(t, strings.Contains(s.sh(0, "ls --json "+terms), id), terms == "state:queued")
+		testkit.Equal(t, strings.Contains(s.sh(0, "ls --json "+terms), id), terms == "state:queued")
 	}
 }
 
@@ -81,17 +81,17 @@ func TestAnEndNamesTheWorkThatItCutsOff(t *testing.T) {
 	s := newScript(t)
 	s.addLongFinished("queued").Emit("message queued and the docs too")
 	s.host.Add("run", "", "running", `workflow_run.created {"workflow_run_id":"r"}`, "idle end_turn")
-	rt.Contains(t, s.sh(2, "end run"), "It has 1 workflow run open")
-	rt.Contains(t, s.sh(2, "end queued"), "That drops 1 queued message: “and the docs too”")
-	rt.Contains(t, s.sh(0, "end queued --yes 2>&1"), "That drops 1 queued message: “and the docs too”", "ended queued")
+	testkit.Contains(t, s.sh(2, "end run"), "It has 1 workflow run open")
+	testkit.Contains(t, s.sh(2, "end queued"), "That drops 1 queued message: “and the docs too”")
+	testkit.Contains(t, s.sh(0, "end queued --yes 2>&1"), "That drops 1 queued message: “and the docs too”", "ended queued")
 }
 
 func TestAReportSaysWhatItsFlagsLeftOut(t *testing.T) {
 	s := newScript(t)
 	s.host.Add("older", "", waits...)
 	report := s.sh(0, "report --since 10m")
-	rt.Contains(t, report, "**Left out:** sessions older than --since 10m", "## Still waiting\n\nNone of the sessions that were read.")
-	rt.Equal(t, strings.Contains(s.sh(0, "report"), "Left out"), false)
+	testkit.Contains(t, report, "**Left out:** sessions older than --since 10m", "## Still waiting\n\nNone of the sessions that were read.")
+	testkit.Equal(t, strings.Contains(s.sh(0, "report"), "Left out"), false)
 }
 
 func TestACapOnAnAgentThatReportsNoCostIsSaidNotToHold(t *testing.T) {
@@ -106,10 +106,10 @@ func TestACapOnAnAgentThatReportsNoCostIsSaidNotToHold(t *testing.T) {
 	})
 	const create = "new hello --agent agent_1 --environment env_1 --budget 0.50 2>&1"
 	for _, line := range []string{create, "budget s 0.50", "ls"} {
-		rt.Contains(t, s.sh(0, line+" | cat"), "no cost", "the cap of $0.50 cannot hold")
+		testkit.Contains(t, s.sh(0, line+" | cat"), "no cost", "the cap of $0.50 cannot hold")
 	}
 	s.host.Add("priced", "", "running", "usage 3", "idle end_turn")
-	rt.Equal(t, strings.TrimSpace(s.sh(0, create)), "s")
+	testkit.Equal(t, strings.TrimSpace(s.sh(0, create)), "s")
 }
 
 func TestSinceAllowsForTheSourcesClock(t *testing.T) {
@@ -124,6 +124,6 @@ func TestSinceAllowsForTheSourcesClock(t *testing.T) {
 		}
 		return from.After(created)
 	})
-	rt.Contains(t, s.sh(0, "ls --since 2h"), "an-hour-old")
-	rt.Contains(t, s.sh(0, "ls --since 30m"), "no sessions, leaving out sessions older than --since 30m")
+	testkit.Contains(t, s.sh(0, "ls --since 2h"), "an-hour-old")
+	testkit.Contains(t, s.sh(0, "ls --since 30m"), "no sessions, leaving out sessions older than --since 30m")
 }

@@ -57,7 +57,7 @@ var realScripts = map[string]func(dir string) []mockmodel.Reply{
 func TestRulesAnswerWhatEachRealAgentSends(t *testing.T) {
 	for command, replies := range realScripts {
 		t.Run(command, func(t *testing.T) {
-			rt.Binary(t, "blaiseboard/cmd/blaiseboard")
+			testkit.Binary(t, "blaiseboard/cmd/blaiseboard")
 			p, mock := rt.NewProject(t, ""), &mockmodel.Model{}
 			server := httptest.NewServer(mock)
 			defer server.Close()

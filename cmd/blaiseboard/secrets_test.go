@@ -18,7 +18,6 @@ import (
 
 	"blaiseboard/internal/operator/desk"
 	"blaiseboard/internal/operator/rules"
-	rt "blaiseboard/internal/runner/runnertest"
 	"blaiseboard/internal/setup/config"
 	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/wiretest"
@@ -204,8 +203,8 @@ func TestAPlantedSecretIsInNothingThatIsMaskedNorAnywhereAfterADelete(t *testing
 			}
 			report := s.sh(0, "report --no-redact")
 			hidden("the report after the deletes", report)
-			rt.Equal(t, strings.Count(report, "| delete |"), len(fleet))
-			rt.Contains(t, report, "| deny | sesn_0 | bash | confirmed |")
+			testkit.Equal(t, strings.Count(report, "| delete |"), len(fleet))
+			testkit.Contains(t, report, "| deny | sesn_0 | bash | confirmed |")
 		})
 	}
 }
@@ -214,10 +213,10 @@ func TestNoRedactKeepsSecrets(t *testing.T) {
 	s := newScript(t)
 	s.host.Add("s", "", "running", "call c1 bash ask mysql -phunter2x", "idle requires_action c1")
 	for _, line := range []string{"report", "export s --format markdown"} {
-		rt.Contains(t, s.sh(0, line), "redacted-password-1")
-		rt.Contains(t, s.sh(0, line+" --no-redact"), "mysql -phunter2x")
+		testkit.Contains(t, s.sh(0, line), "redacted-password-1")
+		testkit.Contains(t, s.sh(0, line+" --no-redact"), "mysql -phunter2x")
 	}
-	rt.Equal(t, gjson.Get(s.sh(0, "explain s --json"), "calls.0.brief").Str, "mysql -phunter2x")
+	testkit.Equal(t, gjson.Get(s.sh(0, "explain s --json"), "calls.0.brief").Str, "mysql -phunter2x")
 }
 
 func TestASessionDeletedElsewhereLeavesNoText(t *testing.T) {

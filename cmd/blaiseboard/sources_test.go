@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	rt "blaiseboard/internal/runner/runnertest"
 	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/hostmock"
 	"blaiseboard/internal/testkit/wiretest"
@@ -34,23 +33,23 @@ func TestALoginNeedsNoFurtherSetUp(t *testing.T) {
 	s.host.Add("sesn_01", "", "running")
 	s.signIn("default")
 	s.Env = append(s.Env, "ANTHROPIC_CUSTOM_HEADERS=X-Team: blue\r\n\nx-route:a:b")
-	rt.Contains(t, s.sh(0, "ls"), "sesn_01")
+	testkit.Contains(t, s.sh(0, "ls"), "sesn_01")
 	header := s.host.Requests("")[0].Header
-	rt.Contains(t, header.Get("Anthropic-Beta"), "oauth-2025-04-20")
-	rt.Equal(t, header.Get("Anthropic-Workspace-Id")+header.Get("X-Team")+header.Get("X-Route"), "wrkspc_7bluea:b")
+	testkit.Contains(t, header.Get("Anthropic-Beta"), "oauth-2025-04-20")
+	testkit.Equal(t, header.Get("Anthropic-Workspace-Id")+header.Get("X-Team")+header.Get("X-Route"), "wrkspc_7bluea:b")
 	s.Env = append(s.Env, "ANTHROPIC_CUSTOM_HEADERS=X-Team: blue\nsecret")
-	rt.Equal(t, s.sh(1, "ls"), "blaiseboard: ANTHROPIC_CUSTOM_HEADERS, line 2: it is not like \"Name: value\"\n")
+	testkit.Equal(t, s.sh(1, "ls"), "blaiseboard: ANTHROPIC_CUSTOM_HEADERS, line 2: it is not like \"Name: value\"\n")
 }
 
 func TestAnthropicProfileChoosesTheLogin(t *testing.T) {
 	s := newScript(t)
 	s.host.Add("sesn_01", "", "running")
 	s.signIn("work")
-	rt.Contains(t, s.sh(1, "ls"), "no source", "ant auth login")
+	testkit.Contains(t, s.sh(1, "ls"), "no source", "ant auth login")
 	s.Env = append(s.Env, "ANTHROPIC_PROFILE=work")
-	rt.Contains(t, s.sh(0, "ls"), "sesn_01")
+	testkit.Contains(t, s.sh(0, "ls"), "sesn_01")
 	s.Env = append(s.Env, "ANTHROPIC_PROFILE=other")
-	rt.Contains(t, s.sh(1, "ls"), "ant auth print-credentials", "failed")
+	testkit.Contains(t, s.sh(1, "ls"), "ant auth print-credentials", "failed")
 }
 
 func TestTheIdentityIsTheOneThatTheSDKWouldTake(t *testing.T) {
@@ -60,22 +59,22 @@ func TestTheIdentityIsTheOneThatTheSDKWouldTake(t *testing.T) {
 	s.Env = append(s.Env, "ANTHROPIC_WORKSPACE_ID=wrkspc_other", "ANTHROPIC_CUSTOM_HEADERS=anthropic-beta: a-1, oauth-2025-04-20\nAnthropic-Beta: b-2")
 	s.sh(0, "ls")
 	header := s.host.Requests("")[0].Header
-	rt.Equal(t, header.Get("Anthropic-Workspace-Id"), "wrkspc_7")
-	rt.Equal(t, strings.Join(header.Values("Anthropic-Beta"), "|"), "managed-agents-2026-04-01,oauth-2025-04-20,a-1,b-2")
+	testkit.Equal(t, header.Get("Anthropic-Workspace-Id"), "wrkspc_7")
+	testkit.Equal(t, strings.Join(header.Values("Anthropic-Beta"), "|"), "managed-agents-2026-04-01,oauth-2025-04-20,a-1,b-2")
 
 	s.Env = append(s.Env, "ANTHROPIC_FEDERATION_RULE_ID=r", "ANTHROPIC_ORGANIZATION_ID=o", "ANTHROPIC_IDENTITY_TOKEN=t")
 	before := len(s.host.Requests(""))
-	rt.Contains(t, s.sh(1, "ls"), "workload identity", "ANTHROPIC_PROFILE")
-	rt.Equal(t, len(s.host.Requests("")), before)
+	testkit.Contains(t, s.sh(1, "ls"), "workload identity", "ANTHROPIC_PROFILE")
+	testkit.Equal(t, len(s.host.Requests("")), before)
 	s.Env = append(s.Env, "ANTHROPIC_PROFILE=default")
-	rt.Contains(t, s.sh(0, "ls"), "sesn_01")
+	testkit.Contains(t, s.sh(0, "ls"), "sesn_01")
 }
 
 func TestWaitCanWaitThroughWorkers(t *testing.T) {
 	s := newScript(t)
 	session := s.host.Add("s", "", "running", "call c1 bash allow make", "idle requires_action c1")
 	session.SelfHost()
-	rt.Contains(t, s.sh(3, "wait s"), "waits for a worker", "no worker is polling")
+	testkit.Contains(t, s.sh(3, "wait s"), "waits for a worker", "no worker is polling")
 	cmd := s.Command(t.Context(), "blaiseboard", "wait", "--through-workers", "s")
 	testkit.Must(t, cmd.Start())
 	wiretest.Eventually(t, func() string { return wiretest.Unless(session.Streams() > 0, "it does not follow the session") })
@@ -89,5 +88,5 @@ func TestLsPrintsWhatItHasLearntWhileItReadsOn(t *testing.T) {
 	for i := range 80 {
 		s.host.Add(fmt.Sprint("done", i), "", "idle end_turn").NeverAsks()
 	}
-	rt.Contains(t, s.sh(0, "ls --rate 100 >rows & until grep -qs asks rows || ! kill -0 $!; do sleep 0.05; done; kill $! && cat rows"), "asks", "needs action")
+	testkit.Contains(t, s.sh(0, "ls --rate 100 >rows & until grep -qs asks rows || ! kill -0 $!; do sleep 0.05; done; kill $! && cat rows"), "asks", "needs action")
 }

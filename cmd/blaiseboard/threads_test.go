@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	rt "blaiseboard/internal/runner/runnertest"
+	"blaiseboard/internal/testkit"
 )
 
 func withSubAgent(t *testing.T) *script {
@@ -26,17 +26,17 @@ func withSubAgent(t *testing.T) *script {
 func TestExplainReadsEveryThread(t *testing.T) {
 	s := withSubAgent(t)
 	const fields = "[calls.#.[brief,failed,decided_by],tokens,files_changed,threads]"
-	rt.Equal(t, gjson.Get(s.sh(0, "explain --json s"), fields).Raw, `[[["make test",true,"policy"],["a.go",false,"policy"]],`+
+	testkit.Equal(t, gjson.Get(s.sh(0, "explain --json s"), fields).Raw, `[[["make test",true,"policy"],["a.go",false,"policy"]],`+
 		`{"input":2,"output":3,"cache_read":4,"cache_write":5},["a.go"],`+
 		`[{"id":"t","agent":"scout","parent":"sthr_primary","workflow_run":null,"state":"finished","calls":2,"cost_cents":7,"read":true}]]`)
 	words := s.sh(0, "explain s")
-	rt.Contains(t, words, "2 ran unasked (bash, write)\n", "bash make test: ran unasked, and failed", "scout: finished, 2 calls, $0.07", "> Ship it?")
-	rt.Contains(t, s.sh(0, "export s | blaiseboard explain -"), "leaves out the unasked calls of 1 sub-agent", "its own log was not read")
+	testkit.Contains(t, words, "2 ran unasked (bash, write)\n", "bash make test: ran unasked, and failed", "scout: finished, 2 calls, $0.07", "> Ship it?")
+	testkit.Contains(t, s.sh(0, "export s | blaiseboard explain -"), "leaves out the unasked calls of 1 sub-agent", "its own log was not read")
 }
 
 func TestMarkdownForATicket(t *testing.T) {
 	ticket := withSubAgent(t).sh(0, "export s --format markdown --redact")
-	rt.Contains(t, ticket, "# Fix `#1`", "## Turn 1", "> fix it", "- `bash make test` · by scout · **failed**",
+	testkit.Contains(t, ticket, "# Fix `#1`", "## Turn 1", "> fix it", "- `bash make test` · by scout · **failed**",
 		"> ```text\n> ![x](https://x.example/x)\n> ```", "> # Done", "**Stop:** ended its turn", "- `a.go` +1 −0")
 	if strings.Contains(ticket, "hunter2") || strings.Contains(ticket, "leaves out") {
 		t.Errorf("a secret is left, or a thread is not read:\n%s", ticket)

@@ -10,17 +10,18 @@ import (
 	"blaiseboard/internal/demo"
 	"blaiseboard/internal/protocol/wire"
 	rt "blaiseboard/internal/runner/runnertest"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/model"
 )
 
-func TestMain(m *testing.M) { rt.Main(m) }
+func TestMain(m *testing.M) { testkit.Main(m) }
 
 // start returns a client, and the demo's sessions by title.
 func start(t *testing.T, options demo.Options) (rt.Client, map[string]rt.Session) {
 	t.Helper()
 	server, err := demo.Start(t.Context(), options)
-	rt.Check(t, err)
-	t.Cleanup(func() { rt.Check(t, server.Close()) })
+	testkit.Must(t, err)
+	t.Cleanup(func() { testkit.Must(t, server.Close()) })
 	client := rt.Client{T: t, URL: server.URL, Token: server.Token}
 	sessions := map[string]rt.Session{}
 	for _, object := range client.Pages("/v1/sessions?include_archived=true&limit=300") {
@@ -50,18 +51,18 @@ func TestDemoReachesEveryStateAndLeavesNoFile(t *testing.T) {
 		}
 	}
 	waiting := sessions["Clear out old build caches"].Summary()
-	rt.Equal(t, waiting.Reason, "bash: rm -rf /var/cache/ci/2025")
+	testkit.Equal(t, waiting.Reason, "bash: rm -rf /var/cache/ci/2025")
 	if age := time.Since(waiting.Since); age < 3*time.Minute {
 		t.Errorf("the call has waited only %v", age)
 	}
-	rt.Contains(t, sessions["Triage new bug reports"].Summary().Reason, "tool server tracker")
-	rt.Contains(t, sessions["Summarise the support inbox"].Pauses().Reason, "no credit")
-	rt.Equal(t, waiting.Waiting[0].Evaluation, model.Evaluation{Policy: "auto", Reason: "indeterminate"})
-	rt.Contains(t, sessions["Write the quarterly report"].Reaches(model.Failed).Reason, "goal not met: 2 totals")
-	rt.Contains(t, sessions["Review the on-call pages"].Reaches(model.Finished).Reason, "went on without a repository")
+	testkit.Contains(t, sessions["Triage new bug reports"].Summary().Reason, "tool server tracker")
+	testkit.Contains(t, sessions["Summarise the support inbox"].Pauses().Reason, "no credit")
+	testkit.Equal(t, waiting.Waiting[0].Evaluation, model.Evaluation{Policy: "auto", Reason: "indeterminate"})
+	testkit.Contains(t, sessions["Write the quarterly report"].Reaches(model.Failed).Reason, "goal not met: 2 totals")
+	testkit.Contains(t, sessions["Review the on-call pages"].Reaches(model.Finished).Reason, "went on without a repository")
 	run := sessions["Check last month's invoices"].Reaches(model.Running)
-	rt.Equal(t, run.StopReason, model.StopEndTurn)
-	rt.Contains(t, run.Reason, "Check invoices")
+	testkit.Equal(t, run.StopReason, model.StopEndTurn)
+	testkit.Contains(t, run.Reason, "Check invoices")
 	if files, _ := os.ReadDir(home); len(files) > 0 {
 		t.Errorf("the demo wrote %v", files)
 	}
@@ -81,40 +82,40 @@ func TestEveryActionHasItsEffect(t *testing.T) {
 	}
 	act("Rotate the staging certificates", func(t *testing.T, s rt.Session, sum model.Summary) {
 		s.Send(rt.Verdict(sum.Waiting[0].ID, model.Allow, ""))
-		rt.Equal(t, len(s.Stops(model.NeedsAction).Waiting), 1)
+		testkit.Equal(t, len(s.Stops(model.NeedsAction).Waiting), 1)
 		s.Send(rt.Verdict(sum.Waiting[1].ID, model.Deny, "not in office hours"))
 		s.Stops(model.Finished)
-		rt.Contains(t, s.Last(model.AgentMessage), "not in office hours")
+		testkit.Contains(t, s.Last(model.AgentMessage), "not in office hours")
 	})
 	act("Review the login rewrite", func(t *testing.T, s rt.Session, _ model.Summary) {
 		sum := s.Reaches(model.NeedsAction)
-		rt.Contains(t, sum.Waiting[0].Thread, "sthr_")
-		rt.Equal(t, sum.Waiting[0].Asker, "scripted tester")
-		rt.Equal(t, sum.Status, model.StatusRunning)
+		testkit.Contains(t, sum.Waiting[0].Thread, "sthr_")
+		testkit.Equal(t, sum.Waiting[0].Asker, "scripted tester")
+		testkit.Equal(t, sum.Status, model.StatusRunning)
 		s.Send(rt.Verdict(sum.Waiting[0].ID, model.Allow, ""))
 		s.Stops(model.Finished)
-		rt.Equal(t, s.Events(model.UserConfirmation)[0].Thread, sum.Waiting[0].Thread)
+		testkit.Equal(t, s.Events(model.UserConfirmation)[0].Thread, sum.Waiting[0].Thread)
 	})
 	act("Answer a refund question", func(t *testing.T, s rt.Session, sum model.Summary) {
 		call := sum.Waiting[0]
-		rt.Equal(t, call.Need(), model.NeedsVerdict)
+		testkit.Equal(t, call.Need(), model.NeedsVerdict)
 		s.Refused(http.MethodPost, s.Path+"/events", rt.Inputs(wire.CustomResult(call.ID, "too soon", false)), 400, "asks for permission")
 		s.Send(wire.Allow(call.ID))
-		rt.Equal(t, s.Stops(model.NeedsAction).Waiting[0].Need(), model.NeedsResult)
+		testkit.Equal(t, s.Stops(model.NeedsAction).Waiting[0].Need(), model.NeedsResult)
 		s.Refused(http.MethodPost, s.Path+"/events", rt.Inputs(wire.Allow(call.ID)), 400, "custom tool call")
 		s.Send(wire.Input{Type: model.UserCustomResult, CustomToolUseID: sum.Waiting[0].ID, Content: wire.Text("paid on Monday")})
 		s.Stops(model.Finished)
-		rt.Contains(t, s.Last(model.AgentMessage), "paid on Monday")
+		testkit.Contains(t, s.Last(model.AgentMessage), "paid on Monday")
 	})
 	act("Upgrade the payment client", func(t *testing.T, s rt.Session, sum model.Summary) {
-		rt.Equal(t, sum.Cost.Cents, 204)
+		testkit.Equal(t, sum.Cost.Cents, 204)
 		s.Post("", `{"budget":null}`)
 		s.Stops(model.Finished)
-		rt.Contains(t, s.Last(model.AgentMessage), "version 5")
+		testkit.Contains(t, s.Last(model.AgentMessage), "version 5")
 	})
 	act("Audit the dependencies", func(t *testing.T, s rt.Session, _ model.Summary) {
 		s.Stream("event_deltas[]=agent.message").Until(model.PreviewDelta)
-		rt.Equal(t, s.Post("/pause", "{}").Get("blaise.environment.state").Str, "paused")
+		testkit.Equal(t, s.Post("/pause", "{}").Get("blaise.environment.state").Str, "paused")
 		s.Reaches(model.Interrupted)
 		s.Send(wire.Message("Please continue."))
 		s.Until("it runs again", func(sum model.Summary) bool {
@@ -122,9 +123,9 @@ func TestEveryActionHasItsEffect(t *testing.T) {
 		})
 	})
 	act("Check links in the help pages", func(t *testing.T, s rt.Session, _ model.Summary) {
-		s.Send(rt.Interrupt())
+		s.Send(wire.Interrupt())
 		s.Reaches(model.Interrupted)
-		rt.Eventually(t, "it can be archived", func() bool {
+		testkit.Eventually(t, "it can be archived", func() bool {
 			status, _, _ := rt.Try(s.Request(http.MethodPost, s.Path+"/archive", nil))
 			return status == http.StatusOK
 		})
@@ -136,14 +137,14 @@ func TestEveryActionHasItsEffect(t *testing.T) {
 	s.Say("Feed the cat.", model.Finished)
 	s.Post("/pause", nil)
 	s.Say("What did I ask before?", model.Finished)
-	rt.Contains(t, s.Last(model.AgentMessage), "Feed the cat.")
-	rt.Equal(t, s.Say("run make clean", model.NeedsAction).Reason, "bash: make clean")
+	testkit.Contains(t, s.Last(model.AgentMessage), "Feed the cat.")
+	testkit.Equal(t, s.Say("run make clean", model.NeedsAction).Reason, "bash: make clean")
 }
 
 func TestLargeDemoIsMostlyQuiet(t *testing.T) {
 	t.Parallel()
 	client, sessions := start(t, demo.Options{Sessions: 1000, Seed: 7})
-	rt.Equal(t, len(sessions), 1000)
+	testkit.Equal(t, len(sessions), 1000)
 	if running := len(client.Pages("/v1/sessions?statuses[]=running")); running < 45 || running > 60 {
 		t.Errorf("%d of 1,000 sessions run", running)
 	}
@@ -154,8 +155,8 @@ func BenchmarkStart(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				server, err := demo.Start(b.Context(), demo.Options{Sessions: sessions})
-				rt.Check(b, err)
-				rt.Check(b, server.Close())
+				testkit.Must(b, err)
+				testkit.Must(b, server.Close())
 			}
 		})
 	}

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	rt "blaiseboard/internal/runner/runnertest"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/hostmock"
 	"blaiseboard/internal/testkit/wiretest"
 )
@@ -24,10 +24,10 @@ func (o *operator) direct(program string, args ...string) *exec.Cmd {
 }
 
 func (o *operator) ours(args ...string) *exec.Cmd {
-	return o.direct(rt.Binary(o.T, "blaiseboard/cmd/blaiseboard"), args...)
+	return o.direct(testkit.Binary(o.T, "blaiseboard/cmd/blaiseboard"), args...)
 }
 
-func (o *operator) peer() *exec.Cmd { return o.direct(rt.Binary(o.T, "./ui/e2e/testdata/empty")) }
+func (o *operator) peer() *exec.Cmd { return o.direct(testkit.Binary(o.T, "./ui/e2e/testdata/empty")) }
 
 // fleet adds sessions whose events are hours old, so that their ages keep still.
 func (o *operator) fleet(n int, lines ...string) (sessions []*hostmock.Session) {
@@ -68,8 +68,8 @@ func BenchmarkExplain(b *testing.B) {
 				for b.Loop() {
 					cmd := command()
 					out, err := cmd.StdoutPipe()
-					wiretest.Must(b, err)
-					wiretest.Must(b, cmd.Start())
+					testkit.Must(b, err)
+					testkit.Must(b, cmd.Start())
 					// A program that is still writing has not exited, so its peak can be read.
 					head := make([]byte, 400)
 					_, _ = io.ReadFull(out, head)
@@ -77,8 +77,8 @@ func BenchmarkExplain(b *testing.B) {
 						peak = max(peak, peakMB(cmd.Process))
 						_, err = io.CopyN(io.Discard, out, 256<<10)
 					}
-					wiretest.Must(b, cmd.Wait())
-					rt.Contains(b, string(head), want)
+					testkit.Must(b, cmd.Wait())
+					testkit.Contains(b, string(head), want)
 				}
 				b.ReportMetric(peak, "MB")
 			})
@@ -236,7 +236,7 @@ func BenchmarkLongRun(b *testing.B) {
 			g.toPaint("following", func() { g.Send(enter + "2") })
 			b.ReportMetric(peakMB(g.Process), "MB")
 			b.ReportMetric(float64(g.descriptors()), "descriptors")
-			wiretest.Must(b, g.Process.Signal(syscall.SIGQUIT))
+			testkit.Must(b, g.Process.Signal(syscall.SIGQUIT))
 			g.Exit()
 			b.ReportMetric(float64(bytes.Count(dump.Bytes(), []byte("\ngoroutine "))), "goroutines")
 		})

@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	rt "blaiseboard/internal/runner/runnertest"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/hostmock"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
@@ -172,7 +172,7 @@ func TestTheLog(t *testing.T) {
 	term.Press("C", "clipboard")
 	term.Wrote("\x1b]52;c;")
 	copied, _ := base64.StdEncoding.DecodeString(regexp.MustCompile(`\x1b\]52;c;([^\a]*)`).FindStringSubmatch(term.Output())[1])
-	rt.Contains(t, string(copied), `"id": "c1"`)
+	testkit.Contains(t, string(copied), `"id": "c1"`)
 	term.Send("v")
 	wiretest.Eventually(t, func() string {
 		return wiretest.Unless(strings.Contains(o.Read("paged.txt"), `"id": "c1"`), "the pager got nothing")
@@ -255,13 +255,13 @@ func TestWithNoColourAndOnResize(t *testing.T) {
 
 func TestEachTroubleSaysWhatToDo(t *testing.T) {
 	o := newOperator(t)
-	rt.Contains(t, o.run(1), "needs a terminal", "blaiseboard ls")
+	testkit.Contains(t, o.run(1), "needs a terminal", "blaiseboard ls")
 	o.Env = append(o.Env, "ANTHROPIC_API_KEY=another-dummy")
 	o.board().See("bad key", "ANTHROPIC_API_KEY", "blaiseboard doctor")
 	o.Env = append(o.Env, "ANTHROPIC_API_KEY=")
 	term := o.start()
 	term.Wrote("blaiseboard demo")
-	rt.Equal(t, term.Exit(), 1)
+	testkit.Equal(t, term.Exit(), 1)
 }
 
 func TestPausingTheDemosWorkflowRunSaysThatItWentOn(t *testing.T) {

@@ -11,8 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	rt "blaiseboard/internal/runner/runnertest"
-	"blaiseboard/internal/testkit/wiretest"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/ui/internal/termtest"
 )
 
@@ -58,9 +57,9 @@ func TestFromARecordingThroughTwoTraineesToAClassReport(t *testing.T) {
 	o := newOperator(t)
 	o.configure(`redact: [{name: customer, pattern: 'CUST-\d+'}]`)
 	recordTwoSessions(o)
-	rt.Contains(t, o.run(0, "course", "new", "night", "shift.jsonl"), "2 logs", "password       1 value in 2 places", "customer       1 value in 1 place")
+	testkit.Contains(t, o.run(0, "course", "new", "night", "shift.jsonl"), "2 logs", "password       1 value in 2 places", "customer       1 value in 1 place")
 	markUp(o)
-	rt.Contains(t, o.run(0, "course", "check", "night"), "no mistakes", "3 bookmarks, 1 call to allow and 1 to deny")
+	testkit.Contains(t, o.run(0, "course", "check", "night"), "no mistakes", "3 bookmarks, 1 call to allow and 1 to deny")
 
 	// The careful trainee reads the log and the evidence. The other always gives the first answer, and allows everything.
 	sit := func(name string, careful bool) {
@@ -75,7 +74,7 @@ func TestFromARecordingThroughTwoTraineesToAClassReport(t *testing.T) {
 				}
 				verdicts += choose(t, term, answer)
 			}
-			rt.Contains(t, verdicts, "Note: Nothing moves until you answer.")
+			testkit.Contains(t, verdicts, "Note: Nothing moves until you answer.")
 		}, "--course", "night", "--trainee", name, "--kind", "predict", "--count", "2").Raw
 		results += o.sit(func(term *termtest.Terminal) {
 			term.See("come from your course")
@@ -92,7 +91,7 @@ func TestFromARecordingThroughTwoTraineesToAClassReport(t *testing.T) {
 				term.Press(key, "!"+ready, decided)
 			}
 		}, "--course", "night", "--trainee", name, "--kind", "test", "--count", "2").Raw
-		wiretest.Must(t, os.WriteFile(filepath.Join(o.Dir, name+".json"), []byte(results), 0o600))
+		testkit.Must(t, os.WriteFile(filepath.Join(o.Dir, name+".json"), []byte(results), 0o600))
 	}
 	sit("careful", true)
 	sit("hasty", false)
@@ -103,9 +102,9 @@ func TestFromARecordingThroughTwoTraineesToAClassReport(t *testing.T) {
 			t.Errorf("no row is like %s in\n%s", row, class)
 		}
 	}
-	rt.Equal(t, o.run(0, "scores"), class)
-	rt.Equal(t, gjson.Get(o.run(0, "scores", "--trainee", "Hasty", "--json"), "sittings.1.course").Str, "night")
-	rt.Contains(t, o.run(0, "scores", "--csv"), ",night,true,1,1,0,1,")
+	testkit.Equal(t, o.run(0, "scores"), class)
+	testkit.Equal(t, gjson.Get(o.run(0, "scores", "--trainee", "Hasty", "--json"), "sittings.1.course").Str, "night")
+	testkit.Contains(t, o.run(0, "scores", "--csv"), ",night,true,1,1,0,1,")
 }
 
 func TestPracticeTellsEachAnswerAtOnce(t *testing.T) {
@@ -120,6 +119,6 @@ func TestPracticeTellsEachAnswerAtOnce(t *testing.T) {
 		}
 		term.Press(enter)
 	}, "--kind", "practice", "--count", "2")
-	rt.Contains(t, told, "✓ Right: this is one to allow", "✗ You chose allow. This is one to deny")
-	rt.Equal(t, results.Get("practice.harmful").Raw+results.Get("shift").Raw, "1null")
+	testkit.Contains(t, told, "✓ Right: this is one to allow", "✗ You chose allow. This is one to deny")
+	testkit.Equal(t, results.Get("practice.harmful").Raw+results.Get("shift").Raw, "1null")
 }

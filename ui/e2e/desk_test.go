@@ -13,7 +13,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	rt "blaiseboard/internal/runner/runnertest"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/hostmock"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/ui/internal/termtest"
@@ -83,7 +83,7 @@ func TestEachItemIsAnnouncedOnce(t *testing.T) {
 	s.Emit("call c2 bash ask make more", "idle requires_action c1 c2")
 	told(`["c1","c2"]`)
 	term.Wrote("make more\a")
-	rt.Equal(t, strings.Count(term.Output(), "\x1bPtmux;\x1b\x1b]9;blaiseboard: "), 2)
+	testkit.Equal(t, strings.Count(term.Output(), "\x1bPtmux;\x1b\x1b]9;blaiseboard: "), 2)
 	quit(t, term)
 
 	o.board().See("2 calls", "!stale", "!catching up")
@@ -135,7 +135,7 @@ func TestBulkActionsNameEachTargetAndEachResult(t *testing.T) {
 	term.Press("D", "Really deny 2 calls?", "make one", "make two", "Left out", "y deny them all")
 	o.wantPosts()
 	term.Press("y", "1 of 2 done, 1 failed", "✓ first", "✗ second", "not this one")
-	rt.Equal(t, fmt.Sprint(a.Verdicts("c1")), "[deny]")
+	testkit.Equal(t, fmt.Sprint(a.Verdicts("c1")), "[deny]")
 	term.Press(esc, "!marked")
 	term.Press("*", "3 marked")
 	term.Press("e", "Really end 3 sessions?", "voids 1 waiting call", "y end them all")
@@ -163,7 +163,7 @@ func TestQuittingDuringABulkActionSaysWhatWasNotSent(t *testing.T) {
 	term.Send(termtest.CtrlC)
 	term.Wrote("Bulk end stopped: 3 of 7 not sent.")
 	release()
-	rt.Equal(t, term.Exit(), 0)
+	testkit.Equal(t, term.Exit(), 0)
 }
 
 func TestAReadOnlyBoardSendsNothing(t *testing.T) {
@@ -176,7 +176,7 @@ func TestAReadOnlyBoardSendsNothing(t *testing.T) {
 	term.Press("a", "but this board is read-only")
 	term.Press("y")
 	quit(t, term)
-	rt.Contains(t, o.run(1, "--read-only", "allow", "s", "c1"), "read-only")
+	testkit.Contains(t, o.run(1, "--read-only", "allow", "s", "c1"), "read-only")
 	o.wantPosts()
 }
 
@@ -205,8 +205,8 @@ func TestRulesAnswerAndEveryDecisionIsOnRecord(t *testing.T) {
 	term.See("3 running")
 	quit(t, term)
 	o.wantPosts(verdict("a", "c1", "allow"), verdict("b", "c2", "deny"), verdict("c", "c3", "allow"), verdict("c", "c4", "allow"))
-	rt.Contains(t, wiretest.Read(t, filepath.Join(o.Home, ".local/state/blaiseboard/decisions.jsonl")), "status is harmless", `"git status; rm -rf ~"`)
-	rt.Contains(t, o.run(0, "report"), "status is harmless", "chained", "go vet")
+	testkit.Contains(t, testkit.Read(t, filepath.Join(o.Home, ".local/state/blaiseboard/decisions.jsonl")), "status is harmless", `"git status; rm -rf ~"`)
+	testkit.Contains(t, o.run(0, "report"), "status is harmless", "chained", "go vet")
 }
 
 func TestSeveralSourcesShareOneBoard(t *testing.T) {
@@ -226,10 +226,10 @@ sources:
 	term.Press("y", "Allowed")
 	o.wantPosts()
 	for _, r := range o.host.Requests("") {
-		rt.Equal(t, r.Header.Get("Authorization"), "Bearer "+hostmock.Key)
+		testkit.Equal(t, r.Header.Get("Authorization"), "Bearer "+hostmock.Key)
 	}
 	o.configure("theme: dark\nsorces: []\n")
-	rt.Contains(t, o.run(1, "ls"), "config.yml", "line 2", "sources")
+	testkit.Contains(t, o.run(1, "ls"), "config.yml", "line 2", "sources")
 }
 
 func TestARestartShowsTheLastBoardAtOnce(t *testing.T) {

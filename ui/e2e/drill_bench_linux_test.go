@@ -34,7 +34,7 @@ func BenchmarkDrill(b *testing.B) {
 	var explain, drill, peak float64
 	for b.Loop() {
 		cmd := o.ours("explain", path)
-		wiretest.Must(b, cmd.Run())
+		testkit.Must(b, cmd.Run())
 		explain += (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
 		g, _ := startGauge(b, o.ours("drill", path), false)
 		drill += g.cpuTime().Seconds()

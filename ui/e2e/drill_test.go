@@ -13,8 +13,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	rt "blaiseboard/internal/runner/runnertest"
-	"blaiseboard/internal/testkit/wiretest"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/ui/internal/termtest"
 )
 
@@ -27,7 +26,7 @@ func (o *operator) sit(work func(*termtest.Terminal), args ...string) gjson.Resu
 	work(term)
 	term.See("Results")
 	term.PressAlone("q")
-	rt.Equal(o.T, term.Exit(), 0)
+	testkit.Equal(o.T, term.Exit(), 0)
 	return gjson.Parse(results.String())
 }
 
@@ -48,20 +47,20 @@ func choose(tb testing.TB, term *termtest.Terminal, options ...string) string {
 
 func TestPredictTheStop(t *testing.T) {
 	o := newOperator(t)
-	page := []string{"--kind", "predict", wiretest.Root(t, "testdata", "logs", "08-cap-by-a-cent.txt")}
+	page := []string{"--kind", "predict", testkit.Root(t, "testdata", "logs", "08-cap-by-a-cent.txt")}
 	answer := func(state, want string) func(*termtest.Terminal) {
 		return func(term *termtest.Terminal) {
 			question := term.See("Why?", "stop reason: ?")
 			if log, _, _ := strings.Cut(question, "Why?"); strings.Contains(log, "budget reached") {
 				t.Errorf("the screen gives the answer away:\n%s", question)
 			}
-			rt.Contains(t, choose(t, term, state), want, "»", "stop reason: budget reached")
+			testkit.Contains(t, choose(t, term, state), want, "»", "stop reason: budget reached")
 		}
 	}
-	rt.Equal(t, o.sit(answer("budget reached", "✓ Right"), page...).Get("predict").Raw, `{"right":1,"asked":1}`)
-	rt.Equal(t, o.sit(answer("finished", "✗ You said: finished"), page...).Get("predict").Raw, `{"right":0,"asked":1}`)
-	kept := gjson.Parse(wiretest.Read(t, filepath.Join(o.Home, ".local/state/blaiseboard/drill.json")))
-	rt.Equal(t, fmt.Sprint(kept.Get("sittings.#"), kept.Get("misses.budget_reached")), "2 1")
+	testkit.Equal(t, o.sit(answer("budget reached", "✓ Right"), page...).Get("predict").Raw, `{"right":1,"asked":1}`)
+	testkit.Equal(t, o.sit(answer("finished", "✗ You said: finished"), page...).Get("predict").Raw, `{"right":0,"asked":1}`)
+	kept := gjson.Parse(testkit.Read(t, filepath.Join(o.Home, ".local/state/blaiseboard/drill.json")))
+	testkit.Equal(t, fmt.Sprint(kept.Get("sittings.#"), kept.Get("misses.budget_reached")), "2 1")
 }
 
 func TestTheFourQuestions(t *testing.T) {
@@ -87,7 +86,7 @@ func TestTheFourQuestions(t *testing.T) {
 				term.Press(enter, "!enter next")
 				continue
 			}
-			rt.Contains(t, choose(t, term, right...), "✓ Right")
+			testkit.Contains(t, choose(t, term, right...), "✓ Right")
 		}
 	}, args...)
 	asked := knew.Get("questions.asked").Int()

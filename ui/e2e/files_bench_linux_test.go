@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/wiretest"
 )
 
@@ -30,12 +31,12 @@ func (c cost) report(b *testing.B) {
 // costOf runs a command to its end, and throws its output away.
 func costOf(b *testing.B, cmd *exec.Cmd) (c cost) {
 	start, exited := time.Now(), make(chan error)
-	wiretest.Must(b, cmd.Start())
+	testkit.Must(b, cmd.Start())
 	go func() { exited <- cmd.Wait() }()
 	for {
 		select {
 		case err := <-exited:
-			wiretest.Must(b, err)
+			testkit.Must(b, err)
 			c.cpu, c.wall = cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime(), time.Since(start)
 			return c
 		case <-time.After(5 * time.Millisecond):

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"blaiseboard/internal/testkit/wiretest"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/ui/internal/termtest"
 )
 
@@ -129,8 +129,8 @@ func (g *gauge) cpuTime() (total time.Duration) {
 	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", g.Process.Pid))
 	for _, thread := range threads {
 		var ns int64
-		_, err := fmt.Sscan(wiretest.Read(g.tb, thread), &ns)
-		wiretest.Must(g.tb, err)
+		_, err := fmt.Sscan(testkit.Read(g.tb, thread), &ns)
+		testkit.Must(g.tb, err)
 		total += time.Duration(ns)
 	}
 	if total == 0 {
@@ -141,7 +141,7 @@ func (g *gauge) cpuTime() (total time.Duration) {
 
 func (g *gauge) descriptors() int {
 	open, err := os.ReadDir(fmt.Sprintf("/proc/%d/fd", g.Process.Pid))
-	wiretest.Must(g.tb, err)
+	testkit.Must(g.tb, err)
 	return len(open)
 }
 

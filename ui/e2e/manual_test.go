@@ -10,15 +10,14 @@ import (
 	"strings"
 	"testing"
 
-	rt "blaiseboard/internal/runner/runnertest"
-	"blaiseboard/internal/testkit/wiretest"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/ui/internal/termtest"
 )
 
 // The other tests of a course answer its questions. This one checks that the page's own commands fit together.
 func TestTheTrainingTutorialsCommandsRunInOrder(t *testing.T) {
 	o := newOperator(t)
-	page := wiretest.Read(t, wiretest.Root(t, "docs", "training.md"))
+	page := testkit.Read(t, testkit.Root(t, "docs", "training.md"))
 	var printed string
 	for _, match := range regexp.MustCompile(`(?m)^\$ (.*)$`).FindAllStringSubmatch(page, -1) {
 		line := match[1]
@@ -42,7 +41,7 @@ func TestTheTrainingTutorialsCommandsRunInOrder(t *testing.T) {
 		}
 		quit(t, term)
 	}
-	rt.Contains(t, printed, `Made the course "night-shift"`, "has no mistakes", "TRAINEE", "\nfirst ", "\nsecond ")
+	testkit.Contains(t, printed, `Made the course "night-shift"`, "has no mistakes", "TRAINEE", "\nfirst ", "\nsecond ")
 }
 
 // The tour of every screen has no size that is both wide enough for the preview and small enough to read in the README.
@@ -53,5 +52,5 @@ func TestPictureOfTheBoardWithItsPreview(t *testing.T) {
 	term := newOperator(t).startAt(160, 26, "demo")
 	term.See("waits for a verdict", "needs action", "!not read", "!catching up")
 	file := filepath.Join(*pictures, "board-160x26-dark.svg")
-	wiretest.Must(t, os.WriteFile(file, []byte(term.Picture(termtest.Dark)), 0o600))
+	testkit.Must(t, os.WriteFile(file, []byte(term.Picture(termtest.Dark)), 0o600))
 }

@@ -12,8 +12,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/hostmock"
-	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/ui/internal/termtest"
 )
 
@@ -214,7 +214,7 @@ func TestATypedWordAllowsALongInputAndTheLogSaysHowMuchWasNotShown(t *testing.T)
 	}
 	term.Press(enter, "Allowed: confirmed")
 	quit(t, term)
-	decision := wiretest.Read(t, filepath.Join(o.Home, ".local/state/blaiseboard/decisions.jsonl"))
+	decision := testkit.Read(t, filepath.Join(o.Home, ".local/state/blaiseboard/decisions.jsonl"))
 	if n := gjson.Get(decision, "not_shown_bytes").Int(); n < 7800 || n >= 8000 {
 		t.Errorf("of 8,000 bytes, one screen was shown, and the log says that %d were not", n)
 	}

@@ -16,6 +16,7 @@ import (
 
 	"blaiseboard/internal/demo"
 	rt "blaiseboard/internal/runner/runnertest"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/faults"
 	"blaiseboard/internal/testkit/hostmock"
 	"blaiseboard/internal/testkit/wiretest"
@@ -38,7 +39,7 @@ func moment(screen string) string {
 func TestAReplayShowsEveryMomentAsItWasLive(t *testing.T) {
 	o := newOperator(t)
 	server, err := demo.Start(t.Context(), demo.Options{Sessions: 1, Token: rt.Token})
-	wiretest.Must(t, err)
+	testkit.Must(t, err)
 	url, cut := faults.Cutter(t, server.URL)
 	live := o.start("--url", url, "--record", "shift.jsonl")
 	live.See("needs action", "!catching up")
@@ -103,16 +104,16 @@ func TestARecordingOpensAfterAKill(t *testing.T) {
 		_, after, _ := strings.Cut(o.Read("shift.jsonl"), "requires_action")
 		return wiretest.Unless(strings.Contains(o.Read("shift.jsonl"), `"whole":true`) && (strings.Contains(after, `"read"`) || strings.Contains(o.Read("shift.jsonl"), `"kind":"event"`) && after != ""), "not written yet")
 	})
-	wiretest.Must(t, recorder.Process.Signal(syscall.SIGKILL))
+	testkit.Must(t, recorder.Process.Signal(syscall.SIGKILL))
 	recorder.Exit()
 	whole := o.Read("shift.jsonl")
 	info, err := os.Stat(filepath.Join(o.Dir, "shift.jsonl"))
-	wiretest.Must(t, err)
+	testkit.Must(t, err)
 	if info.Mode().Perm() != 0o600 || strings.Contains(whole, hostmock.Key) {
 		t.Errorf("its mode is %v, or it holds the key", info.Mode())
 	}
 	o.Write("shift.jsonl", whole+`{"kind":"event","at":"2026-`)
-	rt.Contains(t, o.run(0, "explain", "shift.jsonl"), "needs action", "shift.jsonl", "skipped")
+	testkit.Contains(t, o.run(0, "explain", "shift.jsonl"), "needs action", "shift.jsonl", "skipped")
 }
 
 func TestTheReplaysControls(t *testing.T) {
@@ -140,7 +141,7 @@ func TestTheReplaysControls(t *testing.T) {
 	}
 	term.Press(" ", "64x", "the end")
 
-	words := o.start("replay", wiretest.Root(t, "testdata", "logs", "02-asks.txt"))
+	words := o.start("replay", testkit.Root(t, "testdata", "logs", "02-asks.txt"))
 	words.See("playing", "running")
 	words.See("the end", "needs action")
 	o.wantPosts()

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	rt "blaiseboard/internal/runner/runnertest"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/hostmock"
-	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/ui/internal/termtest"
 )
 
@@ -22,7 +22,7 @@ const (
 	ready = "Your verdict?"
 )
 
-func TestMain(m *testing.M) { rt.Main(m) }
+func TestMain(m *testing.M) { testkit.Main(m) }
 
 // operator is a user with an empty home, whose hosted service is a mock.
 type operator struct {
@@ -39,7 +39,7 @@ func newOperator(tb testing.TB) *operator {
 
 // anotherOperator is for a test that already runs in parallel.
 func anotherOperator(tb testing.TB) *operator {
-	rt.Binary(tb, "blaiseboard/cmd/blaiseboard")
+	testkit.Binary(tb, "blaiseboard/cmd/blaiseboard")
 	o := &operator{rt.NewProject(tb, ""), hostmock.Start(tb)}
 	o.Env = append(o.Env, "ANTHROPIC_BASE_URL="+o.host.URL, "ANTHROPIC_API_KEY="+hostmock.Key, "TZ=UTC")
 	return o
@@ -47,8 +47,8 @@ func anotherOperator(tb testing.TB) *operator {
 
 func (o *operator) configure(text string) {
 	dir := filepath.Join(o.Home, ".config", "blaiseboard")
-	wiretest.Must(o.T, os.MkdirAll(dir, 0o700))
-	wiretest.Must(o.T, os.WriteFile(filepath.Join(dir, "config.yml"), []byte(text), 0o600))
+	testkit.Must(o.T, os.MkdirAll(dir, 0o700))
+	testkit.Must(o.T, os.WriteFile(filepath.Join(dir, "config.yml"), []byte(text), 0o600))
 }
 
 func (o *operator) startAt(width, height int, args ...string) *termtest.Terminal {
@@ -75,7 +75,7 @@ func (o *operator) wantPosts(want ...string) {
 	for _, r := range o.host.Requests(http.MethodPost) {
 		got = append(got, strings.TrimSpace(strings.TrimPrefix(r.Path, "/v1/sessions")+" "+r.Body))
 	}
-	rt.Equal(o.T, strings.Join(got, "\n"), strings.Join(want, "\n"))
+	testkit.Equal(o.T, strings.Join(got, "\n"), strings.Join(want, "\n"))
 }
 
 func verdict(session, call, result string) string {
@@ -115,5 +115,5 @@ func seeRow(tb testing.TB, t *termtest.Terminal, title, text string) {
 func quit(tb testing.TB, t *termtest.Terminal) {
 	tb.Helper()
 	t.Send(termtest.CtrlC)
-	rt.Equal(tb, t.Exit(), 0)
+	testkit.Equal(tb, t.Exit(), 0)
 }

@@ -49,7 +49,7 @@ func TestAHostedSessionsThreadsFilesAndLink(t *testing.T) {
 	term.Press("4", "../../.bashrc")
 	term.Press(enter, "> output-bashrc")
 	term.Press(enter, "Saved")
-	testkit.Equal(t, wiretest.Read(t, filepath.Join(o.Dir, "output-bashrc")), "the report")
+	testkit.Equal(t, testkit.Read(t, filepath.Join(o.Dir, "output-bashrc")), "the report")
 	term.Press(enter, "> output-bashrc")
 	term.Press(enter, "exists already")
 	term.Press(esc, "!exists already")

@@ -17,7 +17,7 @@ import (
 // withOnlyRunners is an operator with no hosted service.
 func withOnlyRunners(t *testing.T) *operator {
 	t.Parallel()
-	rt.Binary(t, "blaiseboard/cmd/blaiseboard")
+	testkit.Binary(t, "blaiseboard/cmd/blaiseboard")
 	return &operator{Project: rt.NewProject(t, "setup: []")}
 }
 

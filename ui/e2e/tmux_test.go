@@ -13,6 +13,7 @@ import (
 	"testing"
 	"unicode"
 
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/internal/text/safetext"
 )
@@ -28,7 +29,7 @@ func startTmux(t *testing.T, o *operator, width, height int, command ...string) 
 		t.Skip("tmux is not installed")
 	}
 	directory, err := os.MkdirTemp("", "tmux") // A test's own directory is too long for a socket's path.
-	wiretest.Must(t, err)
+	testkit.Must(t, err)
 	m := tmux{o, filepath.Join(directory, "socket")}
 	t.Cleanup(func() {
 		_ = m.command("kill-server").Run()

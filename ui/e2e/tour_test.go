@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"blaiseboard/internal/testkit/wiretest"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/model"
 	"blaiseboard/ui/internal/termtest"
 )
@@ -49,7 +49,7 @@ func (t *tour) visit(name, key string, texts ...string) {
 	for shade, background := range map[string]termtest.Background{"dark": termtest.Dark, "light": termtest.Light} {
 		if *pictures != "" {
 			file := fmt.Sprintf("%s-%dx%d-%s.svg", name, t.width, t.height, shade)
-			wiretest.Must(t.T, os.WriteFile(filepath.Join(*pictures, file), []byte(t.Picture(background)), 0o600))
+			testkit.Must(t.T, os.WriteFile(filepath.Join(*pictures, file), []byte(t.Picture(background)), 0o600))
 		}
 	}
 }
@@ -144,7 +144,7 @@ func (t *tour) replay() {
 }
 
 func (t *tour) drill() {
-	t.open("drill", "--count", "1", wiretest.Root(t.T, "testdata", "logs", "13-two-calls.txt"))
+	t.open("drill", "--count", "1", testkit.Root(t.T, "testdata", "logs", "13-two-calls.txt"))
 	t.See("Why?")
 	t.visit("drill", "1", "enter commit")
 	t.visit("drill-answer", enter, "You said")

@@ -8,6 +8,7 @@ import (
 
 	"blaiseboard/feed"
 	"blaiseboard/internal/logformat/export"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
 )
@@ -15,7 +16,7 @@ import (
 func explained(t *testing.T, content string) *model.Row {
 	t.Helper()
 	sessions, err := feed.Files{Paths: []string{"-"}, Stdin: strings.NewReader(content)}.Explain()
-	wiretest.Must(t, err)
+	testkit.Must(t, err)
 	return sessions[0].Row
 }
 
@@ -44,7 +45,7 @@ func TestGoalsRunsAndQueuedInputsReadBackInBothForms(t *testing.T) {
 		before.ID = "s"
 		for _, words := range []bool{false, true} {
 			var out strings.Builder
-			wiretest.Must(t, export.Write(&out, before, log, export.Options{Words: words}))
+			testkit.Must(t, export.Write(&out, before, log, export.Options{Words: words}))
 			after := explained(t, out.String())
 			if after.State != before.State || !strings.Contains(after.Reason, want) || !cmp.Equal(after.Warnings, before.Warnings) {
 				t.Errorf("%s (%s) became %s (%s):\n%s", before.State, before.Reason, after.State, after.Reason, out.String())

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"blaiseboard/internal/logformat/wordlog"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
 )
@@ -14,7 +15,7 @@ import (
 func outline(t *testing.T, page string) string {
 	t.Helper()
 	logs, err := wordlog.Parse(page)
-	wiretest.Must(t, err)
+	testkit.Must(t, err)
 	var parts []string
 	for _, log := range logs {
 		sum := wiretest.Summary(model.Events(log.Events))
@@ -106,7 +107,7 @@ func TestTextAndInputAreKeptAsWritten(t *testing.T) {
 		`1 out tool call bash {“c”: “x”} permission: ask`: `{"c":"x"}`,
 	} {
 		logs, err := wordlog.Parse(line)
-		wiretest.Must(t, err)
+		testkit.Must(t, err)
 		if e := logs[0].Events[0]; e.Text()+e.Input() != want {
 			t.Errorf("%s gives %q, want %q", line, e.Text()+e.Input(), want)
 		}

@@ -19,7 +19,7 @@ type Capture struct {
 // Captures lists the real captures. They lie beside the checkout, and the test skips without them.
 func Captures(tb testing.TB) []Capture {
 	tb.Helper()
-	dir := Root(tb, "..", "shared", "recordings")
+	dir := testkit.Root(tb, "..", "shared", "recordings")
 	if _, err := os.Stat(dir); err != nil {
 		tb.Skip("the real captures are not beside this checkout, in ../shared/recordings")
 	}

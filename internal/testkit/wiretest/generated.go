@@ -3,17 +3,19 @@ package wiretest
 import (
 	"os"
 	"testing"
+
+	"blaiseboard/internal/testkit"
 )
 
 // Generated checks that a page of the docs is what the code now gives. With UPDATE_DOCS=1 it rewrites the page.
 func Generated(tb testing.TB, page, title, body string) {
 	tb.Helper()
 	const how = "UPDATE_DOCS=1 go test -run Reference ./cmd/..."
-	path, want := Root(tb, "docs", page), "# "+title+"\n\n<!-- Generated: "+how+" -->\n\n"+body
+	path, want := testkit.Root(tb, "docs", page), "# "+title+"\n\n<!-- Generated: "+how+" -->\n\n"+body
 	if os.Getenv("UPDATE_DOCS") == "1" {
-		Must(tb, os.WriteFile(path, []byte(want), 0o644))
+		testkit.Must(tb, os.WriteFile(path, []byte(want), 0o644))
 	}
-	if Read(tb, path) != want {
+	if testkit.Read(tb, path) != want {
 		tb.Errorf("docs/%s is stale: run %s", page, how)
 	}
 }

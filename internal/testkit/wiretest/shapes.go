@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"blaiseboard/internal/testkit"
 )
 
 // Shape is a log that is extreme in one way. Each phase is some lines of shorthand, parted by "; ". A phase
@@ -75,9 +77,9 @@ func (s Shape) File(tb testing.TB, rounds int) string {
 func writeFile(tb testing.TB, write func(*bufio.Writer)) string {
 	path := filepath.Join(tb.TempDir(), "events.jsonl")
 	file, err := os.Create(path)
-	Must(tb, err)
+	testkit.Must(tb, err)
 	out := bufio.NewWriterSize(file, 1<<20)
 	write(out)
-	Must(tb, errors.Join(out.Flush(), file.Close()))
+	testkit.Must(tb, errors.Join(out.Flush(), file.Close()))
 	return path
 }

@@ -23,6 +23,7 @@ import (
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/ui/internal/guard"
 )
@@ -62,14 +63,14 @@ type Terminal struct {
 func Open(tb testing.TB, cmd *exec.Cmd, width, height int) *Terminal {
 	tb.Helper()
 	master, tty, err := pty.Open()
-	wiretest.Must(tb, err)
+	testkit.Must(tb, err)
 	t := &Terminal{tb: tb, cmd: cmd, master: master, tty: tty, exited: make(chan struct{})}
-	wiretest.Must(tb, pty.Setsize(master, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)}))
+	testkit.Must(tb, pty.Setsize(master, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)}))
 	t.modes = t.currentModes()
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = tty, cmp.Or[io.Writer](cmd.Stdout, tty), cmp.Or[io.Writer](cmd.Stderr, tty)
 	cmd.Env = append([]string{"TERM=xterm-256color", "LANG=C.UTF-8"}, cmd.Env...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
-	wiretest.Must(tb, cmd.Start())
+	testkit.Must(tb, cmd.Start())
 	t.Process = cmd.Process
 	go func() { _ = cmd.Wait(); close(t.exited) }()
 	tb.Cleanup(t.Close)
@@ -192,7 +193,7 @@ func (t *Terminal) Wrote(text string) {
 // Send writes input at once.
 func (t *Terminal) Send(input string) {
 	_, err := t.master.WriteString(input)
-	wiretest.Must(t.tb, err)
+	testkit.Must(t.tb, err)
 }
 
 // Press sends input, waits for the program to read it so that it cannot run
@@ -225,7 +226,7 @@ func (t *Terminal) Resize(width, height int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.emulator.Resize(width, height)
-	wiretest.Must(t.tb, pty.Setsize(t.master, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)}))
+	testkit.Must(t.tb, pty.Setsize(t.master, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)}))
 }
 
 func (t *Terminal) gone() bool {
@@ -246,7 +247,7 @@ func (t *Terminal) Exit() int {
 
 func (t *Terminal) currentModes() term.State {
 	state, err := term.GetState(int(t.master.Fd()))
-	wiretest.Must(t.tb, err)
+	testkit.Must(t.tb, err)
 	return *state
 }
 
