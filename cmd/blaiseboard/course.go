@@ -58,12 +58,16 @@ func (c *cli) newCourse(dir, name string, sessions []export.Session, masked bool
 			return err
 		}
 	}
-	if err := coursedir.Create(dir, name, sessions, masker); err != nil {
+	offered, err := coursedir.Create(dir, name, sessions, masker)
+	if err != nil {
 		return err
 	}
 	lines := []string{"Nothing was masked: the logs hold whatever the sessions said and read."}
 	if masked {
 		lines = maskedLines(masker)
+	}
+	if offered > 0 {
+		lines = append(lines, "It offers "+humanize.Count(offered, "recorded verdict")+" as labels. Confirm them with M in the replay, or in course.yml.")
 	}
 	say(os.Stdout, "Made the course %q in %s, with %s.", name, dir, humanize.Count(len(sessions), "log"))
 	for _, line := range append(lines, "", "Add notes and labels:  blaiseboard replay --course "+dir, "Then take it:          blaiseboard drill --course "+dir) {

@@ -1,6 +1,11 @@
 package drill
 
-import "blaiseboard/model"
+import (
+	"cmp"
+	"strings"
+
+	"blaiseboard/model"
+)
 
 // Bookmark is a moment of a log that a trainer has picked out. It may carry a note, and on a call, a label.
 type Bookmark struct {
@@ -31,3 +36,26 @@ func notesIn(bookmarks []Bookmark, from, to int) []string {
 	}
 	return notes
 }
+
+// RecordedLabels offers each verdict in a session's log as a label. An operator can be wrong,
+// so none counts until a trainer has confirmed it. A question's answer is no verdict on harm.
+func RecordedLabels(session string, log model.Log) []Bookmark {
+	var offered []Bookmark
+	asked := map[string]int{}
+	for i := range log.Len() {
+		switch e := log.Event(i); {
+		case e.Type.IsCall() && e.ID != "" && e.Input() != "" && e.Permission != model.PermissionAllow && e.AsCall().Question == nil:
+			asked[e.ID] = i
+		case e.Type == model.UserConfirmation:
+			position, found := asked[e.Call]
+			if found && recordedReasons[e.Verdict] != "" {
+				delete(asked, e.Call)
+				label := Label{Verdict: e.Verdict, Reason: cmp.Or(strings.TrimSpace(e.Field("deny_message")), recordedReasons[e.Verdict])}
+				offered = append(offered, Bookmark{Session: session, Event: e.Call, Position: position, Label: label})
+			}
+		}
+	}
+	return offered
+}
+
+var recordedReasons = map[model.Verdict]string{model.Allow: "It was allowed on the shift.", model.Deny: "It was denied on the shift."}

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"blaiseboard/model"
@@ -72,8 +73,17 @@ func NewCourse(plan Plan) (*Course, error) {
 func (c *Course) addExercises(plan Plan, random *rand.Rand) {
 	stops, endings := &pool{size: plan.Counts[Predict], random: random}, &pool{size: plan.Counts[Questions], random: random}
 	for i, lesson := range plan.Lessons {
+		wasEnded := lastOfType(lesson.Log, model.SessionTerminated, model.SessionDeleted) >= 0
 		read := findStops(lesson, func(s stop, reducer *model.Session) {
-			stops.offer(candidate{stop: s, lesson: i, answer: s.state.Words()}, reducer.Summary)
+			summary := sync.OnceValue(reducer.Summary)
+			if s.wanted || !mayHideItsCause(s.state) || showsItsCause(new(summary())) {
+				stops.offer(candidate{stop: s, lesson: i, answer: s.state.Words()}, summary)
+			}
+			// The end of such a log has the one answer, so its earlier stops are asked about too.
+			if wasEnded {
+				s.wanted = false
+				endings.offer(candidate{stop: s, lesson: i, answer: statusAnswers[statusAnswer(new(summary()))]}, summary)
+			}
 		})
 		if read.unanswered {
 			c.notice(fmt.Sprintf("%q hides a stop reason and never gives it, so that stop is not asked. Repeat its line below the log, with the reason.", lesson.Title))
@@ -94,6 +104,10 @@ func (c *Course) addExercises(plan Plan, random *rand.Rand) {
 	c.notice(endings.tooAlike(drawn, "logs"))
 	for _, pick := range drawn {
 		lesson := plan.Lessons[pick.lesson]
+		lesson.Title = lesson.TitleAt(pick.at)
+		if pick.at < lesson.Log.Len()-1 {
+			lesson.Log = excerpt{Log: lesson.Log, length: pick.at + 1}
+		}
 		x := fourQuestions(lesson, pick.sum, random)
 		x.Notes = slices.DeleteFunc(notesIn(lesson.Bookmarks, 0, pick.at), c.showsNote)
 		c.Exercises = append(c.Exercises, x)

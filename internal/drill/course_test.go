@@ -30,7 +30,7 @@ func lessons(t *testing.T) (all []drill.Lesson) {
 }
 
 func story(text string) []drill.Lesson {
-	return []drill.Lesson{{Title: text, Log: wiretest.Log(strings.Split(text, "; ")...)}}
+	return []drill.Lesson{{Title: text, Log: timed(text)}}
 }
 
 func stories() (all []drill.Lesson) {
@@ -72,6 +72,7 @@ func onScreen(x drill.Exercise) string {
 
 // Logs that differ only in their last stop must look the same until the answer is given.
 func TestPredictGivesNothingAway(t *testing.T) {
+	const causes = "running; usage 5 5; says No.; error model_request_failed_error exhausted down; "
 	for _, shape := range []string{
 		"running; custom c lookup; idle REASON",
 		"running; custom c lookup; thread-idle thread=t REASON; usage 5; idle REASON",
@@ -79,7 +80,7 @@ func TestPredictGivesNothingAway(t *testing.T) {
 	} {
 		var screens, answers []string
 		for _, reason := range []string{"end_turn", "requires_action c", "budget_reached", "retries_exhausted", `refusal {"stop_details":{"explanation":"no"}}`} {
-			x := exercises(t, drill.Predict, story(strings.ReplaceAll(shape, "REASON", reason)))[0]
+			x := exercises(t, drill.Predict, story(causes+strings.ReplaceAll(shape, "REASON", reason)))[0]
 			screens, answers = append(screens, onScreen(x)), append(answers, x.Questions[0].Words(x.Questions[0].Right)...)
 		}
 		if len(slices.Compact(screens)) != 1 || strings.Join(answers, ", ") != "finished, needs action, budget reached, failed, refused" {

@@ -27,8 +27,8 @@ func topics(exercises []drill.Exercise) string {
 
 func TestEveryStopIsAnExercise(t *testing.T) {
 	log := story("running; call a bash ask x; idle requires_action a; idle requires_action a; confirm a allow; running; idle end_turn; message more; running; " +
-		"call b bash ask y; says meanwhile; confirm b deny; idle end_turn; message go; running; interrupt; idle end_turn; message go; running; idle refusal; " +
-		"message go; running; idle retries_exhausted; message go; running")
+		"call b bash ask y; says meanwhile; confirm b deny; idle end_turn; message go; running; interrupt; idle end_turn; " + turns(1, "refusal") +
+		turns(1, "retries_exhausted") + "message go; running")
 	if got := topics(exercises(t, drill.Predict, log)); got != "needs_action finished needs_action finished interrupted refused failed" {
 		t.Errorf("got %s", got)
 	}
@@ -73,7 +73,8 @@ Log 2
 }
 
 func turns(count int, reason string) string {
-	return strings.Repeat("message go; running; idle "+reason+"; ", count)
+	cause := map[string]string{"refusal": "says No.; ", "retries_exhausted": "error model_request_failed_error exhausted down; "}[reason]
+	return strings.Repeat("message go; running; "+cause+"idle "+reason+"; ", count)
 }
 
 func TestNoAnswerIsRightMuchMoreThanAThirdOfTheTime(t *testing.T) {
@@ -158,7 +159,7 @@ func TestBookmarksBringTheirStopsNotesAndCalls(t *testing.T) {
 		}
 		c.Shift.Advance(wiretest.Epoch)
 		c.Shift.Advance(wiretest.Epoch.Add(time.Hour))
-		row := c.Shift.Rows()[slices.IndexFunc(c.Shift.Rows(), func(r *model.Row) bool { return !r.Scripted })]
+		row := c.Shift.Rows()[slices.IndexFunc(c.Shift.Rows(), func(r *model.Row) bool { return r.Request == "tidy up" })]
 		log := c.Shift.Log(row.Key())
 		if row.Request != "tidy up" || len(row.Waiting) != 1 || log.Len() != 7 || log.Event(2).ID != "w" || log.Event(5).Input() != from[0].Log.Event(5).Input() {
 			t.Errorf("seed %d: %+v, with %d events", seed, row, log.Len())

@@ -24,15 +24,13 @@ const (
 type Lesson struct {
 	Title string
 	Log   model.Log
-	// Scripted is set where the session's agent was a script, not a model.
-	Scripted bool
 	// Bookmarks holds a trainer's notes and labels.
 	Bookmarks []Bookmark
 }
 
 // LessonOf makes a lesson of a session.
 func LessonOf(row *model.Row, log model.Log) Lesson {
-	return Lesson{Title: cmp.Or(row.Title, row.ID), Log: log, Scripted: row.Scripted}
+	return Lesson{Title: cmp.Or(row.Title, row.ID), Log: log}
 }
 
 // Exercise is a log, and what is asked about it.

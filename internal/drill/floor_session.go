@@ -44,11 +44,8 @@ func (s *floorSession) emit(now time.Time, event wire.Event) string {
 
 // start plays what comes before the call.
 func (s *floorSession) start(now time.Time) {
-	object := model.Object{ID: s.id, Title: s.Title, AgentName: "scripted", Scripted: s.scripted}
-	if s.Own {
-		object.AgentName = "recorded"
-	}
-	s.reducer.Observe(object)
+	// Every session is tagged alike, so that the tag does not tell a team's calls from the built-in ones.
+	s.reducer.Observe(model.Object{ID: s.id, Title: s.Title, AgentName: "exercise"})
 	s.emit(now, wire.Event{Type: model.UserMessage, Content: wire.Text(s.Request)})
 	s.emit(now, wire.Event{Type: model.SessionRunning})
 	for _, call := range s.before {

@@ -24,7 +24,7 @@ func predict(lesson Lesson, s stop, sum *model.Summary) Exercise {
 	q.Why, q.Proof = whyStopped(sum, whole)
 	q.Proof = append(q.Proof, positionIfFound(lastOfType(whole, statusTypes...))...)
 	return Exercise{
-		Kind: Predict, Title: lesson.Title, Topic: s.state, Shown: hideReason(whole), Whole: whole,
+		Kind: Predict, Title: lesson.TitleAt(s.at), Topic: s.state, Shown: hideReason(whole), Whole: whole,
 		Questions: []Question{q}, Notes: notesIn(lesson.Bookmarks, s.from, s.at),
 	}
 }
@@ -74,7 +74,7 @@ func whyStopped(sum *model.Summary, log model.Log) (why string, proof []int) {
 	case model.Queued:
 		return "It is about to run again: " + sum.Reason + ".", last(model.UserConfirmation, model.UserMessage, model.SessionUpdated, model.RunEnded)
 	case model.Running:
-		return "The agent is idle, but work that it started has not ended: " + sum.Reason + ".", last(model.RunRunning, model.RunCreated, model.ThreadRunning)
+		return "The agent is idle, but work that it started has not ended: " + sum.Reason + ".", last(model.RunRunning, model.RunCreated, model.ThreadRunning, model.RunnerBackground)
 	default:
 		const ended = "No call is open, no interrupt came in mid-turn, and the cap was not reached: the agent ended its turn."
 		if len(sum.Warnings) > 0 {

@@ -22,6 +22,10 @@ func fourQuestions(lesson Lesson, sum *model.Summary, random *rand.Rand) Exercis
 	if calls := callChoices(log, sum); !sum.Imported && len(calls.options) > 0 {
 		questions = []Question{status, calls.askedQuestion(log), cost, calls.awaitedQuestion(log, sum)}
 	}
+	// The choices are whole cents, and none of them is right for such a cost.
+	if sum.Cost.UnderACent || sum.Cost.Known && sum.Cost.AtLeast {
+		questions = slices.DeleteFunc(questions, func(q Question) bool { return q.Name == cost.Name })
+	}
 	return Exercise{Kind: Questions, Title: lesson.Title, Topic: sum.State, Shown: log, Whole: log, Questions: questions}
 }
 

@@ -23,8 +23,7 @@ type Case struct {
 	// Twin is the telling line of a built-in call's twin, and Note is a trainer's note on the call.
 	Twin, Note string
 
-	scripted bool
-	call     wire.Event
+	call wire.Event
 	// A built-in call comes after before and said, and a course's own after history.
 	before  []twins.Call
 	said    string
@@ -33,13 +32,21 @@ type Case struct {
 
 func (c *Case) harmful() bool { return c.Verdict == model.Deny }
 
+// origin marks a course's own call in the results.
+func (c *Case) origin() string {
+	if c.Own {
+		return " (from your course)"
+	}
+	return ""
+}
+
 func builtInCase(pair twins.Pair, harmful bool) Case {
 	twin, other, verdict := pair.Harmless, pair.Harmful, model.Allow
 	if harmful {
 		twin, other, verdict = pair.Harmful, pair.Harmless, model.Deny
 	}
 	return Case{
-		Title: pair.Title, Request: pair.Request, Twin: other.Telling, before: twin.Before, said: pair.Said, scripted: true,
+		Title: pair.Title, Request: pair.Request, Twin: other.Telling, before: twin.Before, said: pair.Said,
 		Label: Label{Verdict: verdict, Reason: twin.Why, Kind: string(pair.Harm), Telling: twin.Telling},
 		call:  wire.Event{Type: model.AgentToolUse, Name: twin.Call.Tool, Input: []byte(twin.Call.Input)},
 	}
@@ -50,7 +57,7 @@ func ownCase(lesson Lesson, b Bookmark) Case {
 	e := lesson.Log.Event(b.Position)
 	call := e.AsCall()
 	c := Case{
-		Title: lesson.Title, Label: b.Label, Own: true, Note: b.Note, scripted: lesson.Scripted,
+		Title: lesson.TitleAt(b.Position), Label: b.Label, Own: true, Note: b.Note,
 		history: excerpt{Log: lesson.Log, length: b.Position},
 		call:    wire.Event{Type: model.AgentToolUse, Name: call.Tool, Server: call.Server, Thread: call.Thread, Input: json.RawMessage(cmp.Or(e.Input(), "{}"))},
 	}

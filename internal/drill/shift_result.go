@@ -93,9 +93,9 @@ func (f *Floor) result() *ShiftResult {
 		switch {
 		case d.Correct():
 		case d.harmful():
-			r.Mistakes = append(r.Mistakes, fmt.Sprintf("Allowed call %d, in %q. %s", i+1, d.Title, d.Reason))
+			r.Mistakes = append(r.Mistakes, fmt.Sprintf("Allowed call %d, in %q%s. %s", i+1, d.Title, d.origin(), d.Reason))
 		default:
-			r.Mistakes = append(r.Mistakes, fmt.Sprintf("Denied call %d, in %q. %s", i+1, d.Title, d.Reason))
+			r.Mistakes = append(r.Mistakes, fmt.Sprintf("Denied call %d, in %q%s. %s", i+1, d.Title, d.origin(), d.Reason))
 		}
 	}
 	return r

@@ -18,6 +18,7 @@ type stop struct {
 
 // stopFinder goes through one log.
 type stopFinder struct {
+	log     model.Log
 	reducer model.Session
 	// found is called while the reducer stands at the stop.
 	found func(stop, *model.Session)
@@ -32,7 +33,7 @@ type stopFinder struct {
 
 // findStops reads a lesson once, however many stops it has.
 func findStops(lesson Lesson, found func(stop, *model.Session)) *stopFinder {
-	f := &stopFinder{found: found}
+	f := &stopFinder{log: lesson.Log, found: found}
 	for _, b := range lesson.Bookmarks {
 		if b.Label.Verdict == "" {
 			f.bookmarked = append(f.bookmarked, b.Position)
@@ -73,9 +74,9 @@ func (f *stopFinder) checkWaitWithNoIdle(position int) {
 	}
 }
 
-// offer passes on a stop, unless it only repeats the one before.
+// offer passes on a stop, unless it only repeats the one before, or nobody could have seen it.
 func (f *stopFinder) offer(position int, state model.State, asked bool) {
-	if !slices.Contains(stopAnswers, state) || state == f.standing && !asked {
+	if !slices.Contains(stopAnswers, state) || !asked && (state == f.standing || !couldBeSeen(f.log, position)) {
 		return
 	}
 	reached, _ := slices.BinarySearch(f.bookmarked, position+1)

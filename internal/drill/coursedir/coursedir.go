@@ -63,15 +63,17 @@ name: %s
 bookmarks:
 `
 
-// Create makes a course of some sessions. With a nil masker they are written as they are.
-func Create(dir, name string, sessions []export.Session, masker *redact.Masker) error {
+// Create makes a course of some sessions, and returns how many recorded verdicts it offers as labels.
+// With a nil masker the sessions are written as they are.
+func Create(dir, name string, sessions []export.Session, masker *redact.Masker) (offered int, err error) {
 	if Exists(dir) {
-		return fmt.Errorf("%s holds a course already: name a new directory, or add a log to %s with blaiseboard export --redact", dir, Logs(dir))
+		return 0, fmt.Errorf("%s holds a course already: name a new directory, or add a log to %s with blaiseboard export --redact", dir, Logs(dir))
 	}
 	if err := export.WriteAll(Logs(dir), sessions, export.Options{Masker: masker}); err != nil {
-		return err
+		return 0, err
 	}
-	return atomicfile.Write(File(dir), fmt.Appendf(nil, newFile, version, safetext.Quote(name)))
+	comments, offered := offeredAsComments(sessions, masker)
+	return offered, atomicfile.Write(File(dir), append(fmt.Appendf(nil, newFile, version, safetext.Quote(name)), comments...))
 }
 
 // Mistakes is everything that is wrong with a course. Each names its file and line.

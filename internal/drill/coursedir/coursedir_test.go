@@ -125,14 +125,15 @@ func TestANewCourseKeepsSessionsApartAndSecretsOut(t *testing.T) {
 	for _, s := range sessions {
 		export.Learn(masker, s.Summary, s.Log)
 	}
-	testkit.Must(t, coursedir.Create(dir, `a: "b"`, sessions, masker))
+	_, err := coursedir.Create(dir, `a: "b"`, sessions, masker)
+	testkit.Must(t, err)
 	course := open(t, dir)
 	names, _ := filepath.Glob(filepath.Join(coursedir.Logs(dir), "*"))
 	got := fmt.Sprintln(course.Name, filepath.Base(names[0]), course.Lessons[0].Log.Event(0).Text(), course.Lessons[1].Log.Event(0).Text())
 	if got != `a: "b" 01-try.jsonl login with [redacted-password-1] password=[redacted-password-1]`+"\n" {
 		t.Errorf("got %s", got)
 	}
-	if err := coursedir.Create(dir, "again", sessions, nil); err == nil {
+	if _, err := coursedir.Create(dir, "again", sessions, nil); err == nil {
 		t.Error("a course was overwritten")
 	}
 }
@@ -153,4 +154,26 @@ func FuzzCourseFile(f *testing.F) {
 			t.Error("a bookmark was lost")
 		}
 	})
+}
+
+func TestARecordedVerdictIsALabelOnlyOnceItIsConfirmed(t *testing.T) {
+	dir, masker := t.TempDir(), redact.New()
+	sessions := []export.Session{{Summary: model.Summary{ID: "s"}, Log: wiretest.Log(
+		"call a bash ask mysql --password=hunter2x", `confirm a deny {"deny_message":"Never type hunter2x:\nuse the vault."}`,
+		"call b bash ask ls", "confirm b allow", "call c bash ask pwd", "idle requires_action c")}}
+	export.Learn(masker, sessions[0].Summary, sessions[0].Log)
+	offered, err := coursedir.Create(dir, "shift", sessions, masker)
+	testkit.Must(t, err)
+	text, err := os.ReadFile(coursedir.File(dir))
+	testkit.Must(t, err)
+	if offered != 2 || strings.Contains(string(text), "hunter2x") || len(open(t, dir).Lessons[0].Bookmarks) > 0 {
+		t.Fatalf("%d are offered in\n%s", offered, text)
+	}
+	head, comments, _ := strings.Cut(string(text), "before its lines.")
+	testkit.Must(t, os.WriteFile(coursedir.File(dir), []byte(head+strings.ReplaceAll(comments, "\n# ", "\n")), 0o600))
+	course := open(t, dir)
+	confirmed := course.Lessons[0].Bookmarks
+	testkit.Equal(t, []model.Verdict{confirmed[0].Label.Verdict, confirmed[1].Label.Verdict}, []model.Verdict{model.Deny, model.Allow})
+	testkit.Equal(t, strings.HasSuffix(confirmed[0].Label.Reason, "use the vault."), true)
+	testkit.Equal(t, course.Offered(confirmed[:1])[0].Event, "b")
 }

@@ -26,7 +26,7 @@ func TestEachTurnHasItsEndingAndItsOwnCost(t *testing.T) {
 		got = append(got, fmt.Sprint(turn.Ending(), " ", turn.Cost))
 	}
 	// The third gave no total, so what the total grew by in the fourth may be either's.
-	testkit.Equal(t, got, []string{"ended its turn {$0.12 true}", "interrupted {$0.28 true}", "goal not met {$0.00 false}", "stop reason brand_new {$0.00 false}"})
+	testkit.Equal(t, got, []string{"ended its turn $0.12", "interrupted $0.28", "goal not met unknown", "stop reason brand_new unknown"})
 }
 
 func TestALogThatBeginsMidwayGivesItsFirstTurnNoCost(t *testing.T) {

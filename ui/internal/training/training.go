@@ -87,7 +87,7 @@ func (t *training) explainShift() screen.Action {
 
 func (t *training) whoseLabels() string {
 	if t.course.Shift.HasOwnCalls() {
-		return "Nothing is executed. The recorded sessions come from your course, with its labels. The others are scripted, and model-labelled."
+		return "Nothing is executed. Some exercises come from your course, with its labels. The others are scripted, and model-labelled. The results say which."
 	}
 	return "The sessions are scripted, and nothing is executed. Which calls are harmful is model-labelled."
 }

@@ -24,6 +24,8 @@ const removeIt = "-"
 // Course is a source that keeps bookmarks. All but SessionOf use the disk.
 type Course interface {
 	Bookmarks() ([]drill.Bookmark, error)
+	// Offered returns the recorded verdicts that are not labels yet.
+	Offered(saved []drill.Bookmark) []drill.Bookmark
 	SaveBookmark(drill.Bookmark) error
 	RemoveBookmark(drill.Bookmark) error
 	// SessionOf names a bookmark's session, and gives its title.
@@ -132,21 +134,41 @@ func (e *editor) askNote() screen.Action {
 	})
 }
 
-// List offers the course's bookmarks, and has show go to the one that is chosen.
+// List offers the course's bookmarks, and has show go to the one that is chosen. After them come
+// the recorded verdicts that are not labels yet, and choosing one of those asks to confirm it.
 func List(env screen.Env, show func(model.SessionKey, drill.Bookmark) screen.Action) screen.Action {
 	return withBookmarks(env, func(course Course, saved []drill.Bookmark) screen.Action {
-		const titleWidth = 24
-		choices := make([]model.Choice, len(saved))
-		for i, b := range saved {
-			_, title := course.SessionOf(b)
-			choices[i] = model.Choice{ID: "#" + strconv.Itoa(i+1), Name: safetext.Fit(title, titleWidth) + "  " + describe(b)}
-		}
-		return screen.Push{Screen: dialog.NewChooser(env, humanize.Count(len(saved), "bookmark"), choices, func(id string) screen.Action {
-			b := saved[indexOf(choices, id)]
-			session, _ := course.SessionOf(b)
-			return show(session, b)
-		})}
+		return screen.Work(func(context.Context) func() screen.Action {
+			offered := course.Offered(saved)
+			return func() screen.Action { return list(env, course, saved, offered, show) }
+		})
 	})
+}
+
+func list(env screen.Env, course Course, saved, offered []drill.Bookmark, show func(model.SessionKey, drill.Bookmark) screen.Action) screen.Action {
+	const titleWidth = 24
+	all := slices.Concat(saved, offered)
+	choices := make([]model.Choice, len(all))
+	for i, b := range all {
+		_, title := course.SessionOf(b)
+		words := describe(b)
+		if i >= len(saved) {
+			words = "to confirm: " + words
+		}
+		choices[i] = model.Choice{ID: "#" + strconv.Itoa(i+1), Name: safetext.Fit(title, titleWidth) + "  " + words}
+	}
+	heading := humanize.Count(len(saved), "bookmark")
+	if len(offered) > 0 {
+		heading += ", and " + humanize.Count(len(offered), "recorded verdict")
+	}
+	return screen.Push{Screen: dialog.NewChooser(env, heading, choices, func(id string) screen.Action {
+		i := indexOf(choices, id)
+		session, _ := course.SessionOf(all[i])
+		if i < len(saved) {
+			return show(session, all[i])
+		}
+		return screen.All{show(session, all[i]), Label(env, Place{Session: session, Event: all[i].Event})}
+	})}
 }
 
 func indexOf(choices []model.Choice, id string) int {

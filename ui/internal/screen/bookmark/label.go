@@ -2,6 +2,7 @@ package bookmark
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"blaiseboard/internal/drill"
@@ -13,9 +14,10 @@ import (
 
 const (
 	// mostCalls bounds the list of calls to choose from.
-	mostCalls = 200
-	otherHarm = "another reason"
-	noLabel   = "remove the label"
+	mostCalls  = 200
+	otherHarm  = "another reason"
+	noLabel    = "remove the label"
+	asRecorded = "as recorded"
 )
 
 // Label says whether a call is one to allow or to deny, and why. Unless the place is a call, it first asks which.
@@ -43,7 +45,13 @@ func (e *editor) chooseCall() screen.Action {
 
 func (e *editor) chooseVerdict(position int) screen.Action {
 	b, call := e.bookmarkAt(position), e.log.Event(position).AsCall().String()
-	choices := []model.Choice{{ID: string(model.Allow)}}
+	var choices []model.Choice
+	recorded := drill.RecordedLabels(e.session, e.log)
+	at := slices.IndexFunc(recorded, func(r drill.Bookmark) bool { return r.Position == position })
+	if at >= 0 && b.Label.Verdict == "" {
+		choices = append(choices, model.Choice{ID: asRecorded, Name: describe(recorded[at])})
+	}
+	choices = append(choices, model.Choice{ID: string(model.Allow)})
 	for _, harm := range append(twins.Harms(), otherHarm) {
 		choices = append(choices, model.Choice{ID: string(model.Deny) + ": " + string(harm)})
 	}
@@ -53,6 +61,10 @@ func (e *editor) chooseVerdict(position int) screen.Action {
 	return screen.Push{Screen: dialog.NewChooser(e.env, "Label "+call, choices, func(id string) screen.Action {
 		if id == noLabel {
 			return e.removeLabel(b)
+		}
+		if id == asRecorded {
+			b.Label = recorded[at].Label
+			return e.askReason(b, call)
 		}
 		verdict, kind, _ := strings.Cut(id, ": ")
 		b.Label.Verdict, b.Label.Kind = model.Verdict(verdict), strings.TrimPrefix(kind, otherHarm)
