@@ -1,0 +1,85 @@
+// Package feed brings sessions' events in, from live sources and from files,
+// and takes the operator's commands out.
+//
+// A [Board] watches live sources, and a [Replay] plays files. Neither drops an
+// event: a reader that falls behind gets one update for the whole burst.
+package feed
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"blaiseboard/feed/internal/live"
+	"blaiseboard/feed/internal/playback"
+	"blaiseboard/internal/history/digest"
+	"blaiseboard/model"
+)
+
+type (
+	// Options says what a board watches, and how.
+	Options = live.Options
+	// Archive says where a board keeps what it reads.
+	Archive = live.Archive
+	// Source is the hosted service or a runner.
+	Source = live.Source
+	// Stopped describes a runner that is known not to run.
+	Stopped = live.Stopped
+	// View is one reader's place in a board's changes.
+	View = live.View
+
+	// Files names logs to read, in any form that people have.
+	Files = playback.Files
+	// Progress says how far the reading of files has come.
+	Progress = playback.Progress
+	// Replay plays files as a board.
+	Replay = playback.Replay
+	// Sessions is every session of some files, as its log leaves it.
+	Sessions = playback.Sessions
+	// Explained is a session as its log leaves it.
+	Explained = playback.Explained
+	// ThreadLogs is a session's log with its sub-agents' work in it.
+	ThreadLogs = playback.ThreadLogs
+)
+
+// ForgetCached takes some sessions out of every cache in a directory.
+func ForgetCached(dir string, ids ...string) error { return live.ForgetCached(dir, ids...) }
+
+// Board watches the sessions of its sources. It is safe for concurrent use.
+type Board struct{ *live.Board }
+
+// New checks the options and returns a board that has sent nothing yet.
+func New(options Options) (*Board, error) {
+	board, err := live.New(options)
+	if err != nil {
+		return nil, err
+	}
+	return &Board{board}, nil
+}
+
+// ReadThreads reads the own log of every sub-agent of a session. With an error it still returns all that could be read.
+func (b *Board) ReadThreads(ctx context.Context, row *model.Row) (ThreadLogs, error) {
+	logs := ThreadLogs{Log: b.Log(row.Key()), Read: map[string]model.Thread{}}
+	if !row.HasThreadLogs() {
+		return logs, nil
+	}
+	threads, err := b.Threads(ctx, row.Key())
+	if err != nil {
+		return logs, fmt.Errorf("its threads cannot be listed: %w", err)
+	}
+	var failures []error
+	own := map[string]model.Events{}
+	for _, thread := range threads {
+		if thread.Parent == "" {
+			continue // The primary thread's log is the session's.
+		}
+		events, err := b.ThreadLog(ctx, row.Key(), thread.ID)
+		if err != nil {
+			failures = append(failures, fmt.Errorf("the log of thread %s cannot be read: %w", thread.ID, err))
+			continue
+		}
+		own[thread.ID], logs.Read[thread.ID] = events, thread
+	}
+	logs.Log = digest.NewJoint(logs.Log, own).Join(logs.Log)
+	return logs, errors.Join(failures...)
+}

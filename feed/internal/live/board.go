@@ -1,0 +1,210 @@
+// Package live watches the sessions of live sources, and carries out commands. It holds the
+// goroutines and locks, and leaves every decision to link, schedule and watched.
+package live
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"blaiseboard/feed/internal/watched"
+	"blaiseboard/internal/history/eventlog"
+	"blaiseboard/internal/logformat/recording"
+	"blaiseboard/model"
+)
+
+// Source is the hosted service or a runner.
+type Source struct {
+	Name string
+	URL  string
+	Key  string
+	// FetchKey, if set, gets the key, and gets it again after a 401.
+	FetchKey func(context.Context) (string, error)
+	// KeyName says where the key comes from, for messages.
+	KeyName string
+	// OAuth marks a key from an OAuth login.
+	OAuth     bool
+	Workspace string
+	// Headers are sent with every request.
+	Headers http.Header
+	// Rate is the most requests in a minute, or 0 for no limit.
+	Rate int
+	// Runner marks our own runner.
+	Runner bool
+	// Stopped, if set, marks a runner that does not run. Its last rows are shown, and nothing is sent to it.
+	Stopped *Stopped
+}
+
+// Options says what a board watches, and how.
+type Options struct {
+	Sources []Source
+	// Since and Agent keep to sessions created since then, and of that agent's id or name.
+	Since time.Time
+	Agent string
+	// ReadOnly refuses every command.
+	ReadOnly bool
+	// CacheDir, if set, keeps the last known board between runs.
+	CacheDir string
+	// Archive, if it has a path, keeps every event that the board reads, so that later runs read only what has changed.
+	Archive Archive
+	// Recheck, if set, picks the rows of the archive or the cache whose histories are read again even if their
+	// objects have not changed. A queued message leaves no sign in the object.
+	Recheck func(*model.Row) bool
+	// Record, if set, is the path of a recording to append to.
+	Record string
+	// OnCommand, if set, hears of each command that was tried, with its row as it was before.
+	OnCommand func(cmd model.Command, before *model.Row, err error)
+	// Warn, if set, hears of a long wait that a source asks for.
+	Warn func(string)
+
+	pace pace
+}
+
+// Board watches the sessions of its sources. It is safe for concurrent use.
+type Board struct {
+	options    Options
+	sourceList atomic.Pointer[[]*source]
+	// adding orders the changes of sourceList.
+	adding   sync.Mutex
+	store    eventlog.Store
+	recorder *recording.Writer
+	// keeper is nil where there is no archive.
+	keeper  *keeper
+	ctx     context.Context
+	stop    context.CancelCauseFunc
+	running sync.WaitGroup
+
+	focus   focus
+	readers atomic.Pointer[[]*reader]
+	problem atomic.Pointer[string]
+
+	// mu orders the changes of readers, and keeps a goroutine from starting while Close waits for the rest.
+	mu sync.Mutex
+}
+
+// New checks the options and returns a board that has sent nothing yet.
+func New(options Options) (*Board, error) {
+	options.pace = options.pace.withDefaults()
+	b := &Board{options: options}
+	b.readers.Store(new([]*reader))
+	b.sourceList.Store(new([]*source))
+	b.problem.Store(new(string))
+	if options.Archive.Path != "" {
+		b.keeper = newKeeper(b)
+	}
+	for _, cfg := range options.Sources {
+		if _, err := b.add(cfg); err != nil {
+			return nil, err
+		}
+	}
+	if options.Record != "" {
+		var err error
+		if b.recorder, err = recording.Append(options.Record); err != nil {
+			return nil, err
+		}
+	}
+	b.ctx, b.stop = context.WithCancelCause(context.Background())
+	if b.keeper != nil {
+		b.spawn(b.keeper.run)
+	}
+	return b, nil
+}
+
+// Start shows what the cache holds, and watches every source until [Board.Close].
+func (b *Board) Start() {
+	for _, src := range b.sources() {
+		src.start()
+	}
+	b.spawn(b.keepTime)
+}
+
+// Done is closed once the board has stopped, by Close or by a fault of its own.
+func (b *Board) Done() <-chan struct{} { return b.ctx.Done() }
+
+// Close stops the board, and saves its archive, its cache and its recording.
+func (b *Board) Close() error {
+	b.mu.Lock()
+	b.stop(context.Canceled)
+	b.mu.Unlock()
+	b.running.Wait()
+	var errs []error
+	if cause := context.Cause(b.ctx); !errors.Is(cause, context.Canceled) {
+		errs = append(errs, cause)
+	}
+	// After a fault of our own, what the board holds may be half changed.
+	sound := len(errs) == 0
+	if b.keeper != nil {
+		b.keeper.close(sound)
+	}
+	for _, src := range b.sources() {
+		if sound {
+			src.saveCache()
+		}
+		src.client.CloseIdle()
+	}
+	if b.recorder != nil {
+		errs = append(errs, b.recorder.Close())
+	}
+	b.store.Close()
+	return errors.Join(errs...)
+}
+
+// spawn turns a panic into a stop, so that the screen can restore the terminal.
+// Every lock is released by a defer, so the board can still close after one.
+func (b *Board) spawn(f func(context.Context)) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.ctx.Err() != nil {
+		return
+	}
+	b.running.Go(func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				b.stop(fmt.Errorf("internal error: %v\n%s", cause, debug.Stack()))
+			}
+		}()
+		f(b.ctx)
+	})
+}
+
+// source finds a source by name. With only one, the name may be empty.
+func (b *Board) source(name string) (*source, error) {
+	for _, src := range b.sources() {
+		if src.Name == name || name == "" && len(b.sources()) == 1 {
+			return src, nil
+		}
+	}
+	if name == "" {
+		return nil, errors.New("there are several sources: name one with --source")
+	}
+	return nil, fmt.Errorf("no source is named %q", name)
+}
+
+func (b *Board) session(key model.SessionKey) *session {
+	src, err := b.source(key.Source)
+	if err != nil {
+		return nil
+	}
+	return src.known(key.ID)
+}
+
+// Log returns a session's events as they are now, or nil if the board has no such session.
+func (b *Board) Log(key model.SessionKey) model.Log {
+	s := b.session(key)
+	if s == nil {
+		return nil
+	}
+	log := look(s, (*watched.Session).Log)
+	if log.Len() == 0 && s.archived.Load() && !look(s, (*watched.Session).Deleted) {
+		return b.keeper.log(key)
+	}
+	return log
+}
+
+// Focus is [View.Focus] for a caller that has no view.
+func (b *Board) Focus(key model.SessionKey) { b.focus.move(b.session(key)) }

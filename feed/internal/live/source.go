@@ -1,0 +1,174 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"blaiseboard/feed/internal/link"
+	"blaiseboard/feed/internal/schedule"
+	"blaiseboard/feed/internal/watched"
+	"blaiseboard/internal/client"
+	"blaiseboard/internal/logformat/recording"
+	"blaiseboard/model"
+)
+
+// source is one server, and its sessions.
+type source struct {
+	Source
+	board        *Board
+	client       *client.Client
+	config       schedule.Config
+	gate         *gate
+	shared       watched.Shared
+	environments environments
+	runs         scheduledRuns
+	// started is set once every session is watched, and not just read once.
+	started atomic.Bool
+	// roomy is set while the budget allows streams for quiet sessions too.
+	roomy atomic.Bool
+	// crowded is set once the source has had no room for a stream.
+	crowded atomic.Bool
+	// roomChange keeps the sessions from hearing two changes of roomy out of order.
+	roomChange sync.Mutex
+	// shownOffset is the clock offset with which the views last got every row.
+	shownOffset atomic.Int64
+	// replan wakes each walk of the list to ask the lister again.
+	replan [schedule.Walks]chan struct{}
+	cache  cache
+
+	mu       sync.Mutex
+	sessions map[string]*session
+	lister   *schedule.Lister
+	// listed is set once a whole sweep has been read, and answeredAt is when the list last answered.
+	listed     bool
+	answeredAt time.Time
+	trouble    trouble
+	// recovered is closed when the list works again, which cuts every back-off short.
+	recovered chan struct{}
+}
+
+func newSource(b *Board, cfg Source) (*source, error) {
+	pace := b.options.pace
+	src := &source{
+		Source: cfg, board: b, sessions: map[string]*session{}, recovered: make(chan struct{}),
+		config: schedule.Config{Rate: cfg.Rate, Beat: pace.list},
+		shared: watched.Shared{Source: cfg.Name, Store: &b.store, Timing: pace.timing()},
+	}
+	src.gate = &gate{source: src, queue: schedule.NewQueue[*turn](src.config, time.Now())}
+	src.lister = schedule.NewLister(src.config, pace.retryPolicy(), time.Now())
+	src.environments.wanted = make(chan struct{}, 1)
+	for which := range src.replan {
+		src.replan[which] = make(chan struct{}, 1)
+	}
+	if b.options.Record != "" {
+		src.shared.Record = func(line recording.Line) { b.recorder.Write(line, src.client.Key()) }
+	}
+	if b.keeper != nil {
+		src.shared.Shelf = func(id string, key uint64) []byte { return b.keeper.fromShelf(src, id, key) }
+	}
+	if cfg.Stopped != nil {
+		// Another program may have its port by now. The key still names its rows in the archive.
+		cfg.Key, cfg.FetchKey = "", func(context.Context) (string, error) { return "", src.refusal() }
+	}
+	var err error
+	src.client, err = client.New(client.Config{
+		URL: cfg.URL, Key: cfg.Key, FetchKey: cfg.FetchKey, KeyName: cfg.KeyName, OAuth: cfg.OAuth,
+		Workspace: cfg.Workspace, Headers: cfg.Headers, Stall: pace.stall, Pacer: src.gate,
+	})
+	return src, err
+}
+
+// start watches every session.
+func (src *source) start() {
+	if src.Stopped != nil {
+		src.showStopped()
+		return
+	}
+	src.started.Store(true)
+	src.tellAll(link.Input{Kind: link.Watch})
+	src.restore(true)
+	for which := range schedule.Walks {
+		src.board.spawn(func(ctx context.Context) { src.walk(ctx, which) })
+	}
+	src.board.spawn(src.watchEnvironments)
+	src.board.spawn(src.watchFailedRuns)
+	src.board.spawn(src.keepCache)
+}
+
+func (src *source) all() []*session {
+	src.mu.Lock()
+	defer src.mu.Unlock()
+	return slices.AppendSeq(make([]*session, 0, len(src.sessions)), maps.Values(src.sessions))
+}
+
+func (src *source) tellAll(in link.Input) {
+	for _, s := range src.all() {
+		s.step(in)
+	}
+}
+
+// known returns the session with this id, or nil.
+func (src *source) known(id string) *session {
+	src.mu.Lock()
+	defer src.mu.Unlock()
+	return src.sessions[id]
+}
+
+// session returns the session with this id, which it adds if need be.
+func (src *source) session(id string) *session {
+	src.mu.Lock()
+	defer src.mu.Unlock()
+	s := src.sessions[id]
+	if s == nil {
+		s = &session{src: src, id: id, watched: watched.New(&src.shared, id, src.started.Load(), src.roomy.Load())}
+		src.sessions[id] = s
+	}
+	return s
+}
+
+// drop takes a session off the board, unless the list has shown it after all.
+func (src *source) drop(s *session) {
+	s.update(func(w *watched.Session, _ time.Time) link.Actions {
+		src.mu.Lock()
+		defer src.mu.Unlock()
+		if w.ObjectAt().IsZero() || w.Deleted() {
+			s.dropped = true
+			delete(src.sessions, s.id)
+		}
+		return link.Actions{}
+	})
+	src.board.changed(s)
+}
+
+// inquire erases a session from the archive if the source says that it is gone. A list that leaves it out is no proof.
+func (src *source) inquire(ctx context.Context, t *turn, id string) {
+	if _, err := src.fetchObject(ctx, t, id); errors.Is(err, errGone) {
+		src.board.keeper.erase(model.SessionKey{Source: src.Name, ID: id})
+	}
+}
+
+// backOff waits before another try, and reports false if ctx ended first.
+func (src *source) backOff(ctx context.Context, failures int) bool {
+	return sleep(ctx, src.shared.Timing.Retry.Delay(failures, rand.Uint64()), src.recovery())
+}
+
+func (src *source) recovery() <-chan struct{} {
+	src.mu.Lock()
+	defer src.mu.Unlock()
+	return src.recovered
+}
+
+// distrust marks everything stale after the machine has slept, and starts again.
+func (src *source) distrust(since time.Time) {
+	const problem = "the clock jumped, as it does after a sleep"
+	src.setProblem(problem, false)
+	src.client.CloseIdle()
+	src.tellAll(link.Input{Kind: link.Slept, At: since, Problem: problem})
+	src.changeLister(func(l *schedule.Lister) { l.Hurry(time.Now()) })
+}

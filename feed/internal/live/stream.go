@@ -1,0 +1,58 @@
+package live
+
+import (
+	"context"
+	"math/rand/v2"
+	"time"
+
+	"blaiseboard/feed/internal/link"
+	"blaiseboard/feed/internal/watched"
+	"blaiseboard/internal/client"
+	"blaiseboard/internal/protocol/wire"
+	"blaiseboard/model"
+)
+
+// followStream opens the session's stream, and passes on its events until it ends.
+func (s *session) followStream(ctx context.Context, t *turn) {
+	streaming, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var begin link.Actions
+	s.update(func(w *watched.Session, now time.Time) link.Actions {
+		if s.opening == t {
+			begin, s.closeStream = w.Step(link.Input{Kind: link.OpenBegins}, now), cancel
+		}
+		return begin
+	})
+	if !begin.Proceed {
+		return
+	}
+	// A proxy may hold every stream's reply until it times out. Those must not keep the reads from their turns.
+	held := time.AfterFunc(s.src.shared.Timing.Lag/2, t.Done)
+	defer held.Stop()
+	opened := func() { s.update((*watched.Session).StreamOpened) }
+	err := s.src.client.Stream(streaming, t, s.id, opened, func(e model.Event) {
+		s.update(func(w *watched.Session, now time.Time) link.Actions { return w.Streamed(e, now) })
+	})
+	if ctx.Err() != nil {
+		return
+	}
+	if client.CodeOf(err) == wire.TooManyStreams {
+		s.src.crowded.Store(true)
+		s.src.setRoomy(false)
+	}
+	s.update(func(w *watched.Session, now time.Time) link.Actions {
+		s.opening, s.closeStream = nil, nil
+		return w.StreamEnded(err, client.Stalled(err), now, rand.Uint64())
+	})
+}
+
+// endStream closes the stream, or takes back the request for it. The lock is held.
+func (s *session) endStream() {
+	switch {
+	case s.closeStream != nil:
+		s.closeStream()
+	case s.opening != nil:
+		s.opening.withdraw()
+		s.opening = nil
+	}
+}

@@ -1,0 +1,140 @@
+package live
+
+import (
+	"slices"
+	"sync"
+
+	"blaiseboard/feed/internal/link"
+	"blaiseboard/model"
+)
+
+// View is one reader's place in a board's changes. Its Close is the board's, and
+// stops that for every reader. To leave a board running, use [View.Detach].
+type View struct {
+	*Board
+	reader *reader
+}
+
+// reader is what a board keeps for each view.
+type reader struct {
+	wake  chan struct{}
+	focus focus
+
+	mu    sync.Mutex
+	dirty map[*session]struct{}
+}
+
+// View returns a new reader, whose first update holds every row.
+func (b *Board) View() *View {
+	r := &reader{wake: make(chan struct{}, 1), dirty: map[*session]struct{}{}}
+	b.changeReaders(func(readers []*reader) []*reader { return append(readers, r) })
+	for _, src := range b.sources() {
+		for _, s := range src.all() {
+			r.mark(s)
+		}
+	}
+	signal(r.wake)
+	return &View{Board: b, reader: r}
+}
+
+// changeReaders replaces the list, so that those who read it need no lock.
+func (b *Board) changeReaders(change func([]*reader) []*reader) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	readers := change(slices.Clone(*b.readers.Load()))
+	b.readers.Store(&readers)
+}
+
+// Focus says which session this reader shows. It gets a stream, and its requests go early.
+func (v View) Focus(key model.SessionKey) { v.reader.focus.move(v.session(key)) }
+
+// Detach ends this view and its focus, and leaves the board running.
+func (v View) Detach() {
+	v.changeReaders(func(readers []*reader) []*reader {
+		return slices.DeleteFunc(readers, func(other *reader) bool { return other == v.reader })
+	})
+	v.reader.focus.move(nil)
+	v.reader.takeDirty()
+}
+
+// Changed is signalled when [View.Update] has something new.
+func (v View) Changed() <-chan struct{} { return v.reader.wake }
+
+// Update returns what changed since the last call.
+func (v View) Update() model.Update {
+	var update model.Update
+	for s := range v.reader.takeDirty() {
+		if row := s.rowUnlessDropped(); row != nil {
+			update.Rows = append(update.Rows, row)
+		} else if s.src.known(s.id) == nil {
+			update.Removed = append(update.Removed, s.key())
+		}
+	}
+	for _, src := range v.sources() {
+		update.Sources = append(update.Sources, src.health())
+		update.FailedRuns = append(update.FailedRuns, src.runs.failed()...)
+	}
+	update.Problem = *v.problem.Load()
+	return update
+}
+
+func (s *session) rowUnlessDropped() *model.Row {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.dropped {
+		return nil
+	}
+	return s.watched.Row().OnOurClock(s.src.client.ClockOffset())
+}
+
+func (r *reader) takeDirty() map[*session]struct{} {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	dirty := r.dirty
+	r.dirty = map[*session]struct{}{}
+	return dirty
+}
+
+func (r *reader) mark(s *session) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if _, already := r.dirty[s]; already {
+		return
+	}
+	if s != nil {
+		r.dirty[s] = struct{}{}
+	}
+	signal(r.wake)
+}
+
+// changed wakes every view, for a session or, with nil, for the sources' health.
+func (b *Board) changed(s *session) {
+	for _, r := range *b.readers.Load() {
+		r.mark(s)
+	}
+}
+
+// focus is the one session that a reader shows, if any.
+type focus struct {
+	mu sync.Mutex
+	on *session
+}
+
+func (f *focus) move(to *session) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if to != nil {
+		to.step(link.Input{Kind: link.Focus, On: true})
+	}
+	if f.on != nil {
+		f.on.step(link.Input{Kind: link.Focus})
+	}
+	f.on = to
+}
+
+func signal(wake chan struct{}) {
+	select {
+	case wake <- struct{}{}:
+	default:
+	}
+}

@@ -1,0 +1,69 @@
+package playback
+
+import (
+	"errors"
+
+	"blaiseboard/internal/history/eventlog"
+	"blaiseboard/internal/logformat/logfile"
+	"blaiseboard/internal/operator/decisions"
+	"blaiseboard/model"
+)
+
+// Sessions is every session of some files, as its log leaves it. Unlike a [Replay] it keeps
+// no earlier moment, so it is quicker to read and much smaller. It serves one goroutine.
+type Sessions struct {
+	// Rows are in the files' order.
+	Rows []*model.Row
+
+	store     eventlog.Store
+	authors   decisions.Authors
+	playbacks map[model.SessionKey]*playback
+}
+
+// Sessions reads the files to their end, and keeps their events in a temporary file.
+func (f Files) Sessions() (*Sessions, error) {
+	s := &Sessions{playbacks: map[model.SessionKey]*playback{}}
+	var keys []model.SessionKey
+	var last model.SessionKey
+	var current *playback
+	err := f.read(func(item *logfile.Item) {
+		if current == nil || item.Key != last {
+			last, current = item.Key, s.playbacks[item.Key]
+		}
+		if current == nil {
+			current = newPlayback(&s.store, item)
+			s.playbacks[item.Key], keys = current, append(keys, item.Key)
+		}
+		current.take(item)
+		noteAuthor(&s.authors, item)
+	})
+	if err == nil && len(keys) == 0 {
+		err = errors.New("these files hold no session")
+	}
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	for _, key := range keys {
+		p := s.playbacks[key]
+		s.Rows = append(s.Rows, &model.Row{Summary: p.track.Summary().AsOf(f.Now), Source: key.Source, Link: p.link})
+	}
+	return s, nil
+}
+
+// Log returns a session's events, or nil.
+func (s *Sessions) Log(key model.SessionKey) model.Log {
+	p := s.playbacks[key]
+	if p == nil {
+		return nil
+	}
+	return p.track.Bookmark().Log()
+}
+
+// GivenBy names who gave the verdict on a call, as [Replay.GivenBy] does.
+func (s *Sessions) GivenBy(session model.SessionKey, call string) string {
+	return s.authors.GivenBy(session, call)
+}
+
+// Close frees the temporary file.
+func (s *Sessions) Close() { s.store.Close() }
