@@ -18,16 +18,16 @@ import (
 // maxTextBytes bounds a message that is read from standard input.
 const maxTextBytes = 4 << 20
 
-func (c *cli) actionCommands() []*cobra.Command {
+func actionCommands() []*cobra.Command {
 	var failed bool
 	var reason, option string
 	define := func(use, short string, least, most int, build func(rest []string) (model.Command, error)) *cobra.Command {
-		return c.withJSON(&cobra.Command{Use: use, Short: short, Args: takes(least, most), RunE: func(_ *cobra.Command, args []string) error {
+		return withJSON(&cobra.Command{Use: use, Short: short, Args: takes(least, most), RunE: func(invoked *cobra.Command, args []string) error {
 			cmd, err := build(args[1:])
 			if err != nil {
 				return err
 			}
-			return c.act(args[0], cmd)
+			return act(invoked, args[0], cmd)
 		}})
 	}
 	message := func(rest []string) (cmd model.Command, err error) {
@@ -64,8 +64,8 @@ func (c *cli) actionCommands() []*cobra.Command {
 			}
 			return model.Command{Action: model.ActionBudget, Cap: limit}, err
 		}),
-		c.finalCommand("end SESSION --yes", "End a session for good; its history stays", model.ActionEnd),
-		c.finalCommand("delete SESSION --yes", "End a session, and destroy its history and its output files", model.ActionDelete),
+		finalCommand("end SESSION --yes", "End a session for good; its history stays", model.ActionEnd),
+		finalCommand("delete SESSION --yes", "End a session, and destroy its history and its output files", model.ActionDelete),
 	}
 }
 
@@ -80,8 +80,9 @@ func textOrStdin(arg string) (string, error) {
 	return string(text), err
 }
 
-func (c *cli) act(id string, cmd model.Command) error {
-	board, row, err := c.read(id)
+func act(invoked *cobra.Command, id string, cmd model.Command) error {
+	chosen, asJSON := selectionOf(invoked), wantsJSON(invoked)
+	board, row, err := chosen.read(id)
 	if err != nil {
 		return err
 	}
@@ -103,18 +104,18 @@ func (c *cli) act(id string, cmd model.Command) error {
 		warn("the source took it, but 'wait' may still see the stop before: " + lags.Error())
 	}
 	if err == nil && cmd.Action == model.ActionDelete {
-		c.forget(row.ID, warn)
+		forget(chosen.paths, row.ID, warn)
 	}
 	switch {
 	case err != nil:
 		return fmt.Errorf("cannot %s: %w", cmd.Action, err)
-	case !c.json && receipt.Caveat != "" && cmd.Action != model.ActionPause:
+	case !asJSON && receipt.Caveat != "" && cmd.Action != model.ActionPause:
 		say(os.Stdout, "%s, but %s", doneWords(cmd, row), receipt.Caveat)
 		return nil
-	case !c.json && receipt.Caveat != "":
+	case !asJSON && receipt.Caveat != "":
 		say(os.Stdout, "sent an interrupt to %s, but %s", row.ID, receipt.Caveat)
 		return nil
-	case !c.json:
+	case !asJSON:
 		say(os.Stdout, "%s", doneWords(cmd, row))
 		return nil
 	case receipt.Caveat != "":

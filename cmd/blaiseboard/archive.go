@@ -18,7 +18,7 @@ import (
 )
 
 // archiveFor returns the archive's settings. Their path is empty if the archive is off, or there is no home directory.
-func (c *cli) archiveFor(cfg config.Config, tell func(string)) feed.Archive {
+func archiveFor(paths config.Paths, cfg config.Config, tell func(string)) feed.Archive {
 	if cfg.Archive.Off {
 		return feed.Archive{}
 	}
@@ -27,9 +27,9 @@ func (c *cli) archiveFor(cfg config.Config, tell func(string)) feed.Archive {
 		for i, session := range sessions {
 			ids[i] = session.ID
 		}
-		c.forgetOutsideArchive(ids, tell)
+		forgetOutsideArchive(paths, ids, tell)
 	}
-	return feed.Archive{Path: c.paths.Archive, MaxAge: cfg.Archive.MaxAge, MaxBytes: cfg.Archive.MaxBytes, Tell: tell, OnErase: forget}
+	return feed.Archive{Path: paths.Archive, MaxAge: cfg.Archive.MaxAge, MaxBytes: cfg.Archive.MaxBytes, Tell: tell, OnErase: forget}
 }
 
 // archiveReport is what 'archive --json' prints.
@@ -44,24 +44,25 @@ type archiveReport struct {
 	NotCovered    int     `json:"not_covered"`
 }
 
-func (c *cli) archiveCommand() *cobra.Command {
-	cmd := c.withJSON(&cobra.Command{
+func archiveCommand() *cobra.Command {
+	cmd := withJSON(&cobra.Command{
 		Use: "archive", Short: "Show the size of the archive of events, or clear it", Args: takes(0, 0),
 		Long: `The board, watch, ls, report, search and calls keep the events that they read in an
 archive, which is private to you. It holds what sessions said and read. This shows
 where it is, and how much it holds. 'archive: false' in the config file turns it off.`,
-		RunE: func(*cobra.Command, []string) error { return c.showArchive() },
+		RunE: showArchive,
 	})
 	erase := &cobra.Command{
 		Use: "clear", Short: "Erase the archive; it fills again from the sources", Args: takes(0, 0),
-		RunE: func(*cobra.Command, []string) error {
-			if c.paths.Archive == "" {
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			paths := pathsOf(cmd)
+			if paths.Archive == "" {
 				return errNoHome
 			}
-			if err := archive.New(archive.Config{Path: c.paths.Archive}).Clear(); err != nil {
+			if err := archive.New(archive.Config{Path: paths.Archive}).Clear(); err != nil {
 				return err
 			}
-			say(os.Stdout, "cleared %s", c.paths.Archive)
+			say(os.Stdout, "cleared %s", paths.Archive)
 			return nil
 		},
 	}
@@ -71,12 +72,13 @@ where it is, and how much it holds. 'archive: false' in the config file turns it
 
 var errNoHome = errors.New("there is no archive, since neither HOME nor XDG_STATE_HOME is set")
 
-func (c *cli) showArchive() error {
-	cfg, err := c.config()
-	if err != nil || c.paths.Archive == "" {
+func showArchive(cmd *cobra.Command, _ []string) error {
+	paths := pathsOf(cmd)
+	cfg, err := paths.Load()
+	if err != nil || paths.Archive == "" {
 		return cmp.Or(err, errNoHome)
 	}
-	kept := archive.New(archive.Config{Path: c.paths.Archive, Tell: warn})
+	kept := archive.New(archive.Config{Path: paths.Archive, Tell: warn})
 	defer kept.Close()
 	var stats archive.Stats
 	if kept.Exists() {
@@ -86,11 +88,11 @@ func (c *cli) showArchive() error {
 	}
 	maxAge := cmp.Or(cfg.Archive.MaxAge, archive.DefaultMaxAge)
 	report := archiveReport{
-		Path: c.paths.Archive, On: !cfg.Archive.Off, Bytes: stats.Bytes, MaxBytes: cmp.Or(cfg.Archive.MaxBytes, archive.DefaultMaxBytes),
+		Path: paths.Archive, On: !cfg.Archive.Off, Bytes: stats.Bytes, MaxBytes: cmp.Or(cfg.Archive.MaxBytes, archive.DefaultMaxBytes),
 		MaxAgeSeconds: maxAge.Seconds(), Sessions: stats.Sessions[archive.Whole], Events: stats.Events,
 		NotCovered: stats.Sessions[archive.Partial] + stats.Sessions[archive.Removed],
 	}
-	if c.json {
+	if wantsJSON(cmd) {
 		return writeJSON(os.Stdout, report)
 	}
 	say(os.Stdout, "%s", report.Path)

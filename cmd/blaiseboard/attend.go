@@ -3,25 +3,29 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
 	"blaiseboard/feed"
+	"blaiseboard/internal/logformat/redact"
 	"blaiseboard/internal/operator/decisions"
 	"blaiseboard/internal/operator/desk"
 	"blaiseboard/internal/operator/rules"
 	"blaiseboard/internal/setup/config"
-	"blaiseboard/internal/setup/discovery"
+	"blaiseboard/internal/setup/sources"
 	"blaiseboard/internal/sys/heap"
+	"blaiseboard/model"
 )
 
 // attendance says which sources a long-running command follows, and how it reports to the user.
 type attendance struct {
+	selection
 	config  config.Config
-	sources []feed.Source
+	sources []sources.Source
+	masking redact.Policy
+	// record, if set, is the recording to append to.
+	record string
 	// keep is unset for the demo, which writes nothing but a recording that was asked for.
 	keep bool
 	// alert, if set, tells the person at the terminal that something needs them.
@@ -36,23 +40,24 @@ type attendance struct {
 type foreground func(ctx context.Context, board *feed.Board, attendant *desk.Desk) error
 
 // attend is the set-up that the board and watch share: it follows the sources, and runs the desk on them.
-func (c *cli) attend(ctx context.Context, plan attendance, work foreground) error {
+func (plan attendance) attend(ctx context.Context, work foreground) error {
 	heap.Tighten()
-	options, err := c.feedOptions(plan.sources)
+	options, err := plan.feedOptions(plan.sources)
 	if err != nil {
 		return err
 	}
+	options.Record = plan.record
 	var log *decisions.Writer
 	if plan.keep {
-		log = &decisions.Writer{Path: c.paths.Decisions}
-		options.CacheDir = c.paths.Cache
+		log = &decisions.Writer{Path: plan.paths.Decisions}
+		options.CacheDir = plan.paths.Cache
 	}
-	attendant, err := desk.New(c.deskOptions(plan, log))
+	attendant, err := desk.New(plan.deskOptions(log))
 	if err != nil {
 		return err
 	}
 	if plan.keep {
-		options.Archive = c.archiveFor(plan.config, plan.tell)
+		options.Archive = archiveFor(plan.paths, plan.config, plan.tell)
 	}
 	options.OnCommand = asDecisions(func(d decisions.Decision) {
 		attendant.Decided(d)
@@ -80,8 +85,8 @@ func (c *cli) attend(ctx context.Context, plan attendance, work foreground) erro
 	}()
 	board.Start()
 	var following sync.WaitGroup
-	if plan.keep && c.url == "" {
-		following.Go(func() { c.followRunners(ctx, plan.sources, board, attendant) })
+	if plan.keep {
+		following.Go(func() { plan.followRunners(ctx, board, attendant) })
 	}
 	err = work(ctx, board, attendant)
 	cancel()
@@ -90,70 +95,47 @@ func (c *cli) attend(ctx context.Context, plan attendance, work foreground) erro
 }
 
 // deskOptions sets up a desk. Without a decision log, the desk saves nothing to disk.
-func (c *cli) deskOptions(plan attendance, log *decisions.Writer) desk.Options {
-	options := desk.Options{Silence: plan.config.Silence, Alert: plan.alert, User: userName(), Masking: c.redaction(plan.config)}
-	options.LocalSources = localRunners(plan.sources)
+func (plan attendance) deskOptions(log *decisions.Writer) desk.Options {
+	options := desk.Options{Silence: plan.config.Silence, Alert: plan.alert, User: userName(), Masking: plan.masking}
+	for _, s := range plan.sources {
+		if s.Local {
+			options.LocalSources = append(options.LocalSources, s.Name)
+		}
+		if log != nil {
+			options.Sources = append(options.Sources, deskSource(s))
+		}
+	}
 	if j := plan.journal; j != nil {
 		options.OnDuty, options.OnNotice, options.OnProblem = j.duty, j.notice, j.warn
 	}
-	if !c.readOnly {
-		options.Rules = plan.config.Rules
+	if !plan.readOnly {
+		options.Rules = plan.config.AllRules()
 	}
-	if log != nil && !c.readOnly {
-		options.Rules, options.DraftsPath, options.LoadRules = c.writtenRules, c.draftsPath(), loadDrafts
+	if log != nil && !plan.readOnly {
+		options.Rules, options.DraftsPath, options.LoadRules = plan.config.Rules, plan.paths.Drafts, config.LoadDrafts
 	}
 	if log != nil {
-		options.Sources, options.Part = deskSources(plan.sources), c.limitingFlags()
+		options.Part = plan.limitingFlags()
 		options.LogPath, options.CheckLog = log.Path, log.Check
-		options.MarksPath, options.Command = c.paths.Marks, plan.config.Notify.Command
-		options.SaveRule = func(rule rules.Rule) error { return config.SaveDraft(c.paths.Drafts, rule, time.Now()) }
+		options.MarksPath, options.Command = plan.paths.Marks, plan.config.Notify.Command
+		options.SaveRule = func(rule rules.Rule) error { return config.SaveDraft(plan.paths.Drafts, rule, time.Now()) }
 	}
 	return options
 }
 
-// localRunners names the sources whose sessions all run on this machine. An address on loopback does not show that, as it may be a tunnel.
-func localRunners(sources []feed.Source) (names []string) {
-	local, _ := discovery.Find() // Finding the sources has warned of any failure.
-	for _, s := range sources {
-		if slices.ContainsFunc(local, func(r discovery.Runner) bool { return !r.Shared && sameAddress(r.URL, s.URL) }) {
-			names = append(names, s.Name)
-		}
-	}
-	return names
+func deskSource(s sources.Source) desk.Source {
+	return desk.Source{Name: s.Name, URL: s.URL, Account: s.Account()}
 }
 
-// draftsPath is absolute, as other processes are told of it.
-func (c *cli) draftsPath() string {
-	if absolute, err := filepath.Abs(c.paths.Drafts); err == nil && c.paths.Drafts != "" {
-		return absolute
+// followRunners adds each runner that starts to a board and its desk, until ctx ends.
+func (plan attendance) followRunners(ctx context.Context, board *feed.Board, attendant *desk.Desk) {
+	isDown := func(name string) bool {
+		view := board.View()
+		defer view.Detach()
+		return slices.ContainsFunc(view.Update().Sources, func(h model.Health) bool { return h.Name == name && h.Problem != "" })
 	}
-	return c.paths.Drafts
-}
-
-// limitingFlags names the flags that stop this process from acting on all of a source's sessions, or is "" if none does.
-func (c *cli) limitingFlags() string {
-	if !c.readOnly && c.since == "" && c.agent == "" {
-		return ""
-	}
-	return fmt.Sprintf("read-only=%t since=%q agent=%q", c.readOnly, c.since, c.agent)
-}
-
-// deskSources gives each source an identity that other processes can match. The hosted service has one URL for
-// everyone, so its identity also has the workspace, or else the key, or the source's name if the key can change.
-func deskSources(sources []feed.Source) []desk.Source {
-	var all []desk.Source
-	for _, s := range sources {
-		source := desk.Source{Name: s.Name, URL: s.URL}
-		switch {
-		case s.Runner:
-		case s.Workspace != "":
-			source.Account = s.Workspace
-		case s.OAuth || s.FetchKey != nil:
-			source.Account = s.Name
-		default:
-			source.Account = s.Key
-		}
-		all = append(all, source)
-	}
-	return all
+	plan.Follow(ctx, plan.sources, isDown, func(s sources.Source) {
+		attendant.AddSource(deskSource(s))
+		attendant.Complain("a runner that has started cannot be watched", board.Add(feedSource(s)))
+	})
 }

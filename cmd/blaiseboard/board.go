@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"blaiseboard/feed"
@@ -13,6 +14,7 @@ import (
 	"blaiseboard/internal/operator/desk"
 	"blaiseboard/internal/operator/filter"
 	"blaiseboard/internal/setup/config"
+	"blaiseboard/internal/setup/sources"
 	"blaiseboard/ui"
 )
 
@@ -30,36 +32,44 @@ func screenOptions(cfg config.Config) ui.Options {
 	return ui.Options{Keys: cfg.Keys, Theme: cfg.Theme, Mouse: cfg.Mouse, Silence: cfg.Silence}
 }
 
-func (c *cli) liveBoard() error {
-	cfg, err := c.config()
-	if err != nil {
-		return err
-	}
-	sources, err := c.sources(cfg, true)
+func addBoardFlags(cmd *cobra.Command) {
+	cmd.Flags().String("record", "", "append what the board sees to this recording `FILE`")
+	cmd.Flags().String("filter", "", "start with these filter `TERMS`, such as state:running")
+	withNoRedact(cmd)
+}
+
+func liveBoard(cmd *cobra.Command, _ []string) error {
+	cfg, all, err := selectionOf(cmd).wholeFleet().load()
 	if err := errors.Join(err, needTerminal("blaiseboard ls")); err != nil {
 		return err
 	}
-	return c.showBoard(cfg, sources, true)
+	return showBoard(cmd, cfg, all, true)
 }
 
 // showBoard runs the live board. Unless keep is set, it writes nothing but a recording that was asked for.
-func (c *cli) showBoard(cfg config.Config, sources []feed.Source, keep bool) error {
-	if _, err := filter.Parse(c.filter); err != nil {
+func showBoard(cmd *cobra.Command, cfg config.Config, all []sources.Source, keep bool) error {
+	terms := textFlag(cmd, "filter")
+	if _, err := filter.Parse(terms); err != nil {
 		return usageError{err}
 	}
-	plan := attendance{config: cfg, sources: sources, keep: keep, tell: c.notices.add}
+	var notices remarks
+	defer notices.print()
+	plan := attendance{
+		selection: selectionOf(cmd), config: cfg, sources: all, masking: maskingOf(cmd, cfg),
+		record: textFlag(cmd, "record"), keep: keep, tell: notices.add,
+	}
 	if notify := cfg.Notify; notify.Bell || notify.Terminal {
 		plan.alert = func(text string) error { return ui.Ring(os.Stdout, text, notify.Bell, notify.Terminal) }
 	}
-	return c.attend(context.Background(), plan, func(ctx context.Context, board *feed.Board, attendant *desk.Desk) error {
+	return plan.attend(context.Background(), func(ctx context.Context, board *feed.Board, attendant *desk.Desk) error {
 		screen := screenOptions(cfg)
-		screen.Filter, screen.ReadOnly, screen.Title, screen.Desk = c.filter, c.readOnly, cfg.Notify.Title, attendant
-		where := c.archiveFor(cfg, c.notices.add)
+		screen.Filter, screen.ReadOnly, screen.Title, screen.Desk = terms, plan.readOnly, cfg.Notify.Title, attendant
+		where := archiveFor(plan.paths, cfg, notices.add)
 		if !keep || where.Path == "" {
 			return ui.Run(ctx, board.View(), screen)
 		}
 		kept := archive.New(archive.Config(where))
 		defer kept.Close()
-		return ui.Run(ctx, searchableView{View: board.View(), archive: kept, notices: &c.notices}, screen)
+		return ui.Run(ctx, searchableView{View: board.View(), archive: kept, notices: &notices}, screen)
 	})
 }

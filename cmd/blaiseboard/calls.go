@@ -34,10 +34,10 @@ type callReport struct {
 	At        time.Time              `json:"at,omitzero"`
 }
 
-func (c *cli) callsCommand() *cobra.Command {
+func callsCommand() *cobra.Command {
 	var in scope
 	var each bool
-	cmd := c.withJSON(&cobra.Command{
+	cmd := withJSON(&cobra.Command{
 		Use: "calls [TERM...]", Short: "Review every session's tool calls, and who let them run",
 		Long: `List the calls of every session. Similar calls are grouped and counted, the rarest
 first. --each and --json give one line for each call, the newest first.
@@ -49,18 +49,19 @@ It takes the terms of search, and these. Separate alternatives with commas.
   rule:     part of a rule's name
   tool:     part of the tool's name`,
 		Example: "  blaiseboard calls by:policy since:24h\n  blaiseboard calls --each result:failed tool:bash\n  blaiseboard calls --json verdict:deny",
-		RunE: func(_ *cobra.Command, terms []string) error {
-			query, err := review.Parse(strings.Join(slices.Concat(c.narrowing(), terms), " "), time.Now())
+		RunE: func(cmd *cobra.Command, terms []string) error {
+			chosen := selectionOf(cmd)
+			query, err := review.Parse(strings.Join(slices.Concat(chosen.narrowing(), terms), " "), time.Now())
 			if err != nil {
 				return usageError{err}
 			}
-			return c.withCorpus(in, func(corpus search.Corpus, authors review.Authors) error {
+			return in.withCorpus(chosen, func(corpus search.Corpus, authors review.Authors) error {
 				found, err := review.Run(context.Background(), corpus, query, authors)
 				if err != nil {
 					return err
 				}
 				defer warn(humanize.Count(len(found.Calls), "call") + "; " + found.Gaps.String())
-				return toStdout(func(out *bufio.Writer) error { return c.writeReview(out, found.Calls, each) })
+				return toStdout(func(out *bufio.Writer) error { return writeReview(out, found.Calls, each, wantsJSON(cmd)) })
 			})
 		},
 	})
@@ -69,10 +70,10 @@ It takes the terms of search, and these. Separate alternatives with commas.
 	return cmd
 }
 
-func (c *cli) writeReview(out *bufio.Writer, calls []review.Call, each bool) error {
+func writeReview(out *bufio.Writer, calls []review.Call, each, asJSON bool) error {
 	width := screenWidth()
 	switch {
-	case c.json:
+	case asJSON:
 		for i := range calls {
 			if err := writeJSON(out, reportOf(&calls[i])); err != nil {
 				return err

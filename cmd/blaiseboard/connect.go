@@ -1,80 +1,82 @@
 package main
 
 import (
+	"context"
+	"errors"
+	"fmt"
 	"os"
 	"os/user"
 	"time"
 
 	"blaiseboard/feed"
 	"blaiseboard/internal/operator/decisions"
-	"blaiseboard/internal/operator/search"
 	"blaiseboard/internal/setup/config"
+	"blaiseboard/internal/setup/sources"
 	"blaiseboard/model"
 )
-
-// feedOptions applies the flags that select sessions and limit requests.
-func (c *cli) feedOptions(sources []feed.Source) (feed.Options, error) {
-	if c.rate < 0 {
-		return feed.Options{}, misuse("--rate takes 0 or more")
-	}
-	for i := range sources {
-		if c.rateGiven {
-			sources[i].Rate = c.rate
-		}
-	}
-	since, err := parseSince("--since", c.since)
-	return feed.Options{Sources: sources, Since: since, Agent: c.agent, ReadOnly: c.readOnly, Record: c.record}, err
-}
-
-func parseSince(flag, text string) (time.Time, error) {
-	if text == "" {
-		return time.Time{}, nil
-	}
-	since, err := search.ParseSince(flag, text, time.Now())
-	if err != nil {
-		return since, usageError{err}
-	}
-	return since, nil
-}
 
 // connection is a board for one command, with what it was made from.
 type connection struct {
 	*feed.Board
-	sources []feed.Source
+	sources []sources.Source
 	config  config.Config
+	remarks remarks
 }
 
-// connect makes a board that has sent nothing yet, and logs its decisions.
-func (c *cli) connect() (*connection, error) { return c.newConnection(false, nil) }
-
-// connectToFleet is connect for a command that reads every session, and so uses the archive.
-func (c *cli) connectToFleet() (*connection, error) { return c.newConnection(true, nil) }
-
-// newConnection takes the feed's option Recheck, which may be nil.
-func (c *cli) newConnection(archived bool, recheck func(*model.Row) bool) (*connection, error) {
-	cfg, err := c.config()
+// connect makes a board that has sent nothing yet, and logs its decisions. One for the whole fleet uses the archive.
+// adjust, if set, changes its options.
+func (s selection) connect(adjust func(*feed.Options)) (*connection, error) {
+	cfg, all, err := s.load()
 	if err != nil {
 		return nil, err
 	}
-	sources, err := c.sources(cfg, archived)
+	options, err := s.feedOptions(all)
 	if err != nil {
 		return nil, err
 	}
-	options, err := c.feedOptions(sources)
-	if err != nil {
-		return nil, err
+	board := &connection{sources: all, config: cfg}
+	if s.WithStopped {
+		options.Archive = archiveFor(s.paths, cfg, board.remarks.add)
 	}
-	options.Warn, options.Recheck = warn, recheck
-	if archived {
-		options.Archive = c.archiveFor(cfg, c.notices.add)
-	}
+	options.Warn = warn
 	options.OnCommand = asDecisions(func(d decisions.Decision) {
-		if err := decisions.Append(c.paths.Decisions, d); err != nil {
+		if err := decisions.Append(s.paths.Decisions, d); err != nil {
 			warn(logFailure + ": " + err.Error())
 		}
 	})
-	board, err := feed.New(options)
-	return &connection{board, sources, cfg}, err
+	if adjust != nil {
+		adjust(&options)
+	}
+	board.Board, err = feed.New(options)
+	return board, err
+}
+
+// Close ends the board, and prints what it had to say.
+func (b *connection) Close() error {
+	defer b.remarks.print()
+	return b.Board.Close()
+}
+
+// readLive reads the session that an argument names, where it could have been a file.
+func (s selection) readLive(id string) (*connection, *model.Row, error) {
+	board, row, err := s.read(id)
+	if errors.Is(err, sources.ErrNone) {
+		err = fmt.Errorf("%s: no such file, and no source to ask for such a session", id)
+	}
+	return board, row, err
+}
+
+// read connects, and reads one session. Close the board unless there is an error.
+func (s selection) read(id string) (*connection, *model.Row, error) {
+	board, err := s.connect(nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	row, err := board.Read(context.Background(), id)
+	if err != nil {
+		return nil, nil, errors.Join(err, board.Close())
+	}
+	return board, row, nil
 }
 
 const logFailure = "the decision log cannot be written"

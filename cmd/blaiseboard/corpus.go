@@ -16,7 +16,7 @@ import (
 	"blaiseboard/internal/operator/review"
 	"blaiseboard/internal/operator/search"
 	"blaiseboard/internal/operator/search/archived"
-	"blaiseboard/internal/setup/discovery"
+	"blaiseboard/internal/setup/sources"
 	"blaiseboard/model"
 )
 
@@ -37,23 +37,25 @@ func (s *scope) addFlags(cmd *cobra.Command) {
 // corpusWork does a command's work. The corpus is closed when it returns.
 type corpusWork func(search.Corpus, review.Authors) error
 
-func (c *cli) withCorpus(in scope, use corpusWork) error {
-	authors := c.authors()
+func (in scope) withCorpus(chosen selection, use corpusWork) error {
+	authors := loggedAuthors(chosen.paths)
 	if len(in.paths) > 0 {
 		return withLogs(in.paths, authors, use)
 	}
-	cfg, err := c.config()
+	cfg, err := chosen.paths.Load()
 	if err != nil {
 		return err
 	}
-	where := c.archiveFor(cfg, c.notices.add)
+	var notices remarks
+	defer notices.print()
+	where := archiveFor(chosen.paths, cfg, notices.add)
 	kept := archive.New(archive.Config(where))
 	defer kept.Close()
 	hasArchive := where.Path != ""
 	if in.sync > 0 || !hasArchive {
-		board, rows, err := c.sync(in.sync)
+		board, rows, err := syncSources(chosen, in.sync)
 		switch {
-		case errors.Is(err, errNoSource) && hasArchive && kept.Exists():
+		case errors.Is(err, sources.ErrNone) && hasArchive && kept.Exists():
 			warn("there is no source to ask, so this covers only what the archive already holds")
 		case err != nil:
 			return err
@@ -64,28 +66,10 @@ func (c *cli) withCorpus(in scope, use corpusWork) error {
 			}
 		}
 	}
-	return use(archived.Corpus{Archive: kept, Includes: c.chosenSource()}, authors.GivenBy)
-}
-
-// chosenSource keeps to the source that --source or --url names, since the archive holds the others too.
-func (c *cli) chosenSource() func(model.SessionKey) bool {
-	name := c.source
-	if c.url != "" {
-		local, _ := discovery.Find() // Reading the sources warns of a failure.
-		name = runnerAt(c.url, local).Name
-	}
-	return func(key model.SessionKey) bool { return name == "" || strings.EqualFold(name, key.Source) }
-}
-
-// narrowing returns --since and --agent as search terms, since the archive also holds what other runs have read.
-func (c *cli) narrowing() (terms []string) {
-	if c.since != "" {
-		terms = append(terms, `since:"`+c.since+`"`)
-	}
-	if c.agent != "" {
-		terms = append(terms, `agent:"`+c.agent+`"`)
-	}
-	return terms
+	// The archive holds the other sources too.
+	name := chosen.OnlyName()
+	isChosen := func(key model.SessionKey) bool { return name == "" || strings.EqualFold(name, key.Source) }
+	return use(archived.Corpus{Archive: kept, Includes: isChosen}, authors.GivenBy)
 }
 
 func withLogs(paths []string, log *decisions.Authors, use corpusWork) error {
@@ -107,8 +91,8 @@ func withLogs(paths []string, log *decisions.Authors, use corpusWork) error {
 }
 
 // sync reads the sources for a while. One that fails is a warning, since what the archive holds can still be searched.
-func (c *cli) sync(limit time.Duration) (*connection, []*model.Row, error) {
-	board, err := c.connectToFleet()
+func syncSources(chosen selection, limit time.Duration) (*connection, []*model.Row, error) {
+	board, err := chosen.wholeFleet().connect(nil)
 	if err != nil {
 		return nil, nil, err
 	}

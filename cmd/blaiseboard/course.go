@@ -14,20 +14,21 @@ import (
 	"blaiseboard/internal/drill/coursedir"
 	"blaiseboard/internal/logformat/export"
 	"blaiseboard/internal/logformat/redact"
+	"blaiseboard/internal/setup/config"
 	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 )
 
-func (c *cli) courseCommand() *cobra.Command {
+func courseCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "course", Short: "Make a course from your own logs, and check it", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(c.courseNewCommand(), courseCheckCommand())
+	cmd.AddCommand(courseNewCommand(), courseCheckCommand())
 	return cmd
 }
 
-func (c *cli) courseNewCommand() *cobra.Command {
+func courseNewCommand() *cobra.Command {
 	var name string
 	cmd := &cobra.Command{
 		Use: "new DIR LOG...", Short: "Make a course from recordings or logs", Args: takes(2, -1),
@@ -37,24 +38,24 @@ in git: course.yml, and a file for each session under logs/.
 Secrets are masked, with the patterns in your config too. Masking can miss a
 secret, so read the logs before you share them.`,
 		Example: "  blaiseboard course new night-shift shift.jsonl",
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			return withSessions(args[1:], func(sessions []export.Session) error {
-				return c.newCourse(args[0], cmp.Or(name, coursedir.NameOf(args[0])), sessions, !c.noRedact)
+				return newCourse(pathsOf(cmd), args[0], cmp.Or(name, coursedir.NameOf(args[0])), sessions, !keepsSecrets(cmd))
 			})
 		},
 	}
 	cmd.Flags().StringVar(&name, "name", "", "call the course `NAME` in results (default the directory's name)")
-	return c.withNoRedact(cmd)
+	return withNoRedact(cmd)
 }
 
-func (c *cli) newCourse(dir, name string, sessions []export.Session, masked bool) (err error) {
+func newCourse(paths config.Paths, dir, name string, sessions []export.Session, masked bool) (err error) {
 	sessions = slices.DeleteFunc(sessions, func(s export.Session) bool { return s.Log.Len() == 0 })
 	if len(sessions) == 0 {
 		return errors.New("no session in these logs has any events")
 	}
 	var masker *redact.Masker
 	if masked {
-		if masker, err = c.maskerFor(sessions); err != nil {
+		if masker, err = maskerFor(paths, sessions); err != nil {
 			return err
 		}
 	}

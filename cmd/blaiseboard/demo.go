@@ -7,12 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"blaiseboard/feed"
 	"blaiseboard/internal/demo"
 	"blaiseboard/internal/setup/discovery"
+	"blaiseboard/internal/setup/sources"
 )
 
-func (c *cli) demoCommand() *cobra.Command {
+func demoCommand() *cobra.Command {
 	var options demo.Options
 	var serve bool
 	cmd := &cobra.Command{
@@ -30,21 +30,21 @@ blaiseboard of yours on this machine finds it. BLAISE_TOKEN, if set, is its toke
 				options.Token = os.Getenv("BLAISE_TOKEN")
 				return serveDemo(options)
 			}
-			return c.demoBoard(options)
+			return demoBoard(cmd, options)
 		},
 	}
 	cmd.Flags().IntVar(&options.Sessions, "sessions", 0, "start with `N` sessions (default one of each kind)")
 	cmd.Flags().BoolVar(&serve, "serve", false, "run the server with no screen, until interrupted")
 	cmd.Flags().StringVar(&options.Addr, "addr", "", "listen on this `ADDRESS` (default a free loopback port)")
-	c.boardFlags(cmd)
+	addBoardFlags(cmd)
 	return cmd
 }
 
-func (c *cli) demoBoard(options demo.Options) error {
+func demoBoard(cmd *cobra.Command, options demo.Options) error {
 	if err := needTerminal("blaiseboard demo --serve', then 'blaiseboard ls"); err != nil {
 		return err
 	}
-	cfg, err := c.config()
+	cfg, err := pathsOf(cmd).Load()
 	if err != nil {
 		return err
 	}
@@ -53,7 +53,9 @@ func (c *cli) demoBoard(options demo.Options) error {
 		return err
 	}
 	defer server.Close()
-	return c.showBoard(cfg, []feed.Source{{Name: "demo", URL: server.URL, Key: server.Token, Runner: true}}, false)
+	source := sources.Source{Name: "demo", URL: server.URL, Key: server.Token, Runner: true}
+	source.Rate, _ = cmd.Flags().GetInt("rate")
+	return showBoard(cmd, cfg, []sources.Source{source}, false)
 }
 
 func serveDemo(options demo.Options) error {

@@ -20,6 +20,8 @@ import (
 	"blaiseboard/internal/history/eventlog"
 	"blaiseboard/internal/operator/decisions"
 	"blaiseboard/internal/setup/config"
+	"blaiseboard/internal/setup/discovery"
+	"blaiseboard/internal/setup/sources"
 	"blaiseboard/internal/text/humanize"
 )
 
@@ -42,21 +44,22 @@ func (k *checkup) fail(subject string, err error, advice string) {
 	say(os.Stdout, "      %s", advice)
 }
 
-func (c *cli) doctorCommand() *cobra.Command {
+func doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "doctor", Short: "Check the config, each source and the terminal", Args: takes(0, 0),
 		Long: "Check the config file, each source with its key and its stream, and the terminal,\nand say how to fix what fails. It only reads from sources. It exits 1 if a check fails.",
-		RunE: func(*cobra.Command, []string) error {
+		RunE: func(cmd *cobra.Command, _ []string) error {
 			var k checkup
-			cfg := c.checkFiles(&k)
-			sources, err := c.sources(cfg, true)
-			if errors.Is(err, errNoSource) {
+			chosen := selectionOf(cmd).wholeFleet()
+			chosen.Rate = nil
+			all, err := chosen.resolve(k.checkFiles(chosen.paths))
+			if errors.Is(err, sources.ErrNone) {
 				k.fail("sources", errors.New("there is none"), "Set ANTHROPIC_API_KEY, run 'ant auth login', start 'blaise-agent listen', or try 'blaiseboard demo'.")
 			} else if err != nil {
 				return err
 			}
-			for _, source := range sources {
-				k.checkSource(source)
+			for _, source := range all {
+				k.checkSource(feedSource(source))
 			}
 			k.checkConfinement()
 			k.checkTerminal()
@@ -68,16 +71,16 @@ func (c *cli) doctorCommand() *cobra.Command {
 	}
 }
 
-func (c *cli) checkFiles(k *checkup) config.Config {
-	cfg, err := c.config()
-	if _, missing := os.Stat(c.paths.Config); err != nil {
+func (k *checkup) checkFiles(paths config.Paths) config.Config {
+	cfg, err := paths.Load()
+	if _, missing := os.Stat(paths.Config); err != nil {
 		k.fail("config", err, "Fix that line, or move the file away to use the defaults.")
 	} else if missing != nil {
-		k.pass("config", "there is no "+c.paths.Config+", so the defaults apply")
+		k.pass("config", "there is no "+paths.Config+", so the defaults apply")
 	} else {
-		k.pass("config", fmt.Sprintf("%s, with %s and %s", c.paths.Config, humanize.Count(len(cfg.Sources), "source"), humanize.Count(len(cfg.Rules), "rule")))
+		k.pass("config", fmt.Sprintf("%s, with %s and %s", paths.Config, humanize.Count(len(cfg.Sources), "source"), humanize.Count(len(cfg.AllRules()), "rule")))
 	}
-	k.checkPlace("decision log", filepath.Dir(c.paths.Decisions), "XDG_STATE_HOME", (&decisions.Writer{Path: c.paths.Decisions}).Check())
+	k.checkPlace("decision log", filepath.Dir(paths.Decisions), "XDG_STATE_HOME", (&decisions.Writer{Path: paths.Decisions}).Check())
 	k.checkPlace("temporary files", eventlog.TempDir(), "TMPDIR", tryWriting(eventlog.TempDir()))
 	return cfg
 }
@@ -180,5 +183,22 @@ func (k *checkup) checkTerminal() {
 	}
 	if os.Getenv("TMUX") != "" {
 		k.note("terminal", "this is tmux", "For notifications and copying, set allow-passthrough all and set-clipboard on.")
+	}
+}
+
+// checkConfinement says, for each runner on this machine, whether its agents can reach the product's own files.
+func (k *checkup) checkConfinement() {
+	runners, _ := discovery.Find() // Finding the sources has warned of any failure.
+	for _, runner := range runners {
+		subject := "agents of " + runner.Name
+		switch runner.Confinement {
+		case discovery.InContainer:
+			k.pass(subject, "they run in containers, and reach only what is mounted there")
+		case discovery.FilesHidden:
+			k.pass(subject, "your rules, tokens and state are hidden from them")
+		default:
+			k.note(subject, "they are not served your rules, tokens or state, but a command that you allow can reach them",
+				"Add the plug blaise:hide (Linux; it turns sudo off for agents) or blaise:docker to blaise.yml.")
+		}
 	}
 }

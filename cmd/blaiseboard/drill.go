@@ -1,6 +1,7 @@
 package main
 
 import (
+	"blaiseboard"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -14,9 +15,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"blaiseboard"
 	"blaiseboard/internal/drill"
 	"blaiseboard/internal/drill/coursedir"
+	"blaiseboard/internal/setup/config"
 	"blaiseboard/internal/sys/atomicfile"
 	"blaiseboard/model"
 	"blaiseboard/ui"
@@ -28,12 +29,12 @@ type drillFlags struct {
 	kind, course, trainee string
 	count                 int
 	seed                  uint64
-	seeded                bool
+	seeded, json          bool
 }
 
-func (c *cli) drillCommand() *cobra.Command {
+func drillCommand() *cobra.Command {
 	var flags drillFlags
-	cmd := c.withJSON(&cobra.Command{
+	cmd := withJSON(&cobra.Command{
 		Use: "drill [FILE...]", Short: "Train on the built-in course, on your team's, or on logs",
 		Long: `Train on logs and calls. There are four kinds of drill:
 
@@ -49,6 +50,7 @@ machine, and the kinds of stop that you miss come back more often.`,
 		Example: "  blaiseboard drill\n  blaiseboard drill --kind practice\n  blaiseboard drill --course night-shift --trainee first --json >> first.json\n  blaiseboard drill lesson.md",
 		RunE: func(cmd *cobra.Command, paths []string) (err error) {
 			flags.seeded, flags.trainee = cmd.Flags().Changed("seed"), strings.TrimSpace(flags.trainee)
+			flags.json = wantsJSON(cmd)
 			if flags.course, err = courseIn(flags.course, paths); err != nil {
 				return err
 			}
@@ -57,7 +59,7 @@ machine, and the kinds of stop that you miss come back more often.`,
 				return err
 			}
 			return withLessons(flags.course, paths, func(name string, lessons []drill.Lesson) error {
-				return c.drill(name, drill.Plan{Lessons: lessons, Counts: counts, Seed: flags.seed}, flags)
+				return runDrill(pathsOf(cmd), name, drill.Plan{Lessons: lessons, Counts: counts, Seed: flags.seed}, flags)
 			})
 		},
 	})
@@ -131,8 +133,8 @@ func withLessons(courseDir string, paths []string, use func(name string, lessons
 	})
 }
 
-func (c *cli) drill(name string, plan drill.Plan, flags drillFlags) error {
-	progress, err := loadProgress(c.paths.Progress)
+func runDrill(paths config.Paths, name string, plan drill.Plan, flags drillFlags) error {
+	progress, err := loadProgress(paths.Progress)
 	if err != nil {
 		return err
 	}
@@ -143,7 +145,7 @@ func (c *cli) drill(name string, plan drill.Plan, flags drillFlags) error {
 	if err != nil {
 		return err
 	}
-	if err := c.showDrill(course); err != nil {
+	if err := showDrill(paths, course, flags.json); err != nil {
 		return err
 	}
 	results := course.Results()
@@ -151,7 +153,7 @@ func (c *cli) drill(name string, plan drill.Plan, flags drillFlags) error {
 	if flags.seeded {
 		results.Seed = &plan.Seed
 	}
-	if c.json {
+	if flags.json {
 		err = writeJSON(os.Stdout, results)
 	} else {
 		if results.Trainee != "" {
@@ -161,15 +163,15 @@ func (c *cli) drill(name string, plan drill.Plan, flags drillFlags) error {
 			say(os.Stdout, "%s", line)
 		}
 	}
-	return errors.Join(err, saveProgress(c.paths.Progress, results))
+	return errors.Join(err, saveProgress(paths.Progress, results))
 }
 
-func (c *cli) showDrill(course *drill.Course) error {
-	cfg, err := c.config()
+func showDrill(paths config.Paths, course *drill.Course, asJSON bool) error {
+	cfg, err := paths.Load()
 	if err != nil {
 		return err
 	}
-	if stdout := os.Stdout; c.json && !isTerminal(stdout) {
+	if stdout := os.Stdout; asJSON && !isTerminal(stdout) {
 		os.Stdout = os.Stderr // The results are going to a file, so the screen takes stderr.
 		defer func() { os.Stdout = stdout }()
 	}

@@ -13,13 +13,13 @@ import (
 )
 
 // finalCommand is end or delete, which cannot be undone.
-func (c *cli) finalCommand(use, short string, action model.Action) *cobra.Command {
+func finalCommand(use, short string, action model.Action) *cobra.Command {
 	var yes, force bool
-	cmd := c.withJSON(&cobra.Command{Use: use, Short: short, Args: takes(1, 1), RunE: func(_ *cobra.Command, args []string) error {
+	cmd := withJSON(&cobra.Command{Use: use, Short: short, Args: takes(1, 1), RunE: func(cmd *cobra.Command, args []string) error {
 		if !yes {
-			return misuse("%s cannot be undone. %s Add --yes to do it", action, c.whatGoes(args[0], action))
+			return misuse("%s cannot be undone. %s Add --yes to do it", action, whatGoes(selectionOf(cmd), args[0], action))
 		}
-		err := c.act(args[0], model.Command{Action: action, Force: force})
+		err := act(cmd, args[0], model.Command{Action: action, Force: force})
 		switch unfinished, is := errors.AsType[*model.TeardownError](err); {
 		case !is:
 			return err
@@ -35,9 +35,9 @@ func (c *cli) finalCommand(use, short string, action model.Action) *cobra.Comman
 }
 
 // whatGoes says what an end or a delete would do. Of a session that cannot be read it says what holds for any.
-func (c *cli) whatGoes(id string, action model.Action) string {
+func whatGoes(chosen selection, id string, action model.Action) string {
 	cmd := model.Command{Action: action}
-	board, row, err := c.read(id)
+	board, row, err := chosen.read(id)
 	if err != nil {
 		return policy.Warning(cmd, &model.Row{})
 	}

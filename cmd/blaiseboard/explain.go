@@ -4,8 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -17,6 +15,7 @@ import (
 	"blaiseboard/feed"
 	"blaiseboard/internal/operator/decisions"
 	"blaiseboard/internal/operator/explain"
+	"blaiseboard/internal/setup/config"
 	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
 )
@@ -24,8 +23,8 @@ import (
 // listedCalls is how many calls the words list one by one. The JSON has them all.
 const listedCalls = 20
 
-func (c *cli) explainCommand() *cobra.Command {
-	return c.withJSON(&cobra.Command{
+func explainCommand() *cobra.Command {
+	return withJSON(&cobra.Command{
 		Use: "explain FILE... | - | SESSION", Short: "Say why a session is quiet", Args: takes(1, -1),
 		Long: `Give four answers about each session in the files, on standard input (-), or live:
 its last status and stop reason; which calls ran unasked and which waited; its cost
@@ -33,15 +32,15 @@ and cap; and what it waits on. Then give its threads, the files that it changed,
 its last message. A live session's sub-agents are read too. A file's form is
 recognised by its content.`,
 		Example: "  blaiseboard explain session-events-sesn_01.json\n  blaiseboard explain --json shift.jsonl.gz | jq .state",
-		RunE: func(_ *cobra.Command, args []string) error {
-			sessions, err := c.explained(args)
+		RunE: func(cmd *cobra.Command, args []string) error {
+			sessions, err := explained(selectionOf(cmd), args)
 			if err != nil {
 				return err
 			}
 			several := slices.ContainsFunc(sessions, func(s feed.Explained) bool { return s.Row.Source != sessions[0].Row.Source })
 			return toStdout(func(out *bufio.Writer) error {
 				for i, s := range sessions {
-					if !c.json {
+					if !wantsJSON(cmd) {
 						writeAnswers(out, s, i > 0)
 					} else if err := writeReport(out, s, several); err != nil {
 						return err
@@ -59,39 +58,17 @@ func namesSession(args []string) bool {
 	return len(args) == 1 && args[0] != "-" && err != nil && !strings.ContainsAny(args[0], `./\`)
 }
 
-// readLive reads the session that an argument names, where it could have been a file.
-func (c *cli) readLive(id string) (*connection, *model.Row, error) {
-	board, row, err := c.read(id)
-	if errors.Is(err, errNoSource) {
-		err = fmt.Errorf("%s: no such file, and no source to ask for such a session", id)
-	}
-	return board, row, err
-}
-
-// read connects, and reads one session. Close the board unless there is an error.
-func (c *cli) read(id string) (*connection, *model.Row, error) {
-	board, err := c.connect()
-	if err != nil {
-		return nil, nil, err
-	}
-	row, err := board.Read(context.Background(), id)
-	if err != nil {
-		return nil, nil, errors.Join(err, board.Close())
-	}
-	return board, row, nil
-}
-
-func (c *cli) explained(args []string) ([]feed.Explained, error) {
+func explained(chosen selection, args []string) ([]feed.Explained, error) {
 	if !namesSession(args) {
 		return files(args).Explain()
 	}
-	board, row, err := c.readLive(args[0])
+	board, row, err := chosen.readLive(args[0])
 	if err != nil {
 		return nil, err
 	}
 	defer board.Close()
 	session := readThreads(board, row).Explain(row)
-	session.Authors = c.authors()
+	session.Authors = loggedAuthors(chosen.paths)
 	return []feed.Explained{session}, nil
 }
 
@@ -104,9 +81,9 @@ func readThreads(board *connection, row *model.Row) feed.ThreadLogs {
 	return logs
 }
 
-func (c *cli) authors() *decisions.Authors {
+func loggedAuthors(paths config.Paths) *decisions.Authors {
 	var authors decisions.Authors
-	if err := authors.Follow(c.paths.Decisions); err != nil {
+	if err := authors.Follow(paths.Decisions); err != nil {
 		warn("the decision log cannot be read: " + err.Error())
 	}
 	return &authors

@@ -13,6 +13,7 @@ import (
 	"blaiseboard/internal/logformat/export"
 	"blaiseboard/internal/logformat/redact"
 	"blaiseboard/internal/operator/explain"
+	"blaiseboard/internal/setup/config"
 	"blaiseboard/internal/sys/atomicfile"
 	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
@@ -27,7 +28,7 @@ type exportFlags struct {
 	givenBy func(call string) string
 }
 
-func (c *cli) exportCommand() *cobra.Command {
+func exportCommand() *cobra.Command {
 	flags := exportFlags{givenBy: func(string) string { return "" }}
 	cmd := &cobra.Command{
 		Use: "export FILE... | - | SESSION", Short: "Write sessions as JSON Lines, plain words or Markdown", Args: takes(1, -1),
@@ -41,18 +42,19 @@ unless you give --redact. Masking hides keys, tokens, passwords, card numbers,
 e-mail addresses and the patterns in your config, and says what it masked. It can
 miss a secret, so read the result before you hand it on.`,
 		Example: "  blaiseboard export shift.jsonl --session sesn_01 --format words --redact -o lesson.txt\n  blaiseboard export shift.jsonl --all --redact -o sessions",
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
+			chosen := selectionOf(cmd)
 			if err := flags.check(args); err != nil {
 				return err
 			}
-			if flags.redact && c.noRedact {
+			if flags.redact && keepsSecrets(cmd) {
 				return misuse("give --redact or --no-redact, not both")
 			}
-			flags.redact = flags.redact || flags.format == "markdown" && !c.noRedact
+			flags.redact = flags.redact || flags.format == "markdown" && !keepsSecrets(cmd)
 			if !namesSession(args) {
-				return withSessions(args, func(sessions []export.Session) error { return c.export(sessions, flags) })
+				return withSessions(args, func(sessions []export.Session) error { return exportSessions(chosen.paths, sessions, flags) })
 			}
-			board, row, err := c.readLive(args[0])
+			board, row, err := chosen.readLive(args[0])
 			if err != nil {
 				return err
 			}
@@ -60,12 +62,12 @@ miss a secret, so read the result before you hand it on.`,
 			flags.session = ""
 			session := export.Session{Summary: row.Summary, Log: board.Log(row.Key())}
 			if flags.format == "markdown" {
-				logs, authors := readThreads(board, row), c.authors()
+				logs, authors := readThreads(board, row), loggedAuthors(chosen.paths)
 				session.Log = logs.Log
 				session.SubAgents -= len(logs.Read)
 				flags.givenBy = func(call string) string { return authors.GivenBy(row.Key(), call) }
 			}
-			return c.export([]export.Session{session}, flags)
+			return exportSessions(chosen.paths, []export.Session{session}, flags)
 		},
 	}
 	cmd.Flags().StringVar(&flags.format, "format", "jsonl", "write this `FORMAT`: jsonl, words or markdown")
@@ -75,7 +77,7 @@ miss a secret, so read the result before you hand it on.`,
 	cmd.Flags().BoolVar(&flags.redact, "redact", false, "mask secrets, card numbers and e-mail addresses")
 	cmd.Flags().StringVarP(&flags.output, "output", "o", "", "write to this `FILE`, private to you (default stdout)")
 	cmd.Flags().BoolVar(&flags.force, "force", false, "replace that file if it exists")
-	return c.withNoRedact(cmd)
+	return withNoRedact(cmd)
 }
 
 func (f exportFlags) check(paths []string) error {
@@ -108,7 +110,7 @@ func withSessions(paths []string, use func([]export.Session) error) error {
 	})
 }
 
-func (c *cli) export(sessions []export.Session, flags exportFlags) (err error) {
+func exportSessions(paths config.Paths, sessions []export.Session, flags exportFlags) (err error) {
 	chosen := sessions
 	if !flags.all {
 		if chosen, err = oneSession(sessions, flags.session); err != nil {
@@ -121,7 +123,7 @@ func (c *cli) export(sessions []export.Session, flags exportFlags) (err error) {
 	}
 	if flags.redact {
 		// A secret that is labelled in one session may appear with no label in another.
-		if options.Masker, err = c.maskerFor(sessions); err != nil {
+		if options.Masker, err = maskerFor(paths, sessions); err != nil {
 			return err
 		}
 	}
@@ -179,8 +181,8 @@ func writeSession(output string, s export.Session, options export.Options) error
 }
 
 // maskerFor returns a masker that has the config's patterns, and has already seen the sessions' secrets.
-func (c *cli) maskerFor(sessions []export.Session) (*redact.Masker, error) {
-	cfg, err := c.config()
+func maskerFor(paths config.Paths, sessions []export.Session) (*redact.Masker, error) {
+	cfg, err := paths.Load()
 	if err != nil {
 		return nil, err
 	}

@@ -5,8 +5,6 @@ package main
 import (
 	"testing"
 
-	"blaiseboard/feed"
-	"blaiseboard/internal/setup/discovery"
 	"blaiseboard/internal/testkit"
 )
 
@@ -44,17 +42,6 @@ func TestRulesTestKnowsTheDirectoryOfAnAgentsOwnLog(t *testing.T) {
 		`{"type":"tool_use","id":"c","name":"Edit","input":{"file_path":"/srv/shop/tax/a.py","old_string":"a","new_string":"b"}}]}}`+"\n")
 	s.Write("rules.yml", "rules:\n  - {verdict: allow, tool: edit, path: '**/*.py'}\n")
 	testkit.Contains(t, s.sh(0, "rules test --config rules.yml s.jsonl"), "Would allow: 1 call")
-}
-
-func TestRulesReadFilesOnlyForARunnerThatIsWhollyHere(t *testing.T) {
-	t.Setenv("XDG_STATE_HOME", t.TempDir())
-	sources := []feed.Source{{Name: "here", URL: "http://127.0.0.1:1"}, {Name: "shared", URL: "http://127.0.0.1:2"}, {Name: "tunnel", URL: "http://127.0.0.1:3"}}
-	for _, s := range sources[:2] {
-		withdraw, err := discovery.Publish(discovery.Runner{Name: s.Name, URL: s.URL, Token: "dummy", Shared: s.Name == "shared"})
-		testkit.Must(t, err)
-		defer withdraw()
-	}
-	testkit.Equal(t, localRunners(sources), []string{"here"})
 }
 
 func TestASearchTakesAFieldWithASpaceForWords(t *testing.T) {

@@ -17,13 +17,13 @@ import (
 const erasePatience = 30 * time.Second
 
 // forget takes the text of a deleted session out of every file of ours.
-func (c *cli) forget(session string, tell func(string)) {
-	if c.paths.Archive == "" {
+func forget(paths config.Paths, session string, tell func(string)) {
+	if paths.Archive == "" {
 		return // With no home, nothing was kept.
 	}
-	c.forgetOutsideArchive([]string{session}, tell)
+	forgetOutsideArchive(paths, []string{session}, tell)
 	// The archive may have been turned off since the session was saved.
-	kept := archive.New(archive.Config{Path: c.paths.Archive, Tell: tell})
+	kept := archive.New(archive.Config{Path: paths.Archive, Tell: tell})
 	defer kept.Close()
 	switch err := kept.EraseEverywhere(context.Background(), session, erasePatience); {
 	case errors.Is(err, archive.ErrStillRead):
@@ -34,7 +34,7 @@ func (c *cli) forget(session string, tell func(string)) {
 }
 
 // forgetOutsideArchive takes the text of deleted sessions out of the decision log, the notes, the drafted rules and the cache.
-func (c *cli) forgetOutsideArchive(ids []string, tell func(string)) {
+func forgetOutsideArchive(paths config.Paths, ids []string, tell func(string)) {
 	forgetDrafts := func(path string) error {
 		denies, err := config.ForgetDrafts(path, ids, time.Now())
 		for _, r := range denies {
@@ -43,9 +43,9 @@ func (c *cli) forgetOutsideArchive(ids []string, tell func(string)) {
 		return err
 	}
 	err := errors.Join(
-		decisions.Forget(c.paths.Decisions, ids...),
-		desk.Forget(c.paths.Marks, c.draftsPath(), ids, forgetDrafts),
-		feed.ForgetCached(c.paths.Cache, ids...),
+		decisions.Forget(paths.Decisions, ids...),
+		desk.Forget(paths.Marks, paths.Drafts, ids, forgetDrafts),
+		feed.ForgetCached(paths.Cache, ids...),
 	)
 	if err != nil {
 		tell("some text of a deleted session is still on this machine: " + err.Error())

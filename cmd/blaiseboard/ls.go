@@ -13,6 +13,7 @@ import (
 
 	"blaiseboard/feed"
 	"blaiseboard/internal/operator/filter"
+	"blaiseboard/internal/setup/sources"
 	"blaiseboard/model"
 )
 
@@ -20,9 +21,9 @@ import (
 // With no rate limit to wait for, that is almost any list.
 const holdWithRateLimit, holdWithoutLimit = 3 * time.Second, 20 * time.Second
 
-func (c *cli) lsCommand() *cobra.Command {
+func lsCommand() *cobra.Command {
 	var sorted bool
-	cmd := c.withJSON(&cobra.Command{
+	cmd := withJSON(&cobra.Command{
 		Use: "ls [TERM...]", Short: "List the sessions and their states",
 		Long: `Read every session's history, list the sessions with the most urgent first, and exit.
 Terms narrow the list as the board's filter does: words, state:, agent:, source:,
@@ -31,12 +32,12 @@ tool: and cost>. If a source cannot be read, it prints the rest and exits 1.
 If that takes more than a few seconds, rows are printed as they are read, starting
 with sessions that run or may be waiting. --sorted waits for them all.`,
 		Example: "  blaiseboard ls state:needs_action\n  blaiseboard ls --json 'cost>5' '!state:terminated'",
-		RunE: func(_ *cobra.Command, terms []string) error {
+		RunE: func(cmd *cobra.Command, terms []string) error {
 			wanted, err := filter.Parse(strings.Join(terms, " "))
 			if err != nil {
 				return usageError{err}
 			}
-			return c.ls(wanted, sorted)
+			return ls(selectionOf(cmd), wanted, sorted, wantsJSON(cmd))
 		},
 	})
 	cmd.Flags().BoolVar(&sorted, "sorted", false, "print nothing until every session is read, however long that takes")
@@ -53,15 +54,17 @@ type listing struct {
 	printed int
 }
 
-func (c *cli) ls(wanted filter.Filter, sorted bool) error {
-	board, err := c.newConnection(true, func(r *model.Row) bool { return hangsOnState(wanted, r) })
+func ls(chosen selection, wanted filter.Filter, sorted, asJSON bool) error {
+	board, err := chosen.wholeFleet().connect(func(options *feed.Options) {
+		options.Recheck = func(r *model.Row) bool { return hangsOnState(wanted, r) }
+	})
 	if err != nil {
 		return err
 	}
 	defer board.Close()
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
-	list := listing{board: board, json: c.json, table: sessionTable{severalSources: len(board.sources) > 1}}
+	list := listing{board: board, json: asJSON, table: sessionTable{severalSources: len(board.sources) > 1}}
 	progress, holdUntil, read := newProgressLine(), time.Now().Add(holdFor(board.sources)), 0
 	var printErr error
 	readErr := board.ReadEach(ctx, func(newRows []*model.Row, listed int) {
@@ -78,8 +81,8 @@ func (c *cli) ls(wanted filter.Filter, sorted bool) error {
 	})
 	progress.erase()
 	printErr = cmp.Or(printErr, list.print())
-	if list.printed == 0 && readErr == nil && !c.json {
-		warn(strings.Join(append([]string{"no sessions"}, c.leftOut()...), ", leaving out "))
+	if list.printed == 0 && readErr == nil && !asJSON {
+		warn(strings.Join(append([]string{"no sessions"}, chosen.leftOut()...), ", leaving out "))
 	}
 	return cmp.Or(printErr, readErr)
 }
@@ -96,8 +99,8 @@ func hangsOnState(wanted filter.Filter, r *model.Row) bool {
 	return (wanted.Match(r) || matchesAs(model.Queued)) && slices.ContainsFunc(model.States(), failsAs)
 }
 
-func holdFor(sources []feed.Source) time.Duration {
-	if slices.ContainsFunc(sources, func(s feed.Source) bool { return s.Rate > 0 }) {
+func holdFor(all []sources.Source) time.Duration {
+	if slices.ContainsFunc(all, func(s sources.Source) bool { return s.Rate > 0 }) {
 		return holdWithRateLimit
 	}
 	return holdWithoutLimit

@@ -9,6 +9,8 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/spf13/cobra"
+
 	"blaiseboard/internal/sys/heap"
 	"blaiseboard/internal/text/safetext"
 )
@@ -27,9 +29,9 @@ func main() { os.Exit(run()) }
 
 func run() int {
 	heap.Tune()
-	c := &cli{}
-	cmd, err := c.root().ExecuteC()
-	c.notices.print()
+	root, started := rootCommand(), false
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	cmd, err := root.ExecuteC()
 	var code exitCode
 	switch {
 	case err == nil:
@@ -39,7 +41,7 @@ func run() int {
 	}
 	warn(err.Error())
 	// An error before a command starts comes from cobra, and is a mistake in the command line.
-	if !c.started || errors.As(err, &usageError{}) {
+	if !started || errors.As(err, &usageError{}) {
 		fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
 		return 2
 	}

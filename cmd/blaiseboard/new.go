@@ -8,26 +8,26 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"blaiseboard/internal/setup/sources"
 	"blaiseboard/model"
 )
 
-func (c *cli) newCommand() *cobra.Command {
+func newCommand() *cobra.Command {
 	create, budget := model.Command{Action: model.ActionNew}, "none"
-	cmd := c.withJSON(&cobra.Command{
+	cmd := withJSON(&cobra.Command{
 		Use: "new PROMPT|-", Short: "Start a session, and print its id", Args: takes(1, 1),
 		Long: `Start a session, and print its id. The hosted service also needs --agent and
 --environment, by id or name. A runner uses its first agent, unless --agent names
 another. With several sources, name one with --source.`,
 		Example: "  blaiseboard new 'Fix the build' --budget 0.50",
-		RunE: func(_ *cobra.Command, args []string) (err error) {
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if create.Cap, err = model.ParseCap(budget); err != nil {
 				return usageError{err}
 			}
 			if create.Text, err = textOrStdin(args[0]); err != nil {
 				return err
 			}
-			create.Agent = c.agent
-			return c.create(create)
+			return createSession(selectionOf(cmd), create, wantsJSON(cmd))
 		},
 	})
 	cmd.Flags().StringVar(&budget, "budget", budget, "cap its spending at `DOLLARS`")
@@ -36,15 +36,16 @@ another. With several sources, name one with --source.`,
 	return cmd
 }
 
-func (c *cli) create(cmd model.Command) error {
+func createSession(chosen selection, cmd model.Command, asJSON bool) error {
+	cmd.Agent = chosen.agent
 	ctx := context.Background()
-	board, err := c.connect()
+	board, err := chosen.connect(nil)
 	if err != nil {
 		return err
 	}
 	defer board.Close()
 	if len(board.sources) > 1 {
-		return misuse("there are several sources (%s): name one with --source", sourceNames(board.sources))
+		return misuse("there are several sources (%s): name one with --source", sources.Names(board.sources))
 	}
 	byID := strings.HasPrefix(cmd.Agent, "agent_") && strings.HasPrefix(cmd.Environment, "env_")
 	if !board.sources[0].Runner && !byID {
@@ -66,7 +67,7 @@ func (c *cli) create(cmd model.Command) error {
 	if receipt.Caveat != "" {
 		warn(receipt.Caveat)
 	}
-	if !c.json {
+	if !asJSON {
 		say(os.Stdout, "%s", receipt.Session.ID)
 		return nil
 	}

@@ -7,32 +7,34 @@ import (
 	"github.com/spf13/cobra"
 
 	"blaiseboard/feed"
+	"blaiseboard/internal/setup/sources"
 )
 
-func (c *cli) recordCommand() *cobra.Command {
+func recordCommand() *cobra.Command {
+	var path string
 	cmd := &cobra.Command{
 		Use: "record -o FILE", Short: "Record every session, with no screen", Args: takes(0, 0),
 		Long: `Append every session's events and objects to a recording, until SIGINT or SIGTERM.
 The file is JSON Lines, private to you, and holds no key. It sends nothing, and
 applies no rules.`,
-		RunE: func(*cobra.Command, []string) error {
-			if c.record == "" {
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if path == "" {
 				return misuse("name the recording with -o FILE")
 			}
 			ctx, stop := untilStopped()
 			defer stop()
-			board, err := c.connect()
+			board, err := selectionOf(cmd).connect(func(options *feed.Options) { options.Record = path })
 			if err != nil {
 				return err
 			}
 			view := board.View()
 			board.Start()
-			warn("recording " + sourceNames(board.sources) + " to " + c.record + ". Ctrl+C stops.")
+			warn("recording " + sources.Names(board.sources) + " to " + path + ". Ctrl+C stops.")
 			reportTrouble(ctx, view)
 			return board.Close()
 		},
 	}
-	cmd.Flags().StringVarP(&c.record, "output", "o", "", "append to this `FILE`")
+	cmd.Flags().StringVarP(&path, "output", "o", "", "append to this `FILE`")
 	return cmd
 }
 

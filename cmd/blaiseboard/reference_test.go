@@ -12,7 +12,7 @@ import (
 
 func TestCommandReferenceIsFresh(t *testing.T) {
 	const intro = "`blaiseboard --version` prints the version, and `blaiseboard completion bash|zsh|fish|powershell` a completion script.\n"
-	wiretest.Generated(t, "commands.md", "blaiseboard commands", intro+manual.Reference(new(cli).root()))
+	wiretest.Generated(t, "commands.md", "blaiseboard commands", intro+manual.Reference(rootCommand()))
 }
 
 func TestKeyReferenceIsFresh(t *testing.T) {

@@ -7,5 +7,5 @@ import (
 )
 
 func TestReleasedCommandsAndFlagsRemain(t *testing.T) {
-	surface.Check(t, "blaiseboard-commands", surface.Commands(new(cli).root()))
+	surface.Check(t, "blaiseboard-commands", surface.Commands(rootCommand()))
 }

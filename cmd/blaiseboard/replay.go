@@ -10,11 +10,12 @@ import (
 	"blaiseboard/feed"
 	"blaiseboard/internal/drill"
 	"blaiseboard/internal/drill/coursedir"
+	"blaiseboard/internal/setup/config"
 	"blaiseboard/model"
 	"blaiseboard/ui"
 )
 
-func (c *cli) replayCommand() *cobra.Command {
+func replayCommand() *cobra.Command {
 	var courseFlag string
 	cmd := &cobra.Command{
 		Use: "replay FILE...", Short: "Play recordings and logs on the board",
@@ -32,12 +33,12 @@ and takes a note, V labels a call, and M lists the bookmarks.`,
 			}
 			return takes(1, -1)(cmd, paths)
 		},
-		RunE: func(_ *cobra.Command, paths []string) error {
+		RunE: func(cmd *cobra.Command, paths []string) error {
 			courseDir, err := courseIn(courseFlag, paths)
 			if err != nil {
 				return err
 			}
-			return c.replay(courseDir, paths)
+			return playLogs(pathsOf(cmd), courseDir, paths)
 		},
 	}
 	cmd.Flags().StringVar(&courseFlag, "course", "", "play the course in this `DIR`, and keep bookmarks there")
@@ -58,20 +59,22 @@ type bookmarks interface {
 	SessionOf(drill.Bookmark) (model.SessionKey, string)
 }
 
-func (c *cli) replay(courseDir string, paths []string) error {
-	cfg, err := c.config()
+func playLogs(home config.Paths, courseDir string, paths []string) error {
+	cfg, err := home.Load()
 	if err != nil {
 		return err
 	}
 	if courseDir != "" {
 		return replayCourse(courseDir, screenOptions(cfg))
 	}
-	replay, err := feed.Files{Paths: paths, Stdin: os.Stdin, Warn: c.notices.add}.OpenReplay()
+	var notices remarks
+	defer notices.print()
+	replay, err := feed.Files{Paths: paths, Stdin: os.Stdin, Warn: notices.add}.OpenReplay()
 	if err != nil {
 		return err
 	}
 	defer replay.Close()
-	c.notices.print() // Files that load while the board has the terminal may add more.
+	notices.print() // Files that load while the board has the terminal may add more.
 	if err := needTerminal("blaiseboard explain"); err != nil {
 		return err
 	}

@@ -22,12 +22,12 @@ import (
 // exitRisky says that the rules would allow a call which a person denied.
 const exitRisky exitCode = 3
 
-func (c *cli) rulesCommand() *cobra.Command {
+func rulesCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "rules", Short: "Try your allow and deny rules on past calls", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return misuse("did you mean 'blaiseboard rules test FILE...'?") },
 	}
-	cmd.AddCommand(c.withJSON(&cobra.Command{
+	cmd.AddCommand(withJSON(&cobra.Command{
 		Use: "test [FILE...]", Short: "Show what the rules would have done with the calls in some logs, or in the archive",
 		Long: `Try your current rules on every call that asked for permission. With no FILE,
 it uses the calls in the archive.
@@ -35,22 +35,23 @@ it uses the calls in the archive.
 Calls that a rule would allow but a person denied are listed first. If there are
 any, it exits 3. If a log names no source or agent, a rule's source and agent are
 assumed to match. Last come the rules that matched no call.`,
-		RunE: func(_ *cobra.Command, paths []string) error { return c.testRules(paths) },
+		RunE: testRules,
 	}))
 	return cmd
 }
 
-func (c *cli) testRules(paths []string) error {
-	cfg, err := c.config()
+func testRules(cmd *cobra.Command, paths []string) error {
+	chosen := selectionOf(cmd)
+	cfg, err := chosen.paths.Load()
 	if err != nil {
 		return err
 	}
-	if len(cfg.Rules) == 0 {
-		return fmt.Errorf("there are no rules to test: add some under rules: in %s", c.paths.Config)
+	if len(cfg.AllRules()) == 0 {
+		return fmt.Errorf("there are no rules to test: add some under rules: in %s", chosen.paths.Config)
 	}
 	var trials []rules.Trial
-	tester := rules.Tester{Rules: cfg.Rules}
-	err = c.withCorpus(scope{paths: paths, sync: defaultSync}, func(corpus search.Corpus, _ review.Authors) error {
+	tester := rules.Tester{Rules: cfg.AllRules()}
+	err = scope{paths: paths, sync: defaultSync}.withCorpus(chosen, func(corpus search.Corpus, _ review.Authors) error {
 		ctx, every := context.Background(), func(*model.Row) bool { return true }
 		err := search.EachLog(ctx, corpus, every, func(s *model.Row, log model.Log) bool {
 			trials = append(trials, tester.Try(s, log, time.Now())...)
@@ -62,7 +63,7 @@ func (c *cli) testRules(paths []string) error {
 		if gaps, err := corpus.Gaps(ctx); err == nil && len(paths) == 0 {
 			defer warn(gaps.String())
 		}
-		return toStdout(func(out *bufio.Writer) error { return c.writeTrials(out, trials, tester.Unmatched()) })
+		return toStdout(func(out *bufio.Writer) error { return writeTrials(out, trials, tester.Unmatched(), wantsJSON(cmd)) })
 	})
 	if err == nil && slices.ContainsFunc(trials, rules.Trial.Risky) {
 		return exitRisky
@@ -70,8 +71,8 @@ func (c *cli) testRules(paths []string) error {
 	return err
 }
 
-func (c *cli) writeTrials(out io.Writer, trials []rules.Trial, unmatched []rules.Rule) error {
-	if c.json {
+func writeTrials(out io.Writer, trials []rules.Trial, unmatched []rules.Rule, asJSON bool) error {
+	if asJSON {
 		for _, r := range unmatched {
 			warn("matched nothing: " + describeRule(r))
 		}

@@ -18,10 +18,10 @@ import (
 	"blaiseboard/internal/drill/scores"
 )
 
-func (c *cli) scoresCommand() *cobra.Command {
+func scoresCommand() *cobra.Command {
 	var trainee string
 	var asCSV bool
-	cmd := c.withJSON(&cobra.Command{
+	cmd := withJSON(&cobra.Command{
 		Use: "scores [FILE...]", Short: "Show one person's drill scores, or compare a class",
 		Long: `Show drill scores: the harmful calls caught and the false alarms, the time for a
 decision, a small plot over time, and the kinds most missed.
@@ -30,11 +30,11 @@ With no file it reads the scores kept on this machine. A file holds results from
 drill --json, or is another machine's drill.json. One trainee gives a history,
 and several give a comparison. Results with no name go by their file's name.`,
 		Example: "  blaiseboard scores\n  blaiseboard scores results/*.json\n  blaiseboard scores results --csv > class.csv",
-		RunE: func(_ *cobra.Command, paths []string) error {
-			if asCSV && c.json {
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if asCSV && wantsJSON(cmd) {
 				return misuse("choose one of --json and --csv")
 			}
-			sittings, err := c.readSittings(paths)
+			sittings, err := readSittings(pathsOf(cmd).Progress, paths)
 			if err != nil {
 				return err
 			}
@@ -47,7 +47,7 @@ and several give a comparison. Results with no name go by their file's name.`,
 			if len(people) == 0 {
 				warn("there are no scores yet: run blaiseboard drill")
 			}
-			return toStdout(func(out *bufio.Writer) error { return c.writeScores(out, people, asCSV) })
+			return toStdout(func(out *bufio.Writer) error { return writeScores(out, people, asCSV, wantsJSON(cmd)) })
 		},
 	})
 	cmd.Flags().StringVar(&trainee, "trainee", "", "show only the history of the trainee with this `NAME`")
@@ -55,11 +55,11 @@ and several give a comparison. Results with no name go by their file's name.`,
 	return cmd
 }
 
-func (c *cli) writeScores(out io.Writer, people []scores.Person, asCSV bool) (err error) {
+func writeScores(out io.Writer, people []scores.Person, asCSV, asJSON bool) (err error) {
 	switch {
 	case asCSV:
 		return scores.WriteCSV(out, people)
-	case c.json:
+	case asJSON:
 		for _, person := range people {
 			err = cmp.Or(err, writeJSON(out, person))
 		}
@@ -82,13 +82,13 @@ func onlyTrainee(people []scores.Person, name string) ([]scores.Person, error) {
 	return nil, fmt.Errorf("there are no scores for %q: the trainees are %s", name, cmp.Or(strings.Join(names, ", "), "none so far"))
 }
 
-func (c *cli) readSittings(paths []string) ([]drill.Results, error) {
+func readSittings(kept string, paths []string) ([]drill.Results, error) {
 	if len(paths) == 0 {
-		progress, err := loadProgress(c.paths.Progress)
+		progress, err := loadProgress(kept)
 		if err != nil || len(progress.Sittings) == 0 {
 			return nil, err
 		}
-		return readResults(c.paths.Progress, "no name")
+		return readResults(kept, "no name")
 	}
 	paths, err := resultFiles(paths)
 	if err != nil {

@@ -32,10 +32,10 @@ type hitReport struct {
 	Scripted bool                   `json:"scripted,omitempty"`
 }
 
-func (c *cli) searchCommand() *cobra.Command {
+func searchCommand() *cobra.Command {
 	var in scope
 	var limit int
-	cmd := c.withJSON(&cobra.Command{
+	cmd := withJSON(&cobra.Command{
 		Use: "search TERM...", Short: "Find words in what every session said and did", Args: takes(1, -1),
 		Long: `Search messages, calls' inputs, results, errors, titles and metadata, the newest first.
 A word matches a whole word or the start of one, in any letter case, and all words
@@ -45,15 +45,18 @@ It takes the filter's terms (state:, agent:, source:, tool: and cost>), and also
 file:PATH, since:WHEN and meta:KEY=VALUE. It works with the sources down. On stderr
 it says how many sessions it could not cover.`,
 		Example: "  blaiseboard search migration since:7d\n  blaiseboard search --json file:schema.sql\n  blaiseboard search --in logs/ '\"permission denied\"'",
-		RunE: func(_ *cobra.Command, terms []string) error {
-			query, err := search.Parse(strings.Join(slices.Concat(c.narrowing(), terms), " "), time.Now())
+		RunE: func(cmd *cobra.Command, terms []string) error {
+			chosen := selectionOf(cmd)
+			query, err := search.Parse(strings.Join(slices.Concat(chosen.narrowing(), terms), " "), time.Now())
 			switch {
 			case err != nil:
 				return usageError{err}
 			case limit < 0:
 				return misuse("--limit takes 0 or more")
 			}
-			return c.withCorpus(in, func(corpus search.Corpus, _ review.Authors) error { return c.search(corpus, query, limit) })
+			return in.withCorpus(chosen, func(corpus search.Corpus, _ review.Authors) error {
+				return printHits(corpus, query, limit, wantsJSON(cmd))
+			})
 		},
 	})
 	in.addFlags(cmd)
@@ -61,7 +64,7 @@ it says how many sessions it could not cover.`,
 	return cmd
 }
 
-func (c *cli) search(corpus search.Corpus, query search.Query, limit int) error {
+func printHits(corpus search.Corpus, query search.Query, limit int, asJSON bool) error {
 	var result search.Result
 	var err error
 	if !query.Empty() {
@@ -71,7 +74,7 @@ func (c *cli) search(corpus search.Corpus, query search.Query, limit int) error 
 		return err
 	}
 	err = toStdout(func(out *bufio.Writer) error {
-		if c.json {
+		if asJSON {
 			return writeHitsAsJSON(out, result.Hits)
 		}
 		writeHits(out, result.Hits)

@@ -26,17 +26,17 @@ const (
 // waiter says what wait waits for.
 type waiter struct{ throughWorkers bool }
 
-func (c *cli) waitCommand() *cobra.Command {
+func waitCommand() *cobra.Command {
 	var timeout time.Duration
 	var w waiter
-	cmd := c.withJSON(&cobra.Command{
+	cmd := withJSON(&cobra.Command{
 		Use: "wait SESSION", Short: "Wait until a session stops; the exit code says why", Args: takes(1, 1),
 		Long: `Block while the session is new, queued, running or retrying. It keeps waiting
 through an outage.
 
 Exit codes: 0 finished, 3 needs action, 4 budget reached, 5 any other stop, 6 timed out.`,
 		Example: `  blaiseboard wait "$(blaiseboard new 'Fix the build')" --timeout 30m`,
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			if timeout < 0 {
 				return misuse("--timeout cannot be negative")
 			}
@@ -46,7 +46,7 @@ Exit codes: 0 finished, 3 needs action, 4 budget reached, 5 any other stop, 6 ti
 				ctx, cancel = context.WithTimeout(ctx, timeout)
 				defer cancel()
 			}
-			return c.wait(ctx, w, args[0])
+			return w.wait(ctx, selectionOf(cmd), args[0], wantsJSON(cmd))
 		},
 	})
 	cmd.Flags().DurationVar(&timeout, "timeout", 0, "give up after this `DURATION`, such as 30m (default never)")
@@ -54,8 +54,8 @@ Exit codes: 0 finished, 3 needs action, 4 budget reached, 5 any other stop, 6 ti
 	return cmd
 }
 
-func (c *cli) wait(ctx context.Context, w waiter, id string) error {
-	board, err := c.connect()
+func (w waiter) wait(ctx context.Context, chosen selection, id string, asJSON bool) error {
+	board, err := chosen.connect(nil)
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (c *cli) wait(ctx context.Context, w waiter, id string) error {
 		return err
 	}
 	row = w.follow(ctx, board.View(), row)
-	if c.json {
+	if asJSON {
 		err = board.printReport(row)
 	} else {
 		say(os.Stdout, "%s: %s", row.State.Words(), row.Why())

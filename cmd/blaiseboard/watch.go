@@ -10,8 +10,8 @@ import (
 	"blaiseboard/internal/operator/desk"
 )
 
-func (c *cli) watchCommand() *cobra.Command {
-	return c.withNoRedact(&cobra.Command{
+func watchCommand() *cobra.Command {
+	return withNoRedact(&cobra.Command{
 		Use: "watch", Short: "Run the rules and the notifications with no screen", Args: takes(0, 0),
 		Long: `Follow your sources until interrupted, answer calls by your rules, and run your
 notify command for what needs a person. It keeps the archive up to date, and prints
@@ -20,28 +20,25 @@ a line for each thing that it does.
 Each thing that needs a person is announced at least once, with secrets masked,
 and so is a source that cannot be read. If several boards and watchers run on this
 machine, one runs the rules of each source. When it exits, another takes over.`,
-		RunE: func(*cobra.Command, []string) error { return c.watch() },
+		RunE: watch,
 	})
 }
 
-func (c *cli) watch() error {
+func watch(cmd *cobra.Command, _ []string) error {
 	ctx, stop := untilStopped()
 	defer stop()
-	cfg, err := c.config()
+	chosen := selectionOf(cmd).wholeFleet()
+	cfg, all, err := chosen.load()
 	if err != nil {
 		return err
 	}
-	sources, err := c.sources(cfg, true)
-	if err != nil {
-		return err
-	}
-	journal := newJournal(c.redaction(cfg))
+	journal := newJournal(maskingOf(cmd, cfg))
 	defer journal.close()
 	if cfg.Notify.Command == "" {
-		journal.warn("notifications are only printed here: to send them elsewhere, set notify.command in " + c.paths.Config)
+		journal.warn("notifications are only printed here: to send them elsewhere, set notify.command in " + chosen.paths.Config)
 	}
-	plan := attendance{config: cfg, sources: sources, keep: true, tell: journal.warn, journal: journal}
-	return c.attend(ctx, plan, func(ctx context.Context, board *feed.Board, _ *desk.Desk) error {
+	plan := attendance{selection: chosen, config: cfg, sources: all, masking: maskingOf(cmd, cfg), keep: true, tell: journal.warn, journal: journal}
+	return plan.attend(ctx, func(ctx context.Context, board *feed.Board, _ *desk.Desk) error {
 		view := board.View()
 		defer view.Detach()
 		tick := time.NewTicker(time.Second)

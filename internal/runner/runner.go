@@ -139,6 +139,9 @@ func (r *Runner) Shutdown(ctx context.Context) {
 // Ping reports whether the runner can do its work.
 func (r *Runner) Ping(ctx context.Context) error { return r.store.Ping(ctx) }
 
+// StoreID is the same for every instance of this runner, and across restarts.
+func (r *Runner) StoreID() string { return r.store.ID() }
+
 // Attends reports whether this instance runs anything of a session, or is about to.
 func (r *Runner) Attends(id string) bool {
 	r.mu.Lock()

@@ -58,3 +58,6 @@ const (
 	ProcessVariable = "BLAISE_PROCESS"
 	ProcessHeader   = "Blaise-Process"
 )
+
+// StoreHeader names a runner's store in each of its replies. A request that names another store in it is refused.
+const StoreHeader = "Blaise-Store"

@@ -71,6 +71,7 @@ func New(config Config) *http.Server {
 
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Request-Id", ids.New("req"))
+	w.Header().Set(wire.StoreHeader, s.runner.StoreID())
 	s.log.Debug("request", "method", r.Method, "path", r.URL.Path, "from", r.RemoteAddr)
 	if !s.room.mayKeepAlive() {
 		w.Header().Set("Connection", "close")
@@ -78,7 +79,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.ContentLength != 0 {
 		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(requestTimeout))
 	}
-	if err := cmp.Or(s.authenticate(r), checkVersion(r)); err != nil {
+	if err := cmp.Or(s.authenticate(r), s.checkStore(r), checkVersion(r)); err != nil {
 		s.fail(w, r, err)
 		return
 	}
@@ -93,6 +94,13 @@ func (s *server) authenticate(r *http.Request) error {
 	}
 	if digest := sha256.Sum256([]byte(key)); key == "" || subtle.ConstantTimeCompare(digest[:], s.token[:]) != 1 {
 		return &wire.Error{Status: http.StatusUnauthorized, Type: "authentication_error", Message: "the runner's token is missing or wrong"}
+	}
+	return nil
+}
+
+func (s *server) checkStore(r *http.Request) error {
+	if meant := r.Header.Get(wire.StoreHeader); meant != "" && meant != s.runner.StoreID() {
+		return &wire.Error{Status: http.StatusMisdirectedRequest, Type: "invalid_request_error", Message: "another runner has this address now"}
 	}
 	return nil
 }

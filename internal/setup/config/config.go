@@ -27,11 +27,15 @@ type Config struct {
 	Mouse   bool
 	Silence time.Duration
 	Notify  Notify
-	Rules   []rules.Rule
-	Archive Archive
+	// Rules holds those of the config file, and Drafts those that were drafted from prompts.
+	Rules, Drafts []rules.Rule
+	Archive       Archive
 	// Redact holds the team's own patterns for secrets.
 	Redact []redact.Pattern
 }
+
+// AllRules returns the written rules and the drafted ones.
+func (c Config) AllRules() []rules.Rule { return slices.Concat(c.Rules, c.Drafts) }
 
 // Notify says how a new inbox item is announced.
 type Notify struct {

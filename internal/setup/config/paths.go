@@ -13,6 +13,8 @@ type Paths struct {
 	Decisions, Marks, Progress string
 	Archive                    string
 	Cache                      string
+	// named is set where the user gave the config file, which must then exist.
+	named bool
 }
 
 // FindPaths follows the XDG base directories, on every platform. A config file
@@ -21,7 +23,7 @@ func FindPaths(configFile string) Paths {
 	const ours = "blaiseboard"
 	state := func(name string) string { return xdg.State(ours, name) }
 	p := Paths{
-		Config: configFile, Cache: xdg.Cache(ours),
+		Config: configFile, named: configFile != "", Cache: xdg.Cache(ours),
 		Decisions: state("decisions.jsonl"), Marks: state("desk.json"), Progress: state("drill.json"), Archive: state("archive.db"),
 	}
 	if p.Config == "" {
@@ -32,8 +34,21 @@ func FindPaths(configFile string) Paths {
 	}
 	if p.Config != "" {
 		p.Drafts = filepath.Join(filepath.Dir(p.Config), "drafted-rules.yml")
+		// Other processes are told of it.
+		if absolute, err := filepath.Abs(p.Drafts); err == nil {
+			p.Drafts = absolute
+		}
 	}
 	return p
+}
+
+// Load reads the config file, and the rules that were drafted from prompts.
+func (p Paths) Load() (Config, error) {
+	cfg, err := Load(p.Config, p.named)
+	if err == nil {
+		cfg.Drafts, err = LoadDrafts(p.Drafts)
+	}
+	return cfg, err
 }
 
 func exists(path string) bool {

@@ -71,6 +71,12 @@ func inputInto(target *rules.Fields) yamlfile.Reader {
 	}
 }
 
+// LoadDrafts reads a file of drafted rules.
+func LoadDrafts(path string) ([]rules.Rule, error) {
+	drafts, err := Load(path, false)
+	return drafts.Rules, err
+}
+
 // SaveDraft adds a rule to the file of drafted rules, and drops those that have
 // expired. That file is the board's own, so the user's config keeps its layout.
 func SaveDraft(path string, rule rules.Rule, now time.Time) error {

@@ -14,6 +14,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -40,6 +41,8 @@ type Runner struct {
 	// Store, if set, is the same for the instances of one runner.
 	Store       string      `json:"store,omitempty"`
 	Confinement Confinement `json:"confinement,omitempty"`
+	// Project is the name as it was published, with no number.
+	Project string `json:"-"`
 }
 
 // Confinement says how far a runner keeps its agents from the user's rules, tokens and state.
@@ -89,12 +92,21 @@ func Find() ([]Runner, error) {
 		}
 		stores[e.Store] = true
 		names[e.Name]++
+		e.Project = e.Name
 		if names[e.Name] > 1 {
 			e.Name = fmt.Sprintf("%s-%d", e.Name, names[e.Name])
 		}
 		runners = append(runners, e.Runner)
 	}
 	return runners, err
+}
+
+// HasNamesakes reports whether several projects with a runner's name have had a runner, running or not.
+func HasNamesakes(r Runner) bool {
+	state, _ := StateDir()
+	dirs, _ := os.ReadDir(state)
+	stateDir := regexp.MustCompile(`(?i)^` + regexp.QuoteMeta(fmt.Sprintf("%.40s", r.Project)) + `-[0-9a-f]{8}$`)
+	return len(slices.DeleteFunc(dirs, func(dir fs.DirEntry) bool { return !stateDir.MatchString(dir.Name()) })) > 1
 }
 
 // Publish announces a runner until withdraw is called or the process ends.

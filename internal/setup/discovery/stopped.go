@@ -29,6 +29,15 @@ type Stopped struct {
 	File string `json:"-"`
 }
 
+// Why is what to tell the operator.
+func (s Stopped) Why() string {
+	how := "was killed, or its machine went down"
+	if !s.At.IsZero() {
+		how = "stopped with work open, at " + s.At.Local().Format(time.DateTime)
+	}
+	return "the runner " + how + ". Start it again, or delete " + s.File + " to forget it"
+}
+
 type stoppedEntry struct {
 	Version int `json:"version"`
 	Stopped
@@ -78,6 +87,9 @@ func FindStopped() ([]Stopped, error) {
 		case !isOld(stem):
 			all = append(all, Stopped{Runner: e.Runner, File: stem + entrySuffix})
 		}
+	}
+	for i := range all {
+		all[i].Project = all[i].Name
 	}
 	all = slices.DeleteFunc(all, func(s Stopped) bool {
 		again := seen[s.Store]

@@ -29,11 +29,11 @@ func TestAStoppedRunnerIsKnownUntilItIsBackOrOld(t *testing.T) {
 	testkit.Must(t, err)
 	killed := filepath.Join(state, "runners", "killed.json")
 	testkit.Must(t, atomicfile.Write(killed, []byte(frozenEntry)))
-	lab := Runner{"lab", "http://127.0.0.1:1", "its-token", false, "lab's store", Unconfined}
+	lab := Runner{"lab", "http://127.0.0.1:1", "its-token", false, "lab's store", Unconfined, "lab"}
 	testkit.Must(t, LeaveRows(lab, []model.Summary{{ID: "s"}}))
 	testkit.Equal(t, strings.Contains(testkit.Read(t, stoppedPath(state, lab.Store)), lab.Token), false)
 
-	publish(t, Runner{"other", "http://127.0.0.1:2", "key", false, "another store", Unconfined})
+	publish(t, Runner{"other", "http://127.0.0.1:2", "key", false, "another store", Unconfined, "other"})
 	testkit.Equal(t, stoppedNames(t), []string{"lab", "shop"})
 	publish(t, lab)()
 	testkit.Equal(t, stoppedNames(t), []string{"shop"})

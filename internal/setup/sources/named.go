@@ -1,4 +1,4 @@
-package main
+package sources
 
 import (
 	"cmp"
@@ -10,9 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"blaiseboard/feed"
 	"blaiseboard/internal/setup/config"
-	"blaiseboard/internal/setup/discovery"
 	"blaiseboard/internal/setup/login"
 	"blaiseboard/internal/sys/shell"
 )
@@ -24,100 +22,28 @@ const (
 	keyCommandTimeout = time.Minute
 )
 
-var errNoSource = errors.New(`there is no source to watch. Any of these gives one:
-  blaiseboard demo            scripted sessions, with no set-up
-  export ANTHROPIC_API_KEY=…  the hosted service
-  ant auth login              the same, with your own account
-  blaise-agent listen         your own runner, which the board then finds
-  blaiseboard --url URL       a runner elsewhere, with BLAISE_TOKEN as its key`)
-
-// sources works out which sources to use, from the flags, the config file and the environment.
-// With whole, which is for a command that shows every session, the local runners that have stopped are among them.
-func (c *cli) sources(cfg config.Config, whole bool) ([]feed.Source, error) {
-	local, err := discovery.Find()
-	if err != nil {
-		warn("cannot look for local runners: " + err.Error())
-	}
-	sources := []feed.Source{runnerAt(c.url, local)}
-	if c.url == "" {
-		if sources, err = defaultSources(cfg, local); err != nil {
-			return nil, err
-		}
-		if whole {
-			sources = withStopped(sources, cfg)
-		}
-	}
-	if c.source != "" && len(sources) > 0 {
-		i := slices.IndexFunc(sources, func(s feed.Source) bool { return strings.EqualFold(s.Name, c.source) })
-		if i < 0 {
-			return nil, misuse("no source is named %q: there is %s", c.source, sourceNames(sources))
-		}
-		sources = sources[i : i+1]
-	}
-	if len(sources) == 0 {
-		return nil, errNoSource
-	}
-	return sources, nil
-}
-
-func sourceNames(sources []feed.Source) string {
-	names := make([]string, len(sources))
-	for i, s := range sources {
-		names[i] = s.Name
-	}
-	return strings.Join(names, ", ")
-}
-
-func sameAddress(a, b string) bool { return strings.TrimRight(a, "/") == strings.TrimRight(b, "/") }
-
-func runnerAt(url string, local []discovery.Runner) feed.Source {
-	s := feed.Source{Name: "runner", URL: url, Key: os.Getenv("BLAISE_TOKEN"), KeyName: "the key in BLAISE_TOKEN", Runner: true}
-	for _, r := range local {
-		if s.Key == "" && sameAddress(r.URL, url) {
-			s.Name, s.Key = r.Name, r.Token
-		}
-	}
-	if s.Key == "" {
-		s.KeyName = "a request with no key, as BLAISE_TOKEN is not set"
-	}
-	return s
-}
-
-func defaultSources(cfg config.Config, local []discovery.Runner) ([]feed.Source, error) {
-	var sources []feed.Source
-	add := func(s feed.Source) { sources = append(sources, withFreeName(s, sources)) }
+// named returns the sources of the config file and the environment.
+func named(cfg config.Config, hasLocal bool) ([]Source, error) {
+	var all []Source
 	for _, s := range cfg.Sources {
-		add(configured(s))
+		all = append(all, configured(s))
 	}
-	hosted, found, err := hostedSource(cfg, len(sources)+len(local) == 0)
+	hosted, found, err := hostedSource(cfg, len(all) == 0 && !hasLocal)
 	if found {
-		add(hosted)
+		all = append(all, withFreeName(hosted, all))
 	}
-	for _, r := range local {
-		if !slices.ContainsFunc(sources, func(s feed.Source) bool { return sameAddress(s.URL, r.URL) }) {
-			add(localRunner(r))
+	// No runner gets the custom headers, as they may hold a secret that is meant for the hosted service.
+	var headersErr error
+	for i := range all {
+		if !all[i].Runner {
+			all[i].Headers, headersErr = login.CustomHeaders()
 		}
 	}
-	return sources, errors.Join(err, addCustomHeaders(sources))
-}
-
-// addCustomHeaders adds the headers to every source except runners, as they may hold a secret that is meant for the
-// hosted service.
-func addCustomHeaders(sources []feed.Source) error {
-	for i := range sources {
-		if sources[i].Runner {
-			continue
-		}
-		var err error
-		if sources[i].Headers, err = login.CustomHeaders(); err != nil {
-			return err
-		}
-	}
-	return nil
+	return all, errors.Join(err, headersErr)
 }
 
 // hostedSource looks for a credential in the order that the official SDK does. lastResort is set where there is no other source.
-func hostedSource(cfg config.Config, lastResort bool) (source feed.Source, found bool, err error) {
+func hostedSource(cfg config.Config, lastResort bool) (source Source, found bool, err error) {
 	workspace := os.Getenv("ANTHROPIC_WORKSPACE_ID")
 	for _, variable := range []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"} {
 		if os.Getenv(variable) != "" {
@@ -150,8 +76,8 @@ func hostedSource(cfg config.Config, lastResort bool) (source feed.Source, found
 	return source, profile.Found || source.Key != "", err
 }
 
-func configured(s config.Source) feed.Source {
-	source := feed.Source{
+func configured(s config.Source) Source {
+	source := Source{
 		Name: s.Name, URL: cmp.Or(s.URL, os.Getenv("ANTHROPIC_BASE_URL"), hostedURL), Runner: s.Runner,
 		Workspace: s.Workspace, OAuth: s.OAuth, Key: os.Getenv(s.KeyEnv), KeyName: "the key in " + s.KeyEnv,
 	}

@@ -1,0 +1,125 @@
+// Package sources works out which sources to use, from the flags, the config file, the environment
+// and the runners of this machine, and gives each its identity.
+package sources
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"blaiseboard/internal/setup/config"
+	"blaiseboard/internal/setup/discovery"
+	"blaiseboard/model"
+)
+
+// ErrNone is what a user with no source is told.
+var ErrNone = errors.New(`there is no source to watch. Any of these gives one:
+  blaiseboard demo            scripted sessions, with no set-up
+  export ANTHROPIC_API_KEY=…  the hosted service
+  ant auth login              the same, with your own account
+  blaise-agent listen         your own runner, which the board then finds
+  blaiseboard --url URL       a runner elsewhere, with BLAISE_TOKEN as its key`)
+
+// UnknownError is a name that no source has.
+type UnknownError struct{ error }
+
+// Source is the hosted service or a runner, and how to reach it.
+type Source struct {
+	// Name is unique among the sources of one process. ID is the same in every process.
+	Name string
+	ID   model.SourceID
+
+	URL, Key, KeyName, Workspace string
+	FetchKey                     func(context.Context) (string, error)
+	OAuth, Runner                bool
+	Headers                      http.Header
+	Rate                         int
+
+	// Project is the name of a local runner's directory, and Namesakes is set where another project's has had it too.
+	Project   string
+	Namesakes bool
+	// Local is set where its sessions all run on this machine. An address on loopback does not show that, as it may be a tunnel.
+	Local bool
+	// Stopped is set for a local runner that does not run.
+	Stopped *discovery.Stopped
+
+	// found is set for a runner that nobody named, and unasked for one that has not been there to say what it is.
+	found, unasked bool
+}
+
+// Choice is what the command line says of the sources.
+type Choice struct {
+	// URL, if set, is the only runner to use, and Name the only source.
+	URL, Name string
+	// Rate, if set, replaces that of every source.
+	Rate *int
+	// WithStopped adds the local runners that have stopped, for a command that shows every session.
+	WithStopped bool
+	// CacheDir, if set, remembers which runner was last at each address.
+	CacheDir string
+	Warn     func(string)
+}
+
+// Resolve returns the chosen sources, of which there is at least one.
+func (c Choice) Resolve(cfg config.Config) ([]Source, error) {
+	local, err := discovery.Find()
+	if err != nil {
+		c.Warn("cannot look for local runners: " + err.Error())
+	}
+	all := []Source{runnerAt(c.URL, local)}
+	if c.URL == "" {
+		if all, err = named(cfg, len(local) > 0); err != nil {
+			return nil, err
+		}
+	}
+	c.identifyAll(all, local)
+	if c.URL == "" {
+		all = withLocal(all, local)
+	}
+	if c.URL == "" && c.WithStopped {
+		all = c.withStopped(all)
+	}
+	if len(all) == 0 {
+		return nil, ErrNone
+	}
+	names := Names(all)
+	if all = slices.DeleteFunc(all, func(s Source) bool { return !c.wants(s.Name) }); len(all) == 0 {
+		return nil, UnknownError{fmt.Errorf("no source is named %q: there is %s", c.Name, names)}
+	}
+	if c.Name != "" {
+		all = all[:1]
+	}
+	for i := range all {
+		all[i] = c.limited(all[i])
+	}
+	return all, nil
+}
+
+func (c Choice) wants(name string) bool { return c.Name == "" || strings.EqualFold(c.Name, name) }
+
+func (c Choice) limited(s Source) Source {
+	if c.Rate != nil {
+		s.Rate = *c.Rate
+	}
+	return s
+}
+
+// Names lists the sources for a message.
+func Names(all []Source) string {
+	names := make([]string, len(all))
+	for i, s := range all {
+		names[i] = s.Name
+	}
+	return strings.Join(names, ", ")
+}
+
+// withFreeName numbers a source whose name another has.
+func withFreeName(s Source, others []Source) Source {
+	for name, n := s.Name, 2; slices.ContainsFunc(others, func(other Source) bool { return other.Name == s.Name }); n++ {
+		s.Name = fmt.Sprintf("%s-%d", name, n)
+	}
+	return s
+}
