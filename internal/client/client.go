@@ -45,7 +45,9 @@ type Config struct {
 	// Headers are sent with every request, in place of any of ours with the same name. Betas are added to ours.
 	Headers http.Header
 	Stall   time.Duration
-	Pacer   Pacer
+	// Lag is what [Client.Lag] states.
+	Lag   time.Duration
+	Pacer Pacer
 }
 
 // Client talks to one source. It is safe for concurrent use.
@@ -57,7 +59,7 @@ type Client struct {
 	keyName    string
 	key        *credential
 	headers    http.Header
-	stall      time.Duration
+	stall, lag time.Duration
 	pacer      Pacer
 	http       *http.Client
 }
@@ -93,7 +95,7 @@ func New(cfg Config) (*Client, error) {
 		base: u.Scheme + "://" + u.Host + strings.TrimSuffix(strings.TrimRight(u.EscapedPath(), "/"), "/v1"),
 		host: u.Host, keyName: cmp.Or(cfg.KeyName, "the key"), headers: headers,
 		key:   &credential{value: strings.TrimSpace(cfg.Key), fetch: cfg.FetchKey},
-		stall: cmp.Or(cfg.Stall, DefaultStall), pacer: cfg.Pacer,
+		stall: cmp.Or(cfg.Stall, DefaultStall), lag: cfg.Lag, pacer: cfg.Pacer,
 		http: &http.Client{
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 			Transport: &http.Transport{

@@ -21,29 +21,35 @@ const (
 var ErrCursorLoop = errors.New("its pages run in a circle")
 
 // Pager reads the pages of one list.
-type Pager struct {
+type Pager interface {
+	// Next reads one page. After a failure it reads the same page again, so each may see an item twice.
+	Next(ctx context.Context, each jsonsplit.Item) error
+	// Done reports whether the last page has been read.
+	Done() bool
+}
+
+type pager struct {
 	client *Client
 	req    Request
 	seen   map[string]bool
 	empty  int
-	// Done is set after the last page.
-	Done bool
+	done   bool
 }
 
 // Pages starts on the list that req asks for.
-func (c *Client) Pages(req Request) *Pager {
+func (c *Client) Pages(req Request) Pager {
 	query := url.Values{}
 	maps.Copy(query, req.Query)
 	req.Query = query
-	return &Pager{client: c, req: req, seen: map[string]bool{}}
+	return &pager{client: c, req: req, seen: map[string]bool{}}
 }
 
 // pageReaders are used again, as a large fleet reads thousands of short pages.
 var pageReaders = sync.Pool{New: func() any { return jsonsplit.NewReader(nil, 16<<10) }}
 
-// Next reads one page. After a failure it reads the same page again, so each
-// may see an item twice.
-func (p *Pager) Next(ctx context.Context, each jsonsplit.Item) error {
+func (p *pager) Done() bool { return p.done }
+
+func (p *pager) Next(ctx context.Context, each jsonsplit.Item) error {
 	resp, err := p.client.open(ctx, p.req)
 	if err != nil {
 		return err
@@ -75,7 +81,7 @@ func (p *Pager) Next(ctx context.Context, each jsonsplit.Item) error {
 		p.empty = 0
 	}
 	looped := p.seen[next] || p.empty > maxEmptyPages
-	p.Done = next == "" || looped
+	p.done = next == "" || looped
 	if looped {
 		return ErrCursorLoop
 	}

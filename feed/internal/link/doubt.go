@@ -56,7 +56,7 @@ func (l *Link) startDoubt(now time.Time) {
 		d.events, d.emptyReads = l.known.Events, 0
 		if l.live() {
 			// Most likely the list has only overtaken the stream.
-			d.nextRead = now.Add(l.timing.Lag / 12)
+			d.nextRead = now.Add(l.timing.Patience / 12)
 		}
 	}
 	if d.emptyReads < mostEmptyReads {

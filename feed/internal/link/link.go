@@ -16,8 +16,10 @@ import (
 
 // Timing holds the intervals that the links of one source share.
 type Timing struct {
-	// Lag is the longest that a history is taken to trail the list or the stream.
+	// Lag is the longest that a history trails the list or the stream, as the source states it.
 	Lag time.Duration
+	// Patience is the measure of the other waits on a source. It is no less than Lag, and never 0.
+	Patience time.Duration
 	// Recheck is the shortest time between two reads that have no cause.
 	Recheck time.Duration
 	// Stall is how long a stream is silent before it counts as broken.

@@ -203,7 +203,7 @@ func (l *Link) readForCause(now time.Time) (class schedule.Class, dueAt time.Tim
 		return schedule.None, time.Time{}
 	case !l.verify.due.IsZero() && !now.Before(l.verify.due):
 		return schedule.Verify, time.Time{}
-	case l.live() && l.listing.runner:
+	case l.live() && l.lag() == 0:
 		return schedule.None, time.Time{}
 	}
 	recheckAt := l.read.lastGood.Add(l.timing.Recheck)

@@ -47,7 +47,7 @@ type player struct {
 func newPlayer(t *testing.T) *player {
 	now := wiretest.Epoch
 	shared := &watched.Shared{Store: &eventlog.Store{}, Timing: link.Timing{
-		Lag: 6 * time.Second, Recheck: time.Minute, Stall: 75 * time.Second, Started: now,
+		Lag: 6 * time.Second, Patience: 6 * time.Second, Recheck: time.Minute, Stall: 75 * time.Second, Started: now,
 		Retry: backoff.Policy{First: 2 * time.Second, Limit: 30 * time.Second},
 	}}
 	return &player{T: t, session: watched.New(shared, "s", true, false), now: now}

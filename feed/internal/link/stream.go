@@ -128,7 +128,7 @@ func (l *Link) checkHeld(now time.Time) (heldAt time.Time) {
 	if s.phase != streamOpening || s.refused {
 		return time.Time{}
 	}
-	heldAt = s.askedAt.Add(l.timing.Lag / 2)
+	heldAt = s.askedAt.Add(l.timing.Patience / 2)
 	if now.Before(heldAt) {
 		return heldAt
 	}
@@ -139,7 +139,7 @@ func (l *Link) checkHeld(now time.Time) (heldAt time.Time) {
 
 // checkSpeaking says when a stream on which the row now depends will have been silent too long.
 func (l *Link) checkSpeaking(now time.Time) (silentAt time.Time) {
-	silentAt = l.stream.newsAt.Add(2 * l.timing.Lag)
+	silentAt = l.stream.newsAt.Add(2 * l.timing.Patience)
 	l.stream.speaking = now.Before(silentAt)
 	if l.stream.speaking && l.listing.problem != "" {
 		return silentAt

@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"time"
-
-	"github.com/tidwall/gjson"
 
 	"blaiseboard/feed/internal/link"
 	"blaiseboard/feed/internal/watched"
@@ -19,10 +16,7 @@ import (
 
 // send posts one event, and returns the id that the platform gave it.
 func (s *session) send(ctx context.Context, e wire.Input) (string, error) {
-	raw, err := s.src.client.Call(ctx, client.Request{
-		Turn: s.src.operatorTurn(), Method: http.MethodPost, Path: client.SessionPath(s.id, "/events"), Body: wire.SendRequest{Events: []wire.Input{e}},
-	})
-	return gjson.GetBytes(raw, "data.0.id").Str, err
+	return s.src.Conn.Send(ctx, s.src.operatorTurn(), s.id, e)
 }
 
 // message sends a message. If the reply is lost, the history says whether it arrived.

@@ -6,8 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,28 +17,6 @@ import (
 	"blaiseboard/internal/logformat/recording"
 	"blaiseboard/model"
 )
-
-// Source is the hosted service or a runner.
-type Source struct {
-	Name string
-	URL  string
-	Key  string
-	// FetchKey, if set, gets the key, and gets it again after a 401.
-	FetchKey func(context.Context) (string, error)
-	// KeyName says where the key comes from, for messages.
-	KeyName string
-	// OAuth marks a key from an OAuth login.
-	OAuth     bool
-	Workspace string
-	// Headers are sent with every request.
-	Headers http.Header
-	// Rate is the most requests in a minute, or 0 for no limit.
-	Rate int
-	// Runner marks our own runner.
-	Runner bool
-	// Stopped, if set, marks a runner that does not run. Its last rows are shown, and nothing is sent to it.
-	Stopped *Stopped
-}
 
 // Options says what a board watches, and how.
 type Options struct {
@@ -92,23 +70,29 @@ func New(options Options) (*Board, error) {
 	options.pace = options.pace.withDefaults()
 	b := &Board{options: options}
 	b.readers.Store(new([]*reader))
-	b.sourceList.Store(new([]*source))
 	b.problem.Store(new(string))
 	if options.Archive.Path != "" {
 		b.keeper = newKeeper(b)
 	}
+	b.ctx, b.stop = context.WithCancelCause(context.Background())
+	var sources []*source
 	for _, cfg := range options.Sources {
-		if _, err := b.add(cfg); err != nil {
+		if cfg.Name != "" && placeOf(cfg.Name, sources) >= 0 {
+			return nil, fmt.Errorf("two sources are named %q", cfg.Name)
+		}
+		src, err := newSource(b, cfg)
+		if err != nil {
 			return nil, err
 		}
+		sources = append(sources, src)
 	}
+	b.sourceList.Store(&sources)
 	if options.Record != "" {
 		var err error
 		if b.recorder, err = recording.Append(options.Record); err != nil {
 			return nil, err
 		}
 	}
-	b.ctx, b.stop = context.WithCancelCause(context.Background())
 	if b.keeper != nil {
 		b.spawn(b.keeper.run)
 	}
@@ -122,6 +106,35 @@ func (b *Board) Start() {
 	}
 	b.spawn(b.keepTime)
 }
+
+// Add has a board that was started watch one more source. It takes the place of any with the same name.
+func (b *Board) Add(cfg Source) error {
+	src, err := newSource(b, cfg)
+	if err != nil {
+		return err
+	}
+	b.adding.Lock()
+	defer b.adding.Unlock()
+	sources := slices.Clone(b.sources())
+	if at := placeOf(cfg.Name, sources); at >= 0 {
+		old := sources[at]
+		sources[at] = src
+		b.sourceList.Store(&sources)
+		old.retire()
+	} else {
+		b.sourceList.Store(new(append(sources, src)))
+	}
+	src.start()
+	b.changed(nil)
+	return nil
+}
+
+func placeOf(name string, sources []*source) int {
+	return slices.IndexFunc(sources, func(src *source) bool { return src.Name == name })
+}
+
+// sources may grow, so each caller gets the list as it is now.
+func (b *Board) sources() []*source { return *b.sourceList.Load() }
 
 // Done is closed once the board has stopped, by Close or by a fault of its own.
 func (b *Board) Done() <-chan struct{} { return b.ctx.Done() }
@@ -145,7 +158,7 @@ func (b *Board) Close() error {
 		if sound {
 			src.saveCache()
 		}
-		src.client.CloseIdle()
+		src.routes.CloseIdle()
 	}
 	if b.recorder != nil {
 		errs = append(errs, b.recorder.Close())

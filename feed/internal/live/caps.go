@@ -2,7 +2,6 @@ package live
 
 import (
 	"context"
-	"net/url"
 
 	"blaiseboard/internal/client"
 	"blaiseboard/model"
@@ -15,8 +14,7 @@ func (src *source) capCaveat(ctx context.Context, o model.Object, limit model.Ca
 		return ""
 	}
 	reports := false
-	query := url.Values{"limit": {listPageSize}, "agent_id": {o.AgentID}, "include_archived": {"true"}}
-	pager := src.client.Pages(client.Request{Turn: src.operatorTurn(), Path: "/v1/sessions", Query: query})
+	pager := src.Conn.List(src.operatorTurn(), client.Filter{AgentID: o.AgentID, Archived: true})
 	// With no list to go by, the caveat stands.
 	_ = pager.Next(ctx, func(raw []byte, _ int, _ bool) error {
 		if earlier, err := model.DecodeObject(raw); err == nil && earlier.AgentID == o.AgentID && earlier.Cost.Known {

@@ -80,8 +80,8 @@ func mayOutlastPause(row *model.Row) bool {
 
 // pauseCaveat watches for a moment, and says so if the session goes on. An interrupt ends no workflow run.
 func (s *session) pauseCaveat(ctx context.Context) string {
-	lag := s.src.shared.Timing.Lag
-	for _, wait := range []time.Duration{0, lag / 6, lag / 3} {
+	patience := s.src.shared.Timing.Patience
+	for _, wait := range []time.Duration{0, patience / 6, patience / 3} {
 		if !sleep(ctx, wait, nil) || s.readNow(ctx) != nil {
 			return "whether it has stopped cannot be read yet"
 		}
@@ -117,7 +117,7 @@ func (s *session) do(ctx context.Context, cmd model.Command, row *model.Row) (ev
 
 // post calls a route that answers with the session object.
 func (s *session) post(ctx context.Context, route string, body any) error {
-	raw, err := s.src.client.Call(ctx, client.Request{Turn: s.src.operatorTurn(), Method: http.MethodPost, Path: client.SessionPath(s.id, route), Body: body})
+	raw, err := s.src.routes.Call(ctx, client.Request{Turn: s.src.operatorTurn(), Method: http.MethodPost, Path: client.SessionPath(s.id, route), Body: body})
 	if err == nil {
 		_, _ = s.src.takeObject(s.id, raw, time.Now()) // It worked, and the next list has the object too.
 	}
@@ -137,7 +137,7 @@ func (b *Board) create(ctx context.Context, cmd model.Command) (model.Receipt, e
 		Agent: wire.AgentRef(cmd.Agent), EnvironmentID: cmd.Environment, Title: cmp.Or(cmd.Title, titleFrom(text)),
 		Budget: wire.BudgetOf(cmd.Cap), InitialEvents: []wire.Input{wire.Message(text)},
 	}
-	raw, err := src.client.Call(ctx, client.Request{Turn: src.operatorTurn(), Method: http.MethodPost, Path: "/v1/sessions", Body: body})
+	raw, err := src.routes.Call(ctx, client.Request{Turn: src.operatorTurn(), Method: http.MethodPost, Path: "/v1/sessions", Body: body})
 	var o model.Object
 	if err == nil {
 		o, err = model.DecodeObject(raw)

@@ -26,7 +26,7 @@ func (b *Board) Foretell(ctx context.Context, key model.SessionKey) model.Ending
 }
 
 func (s *session) foretell(ctx context.Context) (ending model.Ending) {
-	raw, err := s.src.client.Call(ctx, client.Request{Turn: s.src.operatorTurn(), Path: client.SessionPath(s.id, "/ending")})
+	raw, err := s.src.routes.Call(ctx, client.Request{Turn: s.src.operatorTurn(), Path: client.SessionPath(s.id, "/ending")})
 	if err == nil {
 		err = json.Unmarshal(raw, &ending)
 	}
@@ -38,6 +38,9 @@ func (s *session) foretell(ctx context.Context) (ending model.Ending) {
 
 // endOrErase returns what was kept on purpose. A teardown that fails is an error, after which nothing is erased.
 func (s *session) endOrErase(ctx context.Context, cmd model.Command, row *model.Row) (kept string, err error) {
+	if none, is := s.src.routes.(noRoutes); is {
+		return "", none.refuse() // Before the interrupt, which it would take.
+	}
 	erases := cmd.Action == model.ActionDelete
 	if !erases || row.State != model.Terminated || row.Runner {
 		if err := s.end(ctx, row, cmd.Force && row.Runner); err != nil {
@@ -122,7 +125,7 @@ func isRunning(status model.SessionStatus) bool {
 }
 
 func (s *session) erase(ctx context.Context) error {
-	_, err := s.src.client.Call(ctx, client.Request{Turn: s.src.operatorTurn(), Method: http.MethodDelete, Path: client.SessionPath(s.id, "")})
+	_, err := s.src.routes.Call(ctx, client.Request{Turn: s.src.operatorTurn(), Method: http.MethodDelete, Path: client.SessionPath(s.id, "")})
 	if err == nil {
 		s.update((*watched.Session).MarkDeleted)
 	}

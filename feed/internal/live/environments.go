@@ -95,14 +95,14 @@ func (src *source) askAfterWorkers(ctx context.Context, class schedule.Class, se
 
 func (src *source) listEnvironments(ctx context.Context, class schedule.Class) {
 	listed := map[string]bool{}
-	query := url.Values{"limit": {listPageSize}, "include_archived": {"true"}}
-	pager := src.client.Pages(client.Request{Turn: src.gate.newTurn(class), Path: "/v1/environments", Query: query})
-	for !pager.Done {
+	query := url.Values{"limit": {client.PageSize}, "include_archived": {"true"}}
+	pager := src.routes.Pages(client.Request{Turn: src.gate.newTurn(class), Path: "/v1/environments", Query: query})
+	for !pager.Done() {
 		err := pager.Next(ctx, func(raw []byte, _ int, _ bool) error {
 			listed[gjson.GetBytes(raw, "id").Str] = gjson.GetBytes(raw, "config.type").Str == "self_hosted"
 			return nil
 		})
-		if client.MayPass(err) && !pager.Done {
+		if client.MayPass(err) && !pager.Done() {
 			return // The next round tries again.
 		}
 		if err != nil {
@@ -115,7 +115,7 @@ func (src *source) listEnvironments(ctx context.Context, class schedule.Class) {
 // workers gives the zero value, which claims nothing, where the source does not say.
 func (src *source) workers(ctx context.Context, class schedule.Class, environment string) model.Workers {
 	path := "/v1/environments/" + client.Segment(environment) + "/work/stats"
-	raw, _ := src.client.Call(ctx, client.Request{Turn: src.gate.newTurn(class), Path: path})
+	raw, _ := src.routes.Call(ctx, client.Request{Turn: src.gate.newTurn(class), Path: path})
 	polling := gjson.GetBytes(raw, "workers_polling")
 	return model.Workers{Known: polling.Type == gjson.Number, Polling: int(polling.Int())}
 }

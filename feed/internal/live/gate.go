@@ -36,7 +36,7 @@ type turn struct {
 	inFlight bool
 	// ready is closed when a later request may go.
 	ready chan struct{}
-	// sentAt is when the job's last request went. Only the job itself uses it.
+	// sentAt is when the job's last request went, or for a source that takes no turns, began. Only the job itself uses it.
 	sentAt time.Time
 }
 
@@ -62,8 +62,7 @@ func (g *gate) change(f func()) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	f()
-	board := g.source.board
-	for board.ctx.Err() == nil {
+	for g.source.ctx.Err() == nil {
 		now := time.Now()
 		ticket, retryAt := g.queue.Next(now)
 		if ticket == nil {
@@ -76,7 +75,7 @@ func (g *gate) change(f func()) {
 			close(t.ready)
 			continue
 		}
-		board.spawn(t.start)
+		g.source.spawn(t.start)
 		t.start, t.prepaid = nil, true
 	}
 }
@@ -112,7 +111,7 @@ func (g *gate) tooLongToWait() error {
 	if wait <= patience {
 		return nil
 	}
-	return client.NotSent(client.Throttled, fmt.Sprintf("rate limited by %s: try again in %s", g.source.client.Host(), wait.Round(time.Second)))
+	return client.NotSent(client.Throttled, fmt.Sprintf("rate limited by %s: try again in %s", g.source.routes.Host(), wait.Round(time.Second)))
 }
 
 func (g *gate) used() int {
@@ -143,7 +142,7 @@ func (t *turn) Wait(ctx context.Context) error {
 	case <-ready:
 		return nil
 	case <-ctx.Done():
-	case <-t.gate.source.board.Done():
+	case <-t.gate.source.ctx.Done():
 	}
 	t.gate.change(func() {
 		t.gate.queue.Remove(&t.ticket)

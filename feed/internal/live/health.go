@@ -31,9 +31,9 @@ func (src *source) health() model.Health {
 		blind = src.trouble.ofSessions
 	}
 	return model.Health{
-		Name: src.Name, Runner: src.Runner, Listed: src.listed, Problem: src.trouble.problem, Since: src.answeredAt,
+		ID: src.ID, Name: src.Name, Runner: src.Runner, Listed: src.listed, Problem: src.trouble.problem, Since: src.answeredAt,
 		Used: used, Rate: src.Rate, QuietAsOf: src.lister.QuietAsOf(), Blind: blind, Stopped: src.Stopped != nil,
-		ClockOffset: src.client.ClockOffset(),
+		ClockOffset: src.routes.ClockOffset(),
 	}
 }
 
@@ -109,13 +109,13 @@ func (src *source) checkOverdue() {
 	overdue := false
 	src.changeLister(func(l *schedule.Lister) { overdue = src.trouble.problem == "" && l.Overdue(time.Now()) })
 	if overdue {
-		src.listFails("the list of sessions is overdue: " + src.client.Host() + " is slow, or asks for no requests")
+		src.listFails("the list of sessions is overdue: " + src.routes.Host() + " is slow, or asks for no requests")
 	}
 }
 
 // checkClock has every row handed out again once the source's clock has moved against ours.
 func (src *source) checkClock() {
-	offset := int64(src.client.ClockOffset())
+	offset := int64(src.routes.ClockOffset())
 	if src.shownOffset.Swap(offset) == offset {
 		return
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"net/url"
 	"slices"
 	"time"
 
@@ -74,7 +73,7 @@ func (r *historyRead) run(ctx context.Context) error {
 		}
 		r.batch = nil
 	}
-	for pager := r.pages("asc", "1000"); !pager.Done; {
+	for pager := r.pages(client.OldestFirst, 1000); !pager.Done(); {
 		p, err := r.next(ctx, pager)
 		r.batch = append(r.batch, p.entries...)
 		if errors.Is(err, client.ErrCursorLoop) {
@@ -83,7 +82,7 @@ func (r *historyRead) run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if !pager.Done {
+		if !pager.Done() {
 			r.mergeIfFirst()
 		}
 	}
@@ -105,7 +104,7 @@ func (r *historyRead) mergeIfFirst() {
 // newestFirst reads back until a whole page is known. It reports false if the
 // source would not give that order.
 func (r *historyRead) newestFirst(ctx context.Context) (bool, error) {
-	for pager := r.pages("desc", "250"); !pager.Done; {
+	for pager := r.pages(client.NewestFirst, 250); !pager.Done(); {
 		p, err := r.next(ctx, pager)
 		if !p.first.IsZero() && p.last.After(p.first) && len(r.batch) == 0 {
 			return false, nil
@@ -125,7 +124,7 @@ func (r *historyRead) newestFirst(ctx context.Context) (bool, error) {
 // checkEnd accepts a read that ended on a looping cursor only if it holds the newest event.
 func (r *historyRead) checkEnd(ctx context.Context) error {
 	r.mergeIfFirst()
-	newest, err := r.next(ctx, r.pages("desc", "1"))
+	newest, err := r.next(ctx, r.pages(client.NewestFirst, 1))
 	if err != nil && !errors.Is(err, client.ErrCursorLoop) {
 		return err
 	}
@@ -137,13 +136,12 @@ func (r *historyRead) checkEnd(ctx context.Context) error {
 	return nil
 }
 
-func (r *historyRead) pages(order, limit string) *client.Pager {
-	query := url.Values{"limit": {limit}, "order": {order}}
-	return r.session.src.client.Pages(client.Request{Turn: r.turn, Path: client.SessionPath(r.session.id, "/events"), Query: query})
+func (r *historyRead) pages(order client.Order, perPage int) client.Pager {
+	return r.session.src.Conn.History(r.turn, r.session.id, order, perPage)
 }
 
 // next reads one page. It tries again where it stands, so that one fault does not undo a long read.
-func (r *historyRead) next(ctx context.Context, pager *client.Pager) (page, error) {
+func (r *historyRead) next(ctx context.Context, pager client.Pager) (page, error) {
 	for failures := 0; ; failures++ {
 		var p page
 		err := pager.Next(ctx, func(raw []byte, _ int, tooLarge bool) error {
@@ -154,7 +152,7 @@ func (r *historyRead) next(ctx context.Context, pager *client.Pager) (page, erro
 			}
 			return nil
 		})
-		if err == nil || pager.Done {
+		if err == nil || pager.Done() {
 			return p, err
 		}
 		if !client.MayPass(err) || failures >= pageRetries || ctx.Err() != nil {

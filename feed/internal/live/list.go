@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"net/url"
 	"strings"
 	"time"
 
@@ -16,17 +15,14 @@ import (
 	"blaiseboard/model"
 )
 
-const (
-	listPageSize = "100"
-	listRetries  = 2
-)
+const listRetries = 2
 
 // listRound is one walk from the list's first page to its last.
 type listRound struct {
 	src   *source
 	which schedule.Walk
 	turn  *turn
-	pager *client.Pager
+	pager client.Pager
 	began time.Time
 	// since is the earliest creation that was asked for, by the source's clock.
 	since time.Time
@@ -37,29 +33,18 @@ type listRound struct {
 }
 
 func (src *source) newRound(which schedule.Walk) *listRound {
-	options := src.board.options
-	query := url.Values{"limit": {listPageSize}}
-	switch which {
-	case schedule.Running:
-		query["statuses[]"] = []string{string(model.StatusRunning), string(model.StatusRescheduling)}
-	case schedule.Everything:
-		query.Set("include_archived", "true")
-	default:
+	filter := client.Filter{Running: which == schedule.Running, Archived: which == schedule.Everything, Since: src.since()}
+	if agent := src.board.options.Agent; strings.HasPrefix(agent, "agent_") {
+		filter.AgentID = agent
 	}
-	since := src.since()
-	if !since.IsZero() {
-		query.Set("created_at[gte]", since.UTC().Format(time.RFC3339))
-	}
-	if strings.HasPrefix(options.Agent, "agent_") {
-		query.Set("agent_id", options.Agent)
-	}
-	round := &listRound{src: src, which: which, turn: src.gate.newTurn(schedule.FirstList), began: time.Now(), since: since}
-	round.pager = src.client.Pages(client.Request{Turn: round.turn, Path: "/v1/sessions", Query: query})
+	round := &listRound{src: src, which: which, turn: src.gate.newTurn(schedule.FirstList), began: time.Now(), since: filter.Since}
+	round.pager = src.Conn.List(round.turn, filter)
 	return round
 }
 
 // readPage reads the round's next page, and says when its request went.
 func (r *listRound) readPage(ctx context.Context) (asked time.Time, err error) {
+	r.turn.sentAt = time.Now()
 	err = r.pager.Next(ctx, func(raw []byte, _ int, _ bool) error {
 		o, err := model.DecodeObject(raw)
 		if err != nil || !r.src.admits(o) {
@@ -83,7 +68,7 @@ func (src *source) since() time.Time {
 	if src.board.options.Since.IsZero() {
 		return time.Time{}
 	}
-	return src.board.options.Since.Add(src.client.ClockOffset())
+	return src.board.options.Since.Add(src.routes.ClockOffset())
 }
 
 func (src *source) admits(object model.Object) bool {
@@ -111,7 +96,7 @@ func (src *source) walk(ctx context.Context, which schedule.Walk) {
 		default:
 			src.pageFailed(which, err)
 		}
-		if round.pager.Done || err != nil && !client.MayPass(err) {
+		if round.pager.Done() || err != nil && !client.MayPass(err) {
 			round = nil
 		}
 	}
@@ -147,17 +132,17 @@ func (src *source) changeLister(change func(*schedule.Lister)) {
 }
 
 func (src *source) pageRead(round *listRound, asked time.Time, looped bool) {
-	if round.pager.Done && round.which != schedule.Running {
+	if round.pager.Done() && round.which != schedule.Running {
 		src.endRound(round, looped)
 	}
 	src.changeLister(func(l *schedule.Lister) {
-		l.PageRead(round.which, asked, time.Now(), round.pager.Done)
+		l.PageRead(round.which, asked, time.Now(), round.pager.Done())
 		if round.unfiltered {
 			l.TurnOff(schedule.Running)
 		}
 	})
 	if round.which == schedule.Sweep {
-		src.listWorks(round.pager.Done)
+		src.listWorks(round.pager.Done())
 	}
 }
 

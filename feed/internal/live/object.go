@@ -18,14 +18,15 @@ var errGone = errors.New("the source has no such session")
 // observe takes in a session object that was asked for at the given time, and adds the session if it is new.
 func (src *source) observe(o model.Object, raw []byte, asked time.Time) *session {
 	s := src.session(o.ID)
-	seen := watched.Sighting{Object: o, Raw: raw, Asked: asked, SelfHosted: src.environments.selfHosted(o), ClockOffset: src.client.ClockOffset()}
+	seen := watched.Sighting{Object: o, Raw: raw, Asked: asked, SelfHosted: src.environments.selfHosted(o), ClockOffset: src.routes.ClockOffset()}
 	s.update(func(w *watched.Session, now time.Time) link.Actions { return w.Observe(seen, now) })
 	return s
 }
 
 // fetchObject reads a session object. It adds no session that the source does not have.
 func (src *source) fetchObject(ctx context.Context, t *turn, id string) (*session, error) {
-	raw, err := src.client.Call(ctx, client.Request{Turn: t, Path: client.SessionPath(id, "")})
+	t.sentAt = time.Now()
+	raw, err := src.Conn.Get(ctx, t, id)
 	if client.KindOf(err) == client.NotFound {
 		if s := src.known(id); s != nil {
 			s.update((*watched.Session).MarkDeleted)

@@ -91,7 +91,7 @@ func (b *Board) Follow(key model.SessionKey) {
 	s.step(link.Input{Kind: link.Watch})
 	b.Focus(key)
 	if !s.src.started.Load() && !s.followed.Swap(true) {
-		b.spawn(s.keepFetching)
+		s.src.spawn(s.keepFetching)
 	}
 }
 

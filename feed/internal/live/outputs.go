@@ -17,7 +17,7 @@ import (
 // OutputFiles lists the files that a session on the hosted service has produced.
 func (b *Board) OutputFiles(ctx context.Context, key model.SessionKey) ([]model.OutputFile, error) {
 	var files []model.OutputFile
-	err := b.readList(ctx, key, "/v1/files", url.Values{"scope_id": {key.ID}, "limit": {listPageSize}}, func(raw []byte) error {
+	err := b.readList(ctx, key, "/v1/files", url.Values{"scope_id": {key.ID}, "limit": {client.PageSize}}, func(raw []byte) error {
 		if file := model.DecodeOutputFile(raw); file.ID != "" {
 			files = append(files, file)
 		}
@@ -43,7 +43,7 @@ func (b *Board) SaveOutputFile(ctx context.Context, key model.SessionKey, file, 
 	if err != nil {
 		return "", err
 	}
-	err = src.client.Download(ctx, client.Request{Turn: src.operatorTurn(), Path: "/v1/files/" + client.Segment(file) + "/content"}, out)
+	err = src.routes.Download(ctx, client.Request{Turn: src.operatorTurn(), Path: "/v1/files/" + client.Segment(file) + "/content"}, out)
 	if err = errors.Join(err, out.Close()); err != nil {
 		return "", errors.Join(err, os.Remove(path))
 	}

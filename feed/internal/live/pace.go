@@ -18,7 +18,7 @@ type pace struct {
 	retry      time.Duration
 	retryLimit time.Duration
 	tick       time.Duration
-	// lag is the longest that a history is taken to trail the list or the stream.
+	// lag is the longest that a server's history is taken to trail the list or the stream.
 	lag time.Duration
 	// recheck is the most often that a quiet session with no stream is read for no reason.
 	recheck time.Duration
@@ -53,8 +53,8 @@ func (p pace) retryPolicy() backoff.Policy {
 	return backoff.Policy{First: p.retry, Limit: p.retryLimit}
 }
 
-func (p pace) timing() link.Timing {
-	return link.Timing{Lag: p.lag, Recheck: p.recheck, Stall: p.stall, Retry: p.retryPolicy(), Started: time.Now()}
+func (p pace) timing(lag time.Duration) link.Timing {
+	return link.Timing{Lag: lag, Patience: max(lag, p.lag), Recheck: p.recheck, Stall: p.stall, Retry: p.retryPolicy(), Started: time.Now()}
 }
 
 // sleep waits for d or for early, and reports false if ctx ended first.

@@ -26,8 +26,8 @@ func (b *Board) Choices(ctx context.Context, sourceName string) (agents, environ
 
 func (src *source) choices(ctx context.Context, path string) ([]model.Choice, error) {
 	var choices []model.Choice
-	pager := src.client.Pages(client.Request{Turn: src.operatorTurn(), Path: path, Query: url.Values{"limit": {listPageSize}}})
-	for !pager.Done {
+	pager := src.routes.Pages(client.Request{Turn: src.operatorTurn(), Path: path, Query: url.Values{"limit": {client.PageSize}}})
+	for !pager.Done() {
 		err := pager.Next(ctx, func(raw []byte, _ int, _ bool) error {
 			c := model.Choice{ID: gjson.GetBytes(raw, "id").Str, Name: gjson.GetBytes(raw, "name").Str}
 			if c.ID != "" && !slices.Contains(choices, c) {
@@ -35,7 +35,7 @@ func (src *source) choices(ctx context.Context, path string) ([]model.Choice, er
 			}
 			return nil
 		})
-		if err != nil && !pager.Done {
+		if err != nil && !pager.Done() {
 			return nil, err
 		}
 	}
@@ -50,7 +50,7 @@ func (b *Board) Probe(ctx context.Context, sourceName string) (streamed bool, er
 		return false, err
 	}
 	id := ""
-	pager := src.client.Pages(client.Request{Turn: src.operatorTurn(), Path: "/v1/sessions", Query: url.Values{"limit": {listPageSize}}})
+	pager := src.Conn.List(src.operatorTurn(), client.Filter{})
 	err = pager.Next(ctx, func(raw []byte, _ int, _ bool) error {
 		if o, err := model.DecodeObject(raw); err == nil && id == "" && o.Status != model.StatusTerminated {
 			id = o.ID
@@ -66,7 +66,7 @@ func (b *Board) Probe(ctx context.Context, sourceName string) (streamed bool, er
 		streamed = true
 		cancel()
 	}
-	err = src.client.Stream(ctx, src.operatorTurn(), id, opened, func(model.Event) {})
+	err = src.Conn.Stream(ctx, src.operatorTurn(), id, opened, func(model.Event) {})
 	if !streamed {
 		return false, fmt.Errorf("the key works, but a stream does not open: %w", err)
 	}

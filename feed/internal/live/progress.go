@@ -82,7 +82,7 @@ func (s *session) awaitRead(ctx context.Context, untilSettled bool) error {
 		return err
 	case <-ctx.Done():
 		return ctx.Err()
-	case <-s.src.board.Done():
+	case <-s.src.ctx.Done():
 		return errClosed
 	}
 }

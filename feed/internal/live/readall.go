@@ -120,14 +120,14 @@ func (f *fleetRead) list(ctx context.Context, src *source) {
 	round := src.newRound(schedule.Everything)
 	round.each = f.await
 	var err error
-	for failures := 0; !round.pager.Done; {
+	for failures := 0; !round.pager.Done(); {
 		_, err = round.readPage(ctx)
 		if err == nil && round.since.After(src.since()) {
 			// The reply has shown that the source's clock is behind, so the list was asked for too few.
 			round = src.newRound(schedule.Everything)
 			round.each = f.await
 		}
-		if err == nil || round.pager.Done {
+		if err == nil || round.pager.Done() {
 			err, failures = nil, 0
 			continue
 		}

@@ -82,7 +82,7 @@ func (src *source) restoreOne(cached *watched.Cached, saved time.Time) bool {
 	if !src.admits(model.Object{AgentID: cached.AgentID, AgentName: cached.Agent, Created: cached.Created}) {
 		return false
 	}
-	if check := src.board.options.Recheck; check != nil && cached.State != model.Terminated && check(&model.Row{Summary: cached.Summary, Source: src.Name}) {
+	if check := src.board.options.Recheck; check != nil && cached.State != model.Terminated && check(&model.Row{Summary: cached.Summary, Source: src.Name, SourceID: src.ID}) {
 		cached.Version = 0
 	}
 	if src.Stopped != nil && (cached.State.Busy() || cached.State == model.NeedsAction) {

@@ -122,9 +122,9 @@ func (src *source) readFailedRuns(ctx context.Context, class schedule.Class) err
 	defer runs.publish(cutoff)
 
 	from := slices.MaxFunc([]time.Time{cutoff, runs.newest.Add(-runsOverlap)}, time.Time.Compare)
-	query := url.Values{"has_error": {"true"}, "limit": {"1000"}, "created_at[gte]": {from.Add(src.client.ClockOffset()).UTC().Format(time.RFC3339)}}
-	pager := src.client.Pages(client.Request{Turn: src.gate.newTurn(class), Path: "/v1/deployment_runs", Query: query})
-	for page := 0; !pager.Done; page++ {
+	query := url.Values{"has_error": {"true"}, "limit": {"1000"}, "created_at[gte]": {from.Add(src.routes.ClockOffset()).UTC().Format(time.RFC3339)}}
+	pager := src.routes.Pages(client.Request{Turn: src.gate.newTurn(class), Path: "/v1/deployment_runs", Query: query})
+	for page := 0; !pager.Done(); page++ {
 		if page == runsPages {
 			return fmt.Errorf("there are more than %d pages of them", runsPages)
 		}
@@ -160,12 +160,12 @@ func (src *source) agentNames(ctx context.Context) (map[string]string, error) {
 
 func (src *source) takeRun(listed gjson.Result, agentNames map[string]string) {
 	run := model.FailedRun{
-		Source: src.Name, ID: listed.Get("id").Str, Deployment: listed.Get("deployment_id").Str, At: listed.Get("created_at").Time(),
+		Source: src.Name, SourceID: src.ID, ID: listed.Get("id").Str, Deployment: listed.Get("deployment_id").Str, At: listed.Get("created_at").Time(),
 		Error: cmp.Or(listed.Get("error.message").Str, listed.Get("error.type").Str),
 	}
 	agent := listed.Get("agent.id").Str
 	wanted := src.admits(model.Object{AgentID: agent, AgentName: agentNames[agent], Created: run.At})
-	run.At = run.At.Add(-src.client.ClockOffset())
+	run.At = run.At.Add(-src.routes.ClockOffset())
 	if wanted && run.ID != "" && listed.Get("error").IsObject() {
 		src.runs.byID[run.ID] = run
 	}

@@ -66,7 +66,7 @@ func look[T any](s *session, read func(*watched.Session) T) T {
 }
 
 func (s *session) row() *model.Row {
-	return look(s, (*watched.Session).Row).OnOurClock(s.src.client.ClockOffset())
+	return look(s, (*watched.Session).Row).OnOurClock(s.src.routes.ClockOffset())
 }
 
 // perform does a step's actions. The lock is held.
@@ -108,6 +108,6 @@ func (s *session) wakeIn(wait time.Duration) {
 		return
 	}
 	s.timer = time.AfterFunc(wait, func() {
-		s.src.board.spawn(func(context.Context) { s.step(link.Input{Kind: link.Tick}) })
+		s.src.spawn(func(context.Context) { s.step(link.Input{Kind: link.Tick}) })
 	})
 }

@@ -3,6 +3,7 @@ package live
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -13,7 +14,6 @@ import (
 	"blaiseboard/feed/internal/link"
 	"blaiseboard/feed/internal/schedule"
 	"blaiseboard/feed/internal/watched"
-	"blaiseboard/internal/client"
 	"blaiseboard/internal/logformat/recording"
 	"blaiseboard/model"
 )
@@ -21,8 +21,11 @@ import (
 // source is one server, and its sessions.
 type source struct {
 	Source
-	board        *Board
-	client       *client.Client
+	board *Board
+	// ctx ends with the board, or once another source has taken this one's place.
+	ctx          context.Context
+	stop         context.CancelFunc
+	routes       routes
 	config       schedule.Config
 	gate         *gate
 	shared       watched.Shared
@@ -30,6 +33,8 @@ type source struct {
 	runs         scheduledRuns
 	// started is set once every session is watched, and not just read once.
 	started atomic.Bool
+	// retired is set once another source has taken its place.
+	retired atomic.Bool
 	// roomy is set while the budget allows streams for quiet sessions too.
 	roomy atomic.Bool
 	// crowded is set once the source has had no room for a stream.
@@ -55,10 +60,11 @@ type source struct {
 
 func newSource(b *Board, cfg Source) (*source, error) {
 	pace := b.options.pace
+	cfg.ID = cfg.identity()
 	src := &source{
 		Source: cfg, board: b, sessions: map[string]*session{}, recovered: make(chan struct{}),
 		config: schedule.Config{Rate: cfg.Rate, Beat: pace.list},
-		shared: watched.Shared{Source: cfg.Name, Store: &b.store, Timing: pace.timing()},
+		shared: watched.Shared{Source: cfg.Name, SourceID: cfg.ID, Store: &b.store},
 	}
 	src.gate = &gate{source: src, queue: schedule.NewQueue[*turn](src.config, time.Now())}
 	src.lister = schedule.NewLister(src.config, pace.retryPolicy(), time.Now())
@@ -67,21 +73,31 @@ func newSource(b *Board, cfg Source) (*source, error) {
 		src.replan[which] = make(chan struct{}, 1)
 	}
 	if b.options.Record != "" {
-		src.shared.Record = func(line recording.Line) { b.recorder.Write(line, src.client.Key()) }
+		src.shared.Record = func(line recording.Line) { b.recorder.Write(line, src.routes.Key()) }
 	}
 	if b.keeper != nil {
 		src.shared.Shelf = func(id string, key uint64) []byte { return b.keeper.fromShelf(src, id, key) }
 	}
-	if cfg.Stopped != nil {
-		// Another program may have its port by now. The key still names its rows in the archive.
-		cfg.Key, cfg.FetchKey = "", func(context.Context) (string, error) { return "", src.refusal() }
+	if err := src.connect(); err != nil {
+		return nil, fmt.Errorf("%s: %w", cfg.Name, err)
 	}
-	var err error
-	src.client, err = client.New(client.Config{
-		URL: cfg.URL, Key: cfg.Key, FetchKey: cfg.FetchKey, KeyName: cfg.KeyName, OAuth: cfg.OAuth,
-		Workspace: cfg.Workspace, Headers: cfg.Headers, Stall: pace.stall, Pacer: src.gate,
-	})
-	return src, err
+	src.shared.Timing = pace.timing(src.Conn.Lag())
+	src.ctx, src.stop = context.WithCancel(b.ctx)
+	return src, nil
+}
+
+func (src *source) spawn(f func(context.Context)) {
+	src.board.spawn(func(context.Context) { f(src.ctx) })
+}
+
+// retire stops watching the source, and takes its rows off the board.
+func (src *source) retire() {
+	src.retired.Store(true)
+	src.stop()
+	src.routes.CloseIdle()
+	for _, s := range src.all() {
+		src.board.changed(s)
+	}
 }
 
 // start watches every session.
@@ -94,11 +110,11 @@ func (src *source) start() {
 	src.tellAll(link.Input{Kind: link.Watch})
 	src.restore(true)
 	for which := range schedule.Walks {
-		src.board.spawn(func(ctx context.Context) { src.walk(ctx, which) })
+		src.spawn(func(ctx context.Context) { src.walk(ctx, which) })
 	}
-	src.board.spawn(src.watchEnvironments)
-	src.board.spawn(src.watchFailedRuns)
-	src.board.spawn(src.keepCache)
+	src.spawn(src.watchEnvironments)
+	src.spawn(src.watchFailedRuns)
+	src.spawn(src.keepCache)
 }
 
 func (src *source) all() []*session {
@@ -168,7 +184,30 @@ func (src *source) recovery() <-chan struct{} {
 func (src *source) distrust(since time.Time) {
 	const problem = "the clock jumped, as it does after a sleep"
 	src.setProblem(problem, false)
-	src.client.CloseIdle()
+	src.routes.CloseIdle()
 	src.tellAll(link.Input{Kind: link.Slept, At: since, Problem: problem})
 	src.changeLister(func(l *schedule.Lister) { l.Hurry(time.Now()) })
+}
+
+// showStopped puts a stopped runner's last rows on the board. They stay stale, as nothing is ever asked of it.
+func (src *source) showStopped() {
+	src.restore(true)
+	for _, row := range src.Stopped.Rows {
+		src.restoreOne(&watched.Cached{Summary: row}, src.Stopped.At)
+	}
+	src.listFails(src.Stopped.Why)
+	src.mu.Lock()
+	defer src.mu.Unlock()
+	if !src.Stopped.At.IsZero() {
+		src.trouble.failingSince = src.Stopped.At
+	}
+	src.trouble.ofList = model.Blindness{Cause: src.Stopped.Why, Since: src.trouble.failingSince}
+}
+
+// refusal says why nothing can be sent to the source, or is nil.
+func (src *source) refusal() error {
+	if src.Stopped == nil {
+		return nil
+	}
+	return errors.New(src.Stopped.Why)
 }

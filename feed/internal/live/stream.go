@@ -27,10 +27,10 @@ func (s *session) followStream(ctx context.Context, t *turn) {
 		return
 	}
 	// A proxy may hold every stream's reply until it times out. Those must not keep the reads from their turns.
-	held := time.AfterFunc(s.src.shared.Timing.Lag/2, t.Done)
+	held := time.AfterFunc(s.src.shared.Timing.Patience/2, t.Done)
 	defer held.Stop()
 	opened := func() { s.update((*watched.Session).StreamOpened) }
-	err := s.src.client.Stream(streaming, t, s.id, opened, func(e model.Event) {
+	err := s.src.Conn.Stream(streaming, t, s.id, opened, func(e model.Event) {
 		s.update(func(w *watched.Session, now time.Time) link.Actions { return w.Streamed(e, now) })
 	})
 	if ctx.Err() != nil {

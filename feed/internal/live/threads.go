@@ -17,7 +17,7 @@ const maxThreadBytes = 256 << 20
 // Threads lists a session's threads, the primary among them.
 func (b *Board) Threads(ctx context.Context, key model.SessionKey) ([]model.Thread, error) {
 	var threads []model.Thread
-	err := b.readList(ctx, key, client.SessionPath(key.ID, "/threads"), url.Values{"limit": {listPageSize}}, func(raw []byte) error {
+	err := b.readList(ctx, key, client.SessionPath(key.ID, "/threads"), url.Values{"limit": {client.PageSize}}, func(raw []byte) error {
 		if thread := model.DecodeThread(raw); thread.ID != "" {
 			threads = append(threads, thread)
 		}
@@ -49,8 +49,8 @@ func (b *Board) readList(ctx context.Context, key model.SessionKey, path string,
 	}
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
-	pager := src.client.Pages(client.Request{Turn: src.operatorTurn(), Path: path, Query: query})
-	for !pager.Done {
+	pager := src.routes.Pages(client.Request{Turn: src.operatorTurn(), Path: path, Query: query})
+	for !pager.Done() {
 		if err := pager.Next(ctx, func(raw []byte, _ int, _ bool) error { return each(raw) }); err != nil {
 			return err
 		}

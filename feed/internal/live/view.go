@@ -66,7 +66,7 @@ func (v View) Update() model.Update {
 	for s := range v.reader.takeDirty() {
 		if row := s.rowUnlessDropped(); row != nil {
 			update.Rows = append(update.Rows, row)
-		} else if s.src.known(s.id) == nil {
+		} else if v.session(s.key()) == nil {
 			update.Removed = append(update.Removed, s.key())
 		}
 	}
@@ -81,10 +81,10 @@ func (v View) Update() model.Update {
 func (s *session) rowUnlessDropped() *model.Row {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.dropped {
+	if s.dropped || s.src.retired.Load() {
 		return nil
 	}
-	return s.watched.Row().OnOurClock(s.src.client.ClockOffset())
+	return s.watched.Row().OnOurClock(s.src.routes.ClockOffset())
 }
 
 func (r *reader) takeDirty() map[*session]struct{} {

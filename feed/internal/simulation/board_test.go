@@ -16,7 +16,7 @@ const stall = 75 * time.Second
 
 // The product's own intervals.
 var timing = link.Timing{
-	Lag: 6 * time.Second, Recheck: time.Minute, Stall: stall, Retry: backoff.Policy{First: 250 * time.Millisecond, Limit: 30 * time.Second},
+	Lag: 6 * time.Second, Patience: 6 * time.Second, Recheck: time.Minute, Stall: stall, Retry: backoff.Policy{First: 250 * time.Millisecond, Limit: 30 * time.Second},
 }
 
 // board does on the virtual clock what package feed does with goroutines: it

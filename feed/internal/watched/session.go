@@ -15,9 +15,10 @@ import (
 
 // Shared is what the sessions of one source have in common.
 type Shared struct {
-	Source string
-	Store  *eventlog.Store
-	Timing link.Timing
+	Source   string
+	SourceID model.SourceID
+	Store    *eventlog.Store
+	Timing   link.Timing
 	// Shelf, if set, gives an event of a session that the store has released.
 	Shelf func(session string, key uint64) []byte
 	// Record, if set, gets a line for everything that a replay needs.
@@ -160,7 +161,7 @@ func (s *Session) Row() *model.Row {
 	if s.row != nil {
 		return s.row
 	}
-	row := &model.Row{Summary: s.track.Summary(), Source: s.shared.Source, Link: s.link.Status(), Preview: s.preview.text()}
+	row := &model.Row{Summary: s.track.Summary(), Source: s.shared.Source, SourceID: s.shared.SourceID, Link: s.link.Status(), Preview: s.preview.text()}
 	if s.cacheStandsIn(&row.Summary) {
 		row.Summary = s.cached.Summary
 	}
