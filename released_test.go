@@ -17,7 +17,7 @@ func TestTheNamesThatTheReleasedExamplesUseRemain(t *testing.T) {
 // jsonFormats gives the type behind each kind of JSON that another program reads or sends.
 // When a type moves or is renamed, change it here. Add a line for a new kind.
 var jsonFormats = map[string]string{
-	"report":             "model.Report",
+	"report":             "internal/facts.Report",
 	"rules-test":         "internal/operator/rules.Trial",
 	"drill-results":      "internal/drill.Results",
 	"scores":             "internal/drill/scores.Person",

@@ -87,24 +87,6 @@ func TestThinkingHasNoContentAndResultsCanBeImages(t *testing.T) {
 	}
 }
 
-func TestReportGivesNullForWhatIsNotKnown(t *testing.T) {
-	log := wiretest.Log("call sevt_04 read allow", "call sevt_07 bash ask ls", "usage 12 50", "idle requires_action sevt_07")
-	sum := wiretest.Summary(log)
-	sum.ID, sum.Title = "sesn_01", "Fix the build"
-	for want, report := range map[string]model.Report{
-		`{"session":"sesn_01","title":"Fix the build","state":"needs_action","status":"idle","stop_reason":"requires_action","waiting_on":["sevt_07"],` +
-			`"calls":[{"id":"sevt_04","tool":"read","permission":"allow","verdict":null,"brief":null,"failed":null,"decided_by":"policy"},` +
-			`{"id":"sevt_07","tool":"bash","permission":"ask","verdict":null,"brief":"ls","failed":null,"decided_by":null}],` +
-			`"cost_cents":12,"cap_cents":50,"events":4,"environment":null,"last_message":null,"tokens":null,"files_changed":[],"threads":[]}`: model.LedgerOf(log).Report(sum),
-		`{"session":"","title":null,"state":"new","status":null,"stop_reason":null,"waiting_on":[],"calls":[],` +
-			`"cost_cents":null,"cap_cents":null,"events":0,"environment":null,"last_message":null,"tokens":null,"files_changed":[],"threads":[]}`: new(model.Ledger).Report(new(model.Session).Summary()),
-	} {
-		if got, _ := json.Marshal(report); string(got) != want {
-			t.Errorf("got  %s\nwant %s", got, want)
-		}
-	}
-}
-
 func TestDollars(t *testing.T) {
 	for text, want := range map[string]model.Cents{"2": 200, "0.5": 50, ".05": 5, "$1,250.00": 125000, "\t$ 3.10\n": 310} {
 		if got, err := model.ParseDollars(text); got != want || err != nil {

@@ -66,6 +66,8 @@ func (s *Session) reduce(e Event) {
 		s.env = &environmentEvent{readEnvironment(e.get("environment")), e.At}
 	case RunnerPlan, RunnerContext, RunnerMode, RunnerAnnouncement, RunnerRefusal, RunnerBackground:
 		s.takeNews(e)
+	case TurnsTakenBack:
+		s.lastMessage = lastMessage{}
 	case Unreadable:
 		s.unreadable++
 	case Imported:

@@ -205,15 +205,6 @@ func (l Events) Mark(i int) Mark { return l[i].Mark() }
 // Event returns event i.
 func (l Events) Event(i int) Event { return l[i] }
 
-// LedgerOf lists the calls in a log.
-func LedgerOf(log Log) *Ledger {
-	var l Ledger
-	for i := range log.Len() {
-		l.Add(log.Event(i))
-	}
-	return &l
-}
-
 // CompareAttention orders rows by attention. Of those that wait on a person the
 // oldest comes first, and of those that are over, the newest.
 func (r *Row) CompareAttention(other *Row) int {

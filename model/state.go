@@ -55,18 +55,43 @@ func (s *Session) state() State {
 		return Running
 	case s.whyQueued() != "":
 		return Queued
-	case idle && (s.stop == StopEndTurn || s.stop == StopRequiresAction) && (s.interrupted || s.held.cut || s.runs.has(paused)):
-		return Interrupted
-	case idle && s.stop == StopBudgetReached:
-		return BudgetReached
-	case idle && s.stop == StopRetriesExhausted:
-		return Failed
-	case idle && s.stop == StopRefusal:
-		return Refused
-	case idle && s.stop == StopEndTurn:
-		return s.goal.state()
+	case idle:
+		ending, _ := s.Ending()
+		return ending
 	case s.events+s.held.inputs.len() == 0, s.imported && status == "" && s.unreadable == 0:
 		return New
+	}
+	return Unknown
+}
+
+// Ending says how the session's last stop came about, whatever it has been given to do since.
+func (s *Session) Ending() (State, StopReason) {
+	switch {
+	case s.status == StatusTerminated:
+		return Terminated, ""
+	case (s.stop == StopEndTurn || s.stop == StopRequiresAction) && (s.interrupted || s.held.cut || s.runs.has(paused)):
+		return Interrupted, s.stop
+	case s.stop == StopEndTurn:
+		return s.goal.state(), s.stop
+	case s.stop == StopRequiresAction:
+		return Unknown, s.stop // Only a call that waits shows that it needs action.
+	}
+	return s.stop.State(), s.stop
+}
+
+// State is what a stop for this reason means, where nothing else is known.
+func (r StopReason) State() State {
+	switch r {
+	case StopEndTurn:
+		return Finished
+	case StopRequiresAction:
+		return NeedsAction
+	case StopBudgetReached:
+		return BudgetReached
+	case StopRetriesExhausted:
+		return Failed
+	case StopRefusal:
+		return Refused
 	}
 	return Unknown
 }

@@ -86,6 +86,13 @@ const (
 	LogRecord Type = "blaiseboard.record"
 	// CallBlocked says of an earlier call in such a log that a policy refused it.
 	CallBlocked Type = "blaiseboard.blocked"
+	// CallAllowed says that a policy let one run unasked.
+	CallAllowed Type = "blaiseboard.allowed"
+	// CallUnsettled says of one that its result does not show how it ended, and CallInterrupted that it ran and was cut short.
+	CallUnsettled   Type = "blaiseboard.unsettled"
+	CallInterrupted Type = "blaiseboard.call_interrupted"
+	// TurnsTakenBack says that the person withdrew the newest turns that still stood. Its "turns" counts them.
+	TurnsTakenBack Type = "blaiseboard.taken_back"
 )
 
 // Direction says who an event came from.
@@ -124,7 +131,7 @@ func (t Type) IsPreview() bool { return t == PreviewStart || t == PreviewDelta }
 
 // IsBookkeeping reports whether a log reads better without this type.
 func (t Type) IsBookkeeping() bool {
-	return t == AgentThinking || t == ThreadRunning || t == ThreadIdle || t == LogRecord || t == RunnerContext ||
+	return t == AgentThinking || t == ThreadRunning || t == ThreadIdle || t == LogRecord || t == CallAllowed || t == RunnerContext ||
 		t.within("span.") && t != GoalGraded || t.within("workflow_run.phase_")
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"blaiseboard/feed"
+	"blaiseboard/internal/facts"
 	"blaiseboard/internal/operator/decisions"
 	"blaiseboard/internal/operator/explain"
 	"blaiseboard/internal/setup/config"
@@ -113,11 +114,11 @@ func writeAnswers(out io.Writer, s feed.Explained, after bool) {
 		}
 	}
 	var threads []string
-	for _, thread := range s.Ledger.Threads {
+	for _, thread := range s.Ledger.SubAgents {
 		threads = append(threads, explain.Thread(thread))
 	}
 	writeLines(out, "Threads", threads)
-	writeLines(out, "Changed", s.Ledger.FilesChanged)
+	writeLines(out, "Changed", s.Ledger.Files.Paths())
 	if message := strings.TrimSpace(s.Ledger.LastMessage()); message != "" {
 		say(out, "  Last message")
 		for line := range strings.Lines(message) {
@@ -138,13 +139,13 @@ func writeLines(out io.Writer, label string, items []string) {
 }
 
 // callName gives a call's gist. Its id is given only where it is an event's number, or there is no gist.
-func callName(call model.LedgerCall) string {
+func callName(call facts.Line) string {
 	const gistWidth = 70
-	name := cmp.Or(call.Tool.Value, "made before the log begins")
-	if call.Brief.Value == "" {
+	name := cmp.Or(call.Name, "made before the log begins")
+	if call.Brief == "" {
 		return "event " + call.ID + ", " + name
 	}
-	name += " " + safetext.Cut(call.Brief.Value, gistWidth)
+	name += " " + safetext.Cut(call.Brief, gistWidth)
 	if _, err := strconv.Atoi(call.ID); err == nil {
 		return "event " + call.ID + ", " + name
 	}
@@ -152,36 +153,12 @@ func callName(call model.LedgerCall) string {
 }
 
 func writeCalls(out io.Writer, s feed.Explained) {
-	calls := s.Ledger.Calls()
+	calls := slices.Collect(s.Ledger.Lines())
 	if earlier := len(calls) - listedCalls; earlier > 0 {
 		say(out, "%12s(%d earlier calls are in --json)", "", earlier)
 		calls = calls[earlier:]
 	}
 	for _, call := range calls {
-		how := permissionWords[call.Permission.Value]
-		if call.Awaited {
-			how = "waited"
-		}
-		outcome, settled := s.Row.Outcome(call.ID)
-		if _, waits := s.Row.Awaited(call.ID); waits {
-			how = "still waits"
-		} else if outcome.Verdict = call.Verdict.Value; settled || outcome.Verdict != "" {
-			how += ", then " + explain.Outcome(outcome)
-		}
-		if author := s.Authors.GivenBy(s.Row.Key(), call.ID); author != "" && call.Verdict.Value != "" {
-			how += " by " + author
-		}
-		if how == "" && s.Row.Imported {
-			how = "permission unknown"
-		}
-		how = cmp.Or(how, "no permission stated")
-		if call.Failed != nil && *call.Failed {
-			how += ", and failed"
-		}
-		say(out, "%12s%s: %s", "", callName(call), how)
+		say(out, "%12s%s: %s", "", callName(call), explain.Story(&s.Row.Summary, call.Call, s.Authors.GivenBy(s.Row.Key(), call.ID)))
 	}
-}
-
-var permissionWords = map[model.Permission]string{
-	model.PermissionAllow: "ran unasked", model.PermissionAsk: "asked", model.PermissionDeny: "blocked by policy",
 }

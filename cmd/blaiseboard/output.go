@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"blaiseboard/feed"
+	"blaiseboard/internal/facts"
 	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
 )
@@ -44,7 +46,7 @@ func (b *connection) explained(row *model.Row) feed.Explained {
 
 // writeReport names the source only where there is more than one to tell apart.
 func writeReport(out *bufio.Writer, session feed.Explained, severalSources bool) error {
-	report := session.Ledger.ReportWithoutCalls(session.Row.Summary)
+	report := session.Ledger.Report(session.Row.Summary)
 	if severalSources {
 		report.Source = session.Row.Source
 	}
@@ -56,11 +58,12 @@ func writeReport(out *bufio.Writer, session feed.Explained, severalSources bool)
 	before, after, _ := strings.Cut(line, `"calls":null`)
 	fmt.Fprint(out, before, `"calls":[`)
 	separator := ""
-	for call := range session.Ledger.AllCalls() {
+	for line := range session.Ledger.Lines() {
+		call := line.Report()
 		text := append(out.AvailableBuffer(), separator...)
 		separator = ","
 		if call.Verdict.Value != "" && session.Authors != nil {
-			call.DecidedBy.Value = session.Authors.GivenBy(session.Row.Key(), call.ID)
+			call.DecidedBy.Value = cmp.Or(session.Authors.GivenBy(session.Row.Key(), call.ID), call.DecidedBy.Value)
 		}
 		_, _ = out.Write(appendCall(text, call)) // The last write reports it.
 	}
@@ -68,9 +71,12 @@ func writeReport(out *bufio.Writer, session feed.Explained, severalSources bool)
 	return err
 }
 
-func appendCall(text []byte, call model.LedgerCall) []byte {
+func appendCall(text []byte, call facts.CallReport) []byte {
 	text = safetext.AppendQuote(append(text, `{"id":`...), call.ID)
 	text = appendNullable(append(text, `,"tool":`...), call.Tool.Value)
+	if call.Server != "" {
+		text = safetext.AppendQuote(append(text, `,"server":`...), call.Server)
+	}
 	text = appendNullable(append(text, `,"permission":`...), string(call.Permission.Value))
 	text = appendNullable(append(text, `,"verdict":`...), string(call.Verdict.Value))
 	text = appendNullable(append(text, `,"brief":`...), call.Brief.Value)

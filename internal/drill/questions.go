@@ -3,8 +3,8 @@ package drill
 import (
 	"math/rand/v2"
 	"slices"
-	"sync"
 
+	"blaiseboard/internal/facts"
 	"blaiseboard/internal/logformat/wordlog"
 	"blaiseboard/internal/operator/explain"
 	"blaiseboard/model"
@@ -126,11 +126,10 @@ func (l callList) question(log model.Log, name, prompt string, right func(model.
 }
 
 func (l callList) askedQuestion(log model.Log) Question {
-	ledger := sync.OnceValue(func() []model.LedgerCall { return model.LedgerOf(log).Calls() })
+	fold := facts.Of(log)
 	q := l.question(log, "calls", "Which of these calls waited for a verdict? Choose every one, or none.", func(c model.Call) bool {
-		// Where the log gives no permission, only the wait shows that a call asked.
-		return c.Permission == model.PermissionAsk || c.Permission == "" && !c.Custom &&
-			slices.ContainsFunc(ledger(), func(other model.LedgerCall) bool { return other.ID == c.ID && other.Awaited })
+		at, found := fold.Find(c.ID)
+		return found && fold.Calls[at].Asked()
 	})
 	q.Why = "A call with permission: ask waits for a verdict. One with permission: allow runs unasked, and a custom call waits for a result."
 	return q

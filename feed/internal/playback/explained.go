@@ -1,57 +1,34 @@
 package playback
 
 import (
-	"blaiseboard/internal/history/digest"
+	"blaiseboard/internal/facts"
 	"blaiseboard/model"
 )
 
 // Explained is a session as its log leaves it.
 type Explained struct {
 	Row    *model.Row
-	Ledger *model.Ledger
+	Ledger *facts.Ledger
 	// Authors, if set, names the rule or person that gave the verdict on a call, as [Replay.GivenBy] does.
 	Authors interface {
 		GivenBy(session model.SessionKey, call string) string
 	}
 }
 
-// explanation takes a session's events one by one, and keeps none.
-type explanation struct {
-	ledger  model.Ledger
-	files   digest.Files
-	threads digest.Threads
-}
-
-func explanationOf(log model.Log) *explanation {
-	var x explanation
-	for i := range log.Len() {
-		x.add(log.Event(i))
-	}
-	return &x
-}
-
-func (x *explanation) add(e model.Event) {
-	x.ledger.Add(e)
-	x.files.Add(e, 0)
-	x.threads.Add(e)
-}
-
-func (x *explanation) of(row *model.Row, threads ThreadLogs) Explained {
-	ledger := &x.ledger
-	for _, file := range x.files.List {
-		ledger.FilesChanged = append(ledger.FilesChanged, file.Path)
-	}
-	for _, thread := range x.threads.List {
+// explained adds what only the row and the list of threads know.
+func explained(row *model.Row, ledger *facts.Ledger, listed map[string]model.Thread) Explained {
+	ledger.Heed(&row.Summary)
+	for _, thread := range ledger.Threads.List {
 		if thread.IsRun {
 			continue
 		}
-		listed, read := threads.Read[thread.ID]
-		report := model.ThreadReport{ID: thread.ID, State: thread.State, Calls: thread.Calls, Read: read || !row.Hosted()}
-		report.Agent.Value, report.Parent.Value, report.Run.Value = thread.Name, listed.Parent, thread.Run
-		if listed.Cost.Known {
-			report.CostCents = &listed.Cost.Cents
+		object, read := listed[thread.ID]
+		report := facts.ThreadReport{ID: thread.ID, State: thread.State, Calls: thread.Calls, Read: read || !row.Hosted()}
+		report.Agent.Value, report.Parent.Value, report.Run.Value = thread.Name, object.Parent, thread.Run
+		if object.Cost.Known {
+			report.CostCents = &object.Cost.Cents
 		}
-		ledger.Threads = append(ledger.Threads, report)
+		ledger.SubAgents = append(ledger.SubAgents, report)
 	}
 	return Explained{Row: row, Ledger: ledger}
 }
@@ -64,4 +41,6 @@ type ThreadLogs struct {
 }
 
 // Explain sums up the log, for the row of its session.
-func (t ThreadLogs) Explain(row *model.Row) Explained { return explanationOf(t.Log).of(row, t) }
+func (t ThreadLogs) Explain(row *model.Row) Explained {
+	return explained(row, facts.LedgerOf(t.Log), t.Read)
+}

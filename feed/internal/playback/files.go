@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"blaiseboard/internal/facts"
 	"blaiseboard/internal/history/eventlog"
 	"blaiseboard/internal/logformat/logfile"
 	"blaiseboard/internal/logformat/recording"
@@ -65,10 +66,10 @@ func (f Files) parse(reader *logfile.Reader) error {
 // Explain reads the files to their end. It keeps no event of a saved log, so it needs little memory.
 func (f Files) Explain() ([]Explained, error) {
 	type fold struct {
-		key         model.SessionKey
-		reducer     foldingReducer
-		explanation explanation
-		recorded    *playback
+		key      model.SessionKey
+		reducer  foldingReducer
+		ledger   facts.Ledger
+		recorded *playback
 	}
 	var (
 		store   eventlog.Store
@@ -82,6 +83,7 @@ func (f Files) Explain() ([]Explained, error) {
 		if last.key != item.Key {
 			if last = byKey[item.Key]; last == nil {
 				last = &fold{key: item.Key}
+				last.ledger.Fold = facts.Beside(&last.reducer.Session)
 				last.reducer.Observe(model.Object{ID: item.Key.ID})
 				byKey[item.Key], folds = last, append(folds, last)
 			}
@@ -96,30 +98,31 @@ func (f Files) Explain() ([]Explained, error) {
 		case item.Line.Kind == recording.Object:
 			last.reducer.Observe(item.Object)
 		default:
-			for _, e := range last.reducer.apply(&item.Event) {
-				last.explanation.add(e)
+			placed := last.reducer.apply(&item.Event)
+			for i := range placed {
+				last.ledger.Add(&placed[i])
 			}
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	explained := make([]Explained, len(folds))
+	sessions := make([]Explained, len(folds))
 	for i, s := range folds {
 		row := &model.Row{Summary: s.reducer.Summary(), Source: s.key.Source, Link: model.Link{State: model.Recorded}}
 		for _, e := range s.reducer.Held() {
-			s.explanation.add(e)
+			s.ledger.Add(&e)
 		}
-		whole := &s.explanation
+		whole := &s.ledger
 		if s.recorded != nil {
 			row.Summary = s.recorded.track.Summary()
-			whole = explanationOf(s.recorded.track.Bookmark().Log())
+			whole = facts.LedgerOf(s.recorded.track.Bookmark().Log())
 		}
 		row.Summary = row.AsOf(f.Now)
-		explained[i] = whole.of(row, ThreadLogs{})
-		explained[i].Authors = &authors
+		sessions[i] = explained(row, whole, nil)
+		sessions[i].Authors = &authors
 	}
-	return explained, nil
+	return sessions, nil
 }
 
 // foldingReducer lists the older keys that its reducer forgets, as a list is far quicker to add to than a large set.

@@ -1,29 +1,22 @@
-// Package digest reads a log as what a session said and did: its turns, calls, files, threads
-// and usage. It is pure, and takes one event at a time. It keeps positions in the log and no
-// text, so it stays small.
+// Package digest lays a log's facts out as a conversation, and says where its time and money went.
+// It is pure, and keeps positions in the log and no text.
 package digest
 
 import (
 	"sort"
 
+	"blaiseboard/internal/facts"
 	"blaiseboard/model"
 )
 
 // Digest is what a stretch of a log comes to.
 type Digest struct {
+	*facts.Fold
 	// Entries is the conversation, in order.
 	Entries []Entry
-	Turns   []Turn
-	Calls   []Call
-	Tools   []ToolTotal
-	Files   Files
-	Threads Threads
 	Usage   Usage
-	// From and To are the positions that it covers, without To.
-	From, To int
 
 	lastKey uint64
-	calls   callBook
 }
 
 // Kind is what an entry is.
@@ -51,12 +44,12 @@ type Entry struct {
 	Position int
 	// Index is a call's place in Calls, or a turn's in Turns. For Work it counts the calls.
 	Index int
+	// Work is the entry that heads a call's.
+	Work int
 }
 
 // New starts a digest at a position. Thread is empty unless the log is that sub-agent's own.
-func New(from int, thread string) *Digest {
-	return &Digest{From: from, To: from, Threads: Threads{own: thread}}
-}
+func New(from int, thread string) *Digest { return &Digest{Fold: facts.New(from, thread)} }
 
 // Of digests a whole session.
 func Of(log model.Log) *Digest {
@@ -88,28 +81,52 @@ func Settled(log model.Log) int {
 
 func (d *Digest) add(e model.Event) {
 	d.Usage.passTime(e.At, d.activity())
-	d.Threads.Add(e)
-	d.Files.Add(e, d.To)
-	ofChild := d.Threads.IsChild(e.Thread)
-	d.addToTurn(e, ofChild)
-	d.addToCalls(e, ofChild)
-	d.addUsage(e, ofChild)
-	if kind, shown := d.kindOf(e, ofChild); shown {
-		d.addEntry(kind, 0)
+	position := d.To
+	for _, fact := range d.Add(&e) {
+		switch fact.Kind {
+		case facts.CallOpened:
+			d.addCall(position, fact.Index)
+		case facts.TurnEnded:
+			d.Entries = append(d.Entries, Entry{Kind: TurnEnd, Position: position, Index: fact.Index})
+			d.Usage.requests = 0
+		default:
+		}
+	}
+	d.addUsage(e, position)
+	if kind, shown := d.kindOf(e); shown {
+		d.Entries = append(d.Entries, Entry{Kind: kind, Position: position})
 	}
 	d.lastKey = e.Key()
-	d.To++
 }
 
-func (d *Digest) addEntry(kind Kind, index int) {
-	d.Entries = append(d.Entries, Entry{Kind: kind, Position: d.To, Index: index})
+// addCall starts a run of calls where anything else came since the last one.
+func (d *Digest) addCall(position, call int) {
+	work := len(d.Entries)
+	if work > 0 && d.Entries[work-1].Kind == OneCall {
+		work = d.Entries[work-1].Work
+	} else {
+		d.Entries = append(d.Entries, Entry{Kind: Work, Position: position})
+	}
+	d.Entries[work].Index++
+	d.Entries = append(d.Entries, Entry{Kind: OneCall, Position: position, Index: call, Work: work})
 }
+
+// CallsOf returns the calls that a Work entry heads.
+func (d *Digest) CallsOf(work int) []facts.Call {
+	first := d.Entries[work+1].Index
+	return d.Calls[first : first+d.Entries[work].Index]
+}
+
+// FirstEntry returns the entry at which a turn begins.
+func (d *Digest) FirstEntry(turn int) int { return d.EntryAt(d.Turns[turn].Position-1) + 1 }
 
 // kindOf says how an event other than a call or a turn's end shows in the conversation.
-func (d *Digest) kindOf(e model.Event, ofChild bool) (kind Kind, shown bool) {
-	switch e.Type {
-	case model.UserMessage, model.UserOutcome:
+func (d *Digest) kindOf(e model.Event) (kind Kind, shown bool) {
+	if d.IsRequest(&e) {
 		return Request, true
+	}
+	ofChild := d.Threads.IsChild(e.Thread)
+	switch e.Type {
 	case model.AgentMessage:
 		return Answer, !ofChild
 	case model.ThreadMessageSent, model.ThreadMessageReceived:
@@ -118,7 +135,7 @@ func (d *Digest) kindOf(e model.Event, ofChild bool) (kind Kind, shown bool) {
 	case model.SessionError, model.RunError, model.Unreadable:
 		return Trouble, true
 	case model.GoalGraded:
-		if goalMissed(e) {
+		if result := e.Field("result"); result == "failed" || result == "max_iterations_reached" {
 			return Trouble, true
 		}
 		return Note, true
@@ -127,33 +144,23 @@ func (d *Digest) kindOf(e model.Event, ofChild bool) (kind Kind, shown bool) {
 			return Trouble, true
 		}
 		return Note, true
-	case model.UserInterrupt, model.SystemMessage, model.ThreadCompacted, model.RunCreated, model.RunnerNotice, model.RunnerRefusal, model.Gap:
+	case model.UserInterrupt, model.SystemMessage, model.ThreadCompacted, model.RunCreated, model.RunnerNotice, model.RunnerRefusal, model.Gap,
+		model.TurnsTakenBack:
 		return Note, true
 	default:
 		return 0, false
 	}
 }
 
-// kindOfThreadMessage makes a sub-agent's task the request of its own log, and its report the answer.
+// kindOfThreadMessage makes a sub-agent's report the answer of its own log.
 func (d *Digest) kindOfThreadMessage(e model.Event) Kind {
-	own, sent := d.Threads.own, e.Type == model.ThreadMessageSent
 	switch {
-	case own == "" && sent:
+	case d.Threads.Own != "":
+		return Answer
+	case e.Type == model.ThreadMessageSent:
 		return Task
-	case own == "":
-		return Report
-	case sent == (Peer(e) == own):
-		return Request
 	}
-	return Answer
-}
-
-// Peer is the thread that a message between threads went to or came from.
-func Peer(e model.Event) string {
-	if e.Type == model.ThreadMessageSent {
-		return e.Field("to_session_thread_id")
-	}
-	return e.Field("from_session_thread_id")
+	return Report
 }
 
 // Words is the text of a request or an answer.
@@ -173,7 +180,7 @@ func (d *Digest) EntryAt(position int) int {
 func (d *Digest) Failed(entry int) bool {
 	switch e := d.Entries[entry]; e.Kind {
 	case OneCall:
-		return d.Calls[e.Index].Outcome == Failed
+		return d.Calls[e.Index].Outcome == facts.Failed
 	case TurnEnd:
 		return d.Turns[e.Index].State == model.Failed
 	default:

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"blaiseboard/internal/facts"
 	"blaiseboard/internal/history/digest"
 	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/wiretest"
@@ -37,7 +38,7 @@ func TestACallsTimeLeavesOutItsWaitAndADenialIsNoFailure(t *testing.T) {
 	d := digest.Of(log("running", "call a bash ask x", "call b bash ask y", "idle requires_action a b", "confirm b deny",
 		`result b no {"is_error":true}`, "confirm a allow", "running", `result a no {"is_error":true}`, "call c read allow z", "idle end_turn"))
 	testkit.Equal(t, fmt.Sprint(d.Calls[0].Took, d.Calls[0].Outcome, d.Calls[1].Outcome, d.Calls[2].Outcome),
-		fmt.Sprint(2*time.Millisecond, digest.Failed, digest.NotRun, digest.NoResult))
+		fmt.Sprint(2*time.Millisecond, facts.Failed, facts.NotRun, facts.NoResult))
 	testkit.Equal(t, d.Usage.Time[digest.OnPerson], 5*time.Millisecond)
 	testkit.Equal(t, d.Usage.Time[digest.InTools], 3*time.Millisecond)
 }
@@ -62,7 +63,7 @@ func TestAThreadsOwnLogFillsInItsCalls(t *testing.T) {
 	session := model.Events{at(0, "running"), at(1, "session.thread_created thread=t"), at(10, "call a bash ask thread=t x"),
 		at(20, "confirm a allow"), at(50, "thread-idle end_turn thread=t"), at(60, "idle end_turn")}
 	own := model.Events{at(5, "call r read allow x"), at(6, "result r"), at(10, "call a bash ask x"), at(21, "confirm a allow"), at(30, "result a")}
-	testkit.Equal(t, digest.Of(session).Calls[0].Outcome, digest.NoResult)
+	testkit.Equal(t, digest.Of(session).Calls[0].Outcome, facts.NoResult)
 
 	joined := digest.NewJoint(session, map[string]model.Events{"t": own}).Join(session)
 	d := digest.Of(joined)
@@ -111,16 +112,16 @@ func TestASubAgentsIdleGivesUpOnlyOnItsOwnCalls(t *testing.T) {
 		"call a bash allow x", "call b bash ask thread=t x", "call c bash allow thread=u x", "call d bash allow thread=t x", "result d",
 		"call e bash allow thread=t x", "call e bash allow thread=u x", "thread-idle end_turn thread=t",
 	}
-	outcomes := func(more ...string) (all []digest.Outcome) {
+	outcomes := func(more ...string) (all []facts.Outcome) {
 		for _, call := range digest.Of(log(append(lines, more...)...)).Calls {
 			all = append(all, call.Outcome)
 		}
 		return all
 	}
-	testkit.Equal(t, outcomes(), []digest.Outcome{digest.Open, digest.NoResult, digest.Open, digest.Succeeded, digest.Open, digest.Open})
-	testkit.Equal(t, outcomes("confirm b allow")[1], digest.Open)
-	testkit.Equal(t, outcomes("confirm b allow", "thread-idle end_turn thread=t")[1], digest.NoResult)
-	testkit.Equal(t, outcomes("idle end_turn", "confirm b allow", "thread-idle end_turn thread=t")[:3], []digest.Outcome{digest.NoResult, digest.NoResult, digest.NoResult})
+	testkit.Equal(t, outcomes(), []facts.Outcome{facts.Open, facts.NoResult, facts.Open, facts.Succeeded, facts.NoResult, facts.Open})
+	testkit.Equal(t, outcomes("confirm b allow")[1], facts.Open)
+	testkit.Equal(t, outcomes("confirm b allow", "thread-idle end_turn thread=t")[1], facts.NoResult)
+	testkit.Equal(t, outcomes("idle end_turn", "confirm b allow", "thread-idle end_turn thread=t")[:3], []facts.Outcome{facts.NoResult, facts.NoResult, facts.NoResult})
 }
 
 func BenchmarkIdleSubAgentsBesideOpenCalls(b *testing.B) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 
+	"blaiseboard/internal/facts"
 	"blaiseboard/model"
 )
 
@@ -100,7 +101,7 @@ func OwnLog(session model.Log, thread string) model.Events {
 		e := session.Event(i)
 		isMessage := e.Type == model.ThreadMessageSent || e.Type == model.ThreadMessageReceived
 		if isMessage {
-			e.Thread = cmp.Or(e.Thread, Peer(e))
+			e.Thread = cmp.Or(e.Thread, facts.Peer(e))
 		}
 		if e.Thread != thread && !calls[e.Call] {
 			continue

@@ -7,28 +7,29 @@ import (
 	"strings"
 	"time"
 
+	"blaiseboard/internal/facts"
 	"blaiseboard/internal/text/humanize"
 )
 
 // Tally adds up some calls.
 type Tally struct {
 	// Tools holds the most used first.
-	Tools                  []ToolTotal
+	Tools                  []facts.Tool
 	Calls, Failed, Refused int
 	Took                   time.Duration
 }
 
 // Tally adds up some of the digest's calls.
-func (d *Digest) Tally(calls []Call) Tally {
-	tally, tools := Tally{Calls: len(calls)}, make([]ToolTotal, len(d.Tools))
+func (d *Digest) Tally(calls []facts.Call) Tally {
+	tally, tools := Tally{Calls: len(calls)}, make([]facts.Tool, len(d.Tools))
 	for i := range calls {
 		call := &calls[i]
 		tools[call.Tool].Calls++
 		tally.Took += call.Took
 		switch call.Outcome {
-		case Failed:
+		case facts.Failed:
 			tally.Failed++
-		case NotRun:
+		case facts.NotRun:
 			tally.Refused++
 		default:
 		}
@@ -44,8 +45,8 @@ func (d *Digest) Tally(calls []Call) Tally {
 }
 
 // SortByUse puts the most used tool first.
-func SortByUse(tools []ToolTotal) {
-	slices.SortStableFunc(tools, func(a, b ToolTotal) int { return cmp.Compare(b.Calls, a.Calls) })
+func SortByUse(tools []facts.Tool) {
+	slices.SortStableFunc(tools, func(a, b facts.Tool) int { return cmp.Compare(b.Calls, a.Calls) })
 }
 
 // ToolWords names the most used tools, as in "read ×6, bash".
@@ -60,3 +61,6 @@ func (t Tally) ToolWords() string {
 	}
 	return strings.Join(names, ", ")
 }
+
+// Thread is a row of the list of threads.
+type Thread = facts.Thread

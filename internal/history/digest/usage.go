@@ -3,6 +3,7 @@ package digest
 import (
 	"time"
 
+	"blaiseboard/internal/facts"
 	"blaiseboard/model"
 )
 
@@ -27,7 +28,6 @@ type Usage struct {
 	Cost, Context []Point
 	// ContextLimit is the size of the window, where the agent says it.
 	ContextLimit int64
-	Tokens       model.TokenCount
 	// Time gives each moment to one activity, however many threads were at work.
 	Time [activities]time.Duration
 	// First and Last are the times of the first and the newest event.
@@ -47,19 +47,19 @@ func (u *Usage) passTime(now time.Time, on Activity) {
 	if u.First.IsZero() {
 		u.First = now
 	}
-	u.Time[on] += between(u.Last, now)
+	u.Time[on] += facts.Between(u.Last, now)
 	u.Last = now
 }
 
 func (d *Digest) activity() Activity {
-	switch {
-	case len(d.calls.open) > d.calls.asking:
+	switch running, asking := d.OpenCalls(); {
+	case running > 0:
 		return InTools
 	case d.Usage.requests > 0:
 		return InModel
-	case d.calls.asking > 0:
+	case asking > 0:
 		return OnPerson
-	case d.openTurn() != nil:
+	case d.InTurn():
 		return Unmarked
 	}
 	return BetweenTurns
@@ -73,69 +73,29 @@ func (d *Digest) Axis() (from, to int64) {
 	return d.Usage.First.UnixNano(), d.Usage.Last.UnixNano()
 }
 
-func (d *Digest) point(value int64) Point {
-	_, now := d.Axis()
-	return Point{At: now, Value: value}
-}
-
-func (d *Digest) addUsage(e model.Event, ofChild bool) {
+func (d *Digest) addUsage(e model.Event, position int) {
 	u := &d.Usage
+	point := func(value int64) Point {
+		if u.Last.IsZero() {
+			return Point{At: int64(position), Value: value}
+		}
+		return Point{At: u.Last.UnixNano(), Value: value}
+	}
 	switch e.Type {
 	case model.ModelRequestStart:
 		u.requests++
 	case model.ModelRequestEnd:
 		u.requests = max(0, u.requests-1)
-		d.addRequest(e, ofChild)
+		if read := e.Tokens().In(); read > 0 && u.ContextLimit == 0 && !d.Threads.IsChild(e.Thread) {
+			u.Context = append(u.Context, point(read))
+		}
 	case model.RunnerContext:
 		use := e.ContextUse()
-		u.Context, u.ContextLimit = append(u.Context, d.point(use.Used)), use.Size
+		u.Context, u.ContextLimit = append(u.Context, point(use.Used)), use.Size
 	case model.SessionUsage:
-		u.Tokens.AddUsage(e)
-		d.addCost(e.Cost())
+		if total := e.Cost(); total.Known {
+			u.Cost = append(u.Cost, point(int64(total.Cents)))
+		}
 	default:
 	}
-}
-
-func (d *Digest) addRequest(e model.Event, ofChild bool) {
-	u, tokens := &d.Usage, e.Tokens()
-	u.Tokens.AddRequest(tokens)
-	if len(d.Turns) > 0 {
-		d.Turns[len(d.Turns)-1].Tokens.Add(tokens)
-	}
-	if ofChild {
-		d.Threads.Find(e.Thread).Tokens.Add(tokens)
-		return
-	}
-	d.Threads.Main.Tokens.Add(tokens)
-	if tokens.In() > 0 && u.ContextLimit == 0 {
-		u.Context = append(u.Context, d.point(tokens.In()))
-	}
-}
-
-// addCost gives the newest turn what the total has grown by.
-func (d *Digest) addCost(total model.Amount) {
-	if !total.Known {
-		return
-	}
-	u := &d.Usage
-	var before model.Cents
-	if len(u.Cost) > 0 {
-		before = model.Cents(u.Cost[len(u.Cost)-1].Value)
-	}
-	u.Cost = append(u.Cost, d.point(int64(total.Cents)))
-	if len(d.Turns) == 0 {
-		return
-	}
-	turn := &d.Turns[len(d.Turns)-1]
-	// The first total is one turn's only where the log holds the session's very first turn.
-	firstTurn := d.From == 0 && len(d.Turns) == 1 && turn.Request >= 0
-	if firstTurn || turn.Cost.Known || len(u.Cost) > 1 && d.costWasKnownBefore() {
-		turn.Cost = model.Amount{Cents: turn.Cost.Cents + max(0, total.Cents-before), Known: true}
-	}
-	turn.reported = true
-}
-
-// costWasKnownBefore reports whether the total was given in the turn before the newest.
-func (d *Digest) costWasKnownBefore() bool {
-	return len(d.Turns) > 1 && d.Turns[len(d.Turns)-2].reported
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"blaiseboard/internal/facts"
 	"blaiseboard/internal/logformat/claudecode"
 	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/logtest"
@@ -91,7 +92,7 @@ func TestOnlyAPersonsDenialIsAVerdict(t *testing.T) {
 		`,"toolUseResult":"Error: exit 1"`:          "/",
 	} {
 		_, log := logtest.Records(t, ask, call("Bash", `{"command":"ls"}`), result(`,"is_error":true`, more))
-		c := model.LedgerOf(log).Calls()[0]
+		c := facts.LedgerOf(log).Reports()[0]
 		testkit.Equal(t, fmt.Sprint(c.Permission.Value, "/", c.Verdict.Value), want)
 	}
 }
@@ -127,7 +128,7 @@ func TestAReplysTokensCountOnce(t *testing.T) {
 		return fmt.Sprintf(`{"type":"assistant","sessionId":"s","message":{"id":%q,"content":[{"type":"text","text":"x"}],"stop_reason":"end_turn","usage":{"input_tokens":5,"output_tokens":%d}}}`, id, output)
 	}
 	row, log := logtest.Records(t, ask, line("a", 1), line("a", 30), line("b", 2))
-	testkit.Equal(t, *model.LedgerOf(log).Tokens(), model.Tokens{Input: 10, Output: 32})
+	testkit.Equal(t, *facts.LedgerOf(log).Tokens(), model.Tokens{Input: 10, Output: 32})
 	testkit.Equal(t, row.Cost.Known, false)
 }
 

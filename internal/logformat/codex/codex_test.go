@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"blaiseboard/internal/facts"
 	"blaiseboard/internal/logformat/codex"
 	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/logtest"
@@ -108,7 +109,7 @@ func TestOutputsSayWhatFailedAndWhatWasDenied(t *testing.T) {
 		`{"output":"x","metadata":{"exit_code":0}}`:                        " ",
 	} {
 		_, log := logtest.Records(t, header, function("shell", `{"command":"ls"}`), item("function_call_output", `,"output":`+strconv.Quote(output)))
-		testkit.Equal(t, fmt.Sprint(log.Event(log.Len()-1).Field("is_error"), " ", model.LedgerOf(log).Calls()[0].Verdict.Value), want)
+		testkit.Equal(t, fmt.Sprint(log.Event(log.Len()-1).Field("is_error"), " ", facts.LedgerOf(log).Reports()[0].Verdict.Value), want)
 	}
 }
 
@@ -119,7 +120,7 @@ func TestMessagesAndTokensCountOnce(t *testing.T) {
 	}
 	_, log := logtest.Records(t, header, started, answer, again, total(10, 1), total(10, 1), event("token_count", `,"info":null`), answer, again, total(30, 5))
 	testkit.Equal(t, len(logtest.OfType(log, model.AgentMessage)), 2)
-	testkit.Equal(t, *model.LedgerOf(log).Tokens(), model.Tokens{Input: 26, CacheRead: 4, Output: 5})
+	testkit.Equal(t, *facts.LedgerOf(log).Tokens(), model.Tokens{Input: 26, CacheRead: 4, Output: 5})
 }
 
 func FuzzReaders(f *testing.F) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"blaiseboard/internal/facts"
 	"blaiseboard/internal/history/digest"
 	"blaiseboard/internal/logformat/wordlog"
 	"blaiseboard/internal/text/humanize"
@@ -49,13 +50,14 @@ func writeMarkdown(out io.Writer, sum model.Summary, log model.Log, options Opti
 		t.GivenBy = func(call string) string { return options.Masker.Text(options.Markdown.GivenBy(call)) }
 	}
 	t.Digest = digest.Of(t.log)
+	t.Heed(&sum)
 	t.printf("# %s\n\n", safetext.Markdown(cmp.Or(sum.Title, sum.FirstRequest, sum.ID)))
 	for _, fact := range t.Facts(&sum) {
 		t.printf("- **%s:** %s\n", fact.Label, safetext.Markdown(fact.Text))
 	}
 	turn := 0
 	for i, entry := range t.Entries {
-		for ; turn < len(t.Turns) && t.Turns[turn].Entry <= i; turn++ {
+		for ; turn < len(t.Turns) && t.FirstEntry(turn) <= i; turn++ {
 			t.printf("\n## Turn %d%s\n", turn+1, when(t.Turns[turn].Began))
 		}
 		t.writeEntry(i, entry)
@@ -84,9 +86,9 @@ func (t *ticket) writeEntry(index int, entry digest.Entry) {
 	case digest.Answer:
 		t.printf("\n**Agent**\n\n%s\n", quote(e.Text()))
 	case digest.Task:
-		t.printf("\n**To %s**\n\n%s\n", safetext.Markdown(t.Threads.NameOf(digest.Peer(e))), quote(e.Text()))
+		t.printf("\n**To %s**\n\n%s\n", safetext.Markdown(t.Threads.NameOf(facts.Peer(e))), quote(e.Text()))
 	case digest.Report:
-		t.printf("\n**From %s**\n\n%s\n", safetext.Markdown(t.Threads.NameOf(digest.Peer(e))), quote(e.Text()))
+		t.printf("\n**From %s**\n\n%s\n", safetext.Markdown(t.Threads.NameOf(facts.Peer(e))), quote(e.Text()))
 	case digest.Work:
 		t.writeCalls(t.CallsOf(index))
 	case digest.TurnEnd:
@@ -98,12 +100,12 @@ func (t *ticket) writeEntry(index int, entry digest.Entry) {
 	}
 }
 
-func (t *ticket) writeCalls(calls []digest.Call) {
+func (t *ticket) writeCalls(calls []facts.Call) {
 	tally := t.Tally(calls)
 	t.printf("\n**%s:** %s\n\n", humanize.Count(tally.Calls, "call"), safetext.Markdown(tally.ToolWords()))
 	left := 0
 	for i, call := range calls {
-		if i >= listedCalls && call.Outcome != digest.Failed && call.Outcome != digest.NotRun {
+		if i >= listedCalls && call.Outcome != facts.Failed && call.Outcome != facts.NotRun {
 			left++
 			continue
 		}
@@ -115,20 +117,22 @@ func (t *ticket) writeCalls(calls []digest.Call) {
 	}
 }
 
-func (t *ticket) about(call digest.Call, e model.Event) (facts string) {
+func (t *ticket) about(call facts.Call, e model.Event) (about string) {
 	if t.Threads.IsChild(e.Thread) {
-		facts += " · by " + safetext.Markdown(t.Threads.NameOf(e.Thread))
+		about += " · by " + safetext.Markdown(t.Threads.NameOf(e.Thread))
 	}
-	if call.Decision != digest.Unasked && call.Decision != digest.NotStated {
-		facts += " · " + safetext.Markdown(call.Decision.Words(t.GivenBy(e.ID)))
+	if call.Decision != facts.Unasked && call.Decision != facts.NotStated {
+		about += " · " + safetext.Markdown(call.Decision.Words(t.GivenBy(e.ID)))
 	}
-	if call.Outcome == digest.Failed {
-		facts += " · **failed**"
+	if call.Outcome == facts.Failed {
+		about += " · **failed**"
+	} else if call.Outcome == facts.Interrupted {
+		about += " · interrupted"
 	}
 	if call.Took > 0 {
-		facts += " · " + humanize.Duration(call.Took)
+		about += " · " + humanize.Duration(call.Took)
 	}
-	return facts
+	return about
 }
 
 func (t *ticket) writeFiles() {

@@ -47,7 +47,7 @@ var writtenLogs = map[string][]string{
 func TestWrittenLogsOfOtherAgentsGiveTheirAnswers(t *testing.T) {
 	for agent, lines := range writtenLogs {
 		session := logtest.Text(strings.Join(lines, "\n")).One(t)
-		calls := session.Ledger.Calls()
+		calls := session.Ledger.Reports()
 		testkit.Equal(t, len(calls), 1)
 		got := fmt.Sprint(agent, ": ", session.Row.State, ", ", calls[0].Tool.Value, " ", calls[0].Brief.Value, ", ", session.Ledger.LastMessage())
 		testkit.Equal(t, got, agent+": finished, bash make test, Gladly.")

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"blaiseboard/feed"
+	"blaiseboard/internal/facts"
 	"blaiseboard/internal/logformat/export"
 	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/logtest"
@@ -42,13 +43,13 @@ func TestRealLogsOfOtherAgentsGiveTheirAnswers(t *testing.T) {
 			explained := logtest.Files(path).One(t)
 			row, log := logtest.Open(t, feed.Files{Paths: []string{path}})
 			testkit.Equal(t,
-				fmt.Sprint(row.State, len(explained.Ledger.Calls()), len(logtest.OfType(log, model.ThreadCreated)), len(logtest.OfType(log, model.UserInterrupt))),
+				fmt.Sprint(row.State, len(explained.Ledger.Reports()), len(logtest.OfType(log, model.ThreadCreated)), len(logtest.OfType(log, model.UserInterrupt))),
 				fmt.Sprint(want.state, want.calls, want.threads, want.interrupts))
 			testkit.Contains(t, row.Reason, want.reason)
 			testkit.Contains(t, testkit.Read(t, path), `"`+row.ID+`"`)
 			testkit.Equal(t, row.Cost, model.Amount{Cents: 12 * model.Cents(strings.Count(path, "stream-json")), Known: strings.Contains(path, "stream-json")})
 			answers := logtest.Answers(explained)
-			testkit.Equal(t, logtest.Answers(feed.Explained{Row: row, Ledger: model.LedgerOf(log)}), answers)
+			testkit.Equal(t, logtest.Answers(feed.Explained{Row: row, Ledger: facts.LedgerOf(log)}), answers)
 
 			var raw strings.Builder
 			for i := range log.Len() {

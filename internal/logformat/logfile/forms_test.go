@@ -262,7 +262,7 @@ func TestRealCapturesGiveTheirStatedAnswers(t *testing.T) {
 			t.Run(filepath.Base(want.File)+"/"+saving, func(t *testing.T) {
 				s := logtest.Text(save(testkit.Read(t, want.File))).One(t)
 				r := s.Row
-				got := wiretest.Capture{File: want.File, State: string(r.State), Calls: len(s.Ledger.Calls()),
+				got := wiretest.Capture{File: want.File, State: string(r.State), Calls: len(s.Ledger.Reports()),
 					Cost: orNull(r.Cost.Cents, r.Cost.Known), Cap: orNull(r.Cap.Cents, r.Cap.Set), Events: r.Events}
 				if got != want {
 					t.Errorf("got %+v, want %+v", got, want)

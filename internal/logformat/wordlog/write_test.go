@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"blaiseboard/feed"
+	"blaiseboard/internal/facts"
 	"blaiseboard/internal/logformat/wordlog"
 	"blaiseboard/internal/testkit/logtest"
 	"blaiseboard/internal/testkit/wiretest"
@@ -15,7 +16,7 @@ import (
 )
 
 func answers(log model.Events) string {
-	return logtest.Answers(feed.Explained{Row: &model.Row{Summary: wiretest.Summary(log)}, Ledger: model.LedgerOf(log)})
+	return logtest.Answers(feed.Explained{Row: &model.Row{Summary: wiretest.Summary(log)}, Ledger: facts.LedgerOf(log)})
 }
 
 func expectRoundTrip(t *testing.T, log model.Events) model.Events {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"blaiseboard/internal/facts"
 	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 )
@@ -158,6 +159,42 @@ func Outcome(c model.Call) string {
 		return "denied"
 	}
 	return "got its result"
+}
+
+// Story says in a few words what became of a call. Author is the rule or person that gave its verdict, where that is known.
+func Story(sum *model.Summary, call *facts.Call, author string) string {
+	if call.ByPerson {
+		author = cmp.Or(author, "a person")
+	}
+	_, waits := sum.Awaited(call.ID)
+	settled, isSettled := sum.Outcome(call.ID)
+	var story string
+	switch {
+	case waits:
+		story = "still waits"
+	case call.Decision == facts.Blocked:
+		story = call.Decision.Words("")
+	case call.Decision.Verdict() != "":
+		story = "waited, then " + call.Decision.Words(author)
+	case isSettled:
+		story = "waited, then " + Outcome(model.Call{Voided: settled.Voided})
+	case call.Awaited:
+		story = "waited"
+	case call.Decision == facts.Unasked:
+		story = "ran unasked"
+	case sum.Imported:
+		story = "permission unknown"
+	default:
+		story = "no permission stated"
+	}
+	switch call.Outcome {
+	case facts.Failed:
+		story += ", and failed"
+	case facts.Interrupted:
+		story += ", and was interrupted"
+	default:
+	}
+	return story
 }
 
 func waits(sum *model.Summary, number func(string) string) string {

@@ -4,15 +4,16 @@ import (
 	"cmp"
 	"slices"
 
+	"blaiseboard/internal/facts"
 	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 )
 
 // WithThreads returns a summary whose counts include the calls of the threads that were read. Only the other threads
 // count as left out.
-func WithThreads(sum model.Summary, ledger *model.Ledger) *model.Summary {
+func WithThreads(sum model.Summary, ledger *facts.Ledger) *model.Summary {
 	read := map[string]bool{}
-	for _, thread := range ledger.Threads {
+	for _, thread := range ledger.SubAgents {
 		if thread.Read && sum.Hosted() {
 			read[thread.ID] = true
 		}
@@ -20,9 +21,9 @@ func WithThreads(sum model.Summary, ledger *model.Ledger) *model.Summary {
 	if len(read) == 0 {
 		return &sum
 	}
-	sum.SubAgents, sum.Tools, sum.UnseenCalls = len(ledger.Threads)-len(read), nil, 0
-	for call := range ledger.AllCalls() {
-		if call.Tool.Value == "" {
+	sum.SubAgents, sum.Tools, sum.UnseenCalls = len(ledger.SubAgents)-len(read), nil, 0
+	for call := range ledger.Lines() {
+		if call.Name == "" {
 			sum.UnseenCalls++
 			continue
 		}
@@ -31,13 +32,13 @@ func WithThreads(sum model.Summary, ledger *model.Ledger) *model.Summary {
 	return &sum
 }
 
-func countCall(tools []model.ToolCount, call model.LedgerCall) []model.ToolCount {
-	at := slices.IndexFunc(tools, func(tool model.ToolCount) bool { return tool.Tool == call.Tool.Value })
+func countCall(tools []model.ToolCount, call facts.Line) []model.ToolCount {
+	at := slices.IndexFunc(tools, func(tool model.ToolCount) bool { return tool.Tool == call.Name })
 	if at < 0 {
-		at, tools = len(tools), append(tools, model.ToolCount{Tool: call.Tool.Value})
+		at, tools = len(tools), append(tools, model.ToolCount{Tool: call.Name})
 	}
 	count := &tools[at]
-	switch call.Permission.Value {
+	switch call.Permission {
 	case model.PermissionAllow:
 		count.Unasked++
 	case model.PermissionAsk:
@@ -51,7 +52,7 @@ func countCall(tools []model.ToolCount, call model.LedgerCall) []model.ToolCount
 }
 
 // Thread describes a sub-agent in a line.
-func Thread(thread model.ThreadReport) string {
+func Thread(thread facts.ThreadReport) string {
 	words := cmp.Or(thread.Agent.Value, thread.ID) + ": " + thread.State.Words()
 	if !thread.Read {
 		return words + "; its own log was not read"

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"blaiseboard/internal/facts"
 	"blaiseboard/model"
 )
 
@@ -64,38 +65,21 @@ func (t *Tester) setsFor(row *model.Row) trialSets {
 
 // Try runs the rules on each call in a log that asked for permission.
 func (t *Tester) Try(row *model.Row, log model.Log, now time.Time) []Trial {
-	var ledger model.Ledger
-	var calls []int
-	for i := range log.Len() {
-		e := log.Event(i)
-		ledger.Add(e)
-		if e.Type.IsCall() {
-			calls = append(calls, i)
-		}
-	}
-	lines := ledger.Calls()
-	outcomes := make(map[string]*model.LedgerCall, len(lines))
-	for i := range lines {
-		outcomes[lines[i].ID] = &lines[i]
-	}
 	sets := t.setsFor(row)
 	var trials []Trial
-	for _, i := range calls {
-		e := log.Event(i)
-		outcome := outcomes[e.ID]
-		// An older log gives no permission, and only the wait shows that a call asked. In another agent's, any call may have.
-		asked := e.Permission == model.PermissionAsk || e.Permission == "" && e.Type != model.AgentCustomUse && (outcome.Awaited || row.Imported)
-		if !asked {
+	for _, made := range facts.Of(log).Calls {
+		// In another agent's log, any call may have asked.
+		if !made.Asked() && !row.Imported {
 			continue
 		}
-		call := e.AsCall()
+		call, verdict := log.Event(made.Position).AsCall(), made.Decision.Verdict()
 		t.noteMatches(sets.each, row, call, now)
 		r, decided := sets.worst.Decide(row, call, now)
-		if sets.widest != nil && (!decided || r.Verdict == model.Allow && outcome.Verdict.Value != model.Deny) {
+		if sets.widest != nil && (!decided || r.Verdict == model.Allow && verdict != model.Deny) {
 			r, _ = sets.widest.Decide(row, call, now)
 		}
-		trial := Trial{Session: row.ID, Call: call.ID, What: call.String(), Person: outcome.Verdict}
-		trial.Rule.Value, trial.Would.Value = r.Name, r.Verdict
+		trial := Trial{Session: row.ID, Call: call.ID, What: call.String()}
+		trial.Rule.Value, trial.Would.Value, trial.Person.Value = r.Name, r.Verdict, verdict
 		trials = append(trials, trial)
 	}
 	return trials

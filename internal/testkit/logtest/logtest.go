@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"blaiseboard/feed"
+	"blaiseboard/internal/facts"
 	"blaiseboard/internal/testkit"
 	"blaiseboard/model"
 )
@@ -55,13 +56,13 @@ func Open(tb testing.TB, files feed.Files) (*model.Row, model.Log) {
 
 // Answers puts the four answers in one line. It names calls by their position, as plain words renumber them.
 func Answers(s feed.Explained) string {
-	r, calls := s.Row, s.Ledger.Calls()
+	r, calls := s.Row, s.Ledger.Reports()
 	text := fmt.Sprintf("%s (%s %s) cost %v cap %v %d abridged %v", r.State, r.Status, r.StopReason, r.Cost, r.Cap.Set, r.Cap.Cents, r.Abridged)
 	for _, c := range calls {
 		text += fmt.Sprintf(" [%q %s %s]", c.Tool.Value, c.Permission.Value, c.Verdict.Value)
 	}
 	for _, c := range r.Waiting {
-		text += fmt.Sprintf(" %s for call %d", c.Need(), slices.IndexFunc(calls, func(other model.LedgerCall) bool { return other.ID == c.ID }))
+		text += fmt.Sprintf(" %s for call %d", c.Need(), slices.IndexFunc(calls, func(other facts.CallReport) bool { return other.ID == c.ID }))
 	}
 	return text
 }

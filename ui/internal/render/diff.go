@@ -9,7 +9,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/aymanbagabas/go-udiff/lcs"
 
-	"blaiseboard/internal/history/digest"
+	"blaiseboard/internal/facts"
 	"blaiseboard/internal/text/humanize"
 	"blaiseboard/ui/internal/text"
 )
@@ -106,7 +106,7 @@ func newDiff(language, before, after string, fold bool) Diff {
 		d.add(text.Span{}, take(&oldSpans, from))
 		take(&oldSpans, to-from)
 		if to > from {
-			count := humanize.Count(digest.CountLines(unchanged[from:to]), "unchanged line")
+			count := humanize.Count(facts.CountLines(unchanged[from:to]), "unchanged line")
 			d.Passages = append(d.Passages, Passage{Sign: text.Dim.Span("⋮"), Spans: []text.Span{text.Dim.Span(count)}})
 		}
 		d.add(text.Span{}, take(&oldSpans, len(unchanged)-to))
@@ -118,8 +118,8 @@ func newDiff(language, before, after string, fold bool) Diff {
 		gone, come := changedWords(removed, edit.New)
 		d.add(text.Danger.Span("-"), text.Restyle(tinted(take(&oldSpans, len(removed)), text.Removed), gone, removedWords))
 		d.add((text.Good | text.Bold).Span("+"), text.Restyle(tinted(take(&newSpans, len(edit.New)), text.Good), come, addedWords))
-		d.Removed += digest.CountLines(removed)
-		d.Added += digest.CountLines(edit.New)
+		d.Removed += facts.CountLines(removed)
+		d.Added += facts.CountLines(edit.New)
 		at = edit.End
 	}
 	keep(len(before), false)

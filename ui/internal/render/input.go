@@ -7,7 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"blaiseboard/internal/history/digest"
+	"blaiseboard/internal/facts"
 	"blaiseboard/internal/text/humanize"
 	"blaiseboard/internal/text/toolinput"
 	"blaiseboard/ui/internal/text"
@@ -56,8 +56,8 @@ func layOutForm(shape toolinput.Shape, language string) InputView {
 			view.Title, view.Problem = NotParsed, err.Error()
 		}
 	case toolinput.Edit, toolinput.Write:
-		body, facts := FileChange(language, shape)
-		view.Passages = append([]Passage{fileHeading(shape, facts)}, body...)
+		body, notes := FileChange(language, shape)
+		view.Passages = append([]Passage{fileHeading(shape, notes)}, body...)
 	case toolinput.Other:
 	}
 	others := Fields(shape.Others)
@@ -72,16 +72,16 @@ func layOutForm(shape toolinput.Shape, language string) InputView {
 }
 
 // FileChange lays out a new file as source, and any other edit or write as a diff. Facts gives its size.
-func FileChange(language string, shape toolinput.Shape) (body []Passage, facts []text.Span) {
+func FileChange(language string, shape toolinput.Shape) (body []Passage, notes []text.Span) {
 	if shape.Form == toolinput.Write && shape.Before == "" {
-		size := text.Dim.Span(humanize.Count(digest.CountLines(shape.After), "line"))
+		size := text.Dim.Span(humanize.Count(facts.CountLines(shape.After), "line"))
 		return []Passage{Source(language, shape.After)}, []text.Span{size}
 	}
 	diff := NewHunks(language, shape.Before, shape.After)
 	return diff.Passages, diff.Counts()
 }
 
-func fileHeading(shape toolinput.Shape, facts []text.Span) Passage {
+func fileHeading(shape toolinput.Shape, notes []text.Span) Passage {
 	spans := []text.Span{text.Bold.Span(shape.Verb() + " " + shape.Path)}
 	if shape.Deletes {
 		spans[0].Style = text.Danger
@@ -89,7 +89,7 @@ func fileHeading(shape toolinput.Shape, facts []text.Span) Passage {
 	if shape.MoveTo != "" {
 		spans = append(spans, text.Dim.Span(" to "), text.Bold.Span(shape.MoveTo))
 	}
-	return Passage{Margin: blockMargin, Spans: slices.Concat(spans, []text.Span{text.Plain.Span("  ")}, facts)}
+	return Passage{Margin: blockMargin, Spans: slices.Concat(spans, []text.Span{text.Plain.Span("  ")}, notes)}
 }
 
 // Source is a file's text, highlighted as [Highlight] does, with its lines numbered.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"blaiseboard/internal/history/digest"
+	"blaiseboard/internal/facts"
 	"blaiseboard/internal/text/humanize"
 	"blaiseboard/internal/text/toolinput"
 	"blaiseboard/model"
@@ -39,19 +39,19 @@ type detail struct {
 func NewCalls(subject *Subject) *Calls { return &Calls{subject: subject, open: map[int]bool{}} }
 
 // IsOpen reports whether a call shows its input and result.
-func (c *Calls) IsOpen(call digest.Call) bool { return c.open[call.Position] }
+func (c *Calls) IsOpen(call facts.Call) bool { return c.open[call.Position] }
 
 // SetOpen opens or closes a call.
-func (c *Calls) SetOpen(call digest.Call, open bool) { c.open[call.Position] = open }
+func (c *Calls) SetOpen(call facts.Call, open bool) { c.open[call.Position] = open }
 
-func (c *Calls) head(call digest.Call) callHead {
+func (c *Calls) head(call facts.Call) callHead {
 	return c.heads.Get(c.subject, call.Position, func() callHead {
 		e := c.subject.Log.Event(call.Position)
 		head := callHead{id: e.ID, thread: e.Thread, clock: Clock(e.At)}
 		head.gist = []text.Span{text.Bold.Span(e.ToolName()), text.Plain.Span(" " + FirstLine(e.Brief()))}
 		added, removed := 0, 0
-		for _, part := range digest.Parts(e) {
-			more, fewer := digest.LinesChanged(part)
+		for _, part := range facts.Parts(e) {
+			more, fewer := facts.LinesChanged(part)
 			added, removed = added+more, removed+fewer
 		}
 		if added+removed > 0 {
@@ -62,10 +62,10 @@ func (c *Calls) head(call digest.Call) callHead {
 }
 
 // Clock is when a call was made.
-func (c *Calls) Clock(call digest.Call) string { return c.head(call).clock }
+func (c *Calls) Clock(call facts.Call) string { return c.head(call).clock }
 
 // Waits reports whether a call waits for an answer now.
-func (c *Calls) Waits(call digest.Call) bool {
+func (c *Calls) Waits(call facts.Call) bool {
 	if len(c.subject.Row.Waiting) == 0 || call.Result != 0 {
 		return false
 	}
@@ -74,18 +74,20 @@ func (c *Calls) Waits(call digest.Call) bool {
 }
 
 // outcome is a call's sign, and a word where it did not simply succeed.
-func (c *Calls) outcome(call digest.Call) (sign text.Span, words string) {
+func (c *Calls) outcome(call facts.Call) (sign text.Span, words string) {
 	if c.Waits(call) {
 		return text.Attention.Span(render.Glyph(model.NeedsAction)), "waits"
 	}
 	switch call.Outcome {
-	case digest.Succeeded:
+	case facts.Succeeded:
 		return text.Dim.Span("✓"), ""
-	case digest.Failed:
+	case facts.Failed:
 		return text.Danger.Span("✗"), "failed"
-	case digest.NotRun:
+	case facts.NotRun:
 		return text.Warning.Span("⊘"), ""
-	case digest.NoResult:
+	case facts.Interrupted:
+		return text.Warning.Span("■"), "interrupted"
+	case facts.NoResult:
 		return text.Dim.Span("?"), "no result seen"
 	default:
 		return text.Busy.Span("●"), "open"
@@ -93,15 +95,15 @@ func (c *Calls) outcome(call digest.Call) (sign text.Span, words string) {
 }
 
 // Lines returns a call's line after a lead, and its detail if it is open. Who allowed it is said if a verdict did, or always.
-func (c *Calls) Lines(call digest.Call, lead string, width int, always bool) []*text.Line {
+func (c *Calls) Lines(call facts.Call, lead string, width int, always bool) []*text.Line {
 	head, subject := c.head(call), c.subject
 	sign, outcome := c.outcome(call)
 	var decision, took string
-	if call.Decision != digest.Asks && (always || call.Decision != digest.Unasked) {
+	if call.Decision != facts.Asks && (always || call.Decision != facts.Unasked) {
 		decision = call.Decision.Words(subject.Env.GivenBy(subject.Key, head.id))
 	}
 	const roomForWords = 100
-	if width < roomForWords && always && call.Decision == digest.Unasked {
+	if width < roomForWords && always && call.Decision == facts.Unasked {
 		decision = "by policy"
 	}
 	if call.Took > 0 {
@@ -113,19 +115,19 @@ func (c *Calls) Lines(call digest.Call, lead string, width int, always bool) []*
 		gist = append([]text.Span{text.Name.Span(subject.Digest.Threads.NameOf(head.thread) + ": ")}, gist...)
 	}
 	const tookWidth = 6
-	facts := []text.Span{sign.Style.Span(outcome), text.Dim.Span(decision)}
+	notes := []text.Span{sign.Style.Span(outcome), text.Dim.Span(decision)}
 	if outcome != "" && decision != "" {
-		facts[1].Text = " · " + decision
+		notes[1].Text = " · " + decision
 	}
-	factsWidth := min(text.Width(facts...), line.Room()/2)
-	line.SpanColumn(gist, line.Room()-factsWidth-tookWidth-3).SpanColumn(facts, factsWidth).ColumnRight(text.Dim, took, tookWidth)
+	notesWidth := min(text.Width(notes...), line.Room()/2)
+	line.SpanColumn(gist, line.Room()-notesWidth-tookWidth-3).SpanColumn(notes, notesWidth).ColumnRight(text.Dim, took, tookWidth)
 	if !c.IsOpen(call) {
 		return []*text.Line{line}
 	}
 	return append([]*text.Line{line}, c.detail(call, width).lines...)
 }
 
-func (c *Calls) detail(call digest.Call, width int) detail {
+func (c *Calls) detail(call facts.Call, width int) detail {
 	return c.details.Get(c.subject, detailKey{call.Position, call.Result, width}, func() detail {
 		log := c.subject.Log
 		lines := Passages(render.NewInputView(toolinput.ShapeOf(log.Event(call.Position).Input())).Passages, width)
@@ -133,7 +135,7 @@ func (c *Calls) detail(call digest.Call, width int) detail {
 			return detail{lines: lines}
 		}
 		style, result := text.Dim, strings.TrimRight(log.Event(call.Result).Text(), "\n")
-		if call.Outcome == digest.Failed {
+		if call.Outcome == facts.Failed {
 			style = text.Removed
 		}
 		passage := render.PassageOf(style, result)
@@ -155,20 +157,20 @@ func Passages(passages []render.Passage, width int) []*text.Line {
 }
 
 // Find returns the call that the event at a position makes or answers.
-func (c *Calls) Find(position int) (call digest.Call, index int, found bool) {
+func (c *Calls) Find(position int) (call facts.Call, index int, found bool) {
 	log := c.subject.Log
 	if e := log.Event(position); e.Call != "" {
 		position = render.FindEvent(log, e.Call, position)
 	}
 	index, found = c.subject.Digest.CallAt(position)
 	if !found {
-		return digest.Call{}, 0, false
+		return facts.Call{}, 0, false
 	}
 	return c.subject.Digest.Calls[index], index, true
 }
 
 // Reveal opens a call, which is an item of a list, and goes to a match in the event at a position.
-func (c *Calls) Reveal(list *List, item int, call digest.Call, position, nth int) {
+func (c *Calls) Reveal(list *List, item int, call facts.Call, position, nth int) {
 	c.SetOpen(call, true)
 	from := 1
 	if position == call.Result {

@@ -48,6 +48,9 @@ func (s *session) takeLog() screen.Action {
 		s.replaceDigest(digest.New(from, s.Thread))
 	}
 	s.Digest.Read(s.Log, settled)
+	if s.Row != nil && len(s.Digest.Heed(&s.Row.Summary)) > 0 {
+		s.Edition++
+	}
 	switch {
 	case s.Digest.From == 0 || s.digesting.busy:
 		return nil

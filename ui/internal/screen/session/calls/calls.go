@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"blaiseboard/internal/facts"
 	"blaiseboard/internal/history/digest"
 	"blaiseboard/internal/setup/keys"
 	"blaiseboard/internal/text/humanize"
@@ -101,7 +102,7 @@ func (c *calls) Press(action keys.Action) (screen.Action, bool) {
 		c.lines.SetOpen(call, !c.lines.IsOpen(call))
 		c.list.Unfold(at)
 	case action == keys.NextFailure:
-		failed := tab.NextWhere(c.Len(), at, 1, func(item int) bool { return c.Digest.Calls[item].Outcome == digest.Failed })
+		failed := tab.NextWhere(c.Len(), at, 1, func(item int) bool { return c.Digest.Calls[item].Outcome == facts.Failed })
 		if failed < 0 {
 			return screen.Say(tab.Join(c.SoFar("No call has failed"), c.LeftOut())), true
 		}
@@ -130,7 +131,7 @@ func (c *calls) totals(width, rows int) []*text.Line {
 	digest.SortByUse(tools)
 	columns := max(1, width/(totalWidth+1))
 	if room := rows * columns; len(tools) > room {
-		rest := digest.ToolTotal{Name: humanize.Count(len(tools)-room+1, "other")}
+		rest := facts.Tool{Name: humanize.Count(len(tools)-room+1, "other")}
 		for _, tool := range tools[room-1:] {
 			rest.Calls, rest.Failed, rest.Took = rest.Calls+tool.Calls, rest.Failed+tool.Failed, rest.Took+tool.Took
 		}
@@ -147,7 +148,7 @@ func (c *calls) totals(width, rows int) []*text.Line {
 	return lines
 }
 
-func addTotal(line *text.Line, tool digest.ToolTotal) {
+func addTotal(line *text.Line, tool facts.Tool) {
 	var took, failed string
 	if tool.Took > 0 {
 		took = humanize.Duration(tool.Took)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"blaiseboard/internal/facts"
 	"blaiseboard/internal/history/digest"
 	"blaiseboard/internal/setup/keys"
 	"blaiseboard/internal/text/humanize"
@@ -61,7 +62,7 @@ func (c *conversation) Shown(item, direction int) int {
 	case entry.Kind != digest.OneCall:
 		return item
 	}
-	work := c.Digest.Calls[entries[item].Index].Work
+	work := entries[item].Work
 	switch {
 	case entries[work].Index == 1 || c.open[entries[work].Position]:
 		return item
@@ -116,8 +117,9 @@ func (c *conversation) Counter(query string) func(model.Event) int {
 func (c *conversation) Reveal(position, nth int) bool {
 	c.edition, c.keepsPosition = c.Edition, false
 	if call, _, found := c.calls.Find(position); found {
-		c.open[c.Digest.Entries[call.Work].Position] = true
-		c.calls.Reveal(c.list, call.Entry, call, position, nth)
+		entry := c.Digest.EntryAt(call.Position)
+		c.open[c.Digest.Entries[c.Digest.Entries[entry].Work].Position] = true
+		c.calls.Reveal(c.list, entry, call, position, nth)
 		return true
 	}
 	item := c.Digest.EntryAt(position)
@@ -180,12 +182,12 @@ func (c *conversation) nextFailure(from int) screen.Action {
 
 func (c *conversation) nextTurn(from int) {
 	turns := c.Digest.Turns
-	next := sort.Search(len(turns), func(i int) bool { return turns[i].Entry > from })
+	next := sort.Search(len(turns), func(i int) bool { return c.Digest.FirstEntry(i) > from })
 	if from < 0 || next == len(turns) {
 		c.list.Move(keys.Bottom)
 		return
 	}
-	c.list.Jump(c.Shown(min(turns[next].Entry, len(c.Digest.Entries)-1), 1))
+	c.list.Jump(c.Shown(min(c.Digest.FirstEntry(next), len(c.Digest.Entries)-1), 1))
 }
 
 func (c *conversation) lastTurn(from int) {
@@ -193,12 +195,12 @@ func (c *conversation) lastTurn(from int) {
 		from = len(c.Digest.Entries)
 	}
 	turns := c.Digest.Turns
-	last := sort.Search(len(turns), func(i int) bool { return turns[i].Entry >= from }) - 1
+	last := sort.Search(len(turns), func(i int) bool { return c.Digest.FirstEntry(i) >= from }) - 1
 	if last < 0 {
 		c.list.Move(keys.Top)
 		return
 	}
-	c.list.Jump(turns[last].Entry)
+	c.list.Jump(c.Digest.FirstEntry(last))
 }
 
 func (c *conversation) View(width, height int) []*text.Line {
@@ -238,7 +240,7 @@ func (c *conversation) hasFailure() bool {
 	for ; !known.any && known.looked < len(c.Digest.Entries); known.looked++ {
 		known.any = c.Digest.Entries[known.looked].Kind != digest.OneCall && c.Digest.Failed(known.looked)
 	}
-	return known.any || slices.ContainsFunc(c.Digest.Tools, func(tool digest.ToolTotal) bool { return tool.Failed > 0 })
+	return known.any || slices.ContainsFunc(c.Digest.Tools, func(tool facts.Tool) bool { return tool.Failed > 0 })
 }
 
 func (c *conversation) Hints() (hints []screen.Hint) {

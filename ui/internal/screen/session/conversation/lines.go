@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"blaiseboard/internal/facts"
 	"blaiseboard/internal/history/digest"
 	"blaiseboard/internal/logformat/wordlog"
 	"blaiseboard/internal/text/humanize"
@@ -48,7 +49,7 @@ func (c *conversation) Lines(item, width int) []*text.Line {
 		return []*text.Line{c.workLine(item, width)}
 	case digest.OneCall:
 		call, lead := c.Digest.Calls[entry.Index], "   "
-		if c.Digest.Entries[call.Work].Index == 1 {
+		if c.Digest.Entries[entry.Work].Index == 1 {
 			lead = " "
 		}
 		return c.calls.Lines(call, lead, width, false)
@@ -94,7 +95,7 @@ func (c *conversation) threadMessage(e model.Event, key layoutKey) []*text.Line 
 	if key.kind == digest.Task {
 		arrow, name = "→ ", e.Field("to_agent_name")
 	}
-	name = cmp.Or(name, c.Digest.Threads.NameOf(digest.Peer(e)))
+	name = cmp.Or(name, c.Digest.Threads.NameOf(facts.Peer(e)))
 	line := text.NewLine(key.width).Gap(1).AddSpans(tab.FoldMark(key.open)).Add(text.Name, arrow+name)
 	if !key.open {
 		return []*text.Line{line.Add(text.Dim, ": "+tab.FirstLine(e.Text()))}

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"blaiseboard/internal/facts"
 	"blaiseboard/internal/history/digest"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
@@ -18,11 +19,11 @@ func TestAFoldIsTalliedAgainOnlyWhenMoreIsRead(t *testing.T) {
 	fold := func() string { return c.workLine(0, 80).String() }
 
 	first := fold()
-	subject.Digest.Calls[0].Outcome = digest.Failed // Only a second tally would see this.
+	subject.Digest.Calls[0].Outcome = facts.Failed // Only a second tally would see this.
 	if again := fold(); again != first {
 		t.Errorf("the fold went from %q to %q", first, again)
 	}
-	subject.Digest.Calls[0].Outcome = digest.Open
+	subject.Digest.Calls[0].Outcome = facts.Open
 
 	subject.Digest.Read(log, 3)
 	if later := fold(); !strings.Contains(later, "1 failed") {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"blaiseboard/internal/history/digest"
+	"blaiseboard/internal/facts"
 	"blaiseboard/internal/setup/keys"
 	"blaiseboard/internal/text/humanize"
 	"blaiseboard/internal/text/safetext"
@@ -39,7 +39,7 @@ type row struct{ file, change int }
 type rowsKey struct{ edition, changes int }
 
 type diffKey struct {
-	digest.Change
+	facts.Change
 	width int
 }
 
@@ -51,7 +51,7 @@ func New(subject *tab.Subject) tab.Tab {
 }
 
 func (f *files) catchUp() {
-	if now := (rowsKey{f.Edition, f.Digest.Files.Changes}); now != f.rowsOf {
+	if now := (rowsKey{f.Edition, f.Digest.Files.Edition}); now != f.rowsOf {
 		f.rowsOf = now
 		f.makeRows()
 	}
@@ -88,7 +88,7 @@ func (f *files) Lines(item, width int) []*text.Line {
 	return f.diffs.Get(f.Subject, key, func() []*text.Line { return f.diff(key, at.change) })
 }
 
-func (f *files) fileLine(file digest.File, width int) *text.Line {
+func (f *files) fileLine(file facts.File, width int) *text.Line {
 	const countsWidth, changesWidth = 11, 11
 	line := text.NewLine(width).Gap(1).AddSpans(tab.FoldMark(f.open[file.Path]))
 	room := line.Room() - countsWidth - changesWidth - 3
@@ -107,7 +107,7 @@ func counts(added, removed int) []text.Span {
 
 func (f *files) diff(key diffKey, number int) []*text.Line {
 	call := f.Log.Event(key.Position)
-	parts := digest.Parts(call)
+	parts := facts.Parts(call)
 	if key.Part >= len(parts) {
 		return text.Prose(key.width, text.Dim, "This change cannot be read.")
 	}

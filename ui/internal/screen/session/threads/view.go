@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"time"
 
-	"blaiseboard/internal/history/digest"
+	"blaiseboard/internal/facts"
 	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 	"blaiseboard/ui/internal/render"
@@ -123,7 +123,7 @@ func (t *threads) costOfRun(item int) (cost model.Amount, tokens model.Tokens) {
 }
 
 // lane marks each cell of the axis in which a thread worked at all.
-func lane(spans []digest.Span, from, to time.Time, width int) (cells []text.Span) {
+func lane(spans []facts.Span, from, to time.Time, width int) (cells []text.Span) {
 	if len(spans) == 0 || width < 1 {
 		return nil
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"blaiseboard/internal/facts"
 	"blaiseboard/internal/history/digest"
 	"blaiseboard/internal/setup/keys"
 	"blaiseboard/internal/text/humanize"
@@ -49,7 +50,7 @@ func New(subject *tab.Subject, show func(position int) screen.Action) tab.Tab {
 }
 
 // dearer orders turns by cost, and where that does not tell them apart, by tokens.
-func dearer(a, b *digest.Turn) int {
+func dearer(a, b *facts.Turn) int {
 	if a.Cost.Cents != b.Cost.Cents {
 		return cmp.Compare(b.Cost.Cents, a.Cost.Cents)
 	}
@@ -72,7 +73,7 @@ func (u *usage) rank() {
 }
 
 // place puts a turn among the costliest, if it is one of them.
-func place(top []int, turns []digest.Turn, turn int) []int {
+func place(top []int, turns []facts.Turn, turn int) []int {
 	at := len(top)
 	for at > 0 && dearer(&turns[turn], &turns[top[at-1]]) < 0 {
 		at--
@@ -122,7 +123,7 @@ func (u *usage) Press(action keys.Action) (screen.Action, bool) {
 	if action != keys.Open || at < 0 {
 		return nil, false
 	}
-	first := u.Digest.Turns[u.costliest[at]].Entry
+	first := u.Digest.FirstEntry(u.costliest[at])
 	if first >= len(u.Digest.Entries) {
 		return screen.Say("Nothing has been said in that turn yet"), true
 	}
@@ -147,7 +148,7 @@ func labelled(width int, label, words string) []*text.Line {
 }
 
 func (u *usage) tokens() string {
-	if total := u.Digest.Usage.Tokens.Total(); total != (model.Tokens{}) {
+	if total := u.Digest.Spent.Tokens.Total(); total != (model.Tokens{}) {
 		return fmt.Sprintf("%s in, %s out · cache: %s read, %s written",
 			humanize.Number(total.In()), humanize.Number(total.Output), humanize.Number(total.CacheRead), humanize.Number(total.CacheWrite))
 	}
