@@ -10,6 +10,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"blaiseboard/internal/setup/keys"
 	"blaiseboard/ui/internal/root"
 	"blaiseboard/ui/internal/screen"
 	"blaiseboard/ui/internal/text"
@@ -25,7 +26,7 @@ type onLoop func() screen.Action
 type app struct {
 	ctx     context.Context
 	options Options
-	source  Source
+	source  source
 	root    *root.Root
 	theme   *text.Theme
 	// commands is what the root has asked for in this turn of the loop.
@@ -40,13 +41,13 @@ type app struct {
 	output   caretOutput
 }
 
-func newApp(ctx context.Context, source Source, commander root.Commander, mode root.Mode, options Options) *app {
+// newApp completes a config that has its mode and its sources.
+func newApp(ctx context.Context, source source, config root.Config, options Options) *app {
 	a := &app{ctx: ctx, options: options, source: source, theme: text.NewTheme(options.Theme, os.Stdout)}
 	a.output.File = os.Stdout
-	a.root = root.New(root.Config{
-		Host: a, Mode: mode, Routes: routes, Source: source, Commander: commander, Desk: options.Desk,
-		Keys: options.Keys, ReadOnly: options.ReadOnly, Silence: options.Silence, Filter: options.Filter,
-	})
+	config.Host, config.Routes, config.Desk, config.Keys = a, routes, options.Desk, options.Keys
+	config.ReadOnly, config.Silence, config.Filter = options.ReadOnly, options.Silence, options.Filter
+	a.root = root.New(config)
 	return a
 }
 
@@ -78,7 +79,7 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 
 // binds reports whether the user has given a key a job of their own.
 func (a *app) binds(key string) bool {
-	return slices.ContainsFunc(a.options.Keys, func(b KeyBinding) bool { return slices.Contains(b.Keys, key) })
+	return slices.ContainsFunc(a.options.Keys, func(b keys.Binding) bool { return slices.Contains(b.Keys, key) })
 }
 
 // listen waits for the source's next change, applies it, and listens again.

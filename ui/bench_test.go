@@ -23,19 +23,19 @@ const benchWidth, benchHeight = 200, 50
 
 // tracked is a source with one log.
 type tracked struct {
-	Source
+	source
 	*eventlog.Track
 }
 
 func (s tracked) Log(model.SessionKey) model.Log { return s.Bookmark().Log() }
 
 // noLogs is a source of rows alone.
-type noLogs struct{ Source }
+type noLogs struct{ source }
 
 func (noLogs) Log(model.SessionKey) model.Log { return nil }
 
-func benchApp(b *testing.B, source Source, rows ...*model.Row) *app {
-	a := newApp(b.Context(), source, root.NoCommander{}, onTheBoard, Options{})
+func benchApp(b *testing.B, source source, rows ...*model.Row) *app {
+	a := newApp(b.Context(), source, root.Config{Mode: onTheBoard, Sources: screen.Sources{Logs: source}}, Options{})
 	a.Update(tea.WindowSizeMsg{Width: benchWidth, Height: benchHeight})
 	a.apply(rows...)
 	return a

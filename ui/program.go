@@ -18,10 +18,10 @@ import (
 const sendGrace = 5 * time.Second
 
 // run takes over the terminal until the operator quits, a signal says to stop, or ctx ends.
-func run(ctx context.Context, source Source, commander root.Commander, mode root.Mode, options Options) error {
+func run(ctx context.Context, source source, config root.Config, options Options) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	a := newApp(ctx, source, commander, mode, options)
+	a := newApp(ctx, source, config, options)
 	var program *tea.Program
 	keyboard, input, err := openInput(func() { program.Send(tea.KeyMsg{Type: tea.KeyEsc}) })
 	if err != nil {

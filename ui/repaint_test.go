@@ -11,7 +11,7 @@ import (
 )
 
 func TestOnlyAChangedFrameReachesTheRenderer(t *testing.T) {
-	a := newApp(t.Context(), nil, root.NoCommander{}, onTheBoard, Options{})
+	a := newApp(t.Context(), nil, root.Config{Mode: onTheBoard}, Options{})
 	a.Update(tea.WindowSizeMsg{Width: 80, Height: 24})
 	a.View()
 

@@ -51,12 +51,9 @@ func (a *app) followJobSignals(program *tea.Program) {
 	}
 }
 
-// stepper is a desk that can leave its work to other processes for a while.
-type stepper interface{ StepAside() (resume func()) }
-
 // stop returns once the process runs again. It sends SIGSTOP, as SIGTSTP is caught.
 func (a *app) stop(target int) error {
-	if desk, able := a.options.Desk.(stepper); able {
+	if desk := a.options.Desk; desk != nil {
 		defer desk.StepAside()()
 	}
 	continued := make(chan os.Signal, 1)

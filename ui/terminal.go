@@ -27,11 +27,6 @@ const (
 // write sends a sequence in one piece, so that it cannot land inside a frame.
 func write(terminal *os.File, sequence string) { _, _ = terminal.WriteString(sequence) }
 
-// Alert is [Ring] for a caller that has no use for the error.
-func Alert(terminal *os.File, text string, bell, notification bool) {
-	_ = Ring(terminal, text, bell, notification)
-}
-
 // Ring rings the terminal's bell, posts a notification through it, or both.
 // It works over SSH, and through tmux where allow-passthrough is set to all.
 func Ring(terminal *os.File, text string, bell, notification bool) error {

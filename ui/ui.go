@@ -6,57 +6,51 @@ import (
 	"context"
 	"time"
 
+	"blaiseboard/internal/drill"
+	"blaiseboard/internal/setup/keys"
 	"blaiseboard/model"
 	"blaiseboard/ui/internal/player"
 	"blaiseboard/ui/internal/root"
+	"blaiseboard/ui/internal/screen"
 	"blaiseboard/ui/internal/training"
 )
 
-// Source is where rows and logs come from.
-type Source interface {
+// source is where rows and logs come from.
+type source interface {
+	screen.Logs
 	// Changed is signalled when Update has something new.
 	Changed() <-chan struct{}
 	Update() model.Update
-	// Log returns nil for a session that the source does not have.
-	Log(model.SessionKey) model.Log
 }
 
 // Live is a source that takes commands.
 type Live interface {
-	Source
-	// Focus says which session is on screen. The zero key says that none is.
-	Focus(model.SessionKey)
-	Do(context.Context, model.Command) (model.Receipt, error)
-	Choices(ctx context.Context, source string) (agents, environments []model.Choice, err error)
+	source
+	root.Commander
+	screen.Remote
+	screen.Console
 }
 
 // Timeline is a source that can be shown at any of its moments.
 type Timeline interface {
-	Source
-	Len() int
-	Position() int
-	Seek(moment int)
-	Time(moment int) time.Time
-	// Timeless reports whether the times only give an order.
-	Timeless() bool
-	// Stops lists, in order, the moments at which a session stopped.
-	Stops() []int
+	source
+	player.Timeline
+	screen.Authors
+	screen.Console
 }
 
-// Desk remembers what the operator has seen, snoozed and ruled.
+// Desk remembers what the operator has seen, snoozed, noted and ruled.
 type Desk interface {
-	Unseen(*model.Row) bool
-	See(*model.Row)
-	Snooze(item string, until time.Time)
-	SnoozedUntil(item string) time.Time
-	AddRule(Rule) error
-	TakeProblem() string
+	root.Desk
+	screen.Authors
+	// StepAside leaves the desk's work to other processes for a while.
+	StepAside() (resume func())
 }
 
 // Options sets up the screens. The zero value works.
 type Options struct {
 	// Keys replaces the default bindings.
-	Keys KeyMap
+	Keys keys.Map
 	// Theme is dark, light or none. Any other reads well on both backgrounds.
 	Theme    string
 	ReadOnly bool
@@ -69,20 +63,27 @@ type Options struct {
 	Filter string
 	// Desk, if set, turns on snoozes, marks for unseen finishes, and drafted rules.
 	Desk Desk
+	// Archive, if set, is searched in place of the logs in memory.
+	Archive screen.Archive
+	// Course, if set, keeps the bookmarks that a trainer makes in a replay.
+	Course screen.Course
 }
 
 // Run shows a live board until the operator quits, a signal says to stop, or ctx ends.
-func Run(ctx context.Context, source Live, options Options) error {
-	return run(ctx, source, source, onTheBoard, options)
+func Run(ctx context.Context, live Live, options Options) error {
+	sources := screen.Sources{Logs: live, Authors: options.Desk, Console: live, Remote: live, Archive: options.Archive}
+	return run(ctx, live, root.Config{Mode: onTheBoard, Sources: sources, Commander: live}, options)
 }
 
 // Replay plays a timeline. Nothing can be sent from it.
 func Replay(ctx context.Context, timeline Timeline, options Options) error {
-	return run(ctx, timeline, root.NoCommander{}, player.New(onTheBoard, timeline), options)
+	sources := screen.Sources{Logs: timeline, Authors: timeline, Console: timeline, Course: options.Course}
+	return run(ctx, timeline, root.Config{Mode: player.New(onTheBoard, timeline), Sources: sources}, options)
 }
 
 // Drill runs a course, which then holds the results.
-func Drill(ctx context.Context, course *Course, options Options) error {
+func Drill(ctx context.Context, course *drill.Course, options Options) error {
 	shift := training.NewShift(course.Shift, time.Now)
-	return run(ctx, shift, shift, training.New(onTheBoard, course, shift), options)
+	mode := training.New(onTheBoard, course, shift)
+	return run(ctx, shift, root.Config{Mode: mode, Sources: screen.Sources{Logs: shift}, Commander: shift}, options)
 }

@@ -64,12 +64,12 @@ func showBoard(cmd *cobra.Command, cfg config.Config, all []sources.Source, keep
 	return plan.attend(context.Background(), func(ctx context.Context, board *feed.Board, attendant *desk.Desk) error {
 		screen := screenOptions(cfg)
 		screen.Filter, screen.ReadOnly, screen.Title, screen.Desk = terms, plan.readOnly, cfg.Notify.Title, attendant
-		where := archiveFor(plan.paths, cfg, notices.add)
-		if !keep || where.Path == "" {
-			return ui.Run(ctx, board.View(), screen)
+		view := board.View()
+		if where := archiveFor(plan.paths, cfg, notices.add); keep && where.Path != "" {
+			kept := archive.New(archive.Config(where))
+			defer kept.Close()
+			screen.Archive = searchableView{View: view, archive: kept, notices: &notices}
 		}
-		kept := archive.New(archive.Config(where))
-		defer kept.Close()
-		return ui.Run(ctx, searchableView{View: board.View(), archive: kept, notices: &notices}, screen)
+		return ui.Run(ctx, view, screen)
 	})
 }

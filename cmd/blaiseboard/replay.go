@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"blaiseboard/feed"
-	"blaiseboard/internal/drill"
 	"blaiseboard/internal/drill/coursedir"
 	"blaiseboard/internal/setup/config"
 	"blaiseboard/model"
@@ -43,20 +42,6 @@ and takes a note, V labels a call, and M lists the bookmarks.`,
 	}
 	cmd.Flags().StringVar(&courseFlag, "course", "", "play the course in this `DIR`, and keep bookmarks there")
 	return cmd
-}
-
-// courseReplay is a replay in which a trainer can keep bookmarks.
-type courseReplay struct {
-	*feed.Replay
-	bookmarks
-}
-
-// bookmarks is the part of a course that a replay's screens use.
-type bookmarks interface {
-	Bookmarks() ([]drill.Bookmark, error)
-	SaveBookmark(drill.Bookmark) error
-	RemoveBookmark(drill.Bookmark) error
-	SessionOf(drill.Bookmark) (model.SessionKey, string)
 }
 
 func playLogs(home config.Paths, courseDir string, paths []string) error {
@@ -98,7 +83,8 @@ func replayCourse(dir string, options ui.Options) error {
 		return err
 	}
 	replay.Seek(replay.Len())
-	return ui.Replay(context.Background(), courseReplay{replay, course}, options)
+	options.Course = course
+	return ui.Replay(context.Background(), replay, options)
 }
 
 // eachSession hands over every session in the files as its log leaves it, in the files' order.

@@ -11,14 +11,9 @@ import (
 	"blaiseboard/ui/internal/screen"
 )
 
-// archive is a source that keeps its sessions where they can be searched quickly, and with the source down.
-type archive interface {
-	Corpus(ctx context.Context, includes func(model.SessionKey) bool) (corpus search.Corpus, caughtUp bool)
-}
-
 // corpusOf gathers the board's sessions. The function that it returns may run off the loop.
 func corpusOf(env screen.Env) func(context.Context) (search.Corpus, bool) {
-	if kept, archived := screen.Ability[archive](env); archived {
+	if kept := env.Sources().Archive; kept != nil {
 		onBoard := make(map[model.SessionKey]bool, env.Fleet().Len())
 		for row := range env.Fleet().All() {
 			onBoard[row.Key()] = true

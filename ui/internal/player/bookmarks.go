@@ -37,7 +37,7 @@ func (p *player) showBookmark(session model.SessionKey, b drill.Bookmark) screen
 
 // bookmarkHints is empty outside a course.
 func (p *player) bookmarkHints() []screen.Hint {
-	if _, inCourse := screen.Ability[bookmark.Course](p.env); !inCourse {
+	if p.env.Sources().Course == nil {
 		return nil
 	}
 	return p.env.Hints(keys.Bookmark, keys.LabelCall, keys.Bookmarks)

@@ -9,18 +9,9 @@ import (
 
 const catchUpEvery = 100 * time.Millisecond
 
-// growing is a timeline that may still be reading its files.
-type growing interface {
-	CatchUp() (opening, percent int, done bool, err error)
-}
-
 // catchUp takes in what has loaded, until all has. Then the replay plays, unless the operator has taken over.
 func (p *player) catchUp() screen.Action {
-	timeline, grows := p.timeline.(growing)
-	if !grows {
-		return p.play()
-	}
-	opening, percent, done, err := timeline.CatchUp()
+	opening, percent, done, err := p.timeline.CatchUp()
 	if err != nil {
 		return screen.Quit{} // Whoever opened the timeline reports it.
 	}

@@ -25,6 +25,8 @@ func (f *slowFile) Seek(moment int)    { f.position = moment }
 func (*slowFile) Timeless() bool       { return true }
 func (*slowFile) Stops() []int         { return nil }
 
+func (*slowFile) StopsOf(model.SessionKey) []int { return nil }
+
 func (*slowFile) Time(moment int) time.Time {
 	return screentest.Start.Add(time.Duration(moment) * time.Second)
 }

@@ -29,8 +29,13 @@ type Timeline interface {
 	Position() int
 	Seek(moment int)
 	Time(moment int) time.Time
+	// Timeless reports whether the times only give an order.
 	Timeless() bool
+	// Stops lists, in order, the moments at which a session stopped, and StopsOf those of one session.
 	Stops() []int
+	StopsOf(model.SessionKey) []int
+	// CatchUp takes in what has been read of the files so far.
+	CatchUp() (opening, percent int, done bool, err error)
 }
 
 type player struct {
@@ -188,16 +193,10 @@ func (p *player) Press(key screen.Key) (action screen.Action, taken bool) {
 	return action, true
 }
 
-// sessionStops is a timeline that knows which stops are whose.
-type sessionStops interface {
-	StopsOf(model.SessionKey) []int
-}
-
 // stops keeps to the session that is open, if one is.
 func (p *player) stops() []int {
-	timeline, knows := p.timeline.(sessionStops)
-	if open := p.root.Focused(); knows && open.ID != "" {
-		return timeline.StopsOf(open)
+	if open := p.root.Focused(); open.ID != "" {
+		return p.timeline.StopsOf(open)
 	}
 	return p.timeline.Stops()
 }

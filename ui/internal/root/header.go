@@ -10,15 +10,11 @@ import (
 	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
 	"blaiseboard/ui/internal/render"
-	"blaiseboard/ui/internal/screen"
 	"blaiseboard/ui/internal/text"
 )
 
 // quietAgeShown is the age from which the header says how old its knowledge of quiet rows is.
 const quietAgeShown = 15 * time.Second
-
-// sharedDesk is a desk that leaves a source's rules and notifications to another process, while there is one.
-type sharedDesk interface{ StandsBy(source string) bool }
 
 // header names the sources, counts sessions by state, and says what is wrong.
 func (r *Root) header() []*text.Line {
@@ -38,7 +34,7 @@ func (r *Root) header() []*text.Line {
 	if r.problem != "" {
 		problems = append(problems, text.Paragraph(width, text.Span{}, text.Danger.Span(r.problem), min(limit, 2))...)
 	}
-	notes := render.Notes(r.Env().Notes(r.focused), width, min(limit, 2))
+	notes := render.Notes(r.config.Desk.Notes(r.focused), width, min(limit, 2))
 	return slices.Concat([]*text.Line{r.titleLine(banner), r.countsLine()}, problems, notes)
 }
 
@@ -70,7 +66,7 @@ func (r *Root) sourceFacts() []text.Span {
 	var facts []text.Span
 	for _, h := range r.facts.Health {
 		facts = append(facts, text.Plain.Span("  "+h.Name+" "), r.linkHealth(h))
-		if desk, able := screen.Ability[sharedDesk](r.Env()); able && desk.StandsBy(h.Name) {
+		if r.config.Desk.StandsBy(h.Name) {
 			facts = append(facts, text.Dim.Span(" (standby)"))
 		}
 	}

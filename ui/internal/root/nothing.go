@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"blaiseboard/internal/operator/inbox"
 	"blaiseboard/internal/operator/rules"
 	"blaiseboard/model"
 )
@@ -12,20 +13,26 @@ import (
 // noDesk stands in where nothing remembers.
 type noDesk struct{}
 
-func (noDesk) Unseen(*model.Row) bool        { return false }
-func (noDesk) See(*model.Row)                {}
-func (noDesk) Snooze(string, time.Time)      {}
-func (noDesk) SnoozedUntil(string) time.Time { return time.Time{} }
-func (noDesk) AddRule(rules.Rule) error      { return errors.New("this board keeps no rules") }
-func (noDesk) TakeProblem() string           { return "" }
+func (noDesk) Unseen(*model.Row) bool          { return false }
+func (noDesk) See(*model.Row)                  {}
+func (noDesk) Snooze(string, time.Time)        {}
+func (noDesk) SnoozedUntil(string) time.Time   { return time.Time{} }
+func (noDesk) Dismissed(string) bool           { return false }
+func (noDesk) SetDismissed(string, bool)       {}
+func (noDesk) Notes(model.SessionKey) []string { return nil }
+func (noDesk) AddNote(*model.Row, string)      {}
+func (noDesk) RemoveNotes(model.SessionKey)    {}
+func (noDesk) AddRule(rules.Rule) error        { return errors.New("this board keeps no rules") }
+func (noDesk) StandsBy(string) bool            { return false }
+func (noDesk) TakeProblem() string             { return "" }
 
-// NoCommander stands in for a source that takes no commands.
-type NoCommander struct{}
+func (noDesk) WouldAnswer(rules.Rule, []inbox.Item, time.Time) []inbox.Item { return nil }
 
-// Focus does nothing.
-func (NoCommander) Focus(model.SessionKey) {}
+// noCommander stands in for a source that takes no commands.
+type noCommander struct{}
 
-// Do refuses.
-func (NoCommander) Do(context.Context, model.Command) (model.Receipt, error) {
+func (noCommander) Focus(model.SessionKey) {}
+
+func (noCommander) Do(context.Context, model.Command) (model.Receipt, error) {
 	return model.Receipt{}, model.ErrReadOnly
 }

@@ -37,22 +37,24 @@ type Commander interface {
 
 // Desk remembers what the operator has seen, snoozed and ruled.
 type Desk interface {
-	screen.Marks
+	screen.Desk
 	See(*model.Row)
 	Snooze(item string, until time.Time)
 	AddRule(rules.Rule) error
+	// StandsBy reports whether a source's rules and notifications are left to another process.
+	StandsBy(source string) bool
 	TakeProblem() string
 }
 
 // Routes says where each [screen.Go] leads.
 type Routes map[keys.Action]screen.Route
 
-// Config is what a root is made of. Keys, Desk, Silence and Filter may be left out.
+// Config is what a root is made of. Commander, Desk, Keys, Silence and Filter may be left out.
 type Config struct {
 	Host      Host
 	Mode      Mode
 	Routes    Routes
-	Source    screen.Logs
+	Sources   screen.Sources
 	Commander Commander
 	Desk      Desk
 	Keys      keys.Map
@@ -101,12 +103,15 @@ func New(config Config) *Root {
 	if config.Desk == nil {
 		r.config.Desk, limits.NoDesk = noDesk{}, true
 	}
+	if config.Commander == nil {
+		r.config.Commander = noCommander{}
+	}
 	if config.Keys == nil {
 		config.Keys = keys.Default()
 	}
 	r.facts = screen.Facts{
 		Keys: config.Keys, Limits: limits, Silence: cmp.Or(config.Silence, inbox.DefaultSilence),
-		Source: config.Source, Desk: r.config.Desk, Fleet: r.fleet.Fleet, Memory: map[string]string{},
+		Sources: config.Sources, Desk: r.config.Desk, Fleet: r.fleet.Fleet, Memory: map[string]string{},
 	}
 	r.Do(func() screen.Action {
 		badFilter := screen.Fail{Err: r.fleet.SetFilter(config.Filter)}
@@ -162,15 +167,12 @@ func (r *Root) nextTick() screen.Action {
 	return screen.After{Delay: delay, Then: r.tick}
 }
 
-// teller is a source with news for the operator that is no error. It gives "" when it has none.
-type teller interface{ TakeNotice() string }
-
 func (r *Root) tick() screen.Action {
 	if !r.notice.failure && r.facts.Wall.After(r.notice.until) {
 		r.notice = notice{}
 	}
-	if source, tells := screen.Ability[teller](r.Env()); tells && r.notice.text == "" {
-		r.notice = notice{text: source.TakeNotice(), until: r.facts.Wall.Add(2 * noticeLife)}
+	if archive := r.facts.Sources.Archive; archive != nil && r.notice.text == "" {
+		r.notice = notice{text: archive.TakeNotice(), until: r.facts.Wall.Add(2 * noticeLife)}
 	}
 	if problem := r.config.Desk.TakeProblem(); problem != "" {
 		r.notice = notice{text: problem, failure: true}
@@ -204,4 +206,12 @@ func (r *Root) syncFocus() {
 		r.focused = session
 		r.config.Commander.Focus(session)
 	}
+}
+
+// Pointed returns the session at the top screen's cursor, and the id of the event there or "".
+func (r *Root) Pointed() (session model.SessionKey, event string) {
+	if pointer, points := r.top().(screen.Pointer); points {
+		return pointer.Pointed()
+	}
+	return screen.TraitsOf(r.top()).Session, ""
 }

@@ -2,27 +2,18 @@ package screen
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"time"
 
 	"blaiseboard/internal/operator/inbox"
+	"blaiseboard/internal/operator/policy"
 	"blaiseboard/internal/setup/keys"
 	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 	"blaiseboard/ui/internal/fleet"
 	"blaiseboard/ui/internal/guard"
 )
-
-// Logs is the one thing that every source gives a screen. See [Ability] for the rest.
-type Logs interface {
-	Log(model.SessionKey) model.Log
-}
-
-// Marks is what a screen can read of the desk.
-type Marks interface {
-	Unseen(*model.Row) bool
-	SnoozedUntil(item string) time.Time
-}
 
 // Limits says what this board cannot do. The zero value is a live board with a desk.
 type Limits struct {
@@ -39,8 +30,8 @@ type Facts struct {
 	Keys       keys.Map
 	Limits     Limits
 	Silence    time.Duration
-	Source     Logs
-	Desk       Marks
+	Sources    Sources
+	Desk       Desk
 	Fleet      *fleet.Fleet
 	Health     []model.Health
 	Now, Wall  time.Time
@@ -90,40 +81,34 @@ func (e Env) SeveralSources() bool { return len(e.facts.Health) > 1 }
 
 // Log returns a session's events as they are now. It does not change, so a [Work] may read it.
 func (e Env) Log(key model.SessionKey) model.Log {
-	log := e.facts.Source.Log(key)
+	log := e.facts.Sources.Logs.Log(key)
 	if log == nil {
 		return model.Events{}
 	}
 	return log
 }
 
-// Ability returns the source or the desk as a T, if either has T's methods. A screen declares
-// the small interface that it needs, calls it from a [Work], and says so where it is missing.
-func Ability[T any](e Env) (T, bool) {
-	if able, ok := e.facts.Source.(T); ok {
-		return able, true
+// Sources is what stands behind the screens. It does not change, so a [Work] may use it.
+func (e Env) Sources() Sources { return e.facts.Sources }
+
+// Desk is never nil. With [Limits.NoDesk] it keeps nothing.
+func (e Env) Desk() Desk { return e.facts.Desk }
+
+// Foretelling returns the function, for a [Work], that says what ending a session would remove. It is nil where there is nothing to ask.
+func (e Env) Foretelling(r *model.Row) func(context.Context) model.Ending {
+	remote, key := e.Sources().Remote, r.Key()
+	if remote == nil || !policy.HoldsEnvironment(r) {
+		return nil
 	}
-	able, ok := e.facts.Desk.(T)
-	return able, ok
+	return func(ctx context.Context) model.Ending { return remote.Foretell(ctx, key) }
 }
 
-// authors is a source or a desk that knows who gave verdicts.
-type authors interface {
-	GivenBy(session model.SessionKey, call string) string
-}
-
-// GivenBy names the rule or person that gave the verdict on a call, or "" where that is not known.
+// GivenBy names the rule or person that gave the verdict on a call, or "" where that is not known. A [Work] may call it.
 func (e Env) GivenBy(session model.SessionKey, call string) string {
-	return e.Authors()(session, call)
-}
-
-// Authors returns [Env.GivenBy] as a function that a [Work] may call.
-func (e Env) Authors() func(session model.SessionKey, call string) string {
-	known, able := Ability[authors](e)
-	if !able {
-		return func(model.SessionKey, string) string { return "" }
+	if e.facts.Sources.Authors == nil {
+		return ""
 	}
-	return known.GivenBy
+	return e.facts.Sources.Authors.GivenBy(session, call)
 }
 
 // Selected is the session that the last [Select] named, until the next key.
@@ -131,9 +116,6 @@ func (e Env) Selected() model.SessionKey { return e.facts.Selected }
 
 // Recall returns what the last [Remember] of a name kept, or "".
 func (e Env) Recall(name string) string { return e.facts.Memory[name] }
-
-// Unseen reports whether a session has finished since the operator last opened it.
-func (e Env) Unseen(r *model.Row) bool { return e.facts.Desk.Unseen(r) }
 
 // Items lists what needs a person, snoozed or not, in no order.
 func (e Env) Items() []inbox.Item { return e.Fleet().Items(e.Now(), e.Silence()) }
@@ -148,27 +130,10 @@ func (e Env) SnoozedUntil(item inbox.Item) time.Time { return e.facts.Desk.Snooz
 func (e Env) Snoozed(item inbox.Item) bool { return e.SnoozedUntil(item).After(e.Wall()) }
 
 // Dismissed reports whether the operator is done with an item. What happens next in its session is a new item.
-func (e Env) Dismissed(item inbox.Item) bool {
-	desk, able := Ability[interface{ Dismissed(item string) bool }](e)
-	return able && desk.Dismissed(item.ID)
-}
+func (e Env) Dismissed(item inbox.Item) bool { return e.facts.Desk.Dismissed(item.ID) }
 
 // PutAside reports whether an item is snoozed or dismissed.
 func (e Env) PutAside(item inbox.Item) bool { return e.Snoozed(item) || e.Dismissed(item) }
-
-// notebook is a desk that keeps notes.
-type notebook interface {
-	Notes(model.SessionKey) []string
-}
-
-// Notes returns the operator's notes on a session, oldest first.
-func (e Env) Notes(session model.SessionKey) []string {
-	desk, able := Ability[notebook](e)
-	if !able {
-		return nil
-	}
-	return desk.Notes(session)
-}
 
 // AllClear returns the words for "nothing waits" only where every session is known. Otherwise it says which sessions are
 // not known yet.

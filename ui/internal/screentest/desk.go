@@ -3,6 +3,7 @@ package screentest
 import (
 	"time"
 
+	"blaiseboard/internal/operator/inbox"
 	"blaiseboard/internal/operator/rules"
 	"blaiseboard/model"
 )
@@ -42,6 +43,12 @@ func (d *Desk) AddRule(rule rules.Rule) error {
 	d.Rules = append(d.Rules, rule)
 	return nil
 }
+
+// WouldAnswer is nothing, as no rule is applied.
+func (d *Desk) WouldAnswer(rules.Rule, []inbox.Item, time.Time) []inbox.Item { return nil }
+
+// StandsBy is never so.
+func (d *Desk) StandsBy(string) bool { return false }
 
 // TakeProblem has none.
 func (d *Desk) TakeProblem() string { return "" }

@@ -32,8 +32,10 @@ type Setup struct {
 	Mode root.Mode
 	// Routes may leave out any destination. A [screen.Go] to one of those is kept in [Stage.Unrouted].
 	Routes root.Routes
-	// Source stands in for the stage's own, for a screen that needs a [screen.Ability].
-	Source   screen.Logs
+	// Sources may leave out Logs and Authors, which are then the stage's own.
+	Sources screen.Sources
+	// Desk stands in for the stage's own, which applies no rules.
+	Desk     root.Desk
 	Keys     keys.Map
 	ReadOnly bool
 }
@@ -77,14 +79,17 @@ func New(tb testing.TB, setup Setup) *Stage {
 	s := &Stage{tb: tb, now: Start, Desk: newDesk(), logs: map[model.SessionKey]model.Events{}}
 	blank := root.Live{First: func(r *root.Root) screen.Screen { return page.New(r.Env(), page.Content{Title: "Blank"}) }}
 	config := root.Config{
-		Host: host{s}, Mode: setup.Mode, Routes: s.completeRoutes(setup.Routes), Source: setup.Source, Commander: host{s},
-		Desk: s.Desk, Keys: setup.Keys, ReadOnly: setup.ReadOnly,
+		Host: host{s}, Mode: setup.Mode, Routes: s.completeRoutes(setup.Routes), Sources: setup.Sources, Commander: host{s},
+		Desk: cmp.Or[root.Desk](setup.Desk, s.Desk), Keys: setup.Keys, ReadOnly: setup.ReadOnly,
 	}
 	if config.Mode == nil {
 		config.Mode = blank
 	}
-	if config.Source == nil {
-		config.Source = s
+	if config.Sources.Logs == nil {
+		config.Sources.Logs = s
+	}
+	if config.Sources.Authors == nil {
+		config.Sources.Authors = s.Desk
 	}
 	s.Root = root.New(config)
 	s.Resize(cmp.Or(setup.Width, 80), cmp.Or(setup.Height, 24))

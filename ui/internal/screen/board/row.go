@@ -101,7 +101,7 @@ func (b *board) appendRow(lines []*text.Line, r *model.Row, title string, l layo
 	switch {
 	case b.marked[r.Key()]:
 		mark = "+"
-	case b.env.Unseen(r):
+	case b.env.Desk().Unseen(r):
 		mark, titleStyle = "•", text.Bold
 	case r.State == model.Terminated:
 		titleStyle = text.Dim

@@ -24,7 +24,7 @@ func (b *board) View(width, height int) []*text.Line {
 	if r := b.row(); r != nil && height >= detailFrom {
 		why := text.NewLine(width).Gap(1).AddSpans(b.why(r, width-2, render.WhyInFull)...)
 		detail = []*text.Line{render.Identity(r, width, b.env.SeveralSources()), why}
-		detail = append(detail, render.Notes(b.env.Notes(r.Key()), width, 1)...)
+		detail = append(detail, render.Notes(b.env.Desk().Notes(r.Key()), width, 1)...)
 	}
 	room := height - 1 - len(detail)
 	var table []*text.Line

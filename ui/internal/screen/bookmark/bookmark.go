@@ -21,17 +21,6 @@ import (
 // removeIt is the note that removes a bookmark.
 const removeIt = "-"
 
-// Course is a source that keeps bookmarks. All but SessionOf use the disk.
-type Course interface {
-	Bookmarks() ([]drill.Bookmark, error)
-	// Offered returns the recorded verdicts that are not labels yet.
-	Offered(saved []drill.Bookmark) []drill.Bookmark
-	SaveBookmark(drill.Bookmark) error
-	RemoveBookmark(drill.Bookmark) error
-	// SessionOf names a bookmark's session, and gives its title.
-	SessionOf(drill.Bookmark) (model.SessionKey, string)
-}
-
 var errNoCourse = errors.New("bookmarks are kept in a course: run blaiseboard course new, then replay --course")
 
 // Place is what the trainer points at: a session, and the id of one of its events or "" for the newest.
@@ -43,7 +32,7 @@ type Place struct {
 // editor changes the bookmarks of one session, as its log stood when the key was pressed.
 type editor struct {
 	env     screen.Env
-	course  Course
+	course  screen.Course
 	saved   []drill.Bookmark
 	session string
 	log     model.Log
@@ -52,9 +41,9 @@ type editor struct {
 }
 
 // withBookmarks reads the course's bookmarks off the loop.
-func withBookmarks(env screen.Env, then func(Course, []drill.Bookmark) screen.Action) screen.Action {
-	course, able := screen.Ability[Course](env)
-	if !able {
+func withBookmarks(env screen.Env, then func(screen.Course, []drill.Bookmark) screen.Action) screen.Action {
+	course := env.Sources().Course
+	if course == nil {
 		return screen.Fail{Err: errNoCourse}
 	}
 	return screen.Work(func(context.Context) func() screen.Action {
@@ -70,7 +59,7 @@ func withBookmarks(env screen.Env, then func(Course, []drill.Bookmark) screen.Ac
 
 func edit(env screen.Env, place Place, open func(*editor) screen.Action) screen.Action {
 	log := env.Log(place.Session)
-	return withBookmarks(env, func(course Course, saved []drill.Bookmark) screen.Action {
+	return withBookmarks(env, func(course screen.Course, saved []drill.Bookmark) screen.Action {
 		if log.Len() == 0 {
 			return screen.Say("Put the cursor on a session that has events")
 		}
@@ -137,7 +126,7 @@ func (e *editor) askNote() screen.Action {
 // List offers the course's bookmarks, and has show go to the one that is chosen. After them come
 // the recorded verdicts that are not labels yet, and choosing one of those asks to confirm it.
 func List(env screen.Env, show func(model.SessionKey, drill.Bookmark) screen.Action) screen.Action {
-	return withBookmarks(env, func(course Course, saved []drill.Bookmark) screen.Action {
+	return withBookmarks(env, func(course screen.Course, saved []drill.Bookmark) screen.Action {
 		return screen.Work(func(context.Context) func() screen.Action {
 			offered := course.Offered(saved)
 			return func() screen.Action { return list(env, course, saved, offered, show) }
@@ -145,7 +134,7 @@ func List(env screen.Env, show func(model.SessionKey, drill.Bookmark) screen.Act
 	})
 }
 
-func list(env screen.Env, course Course, saved, offered []drill.Bookmark, show func(model.SessionKey, drill.Bookmark) screen.Action) screen.Action {
+func list(env screen.Env, course screen.Course, saved, offered []drill.Bookmark, show func(model.SessionKey, drill.Bookmark) screen.Action) screen.Action {
 	const titleWidth = 24
 	all := slices.Concat(saved, offered)
 	choices := make([]model.Choice, len(all))

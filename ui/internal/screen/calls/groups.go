@@ -34,9 +34,8 @@ func Open(env screen.Env, _ screen.Go) screen.Action {
 
 func (s *groups) run(typed string, query search.Query) screen.Action {
 	s.groups, s.calls, s.list = nil, 0, lookup.List{}
-	authors := s.env.Authors()
 	return s.query.Run(s.env, typed, func(ctx context.Context, corpus search.Corpus) (search.Gaps, func(), error) {
-		found, err := review.Run(ctx, corpus, query, authors)
+		found, err := review.Run(ctx, corpus, query, s.env.GivenBy)
 		grouped := review.Groups(found.Calls)
 		return found.Gaps, func() { s.groups, s.calls = grouped, len(found.Calls) }, err
 	})

@@ -45,21 +45,16 @@ func CopyID(_ screen.Env, to screen.Go) screen.Action {
 	return screen.Copy{What: "the session's id", Text: to.Row.ID}
 }
 
-// console is a source that knows where the Console shows a session.
-type console interface {
-	ConsoleLink(session model.SessionKey, event string) string
-}
-
 // CopyLink puts the Console's link to the session, or to one of its events, on the clipboard.
 func CopyLink(env screen.Env, to screen.Go) screen.Action {
-	source, knows := screen.Ability[console](env)
+	console := env.Sources().Console
 	switch {
 	case to.Row == nil:
 		return nil
-	case !knows || !to.Row.Hosted():
+	case console == nil || !to.Row.Hosted():
 		return screen.Fail{Err: errors.New("the Console shows only sessions of the hosted service")}
 	}
-	return screen.Copy{What: "the Console's link", Text: source.ConsoleLink(to.Row.Key(), to.Event)}
+	return screen.Copy{What: "the Console's link", Text: console.ConsoleLink(to.Row.Key(), to.Event)}
 }
 
 // warnFirst asks before a command that has a warning, and otherwise does it at once.

@@ -11,9 +11,7 @@ import (
 	"blaiseboard/ui/internal/screentest"
 )
 
-type runner struct{}
-
-func (runner) Log(model.SessionKey) model.Log { return nil }
+type runner struct{ screen.Remote }
 
 func (runner) Foretell(context.Context, model.SessionKey) model.Ending {
 	return model.Ending{Removes: []string{"the container", "node_modules"}, Keeps: []string{"the worktree, with 2 changed files"}}
@@ -21,7 +19,7 @@ func (runner) Foretell(context.Context, model.SessionKey) model.Ending {
 
 func TestNoEndCountsUntilWhatGoesIsOnTheScreen(t *testing.T) {
 	for _, route := range []screen.Route{control.End, bulk.End} {
-		s := screentest.New(t, screentest.Setup{Source: runner{}})
+		s := screentest.New(t, screentest.Setup{Sources: screen.Sources{Remote: runner{}}})
 		row := s.Emit("s", "idle end_turn", `blaise.environment {"environment":{"state":"active","plugs":[{"name":"blaise:docker"}]}}`)
 		row.Runner = true
 		s.HoldWork, s.Caveat = true, "uncommitted work is left in /w"

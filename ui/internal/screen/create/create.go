@@ -13,11 +13,6 @@ import (
 	"blaiseboard/ui/internal/screen"
 )
 
-// catalogue is a source that lists what a session can be made from.
-type catalogue interface {
-	Choices(ctx context.Context, source string) (agents, environments []model.Choice, err error)
-}
-
 // form fills in a command.
 type form struct {
 	env screen.Env
@@ -51,11 +46,11 @@ func (f *form) choose(title, noun string, choices []model.Choice, take func(id s
 func (f *form) takeSource(name string) screen.Action {
 	f.cmd.Session.Source = name
 	isRunner := slices.ContainsFunc(f.env.Health(), func(h model.Health) bool { return h.Name == name && h.Runner })
-	source, lists := screen.Ability[catalogue](f.env)
-	if !lists && isRunner {
+	source := f.env.Sources().Remote
+	if source == nil && isRunner {
 		return f.askPrompt() // A runner has a default agent.
 	}
-	if !lists {
+	if source == nil {
 		return screen.Fail{Err: errors.New("this source lists no agents to make a session with")}
 	}
 	// A placeholder dialog stays open while the lists load, so that they cannot pop up over a prompt that was opened

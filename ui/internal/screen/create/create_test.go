@@ -11,16 +11,14 @@ import (
 )
 
 // catalogue has two agents and one environment.
-type catalogue struct{}
-
-func (catalogue) Log(model.SessionKey) model.Log { return nil }
+type catalogue struct{ screen.Remote }
 
 func (catalogue) Choices(context.Context, string) (agents, environments []model.Choice, err error) {
 	return []model.Choice{{ID: "a1", Name: "coder"}, {ID: "a2", Name: "writer"}}, []model.Choice{{ID: "e1"}}, nil
 }
 
 func TestOnlyRealChoicesAreAskedAbout(t *testing.T) {
-	s := screentest.New(t, screentest.Setup{Height: 12, Source: catalogue{}})
+	s := screentest.New(t, screentest.Setup{Height: 12, Sources: screen.Sources{Remote: catalogue{}}})
 	s.Open(create.Open, screen.Go{})
 	s.Press("j")
 	s.Golden("agent")
@@ -38,7 +36,7 @@ func TestOnlyRealChoicesAreAskedAbout(t *testing.T) {
 }
 
 func TestAListThatComesAfterACancelOpensNothing(t *testing.T) {
-	s := screentest.New(t, screentest.Setup{Source: catalogue{}})
+	s := screentest.New(t, screentest.Setup{Sources: screen.Sources{Remote: catalogue{}}})
 	s.HoldWork = true
 	s.Open(create.Open, screen.Go{})
 	s.See("reading the agents")

@@ -13,13 +13,6 @@ import (
 
 const snoozeFor = 15 * time.Minute
 
-// dismisser is a desk that remembers dismissals. It does no I/O.
-type dismisser interface {
-	SetDismissed(item string, dismissed bool)
-}
-
-var errNoDismissals = errors.New("this board keeps no dismissals")
-
 func (s *list) toggleSnooze() screen.Action {
 	item := s.current
 	asItWas := screen.Snooze{Item: item.ID, Until: s.env.SnoozedUntil(item)}
@@ -32,11 +25,7 @@ func (s *list) toggleSnooze() screen.Action {
 }
 
 func (s *list) toggleDismissed() screen.Action {
-	desk, able := screen.Ability[dismisser](s.env)
-	if !able {
-		return screen.Fail{Err: errNoDismissals}
-	}
-	item := s.current
+	desk, item := s.env.Desk(), s.current
 	s.undo = setDismissed(desk, s.env.Dismissed(item), item.ID)
 	if s.env.Dismissed(item) {
 		desk.SetDismissed(item.ID, false)
@@ -53,10 +42,10 @@ func (s *list) isFailureToDismiss(item inbox.Item) bool {
 }
 
 func (s *list) dismissFailures() screen.Action {
-	desk, able := screen.Ability[dismisser](s.env)
-	if !able {
-		return screen.Fail{Err: errNoDismissals}
+	if s.env.Limits().NoDesk {
+		return screen.Fail{Err: errors.New("this board keeps no dismissals")}
 	}
+	desk := s.env.Desk()
 	var ids []string
 	for _, item := range s.env.Items() {
 		if s.isFailureToDismiss(item) {
@@ -69,7 +58,7 @@ func (s *list) dismissFailures() screen.Action {
 	return screen.All{screen.Recount{}, screen.Say("Dismissed " + humanize.Count(len(ids), "failure"))}
 }
 
-func setDismissed(desk dismisser, dismissed bool, ids ...string) func() screen.Action {
+func setDismissed(desk screen.Desk, dismissed bool, ids ...string) func() screen.Action {
 	return func() screen.Action {
 		for _, id := range ids {
 			desk.SetDismissed(id, dismissed)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"unicode/utf8"
 
-	"blaiseboard/model"
 	"blaiseboard/ui/internal/dialog"
 	"blaiseboard/ui/internal/render"
 	"blaiseboard/ui/internal/screen"
@@ -18,23 +17,16 @@ const (
 	maxLength = 300
 )
 
-// keeper is a desk that keeps notes. Its methods do no I/O.
-type keeper interface {
-	AddNote(r *model.Row, text string)
-	RemoveNotes(model.SessionKey)
-}
-
 // Open asks for a note. Nothing goes to the session, so a read-only board takes one too.
 func Open(env screen.Env, to screen.Go) screen.Action {
-	notes, able := screen.Ability[keeper](env)
 	switch {
 	case to.Row == nil:
 		return nil
-	case !able:
+	case env.Limits().NoDesk:
 		return screen.Fail{Err: errors.New("this board keeps no notes")}
 	}
 	name, help := render.QuotedTitle(to.Row), "It shows on the session and in the handover. The agent never sees it."
-	if len(env.Notes(to.Row.Key())) > 0 {
+	if len(env.Desk().Notes(to.Row.Key())) > 0 {
 		help += " A single " + removeAll + " removes the session's notes."
 	}
 	return dialog.Ask(dialog.Question{Title: "Note on " + name, Help: help, Verb: "add", Submit: func(d *dialog.Asker, text string) screen.Action {
@@ -46,10 +38,10 @@ func Open(env screen.Env, to screen.Go) screen.Action {
 		}
 		return screen.SendTyped{Then: func() screen.Action {
 			if text == removeAll {
-				notes.RemoveNotes(to.Row.Key())
+				env.Desk().RemoveNotes(to.Row.Key())
 				return screen.All{d.Finish(nil), screen.Say("Removed the notes on " + name)}
 			}
-			notes.AddNote(to.Row, text)
+			env.Desk().AddNote(to.Row, text)
 			return screen.All{d.Finish(nil), screen.Say("Added a note on " + name)}
 		}}
 	}})

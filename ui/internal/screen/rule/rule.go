@@ -22,11 +22,6 @@ import (
 
 var errCallChanged = errors.New("no rule was saved: the call has changed since it was read")
 
-// judge is a desk that counts the rules in force, when it says what a draft would answer.
-type judge interface {
-	WouldAnswer(draft rules.Rule, items []inbox.Item, now time.Time) []inbox.Item
-}
-
 type draft struct {
 	env     screen.Env
 	session model.SessionKey
@@ -111,14 +106,7 @@ func (s *draft) wouldAnswer(action keys.Action) []inbox.Item {
 	if !offered {
 		return nil
 	}
-	if desk, judges := screen.Ability[judge](s.env); judges {
-		return desk.WouldAnswer(rule, slices.Clone(s.waiting), s.env.Wall())
-	}
-	alone := rules.Compile(rule)
-	return slices.DeleteFunc(slices.Clone(s.waiting), func(item inbox.Item) bool {
-		_, answers := alone.Decide(item.Row, item.Call, s.env.Wall())
-		return !answers
-	})
+	return s.env.Desk().WouldAnswer(rule, s.waiting, s.env.Wall())
 }
 
 func (s *draft) passages() []render.Passage {

@@ -5,6 +5,9 @@ import (
 	"testing"
 	"time"
 
+	"blaiseboard/internal/operator/desk"
+	"blaiseboard/internal/operator/rules"
+	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
 	"blaiseboard/ui/internal/screen"
@@ -31,7 +34,9 @@ func TestARuleIsSavedOnlyByALoneKeyAfterTheWait(t *testing.T) {
 }
 
 func TestTheLikeCallsAreListedAndMustBeSeenFirst(t *testing.T) {
-	s := screentest.New(t, screentest.Setup{Height: 20})
+	attendant, err := desk.New(desk.Options{})
+	testkit.Must(t, err)
+	s := screentest.New(t, screentest.Setup{Height: 20, Desk: attendant})
 	row := s.Emit("s", screentest.Asks("c1", "go test .")...)
 	s.Emit("unlike", screentest.Asks("c1", "make deploy")...)
 	for i := range 13 {
@@ -47,10 +52,17 @@ func TestTheLikeCallsAreListedAndMustBeSeenFirst(t *testing.T) {
 	s.Tap("y")
 	s.Emit("latecomer", screentest.Asks("c1", "go test .")...)
 	s.Wait(screentest.Pause)
-	s.See("14 other waiting calls")
-	if len(s.Desk.Rules) > 0 {
-		t.Errorf("saved %+v", s.Desk.Rules)
-	}
+	s.See("14 other waiting calls", "Make this a rule?", "!Saved the rule")
+}
+
+func TestADraftPromisesNoAllowThatARuleInForceWouldDeny(t *testing.T) {
+	attendant, err := desk.New(desk.Options{Rules: []rules.Rule{{Verdict: model.Deny, Tool: "bash", Command: "go test *"}}})
+	testkit.Must(t, err)
+	s := screentest.New(t, screentest.Setup{Desk: attendant})
+	row := s.Emit("s", screentest.Asks("c1", "go test .")...)
+	s.Emit("like", screentest.Asks("c1", "go test .")...)
+	s.Open(rule.Open, screen.Go{Row: row, Call: row.Waiting[0], Done: func(model.Action) {}})
+	s.See("Saved as deny, it will also deny 1 other waiting call", "!also allow", "!also answer")
 }
 
 func TestADraftClosesWhenOtherInputComesUnderItsCall(t *testing.T) {

@@ -29,7 +29,7 @@ func TestTheTabsOnRealLogs(t *testing.T) {
 		for _, tool := range row.Tools {
 			calls += tool.Unasked + tool.Asked + tool.Blocked + tool.Other
 		}
-		s := screentest.New(t, screentest.Setup{Source: oneLog{log}, Width: 120, Height: 40})
+		s := screentest.New(t, screentest.Setup{Sources: screen.Sources{Logs: oneLog{log}}, Width: 120, Height: 40})
 		s.Put(row)
 		s.Open(session.Open, screen.Go{Row: row})
 		for _, name := range strings.Split("1 Conversation,2 Events,4 Files,5 Threads,6 Usage,3 Calls", ",") {

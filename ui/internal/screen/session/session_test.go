@@ -107,8 +107,14 @@ func TestALongLogShowsItsEndAtOnceAndSaysSo(t *testing.T) {
 
 // hosted is a source whose sub-agent has a log of its own.
 type hosted struct {
-	*screentest.Stage
+	screen.Remote
 	own model.Events
+}
+
+func (*hosted) Threads(context.Context, model.SessionKey) ([]model.Thread, error) { return nil, nil }
+
+func (*hosted) OutputFiles(context.Context, model.SessionKey) ([]model.OutputFile, error) {
+	return nil, nil
 }
 
 func (h *hosted) ThreadLog(context.Context, model.SessionKey, string) (model.Events, error) {
@@ -117,8 +123,7 @@ func (h *hosted) ThreadLog(context.Context, model.SessionKey, string) (model.Eve
 
 func TestACountSaysWhatItLeavesOutUntilTheThreadsAreRead(t *testing.T) {
 	source := &hosted{own: wiretest.Log("call r read allow secret.txt", "result r")}
-	s := screentest.New(t, screentest.Setup{Source: source})
-	source.Stage = s
+	s := screentest.New(t, screentest.Setup{Sources: screen.Sources{Remote: source}})
 	s.Open(session.Open, screen.Go{Row: s.Emit("s", "running", `session.thread_created thread=t {"agent_name":"scout"}`, "thread-running thread=t")})
 	for _, tab := range []string{"1", "2", "3", "4", "6", "5"} {
 		s.Press(tab)

@@ -20,15 +20,10 @@ const (
 	rescanEvery = 250 * time.Millisecond
 )
 
-// threadSource is a source that gives a sub-agent's own log.
-type threadSource interface {
-	ThreadLog(ctx context.Context, session model.SessionKey, thread string) (model.Events, error)
-}
-
 // threadLogs holds the sub-agents' logs that have been read.
 type threadLogs struct {
 	// source is nil where there is none.
-	source  threadSource
+	source  screen.Remote
 	read    map[string]*threadLog
 	reading map[string]bool
 	// endedAt is when the last read ended. A rest counts from there, so that slow reads do not run back to back.
@@ -57,8 +52,7 @@ func (l *threadLog) Events() model.Events {
 }
 
 func newThreadLogs(env screen.Env) *threadLogs {
-	source, _ := screen.Ability[threadSource](env)
-	return &threadLogs{source: source, read: map[string]*threadLog{}, reading: map[string]bool{}}
+	return &threadLogs{source: env.Sources().Remote, read: map[string]*threadLog{}, reading: map[string]bool{}}
 }
 
 func (l *threadLogs) isCurrent(thread *digest.Thread) bool {

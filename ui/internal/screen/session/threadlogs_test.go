@@ -52,7 +52,7 @@ func (l countedLog) Event(i int) model.Event {
 
 func openCountedScout(t *testing.T) *scanCounter {
 	source := &scanCounter{}
-	source.Stage = screentest.New(t, screentest.Setup{Source: source})
+	source.Stage = screentest.New(t, screentest.Setup{Sources: screen.Sources{Logs: source}})
 	openScout(source.Stage)
 	source.scans = 0
 	return source

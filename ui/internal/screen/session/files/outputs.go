@@ -15,12 +15,6 @@ import (
 	"blaiseboard/ui/internal/text"
 )
 
-// outputSource is a source that keeps the files which a session produced.
-type outputSource interface {
-	OutputFiles(ctx context.Context, session model.SessionKey) ([]model.OutputFile, error)
-	SaveOutputFile(ctx context.Context, session model.SessionKey, file, path string) (saved string, err error)
-}
-
 type outputs struct {
 	poll    tab.Poll
 	list    []model.OutputFile
@@ -30,8 +24,8 @@ type outputs struct {
 
 // Fetch lists the output files of a session on the hosted service.
 func (f *files) Fetch() screen.Action {
-	source, keeps := screen.Ability[outputSource](f.Env)
-	if !keeps || !f.Row.Hosted() || f.Thread != "" || !f.outputs.poll.Begin(f.Subject) {
+	source := f.Env.Sources().Remote
+	if source == nil || !f.Row.Hosted() || f.Thread != "" || !f.outputs.poll.Begin(f.Subject) {
 		return nil
 	}
 	key := f.Key
@@ -70,8 +64,8 @@ func plainName(name string) string {
 }
 
 func (f *files) askSave(file model.OutputFile) screen.Action {
-	source, keeps := screen.Ability[outputSource](f.Env)
-	if !keeps || !file.Downloadable {
+	source := f.Env.Sources().Remote
+	if source == nil || !file.Downloadable {
 		return screen.Fail{Err: errors.New("the service does not give out this file")}
 	}
 	key := f.Key

@@ -16,11 +16,6 @@ import (
 	"blaiseboard/ui/internal/tab"
 )
 
-// lister is a source that lists a session's threads, with what each has cost.
-type lister interface {
-	Threads(ctx context.Context, session model.SessionKey) ([]model.Thread, error)
-}
-
 type threads struct {
 	*tab.Subject
 	list *tab.List
@@ -53,8 +48,8 @@ func New(subject *tab.Subject, open func(thread string) screen.Action) tab.Tab {
 
 // Fetch lists the threads. A runner that has no such list is no problem, since its log has the rest.
 func (t *threads) Fetch() screen.Action {
-	source, lists := screen.Ability[lister](t.Env)
-	if !lists || len(t.Digest.Threads.List) == 0 || !t.poll.Begin(t.Subject) {
+	source := t.Env.Sources().Remote
+	if source == nil || len(t.Digest.Threads.List) == 0 || !t.poll.Begin(t.Subject) {
 		return nil
 	}
 	key, hosted := t.Key, t.Row.Hosted()

@@ -1,0 +1,81 @@
+package screen
+
+import (
+	"context"
+	"time"
+
+	"blaiseboard/internal/drill"
+	"blaiseboard/internal/operator/inbox"
+	"blaiseboard/internal/operator/rules"
+	"blaiseboard/internal/operator/search"
+	"blaiseboard/model"
+)
+
+// Sources is what stands behind the screens. All but Logs may be nil, and a screen then says what it cannot do.
+type Sources struct {
+	Logs    Logs
+	Authors Authors
+	Console Console
+	Remote  Remote
+	Archive Archive
+	Course  Course
+}
+
+// Logs gives a session's events, or nil for a session that it does not have.
+type Logs interface {
+	Log(model.SessionKey) model.Log
+}
+
+// Authors names the rule or person that gave the verdict on a call, or "" where that is not known.
+type Authors interface {
+	GivenBy(session model.SessionKey, call string) string
+}
+
+// Console knows where the Console shows a session, or one of its events.
+type Console interface {
+	ConsoleLink(session model.SessionKey, event string) string
+}
+
+// Remote is what only a live source can be asked. Each method makes a request, so call it from a [Work].
+type Remote interface {
+	// Choices lists what a session can be made from.
+	Choices(ctx context.Context, source string) (agents, environments []model.Choice, err error)
+	// Foretell says what ending a session would remove.
+	Foretell(context.Context, model.SessionKey) model.Ending
+	Threads(context.Context, model.SessionKey) ([]model.Thread, error)
+	ThreadLog(ctx context.Context, session model.SessionKey, thread string) (model.Events, error)
+	OutputFiles(context.Context, model.SessionKey) ([]model.OutputFile, error)
+	SaveOutputFile(ctx context.Context, session model.SessionKey, file, path string) (saved string, err error)
+}
+
+// Archive keeps sessions where they can be searched quickly, and with their source down.
+type Archive interface {
+	Corpus(ctx context.Context, includes func(model.SessionKey) bool) (corpus search.Corpus, caughtUp bool)
+	// TakeNotice gives news for the operator that is no error, or "".
+	TakeNotice() string
+}
+
+// Course keeps a trainer's bookmarks. All but SessionOf use the disk.
+type Course interface {
+	Bookmarks() ([]drill.Bookmark, error)
+	// Offered returns the recorded verdicts that are not labels yet.
+	Offered(saved []drill.Bookmark) []drill.Bookmark
+	SaveBookmark(drill.Bookmark) error
+	RemoveBookmark(drill.Bookmark) error
+	// SessionOf names a bookmark's session, and gives its title.
+	SessionOf(drill.Bookmark) (model.SessionKey, string)
+}
+
+// Desk is what a screen may ask of the operator's desk. None of it does I/O.
+type Desk interface {
+	Unseen(*model.Row) bool
+	SnoozedUntil(item string) time.Time
+	Dismissed(item string) bool
+	SetDismissed(item string, dismissed bool)
+	// Notes returns the notes on a session, oldest first.
+	Notes(model.SessionKey) []string
+	AddNote(r *model.Row, text string)
+	RemoveNotes(model.SessionKey)
+	// WouldAnswer returns the waiting calls that a draft would answer, beside the rules in force.
+	WouldAnswer(draft rules.Rule, items []inbox.Item, now time.Time) []inbox.Item
+}
