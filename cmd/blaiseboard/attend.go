@@ -60,7 +60,7 @@ func (plan attendance) attend(ctx context.Context, work foreground) error {
 		options.Archive = archiveFor(plan.paths, plan.config, plan.tell)
 	}
 	options.OnCommand = asDecisions(func(d decisions.Decision) {
-		attendant.Decided(d)
+		attendant.Authors.Add(d)
 		if plan.journal != nil {
 			plan.journal.decided(d)
 		}
@@ -98,12 +98,7 @@ func (plan attendance) attend(ctx context.Context, work foreground) error {
 func (plan attendance) deskOptions(log *decisions.Writer) desk.Options {
 	options := desk.Options{Silence: plan.config.Silence, Alert: plan.alert, User: userName(), Masking: plan.masking}
 	for _, s := range plan.sources {
-		if s.Local {
-			options.LocalSources = append(options.LocalSources, s.Name)
-		}
-		if log != nil {
-			options.Sources = append(options.Sources, deskSource(s))
-		}
+		options.Sources = append(options.Sources, deskSource(s))
 	}
 	if j := plan.journal; j != nil {
 		options.OnDuty, options.OnNotice, options.OnProblem = j.duty, j.notice, j.warn
@@ -124,7 +119,7 @@ func (plan attendance) deskOptions(log *decisions.Writer) desk.Options {
 }
 
 func deskSource(s sources.Source) desk.Source {
-	return desk.Source{Name: s.Name, URL: s.URL, Account: s.Account()}
+	return desk.Source{Name: s.Name, ID: s.ID, Local: s.Local, URL: s.URL, Account: s.Account(), Project: s.Project, Namesakes: s.Namesakes}
 }
 
 // followRunners adds each runner that starts to a board and its desk, until ctx ends.

@@ -10,6 +10,7 @@ import (
 	"blaiseboard/internal/demo"
 	"blaiseboard/internal/setup/discovery"
 	"blaiseboard/internal/setup/sources"
+	"blaiseboard/model"
 )
 
 func demoCommand() *cobra.Command {
@@ -53,7 +54,7 @@ func demoBoard(cmd *cobra.Command, options demo.Options) error {
 		return err
 	}
 	defer server.Close()
-	source := sources.Source{Name: "demo", URL: server.URL, Key: server.Token, Runner: true}
+	source := sources.Source{Name: "demo", ID: model.UnstatedRunnerID(server.URL), URL: server.URL, Key: server.Token, Runner: true}
 	source.Rate, _ = cmd.Flags().GetInt("rate")
 	return showBoard(cmd, cfg, []sources.Source{source}, false)
 }

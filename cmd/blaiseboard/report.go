@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,6 +14,7 @@ import (
 	"blaiseboard/internal/operator/desk"
 	"blaiseboard/internal/operator/rules"
 	"blaiseboard/internal/setup/config"
+	"blaiseboard/model"
 )
 
 func reportCommand() *cobra.Command {
@@ -34,11 +36,17 @@ If a source cannot be read, the report says so, and it exits 1. Secrets are mask
 			}
 			defer board.Close()
 			handover := decisions.Handover{Now: time.Now(), Since: since, Silence: board.config.Silence, Redact: maskingOf(cmd, board.config)}
+			// What belongs to no source belongs to all of them, and what an earlier release stored has only a name.
+			leavesOut := func(name string, id model.SourceID) bool {
+				only := board.sources[0]
+				isIts := id == only.ID || id.MayBe(only.ID) && (name == "" || strings.EqualFold(name, only.Name))
+				return chosen.Name != "" && !isIts
+			}
 			if handover.Decisions, err = decisions.Read(chosen.paths.Decisions, since, warn); err != nil {
 				return err
 			}
 			handover.Decisions = slices.DeleteFunc(handover.Decisions, func(d decisions.Decision) bool {
-				return chosen.leavesOut(d.Source)
+				return leavesOut(d.Source, d.SourceID)
 			})
 			var rowsErr, runsErr error
 			handover.Rows, rowsErr = board.ReadAll(context.Background())
@@ -46,7 +54,10 @@ If a source cannot be read, the report says so, and it exits 1. Secrets are mask
 				handover.FailedRuns, runsErr = board.FailedRuns(context.Background())
 			}
 			handover.LeftOut = chosen.leftOut()
-			deskErr := readDesk(chosen, board.config.Rules, &handover)
+			deskErr := readDesk(chosen.paths, &handover)
+			handover.Rules = slices.Concat(board.config.Rules, handover.Rules)
+			handover.Rules = slices.DeleteFunc(handover.Rules, func(r rules.Rule) bool { return leavesOut(r.Source, r.SourceID) })
+			handover.Notes = slices.DeleteFunc(handover.Notes, func(n decisions.Note) bool { return leavesOut(n.Source, n.SourceID) })
 			handover.Missing = errors.Join(rowsErr, runsErr, deskErr)
 			_, err = fmt.Print(handover.Markdown())
 			return errors.Join(err, handover.Missing)
@@ -56,14 +67,13 @@ If a source cannot be read, the report says so, and it exits 1. Secrets are mask
 	return withNoRedact(cmd)
 }
 
-// readDesk adds the notes and the rules to a handover.
-func readDesk(chosen selection, written []rules.Rule, handover *decisions.Handover) error {
-	attendant, err := desk.New(desk.Options{MarksPath: chosen.paths.Marks, DraftsPath: chosen.paths.Drafts, LoadRules: config.LoadDrafts, OnProblem: warn})
-	var drafts []rules.Rule
-	if err == nil {
-		handover.Notes = slices.DeleteFunc(attendant.AllNotes(), func(n decisions.Note) bool { return chosen.leavesOut(n.Source) })
-		drafts, err = attendant.Drafts()
+// readDesk adds the notes and the drafted rules to a handover.
+func readDesk(paths config.Paths, handover *decisions.Handover) error {
+	attendant, err := desk.New(desk.Options{MarksPath: paths.Marks, DraftsPath: paths.Drafts, LoadRules: config.LoadDrafts, OnProblem: warn})
+	if err != nil {
+		return err
 	}
-	handover.Rules = slices.DeleteFunc(slices.Concat(written, drafts), func(r rules.Rule) bool { return chosen.leavesOut(r.Source) })
+	handover.Notes = attendant.AllNotes()
+	handover.Rules, err = attendant.Drafts()
 	return err
 }

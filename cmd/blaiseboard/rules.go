@@ -106,7 +106,7 @@ func writeTrials(out io.Writer, trials []rules.Trial, unmatched []rules.Rule, as
 
 func describeRule(r rules.Rule) string {
 	text := fmt.Sprintf("%q: %s %s", r.Name, r.Verdict, strings.TrimSpace(r.Tool+" "+r.Command+r.Path))
-	if !r.Expires.IsZero() && r.Expires.Before(time.Now()) {
+	if r.Expired(time.Now()) {
 		text += " (expired)"
 	}
 	return text

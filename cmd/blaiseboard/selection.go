@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -69,7 +68,7 @@ func (s selection) feedOptions(all []sources.Source) (feed.Options, error) {
 
 func feedSource(s sources.Source) feed.Source {
 	source := feed.Source{
-		Name: s.Name, URL: s.URL, Key: s.Key, FetchKey: s.FetchKey, KeyName: s.KeyName,
+		Name: s.Name, ID: s.ID, URL: s.URL, Key: s.Key, FetchKey: s.FetchKey, KeyName: s.KeyName,
 		OAuth: s.OAuth, Workspace: s.Workspace, Headers: s.Headers, Rate: s.Rate, Runner: s.Runner,
 	}
 	if s.Stopped != nil {
@@ -112,11 +111,6 @@ func (s selection) leftOut() (phrases []string) {
 		phrases = append(phrases, "sessions of any source but --source "+s.Name)
 	}
 	return phrases
-}
-
-// leavesOut reports whether --source names another source. An item with no source belongs to all of them.
-func (s selection) leavesOut(source string) bool {
-	return s.Name != "" && source != "" && !strings.EqualFold(source, s.Name)
 }
 
 // limitingFlags names the flags that stop this process from acting on all of a source's sessions, or is "" if none does.

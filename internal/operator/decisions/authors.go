@@ -20,15 +20,32 @@ import (
 // learns that from the decision log or a recording. The zero value is ready, and safe for concurrent use.
 type Authors struct {
 	mu     sync.Mutex
-	byCall map[callKey]string
+	byCall map[callKey][]verdict
+	// sources holds the identity for each name that is known.
+	sources map[string]model.SourceID
 
 	following sync.Mutex
 	// followed is how many bytes of the decision log have been read.
 	followed int64
 }
 
-// callKey leaves out the source, since two boards may know one source by different names.
+// callKey leaves the source to the verdict, since a recording and the log of an earlier release give no identity.
 type callKey struct{ session, call string }
+
+type verdict struct {
+	source model.SourceID
+	author string
+}
+
+// Identify says which source a name stands for. The verdicts of other sources are then not taken for its own.
+func (a *Authors) Identify(name string, id model.SourceID) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.sources == nil {
+		a.sources = map[string]model.SourceID{}
+	}
+	a.sources[name] = id
+}
 
 // Add records a decision. Only a verdict that the platform accepted counts. If a call has two, the first counts.
 func (a *Authors) Add(d Decision) {
@@ -42,10 +59,10 @@ func (a *Authors) Add(d Decision) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.byCall == nil {
-		a.byCall = map[callKey]string{}
+		a.byCall = map[callKey][]verdict{}
 	}
 	key := callKey{d.Session, d.Call}
-	a.byCall[key] = cmp.Or(a.byCall[key], author)
+	a.byCall[key] = append(a.byCall[key], verdict{d.SourceID, author})
 }
 
 // GivenBy returns the words that follow "allowed by" or "denied by": `rule "cart edits"`, a user's
@@ -53,7 +70,12 @@ func (a *Authors) Add(d Decision) {
 func (a *Authors) GivenBy(session model.SessionKey, call string) string {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.byCall[callKey{session.ID, call}]
+	for _, v := range a.byCall[callKey{session.ID, call}] {
+		if v.source.MayBe(a.sources[session.Source]) {
+			return v.author
+		}
+	}
+	return ""
 }
 
 // Follow takes in what the decision log has gained since the last call, from this board or any other.

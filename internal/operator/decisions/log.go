@@ -36,16 +36,18 @@ type Decision struct {
 	Version int       `json:"version"`
 	At      time.Time `json:"at"`
 	// Who is the user who ran the board, and Rule the rule that acted for them, if one did.
-	Who     string          `json:"who"`
-	Rule    string          `json:"rule,omitempty"`
-	Action  model.Action    `json:"action"`
-	Source  string          `json:"source"`
-	Session string          `json:"session"`
-	Title   string          `json:"title,omitempty"`
-	Call    string          `json:"call,omitempty"`
-	Tool    string          `json:"tool,omitempty"`
-	Input   json.RawMessage `json:"input,omitempty"`
-	Text    string          `json:"text,omitempty"`
+	Who    string       `json:"who"`
+	Rule   string       `json:"rule,omitempty"`
+	Action model.Action `json:"action"`
+	Source string       `json:"source"`
+	// SourceID is absent from the lines of earlier releases.
+	SourceID model.SourceID  `json:"source_id,omitempty"`
+	Session  string          `json:"session"`
+	Title    string          `json:"title,omitempty"`
+	Call     string          `json:"call,omitempty"`
+	Tool     string          `json:"tool,omitempty"`
+	Input    json.RawMessage `json:"input,omitempty"`
+	Text     string          `json:"text,omitempty"`
 	// Option is the one that an allow picked, where the call was a question.
 	Option string `json:"option,omitempty"`
 	// NotShown is how many bytes of the input had not been on the screen when it was allowed.
@@ -56,10 +58,21 @@ type Decision struct {
 	Error   string       `json:"error,omitempty"`
 }
 
+// Note is what an operator wrote about a session, for whoever comes next.
+type Note struct {
+	At       time.Time      `json:"at"`
+	Who      string         `json:"who"`
+	Source   string         `json:"source"`
+	SourceID model.SourceID `json:"source_id,omitempty"`
+	Session  string         `json:"session"`
+	Title    string         `json:"title,omitempty"`
+	Text     string         `json:"text"`
+}
+
 // Of describes a command, given its row as it was before.
 func Of(cmd model.Command, before *model.Row, err error, who string, at time.Time) Decision {
 	d := Decision{
-		Version: version, At: at.UTC(), Who: who, Rule: cmd.Rule, Action: cmd.Action, Source: before.Source,
+		Version: version, At: at.UTC(), Who: who, Rule: cmd.Rule, Action: cmd.Action, Source: before.Source, SourceID: before.SourceID,
 		Session: before.ID, Title: before.Title, Call: cmd.Call, Text: cmd.Text, Option: cmd.Option, NotShown: cmd.NotShown, Outcome: Confirmed,
 	}
 	if call, found := before.Awaited(cmd.Call); found {

@@ -23,20 +23,22 @@ const (
 
 // announcer decides which items are news, and offers them to a courier for each channel. Only Run uses it.
 type announcer struct {
-	*Desk
+	marks    *Marks
+	duties   *Duties
+	problems *Problems
 	couriers []*notices.Courier
 	// firstSeen holds when this process first saw each item that is still there.
 	firstSeen map[string]time.Time
 }
 
-func newAnnouncer(d *Desk) *announcer {
-	options, dir := d.options, ""
+func newAnnouncer(options Options, marks *Marks, duties *Duties, problems *Problems) *announcer {
+	dir := ""
 	if options.MarksPath != "" {
 		dir = filepath.Join(filepath.Dir(options.MarksPath), "announced")
 	}
-	a := &announcer{Desk: d}
+	a := &announcer{marks: marks, duties: duties, problems: problems}
 	add := func(channel notices.Channel) {
-		a.couriers = append(a.couriers, notices.NewCourier(channel, dir, d.Complain))
+		a.couriers = append(a.couriers, notices.NewCourier(channel, dir, problems.Complain))
 	}
 	if options.Alert != nil {
 		add(notices.Terminal(options.Masking, options.Alert))
@@ -50,15 +52,6 @@ func newAnnouncer(d *Desk) *announcer {
 	return a
 }
 
-// sharedID is an item's id in every process, whatever each calls its source.
-func (d *Desk) sharedID(item inbox.Item) string {
-	source, known := d.sources[item.Row.Source]
-	if !known {
-		return item.ID
-	}
-	return source.address + strings.TrimPrefix(item.ID, item.Row.Source)
-}
-
 // announce takes every item that is left for a person. ruled holds the ids of the calls that a rule is expected to answer.
 func (a *announcer) announce(items []inbox.Item, ruled map[string]bool, now time.Time) {
 	firstSeen := make(map[string]time.Time, len(items))
@@ -70,7 +63,7 @@ func (a *announcer) announce(items []inbox.Item, ruled map[string]bool, now time
 			a.adoptOldMark(item)
 		}
 		firstSeen[item.ID] = seen
-		if now.Sub(seen) >= a.waitFor(item, ruled[item.ID]) && !a.Dismissed(item.ID) {
+		if now.Sub(seen) >= a.waitFor(item, ruled[item.ID]) && !a.marks.Dismissed(item.ID) {
 			news = append(news, a.notice(item))
 		}
 	}
@@ -84,7 +77,7 @@ func (a *announcer) waitFor(item inbox.Item, ruled bool) time.Duration {
 	switch {
 	case !item.Row.Link.Current():
 		return catchUpWait
-	case a.Acts(item.Row.Source):
+	case a.duties.Acts(item.Row.Source):
 		return 0
 	case ruled:
 		return ruleWait
@@ -93,11 +86,11 @@ func (a *announcer) waitFor(item inbox.Item, ruled bool) time.Duration {
 }
 
 func (a *announcer) notice(item inbox.Item) notices.Notice {
-	if source, known := a.sources[item.Row.Source]; known && item.Kind == inbox.Blind {
+	if source := a.marks.sources.named(item.Row.Source).ID; source != "" && item.Kind == inbox.Blind {
 		// Each process has its own time for the start of an outage, and so its own id.
-		return notices.Notice{Item: item, Key: source.identity + "/" + string(inbox.Blind), After: item.Since}
+		return notices.Notice{Item: item, Key: string(source) + "/" + string(inbox.Blind), After: item.Since}
 	}
-	return notices.Notice{Item: item, Key: a.sharedID(item)}
+	return notices.Notice{Item: item, Key: a.marks.sources.stored(item.ID)}
 }
 
 // withoutOldFailures spares a first start the failures of a workspace's whole past. Nothing waits on those.
@@ -105,7 +98,8 @@ func (a *announcer) withoutOldFailures(all []notices.Notice, channel string) []n
 	kept := make([]notices.Notice, 0, len(all))
 	for _, n := range all {
 		if n.IsOver() && !n.Since.IsZero() {
-			first := read(a.store, func(m *marks) time.Time { return m.Watched[watchKey(a.sources[n.Row.Source].identity, channel)] })
+			key := watchKey(string(a.marks.sources.named(n.Row.Source).ID), channel)
+			first := read(a.marks.shared, func(m *marks) time.Time { return m.Watched[key] })
 			if n.Since.Add(oldFailure).Before(first) {
 				continue
 			}
@@ -115,12 +109,15 @@ func (a *announcer) withoutOldFailures(all []notices.Notice, channel string) []n
 	return kept
 }
 
-// adoptOldMark gives a receipt to an item that an earlier release announced. Version 1 of the file used the item's own id.
+// adoptOldMark gives a receipt to an item that an earlier release announced, and kept a mark or a receipt of its own for.
 func (a *announcer) adoptOldMark(item inbox.Item) {
-	if read(a.store, func(m *marks) bool { return m.Announced[a.sharedID(item)].IsZero() && m.Announced[item.ID].IsZero() }) {
-		return
-	}
+	notice := a.notice(item)
+	marked := read(a.marks.shared, func(m *marks) bool { return !m.Announced[notice.Key].IsZero() })
+	former := notice
+	former.Key = a.marks.sources.named(item.Row.Source).formerAddress() + strings.TrimPrefix(item.ID, item.Row.Source)
 	for _, courier := range a.couriers {
-		a.complainOnce("what was announced cannot be saved", courier.Adopt(a.notice(item)))
+		if marked || courier.HasTold(former) {
+			a.problems.complainOnce("what was announced cannot be saved", courier.Adopt(notice))
+		}
 	}
 }

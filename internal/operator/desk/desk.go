@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"slices"
 	"sync"
 	"time"
 
@@ -36,8 +35,6 @@ type Options struct {
 	LoadRules  func(path string) ([]rules.Rule, error)
 	// SaveRule, if set, keeps a drafted rule for later runs.
 	SaveRule func(rules.Rule) error
-	// LocalSources names the runners of this machine, whose sessions' files a rule can read.
-	LocalSources []string
 	// CheckLog, if set, says why the decision log cannot be written. No rule acts while it does.
 	CheckLog func() error
 	// LogPath, if set, is the decision log, from which the desk learns who gave each verdict.
@@ -64,56 +61,60 @@ type Options struct {
 // batchEvery bounds how often the desk checks the rows, whatever the rate of events.
 const batchEvery = 100 * time.Millisecond
 
-// Desk is safe for concurrent use.
+// Desk runs its parts on one board, and shows the screens what each of them offers. It is safe for concurrent use.
 type Desk struct {
-	options Options
-	working sync.WaitGroup
-	authors decisions.Authors
-	store   *store
-	written *rules.Set
-	// sources and duties go by a source's name. They are empty where nothing is kept.
-	sources map[string]sourceIDs
-	duties  map[string]*duty
-	// seeking guards the duties' locks, and aside, which is set while the desk takes none.
-	seeking sync.Mutex
-	aside   bool
+	*Marks
+	*Duties
+	*Rulebook
+	*Problems
+	decisions.Authors
 
-	// Only Run touches these. failing holds the complaints that have been made, and whose cause has not passed.
-	judge     judge
+	sources   *roster
+	answerer  *answerer
 	announcer *announcer
-	failing   map[string]bool
-	// drafted holds the rules of each file of drafts, as it last parsed.
-	drafted map[string][]rules.Rule
-
-	mu          sync.Mutex
-	rules       *rules.Set
-	draftStamps []fileStamp
-	standsBy    map[string]bool
-	// added holds the sources that Run has yet to take up.
-	added []Source
-	// tried holds the calls that a rule has sent an answer for: true unless that failed.
-	tried   map[string]bool
-	problem string
+	logPath   string
+	silence   time.Duration
 }
 
 // New opens a desk.
 func New(options Options) (*Desk, error) {
-	d := &Desk{
-		options: options, written: rules.Compile(options.Rules...),
-		sources: map[string]sourceIDs{}, duties: map[string]*duty{}, failing: map[string]bool{},
-		standsBy: map[string]bool{}, tried: map[string]bool{}, drafted: map[string][]rules.Rule{},
-	}
-	d.rules = d.written
-	d.store = &store{path: options.MarksPath, marks: newMarks(), complain: d.Complain}
+	d := &Desk{Problems: &Problems{tell: options.OnProblem}, sources: &roster{}, logPath: options.LogPath, silence: options.Silence}
+	var kept store
 	if options.MarksPath != "" {
-		if err := d.store.open(); err != nil {
-			return nil, err
-		}
+		kept = &fileStore{path: options.MarksPath, complain: d.Complain}
 	}
-	d.announcer, d.added = newAnnouncer(d), slices.Clone(options.Sources)
-	d.takeUpAdded()
-	d.complainOnce(marksFailure, d.store.sync())
+	shared, err := openReplica(kept)
+	if err != nil {
+		return nil, err
+	}
+	d.Marks = &Marks{shared: shared, sources: d.sources, user: options.User}
+	d.Duties = newDuties(kept, options, d.Problems)
+	d.Rulebook = newRulebook(options, shared, d.sources, d.Problems)
+	d.answerer = &answerer{
+		book: d.Rulebook, duties: d.Duties, shared: shared, sources: d.sources, problems: d.Problems,
+		checkLog: options.CheckLog, tried: map[string]bool{},
+	}
+	d.announcer = newAnnouncer(options, d.Marks, d.Duties, d.Problems)
+	for _, source := range options.Sources {
+		d.AddSource(source)
+	}
+	d.complainOnce(marksFailure, shared.sync())
 	return d, nil
+}
+
+// AddSource gives the desk one more source, or replaces the one of that name. Call it before the board shows that source's rows.
+func (d *Desk) AddSource(source Source) {
+	now := time.Now()
+	d.Marks.shared.change(func(m *marks) {
+		m.migrate(source)
+		for _, courier := range d.announcer.couriers {
+			m.watch(source, courier.Name, now)
+		}
+	})
+	d.sources.add(source)
+	d.Identify(source.Name, source.ID)
+	d.Duties.add(source)
+	d.reload()
 }
 
 const marksFailure = "snoozes, dismissals and notes cannot be saved"
@@ -124,30 +125,30 @@ func (d *Desk) Run(ctx context.Context, board Board) (err error) {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())
 		}
-		err = errors.Join(err, d.leaveDuties())
+		err = errors.Join(err, d.Duties.leave())
 	}()
+	var telling sync.WaitGroup
 	for _, courier := range d.announcer.couriers {
-		d.working.Go(func() { courier.Run(ctx) })
+		telling.Go(func() { courier.Run(ctx) })
 	}
-	d.judge.around = func(item inbox.Item) rules.Surroundings { return d.surroundings(ctx, board, item) }
 	rows := inboxRows{}
 	tick := time.NewTicker(time.Second)
 	defer tick.Stop()
 	for sought := (time.Time{}); ctx.Err() == nil; {
 		update := board.Update()
 		rows.apply(update, time.Now())
-		if d.takeUpAdded() || time.Since(sought) > dutyEvery {
+		if time.Since(sought) > dutyEvery {
 			sought = time.Now()
-			d.updateDuties(update.Sources)
+			d.Duties.update(update.Sources)
 		}
-		d.complainOnce(marksFailure, d.store.sync())
+		d.complainOnce(marksFailure, d.Marks.shared.sync())
 		d.followDrafts()
 		began := time.Now()
 		d.look(ctx, board, rows, update)
 		// A look goes through the whole inbox, so with thousands of items it must be rarer.
 		pause := min(max(batchEvery, 10*time.Since(began)), time.Second)
-		if d.options.LogPath != "" {
-			_ = d.authors.Follow(d.options.LogPath) // With no log to read, verdicts only go without a name.
+		if d.logPath != "" {
+			_ = d.Follow(d.logPath) // With no log to read, verdicts only go without a name.
 		}
 		select {
 		case <-board.Changed():
@@ -159,8 +160,9 @@ func (d *Desk) Run(ctx context.Context, board Board) (err error) {
 		case <-ctx.Done():
 		}
 	}
-	d.working.Wait()
-	if err := d.store.lastSync(); err != nil {
+	telling.Wait()
+	d.answerer.sending.Wait()
+	if err := d.Marks.shared.lastSync(); err != nil {
 		return fmt.Errorf("%s: %w", marksFailure, err)
 	}
 	return nil
@@ -170,40 +172,9 @@ func (d *Desk) Run(ctx context.Context, board Board) (err error) {
 func (d *Desk) look(ctx context.Context, board Board, rows inboxRows, update model.Update) {
 	now := time.Now()
 	items := inbox.Sources(inbox.Runs(nil, update.FailedRuns), update.Sources)
-	items = rows.items(items, now, d.options.Silence)
+	items = rows.items(items, now, d.silence)
 	inbox.Sort(items)
 	d.renewDismissals(items, now)
-	left, ruled := d.applyRules(ctx, board, items, now)
+	left, ruled := d.answerer.apply(ctx, board, items, now)
 	d.announcer.announce(left, ruled, now)
-}
-
-// complainOnce complains when something begins to fail, and not again until it has worked.
-func (d *Desk) complainOnce(what string, err error) {
-	if !d.failing[what] {
-		d.Complain(what, err)
-	}
-	d.failing[what] = err != nil
-}
-
-// Complain puts an error on the screen. It does nothing for a nil error.
-func (d *Desk) Complain(what string, err error) {
-	if err == nil {
-		return
-	}
-	problem := what + ": " + err.Error()
-	if d.options.OnProblem != nil {
-		d.options.OnProblem(problem)
-	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.problem = problem
-}
-
-// TakeProblem returns the last complaint, once.
-func (d *Desk) TakeProblem() string {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	problem := d.problem
-	d.problem = ""
-	return problem
 }

@@ -285,7 +285,7 @@ func TestFrozenSampleOpensWhole(t *testing.T) {
 
 func TestNewerMarksAreRefusedAndLeftUntouched(t *testing.T) {
 	t.Parallel()
-	const newer = `{"version":3,"seen":[]}`
+	const newer = `{"version":4,"seen":[]}`
 	options := desk.Options{MarksPath: marksFile(t)}
 	running := start(t, options)
 	// In one step, as a newer release would. The running desk would take a half-written file for a torn one.
@@ -293,7 +293,7 @@ func TestNewerMarksAreRefusedAndLeftUntouched(t *testing.T) {
 	running.Snooze("x", time.Now())
 	_, opening := desk.New(options)
 	for _, err := range []error{opening, running.stop()} {
-		if err == nil || !strings.HasSuffix(err.Error(), "has version 3: upgrade blaiseboard") || testkit.Read(t, options.MarksPath) != newer {
+		if err == nil || !strings.HasSuffix(err.Error(), "has version 4: upgrade blaiseboard") || testkit.Read(t, options.MarksPath) != newer {
 			t.Errorf("got %v", err)
 		}
 	}

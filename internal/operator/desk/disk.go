@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"blaiseboard/internal/operator/rules"
 )
 
 // maxDigested bounds a file that is digested, since a verdict waits for that.
@@ -56,4 +58,12 @@ func (l LocalDisk) RealPath(name string) (string, error) {
 	}
 	target, err = l.RealPath(parent)
 	return filepath.Join(target, last), err
+}
+
+// disk is nil for a source that is not on this machine.
+func (s Source) disk() rules.Disk {
+	if !s.Local {
+		return nil
+	}
+	return LocalDisk{}
 }

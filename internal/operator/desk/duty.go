@@ -1,12 +1,10 @@
 package desk
 
 import (
-	"crypto/sha256"
 	"errors"
-	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"blaiseboard/internal/sys/lease"
@@ -15,26 +13,6 @@ import (
 
 // dutyEvery is the least time between two tries for a lock. A desk at rest tries once a second.
 const dutyEvery = time.Second / 2
-
-// Source identifies a source that a desk may act on.
-type Source struct {
-	Name, URL string
-	// Account tells apart the sources at one URL, such as two workspaces. Only its hash is stored.
-	Account string
-}
-
-func digest(parts ...string) string {
-	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
-	return fmt.Sprintf("%x", sum[:8])
-}
-
-// address is the same in every process, whatever each calls the source.
-func (s Source) address() string {
-	url := strings.ToLower(strings.TrimRight(s.URL, "/"))
-	return digest(strings.Replace(url, "://localhost:", "://127.0.0.1:", 1))
-}
-
-func (s Source) identity() string { return digest(s.address(), s.Account) }
 
 // duty decides which desk acts on one source.
 //
@@ -45,11 +23,9 @@ type duty struct {
 	partial           bool
 }
 
-func newDuty(dir string, source Source, part string) *duty {
-	stem := filepath.Join(dir, source.identity())
-	return &duty{
-		main: line{stem: stem}, part: line{stem: stem + "-" + digest(part)}, blind: line{stem: stem + "-blind"}, partial: part != "",
-	}
+func newDuty(kept store, source model.SourceID, part string) *duty {
+	lineOf := func(suffix string) line { return line{store: kept, stem: string(source) + suffix} }
+	return &duty{main: lineOf(""), part: lineOf("-" + digest(part)), blind: lineOf("-blind"), partial: part != ""}
 }
 
 // seek reports whether this desk is to act now.
@@ -83,13 +59,14 @@ func (u *duty) leaveAllBut(kept *line) error {
 
 // line is a row of leases. A desk takes the first whose holder is not stuck, so any number may be suspended.
 type line struct {
+	store  store
 	stem   string
-	leases []*lease.Lease
+	leases []holdable
 }
 
-func (l *line) at(place int) *lease.Lease {
+func (l *line) at(place int) holdable {
 	if place == len(l.leases) {
-		l.leases = append(l.leases, lease.New(l.stem+strings.Repeat("+", place)+".lock"))
+		l.leases = append(l.leases, l.store.lease(l.stem+strings.Repeat("+", place)))
 	}
 	return l.leases[place]
 }
@@ -120,65 +97,115 @@ func (l *line) leaveFrom(place int) error {
 	return errors.Join(errs...)
 }
 
-// updateDuties takes up the sources that are free, and gives up those that another desk should have.
-func (d *Desk) updateDuties(health []model.Health) {
+// Duties says which sources this desk acts on. Where nothing is kept, that is all of them.
+type Duties struct {
+	store    store
+	part     string
+	onChange func(source string, acts bool)
+	problems *Problems
+
+	// seeking guards bySource with its leases, and aside, which is set while the desk takes none.
+	seeking  sync.Mutex
+	bySource map[string]*duty
+	aside    bool
+
+	mu sync.Mutex
+	// standings goes by a source's name, as bySource does.
+	standings map[string]standing
+}
+
+type standing int
+
+const (
+	unshared standing = iota
+	undecided
+	acting
+	standingBy
+)
+
+func newDuties(kept store, options Options, problems *Problems) *Duties {
+	return &Duties{
+		store: kept, part: options.Part, onChange: options.OnDuty, problems: problems,
+		bySource: map[string]*duty{}, standings: map[string]standing{},
+	}
+}
+
+func (d *Duties) add(source Source) {
+	if d.store == nil {
+		return
+	}
+	d.seeking.Lock()
+	defer d.seeking.Unlock()
+	d.stand(source.Name, undecided)
+	if earlier := d.bySource[source.Name]; earlier != nil {
+		_ = earlier.leaveAllBut(nil) // The others then take over a little later.
+	}
+	d.bySource[source.Name] = newDuty(d.store, source.ID, d.part)
+}
+
+func (d *Duties) stand(source string, now standing) (changed bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	changed = d.standings[source] != now
+	d.standings[source] = now
+	return changed
+}
+
+// update takes up the sources that are free, and gives up those that another desk should have.
+func (d *Duties) update(health []model.Health) {
 	d.seeking.Lock()
 	defer d.seeking.Unlock()
 	if d.aside {
 		return
 	}
-	for name, u := range d.duties {
+	for name, u := range d.bySource {
 		down := slices.ContainsFunc(health, func(h model.Health) bool { return h.Name == name && h.Problem != "" })
 		acts, err := u.seek(!down)
-		d.complainOnce("the shared lock cannot be used, so this process acts on "+name+" even if another does too", err)
-		acts = acts || err != nil
-		d.mu.Lock()
-		stoodBy, known := d.standsBy[name]
-		d.standsBy[name] = !acts
-		d.mu.Unlock()
-		if d.options.OnDuty != nil && (!known || stoodBy == acts) {
-			d.options.OnDuty(name, acts)
+		d.problems.complainOnce("the shared lock cannot be used, so this process acts on "+name+" even if another does too", err)
+		now := standingBy
+		if acts || err != nil {
+			now = acting
+		}
+		if d.stand(name, now) && d.onChange != nil {
+			d.onChange(name, now == acting)
 		}
 	}
 }
 
-func (d *Desk) leaveDuties() error {
+func (d *Duties) leave() error {
 	d.seeking.Lock()
 	defer d.seeking.Unlock()
-	d.mu.Lock()
-	clear(d.standsBy)
-	d.mu.Unlock()
 	var errs []error
-	for _, u := range d.duties {
+	for name, u := range d.bySource {
+		d.stand(name, undecided)
 		errs = append(errs, u.leaveAllBut(nil))
 	}
 	return errors.Join(errs...)
 }
 
 // StepAside gives up every source until resume is called. It is for a process that is about to be suspended.
-func (d *Desk) StepAside() (resume func()) {
+func (d *Duties) StepAside() (resume func()) {
 	setAside := func(aside bool) {
 		d.seeking.Lock()
 		defer d.seeking.Unlock()
 		d.aside = aside
 	}
 	setAside(true)
-	_ = d.leaveDuties() // The others then take over a little later, as from any process that is stuck.
+	_ = d.leave() // The others then take over a little later, as from any process that is stuck.
 	return func() { setAside(false) }
 }
 
 // Acts reports whether this process is the one that runs the rules of a source, and is the first to announce its items, by its name.
 // That can change at any time, and is false for a shared source until [Desk.Run] has begun. It does no I/O.
-func (d *Desk) Acts(source string) bool {
+func (d *Duties) Acts(source string) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	standsBy, known := d.standsBy[source]
-	return d.duties[source] == nil || known && !standsBy
+	return d.standings[source] == unshared || d.standings[source] == acting
 }
 
 // StandsBy reports whether another process is known to act on a source.
-func (d *Desk) StandsBy(source string) bool {
+func (d *Duties) StandsBy(source string) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return d.standsBy[source]
+	return d.standings[source] == standingBy
 }

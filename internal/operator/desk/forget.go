@@ -17,12 +17,11 @@ import (
 // Forget removes the notes on some sessions from a file of marks, and from its corrupt copies.
 // It gives each file of drafted rules to forgetDrafts, while no desk writes to it.
 func Forget(marksPath, draftsPath string, sessions []string, forgetDrafts func(path string) error) error {
-	s := &store{path: marksPath, marks: newMarks(), complain: func(string, error) {}}
-	if err := s.open(); err != nil {
+	s, err := openReplica(&fileStore{path: marksPath, complain: func(string, error) {}})
+	if err != nil {
 		return err
 	}
 	isGone := func(session string) bool { return slices.Contains(sessions, session) }
-	var err error
 	if slices.ContainsFunc(slices.Collect(maps.Keys(s.marks.Notes)), isGone) {
 		s.change(func(m *marks) {
 			for _, session := range sessions {

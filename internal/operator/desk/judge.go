@@ -25,6 +25,7 @@ type judge struct {
 // question holds all that a rule's answer depends on, besides the item's id.
 type question struct {
 	call                      model.Call
+	source                    model.SourceID
 	agent, agentID, directory string
 }
 
@@ -45,7 +46,7 @@ func (j *judge) answers(set *rules.Set, items []inbox.Item, now time.Time) map[s
 		if item.Kind != inbox.Call {
 			continue
 		}
-		asked := question{item.Call, item.Row.Agent, item.Row.AgentID, item.Row.Environment.Directory}
+		asked := question{item.Call, item.Row.SourceID, item.Row.Agent, item.Row.AgentID, item.Row.Environment.Directory}
 		known, found := j.byItem[item.ID]
 		if !found || known.question != asked {
 			known = judgement{asked, j.decide(item, now)}

@@ -20,7 +20,7 @@ import (
 	"blaiseboard/model"
 )
 
-var theSource = []desk.Source{{Name: "test", URL: "http://127.0.0.1:1"}}
+var theSource = []desk.Source{{Name: "test", ID: model.RunnerID("test"), URL: "http://127.0.0.1:1"}}
 
 func askingNow(id, command string) *model.Row {
 	r := asking(id, command)
@@ -45,7 +45,7 @@ func TestDesksThatAllActStillGiveOneVerdictAndOneNoticeForEachCall(t *testing.T)
 	var rigs []*rig
 	for i := range 4 {
 		// Each has its own part and its own name for the source, so no lock keeps them apart.
-		sources := []desk.Source{{Name: fmt.Sprint("name", i), URL: theSource[0].URL}}
+		sources := []desk.Source{{Name: fmt.Sprint("name", i), ID: theSource[0].ID, URL: theSource[0].URL}}
 		rigs = append(rigs, start(t, desk.Options{MarksPath: path, Sources: sources, Part: sources[0].Name, Rules: []rules.Rule{allowLs}}))
 	}
 	var showing sync.WaitGroup
@@ -141,7 +141,7 @@ func TestAFileThatIsTornAnywhereIsSetAsideWhole(t *testing.T) {
 		testkit.Equal(t, len(aside), 1)
 		testkit.Equal(t, testkit.Read(t, aside[0]), text)
 		testkit.Contains(t, attendant.TakeProblem(), "desk.json was corrupt", aside[0])
-		testkit.Contains(t, testkit.Read(t, path), `{"version":2,`)
+		testkit.Contains(t, testkit.Read(t, path), `{"version":3,`)
 	}
 }
 
@@ -161,7 +161,7 @@ func TestFrozenSampleOfVersionTwoOpensWhole(t *testing.T) {
 	attendant, err := desk.New(desk.Options{MarksPath: testkit.Write(t, "desk.json", testkit.Read(t, "testdata/desk-v2.json"))})
 	testkit.Must(t, err)
 	testkit.Equal(t, attendant.TakeProblem(), "")
-	testkit.Equal(t, fmt.Sprint(attendant.AllNotes()), "[{2026-11-02 09:02:00 +0000 UTC operator test s title of s wait for the freeze to end}]")
+	testkit.Equal(t, fmt.Sprint(attendant.AllNotes()), "[{2026-11-02 09:02:00 +0000 UTC operator test  s title of s wait for the freeze to end}]")
 	if !attendant.Dismissed("test/d/call/c") || attendant.Unseen(wiretest.Row("seen", "idle end_turn")) || !attendant.Unseen(wiretest.Row("other", "idle end_turn")) ||
 		!attendant.SnoozedUntil("test/s/call/c").Equal(wiretest.Epoch.Add(15*time.Minute)) {
 		t.Error("a mark was misread")

@@ -1,40 +1,89 @@
 package desk
 
 import (
-	"path/filepath"
-	"time"
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"blaiseboard/model"
 )
 
-type sourceIDs struct{ address, identity string }
+// Source is a source that a desk may act on.
+type Source struct {
+	Name string
+	ID   model.SourceID
+	// Local is set for a runner of this machine, whose sessions' files a rule can read.
+	Local bool
 
-// AddSource gives the desk one more source, or a new address for one. Call it before the board shows that source's rows.
-func (d *Desk) AddSource(source Source) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.added = append(d.added, source)
+	// The rest finds what earlier releases stored for the source. Account tells apart the sources at one URL.
+	URL, Account string
+	// Project is the name of a runner's directory, and Namesakes is set where another project's has had it too.
+	Project   string
+	Namesakes bool
 }
 
-// takeUpAdded is for New and Run alone, so that they can read the sources with no lock. It reports whether there were any.
-func (d *Desk) takeUpAdded() bool {
-	d.seeking.Lock()
-	defer d.seeking.Unlock()
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	added := d.added
-	d.added = nil
-	if d.options.MarksPath == "" {
-		return false
-	}
-	for _, source := range added {
-		if earlier := d.duties[source.Name]; earlier != nil {
-			_ = earlier.leaveAllBut(nil) // The others then take over a little later.
+func digest(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return fmt.Sprintf("%x", sum[:8])
+}
+
+// formerAddress is what claims and receipts went by, up to version 2 of the marks.
+func (s Source) formerAddress() string {
+	url := strings.ToLower(strings.TrimRight(s.URL, "/"))
+	return digest(strings.Replace(url, "://localhost:", "://127.0.0.1:", 1))
+}
+
+var numbering = regexp.MustCompile(`(-\d+)+$`)
+
+// mayHaveHad reports whether a stored name could have meant this source. Runners of one name are numbered as they are found.
+func (s Source) mayHaveHad(name string) bool {
+	return strings.EqualFold(name, s.Name) || s.sharesItsName() && strings.EqualFold(unnumbered(name), unnumbered(s.Project))
+}
+
+func (s Source) sharesItsName() bool { return s.Project != "" && (s.Namesakes || s.Name != s.Project) }
+
+func unnumbered(name string) string { return numbering.ReplaceAllString(name, "") }
+
+// roster holds a desk's sources. It turns this process's name for a thing into the one that is stored.
+type roster struct {
+	mu   sync.Mutex
+	list []Source
+}
+
+func (r *roster) add(source Source) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	others := slices.DeleteFunc(slices.Clone(r.list), func(s Source) bool { return s.Name == source.Name })
+	r.list = append(others, source)
+}
+
+func (r *roster) all() []Source {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.list
+}
+
+// named returns the zero Source for a name that is not known.
+func (r *roster) named(name string) Source {
+	for _, s := range r.all() {
+		if s.Name == name {
+			return s
 		}
-		ids, now := sourceIDs{source.address(), source.identity()}, time.Now()
-		d.sources[source.Name] = ids
-		d.duties[source.Name] = newDuty(filepath.Join(filepath.Dir(d.options.MarksPath), "duty"), source, d.options.Part)
-		for _, courier := range d.announcer.couriers {
-			d.store.change(func(m *marks) { m.watch(ids.identity, courier.Name, now) })
+	}
+	return Source{}
+}
+
+// stored puts the source's identity in place of its name, at the start of the id of an item or a session.
+func (r *roster) stored(id string) string {
+	var source Source
+	for _, s := range r.all() {
+		// A name may have a slash of its own, so the longest counts.
+		if len(s.Name) > len(source.Name) && strings.HasPrefix(id, s.Name+"/") {
+			source = s
 		}
 	}
-	return len(added) > 0
+	return string(source.ID) + id[len(source.Name):]
 }

@@ -29,7 +29,7 @@ func TestADraftedRuleDoesNotRunAScriptThatWasRewritten(t *testing.T) {
 		t.Error("a desk saved a rule for a script on another machine")
 	}
 
-	r := start(t, desk.Options{LocalSources: []string{"test"}})
+	r := start(t, desk.Options{Sources: []desk.Source{{Name: "test", Local: true}}})
 	testkit.Must(t, r.AddRule(draft))
 	r.show(runs("a"))
 	r.expect(&r.commands, "allow a c by allow bash: sh check.sh:")

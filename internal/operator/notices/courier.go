@@ -50,7 +50,10 @@ func (c *Courier) Offer(all []Notice) {
 	}
 }
 
-// Adopt records that a notice was told by a release that kept no receipts.
+// HasTold reports whether a notice has a receipt.
+func (c *Courier) HasTold(n Notice) bool { return c.ledger.has(n) }
+
+// Adopt records that a notice was told by an earlier release.
 func (c *Courier) Adopt(n Notice) error { return c.ledger.add(n) }
 
 // Run delivers until ctx ends. It does not wait for a terminal that takes nothing.

@@ -23,7 +23,7 @@ const draftLife = 8 * time.Hour
 // Draft returns the narrowest rule that gives this call the verdict.
 func Draft(row *model.Row, call model.Call, verdict model.Verdict, now time.Time) (Rule, error) {
 	r := Rule{
-		Name: safetext.Cut(string(verdict)+" "+call.String(), 60), Verdict: verdict, Source: row.Source, Agent: row.Agent,
+		Name: safetext.Cut(string(verdict)+" "+call.String(), 60), Verdict: verdict, Source: row.Source, SourceID: row.SourceID, Agent: row.Agent,
 		Tool: call.Name(), Expires: now.Add(draftLife).Truncate(time.Second), Input: map[string]string{}, DraftedFrom: row.ID,
 	}
 	input := gjson.Parse(call.Input)

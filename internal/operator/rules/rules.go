@@ -3,6 +3,7 @@
 package rules
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -20,8 +21,10 @@ type Rule struct {
 	Name    string        `yaml:"name"`
 	Verdict model.Verdict `yaml:"verdict"`
 	Source  string        `yaml:"source,omitempty"`
-	Agent   string        `yaml:"agent,omitempty"`
-	Tool    string        `yaml:"tool"`
+	// SourceID, if set, limits the rule to that source, whatever it is called.
+	SourceID model.SourceID `yaml:"source_id,omitempty"`
+	Agent    string         `yaml:"agent,omitempty"`
+	Tool     string         `yaml:"tool"`
 	// Command is a shell command. A last word of * stands for any further words.
 	Command string `yaml:"command,omitempty"`
 	// Path is a glob for the file that the call names.
@@ -46,8 +49,17 @@ type Fields map[string]string
 // IsZero keeps an empty set from being left out when a rule is saved.
 func (f Fields) IsZero() bool { return f == nil }
 
+// Expired reports whether the rule does nothing any more.
+func (r Rule) Expired(now time.Time) bool { return !r.Expires.IsZero() && !now.Before(r.Expires) }
+
 // Check says what is wrong with the rule, if anything.
 func (r Rule) Check() error {
+	_, err := compile(r)
+	return cmp.Or(r.CheckShape(), err)
+}
+
+// CheckShape is [Rule.Check] but for the text of the tool, the command and the path. It is safe to use a rule that passes it.
+func (r Rule) CheckShape() error {
 	switch {
 	case r.Verdict != model.Allow && r.Verdict != model.Deny:
 		return errors.New("a rule's verdict is allow or deny")
@@ -65,6 +77,5 @@ func (r Rule) Check() error {
 			return fmt.Errorf("the rule gives %s twice: remove it from input", field)
 		}
 	}
-	_, err := compile(r)
-	return err
+	return nil
 }

@@ -160,10 +160,8 @@ func (s *Set) NextExpiry(now time.Time) time.Time {
 
 // scope says whether a rule is in force for this source and agent.
 func (r *Rule) scope(row *model.Row, now time.Time) certainty {
-	expired := !r.Expires.IsZero() && !now.Before(r.Expires)
-	otherSource := r.Source != "" && !strings.EqualFold(r.Source, row.Source)
 	switch {
-	case expired || otherSource:
+	case r.Expired(now) || !r.isFor(row):
 		return doesNotApply
 	case r.Agent == "" || strings.EqualFold(r.Agent, row.Agent) || r.Agent == row.AgentID:
 		return applies
@@ -171,4 +169,13 @@ func (r *Rule) scope(row *model.Row, now time.Time) certainty {
 		return mightApply
 	}
 	return doesNotApply
+}
+
+// isFor goes by a source's identity where both have one. A deny outlasts a change of key, which changes that.
+func (r *Rule) isFor(row *model.Row) bool {
+	named := r.Source == "" || strings.EqualFold(r.Source, row.Source)
+	if r.SourceID == "" || row.SourceID == "" {
+		return named && (r.SourceID == "" || r.Source != "" || row.Source == "")
+	}
+	return r.SourceID == row.SourceID || r.Verdict == model.Deny && named && r.SourceID.MayBe(row.SourceID)
 }

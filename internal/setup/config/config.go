@@ -17,7 +17,11 @@ import (
 	"blaiseboard/internal/sys/yamlfile"
 )
 
-const version = 1
+const (
+	configVersion = 1
+	// A draft of version 1 has no source_id.
+	draftsVersion = 2
+)
 
 // Config is a checked config file.
 type Config struct {
@@ -52,7 +56,9 @@ func Default() Config {
 }
 
 // Load reads a config file. One that is not there is an error only if it is required.
-func Load(path string, required bool) (Config, error) {
+func Load(path string, required bool) (Config, error) { return load(path, required, Parse) }
+
+func load(path string, required bool, parse func([]byte) (Config, error)) (Config, error) {
 	data, err := yamlfile.Read(path)
 	if errors.Is(err, fs.ErrNotExist) && !required {
 		return Default(), nil
@@ -60,7 +66,7 @@ func Load(path string, required bool) (Config, error) {
 	if err != nil {
 		return Default(), err
 	}
-	cfg, err := Parse(data)
+	cfg, err := parse(data)
 	if err != nil {
 		return Default(), fmt.Errorf("%s: %w", path, err)
 	}
@@ -68,7 +74,9 @@ func Load(path string, required bool) (Config, error) {
 }
 
 // Parse checks the text of a config file. An error names its line.
-func Parse(data []byte) (Config, error) {
+func Parse(data []byte) (Config, error) { return parse(data, configVersion, readRule) }
+
+func parse(data []byte, version int, readRule func(*yaml.Node, []rules.Rule) (rules.Rule, error)) (Config, error) {
 	cfg := Default()
 	top := yamlfile.Fields{
 		"version":      yamlfile.Skip,

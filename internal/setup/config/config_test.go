@@ -154,13 +154,13 @@ func TestDraftsAreKeptUntilTheyExpire(t *testing.T) {
 		testkit.Must(t, config.SaveDraft(path, r, now))
 		drafts = append(drafts, r)
 	}
-	if cfg, err := config.Load(path, true); err != nil || !reflect.DeepEqual(cfg.Rules, drafts[1:]) {
-		t.Errorf("got %+v, %v\nwant %+v", cfg.Rules, err, drafts[1:])
+	if got, err := config.LoadDrafts(path); err != nil || !reflect.DeepEqual(got, drafts[1:]) {
+		t.Errorf("got %+v, %v\nwant %+v", got, err, drafts[1:])
 	}
 }
 
 func TestNewerDraftsFileIsLeftUntouched(t *testing.T) {
-	const newer = "version: 2\npolicies: []\n"
+	const newer = "version: 3\npolicies: []\n"
 	path := testkit.Write(t, "drafted-rules.yml", newer)
 	r, _ := draft(`{}`, wiretest.Epoch)
 	if err := config.SaveDraft(path, r, wiretest.Epoch); err == nil || !strings.Contains(err.Error(), "upgrade") || testkit.Read(t, path) != newer {
@@ -219,8 +219,8 @@ func FuzzSavedDraftIsTheSameRule(f *testing.F) {
 		if err != nil || config.SaveDraft(path, r, wiretest.Epoch) != nil {
 			return
 		}
-		if cfg, err := config.Load(path, true); err != nil || !reflect.DeepEqual(cfg.Rules, []rules.Rule{r}) {
-			t.Errorf("saved %+v, and read %+v, %v", r, cfg.Rules, err)
+		if got, err := config.LoadDrafts(path); err != nil || !reflect.DeepEqual(got, []rules.Rule{r}) {
+			t.Errorf("saved %+v, and read %+v, %v", r, got, err)
 		}
 	})
 }

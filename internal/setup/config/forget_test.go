@@ -21,9 +21,9 @@ func TestADeleteDropsItsDraftedAllowsAndLiftsNoDeny(t *testing.T) {
 	}
 	denies, err := config.ForgetDrafts(path, []string{"gone"}, now)
 	testkit.Must(t, err)
-	left, err := config.Load(path, true)
+	left, err := config.LoadDrafts(path)
 	testkit.Must(t, err)
-	if len(denies) != 1 || len(left.Rules) != 2 || left.Rules[0].Name != "d" || left.Rules[1].Files["a"] != "sha256:00" {
-		t.Errorf("it told of %+v, and left %+v", denies, left.Rules)
+	if len(denies) != 1 || len(left) != 2 || left[0].Name != "d" || left[1].Files["a"] != "sha256:00" {
+		t.Errorf("it told of %+v, and left %+v", denies, left)
 	}
 }

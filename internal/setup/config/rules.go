@@ -17,6 +17,24 @@ import (
 )
 
 func readRule(node *yaml.Node, _ []rules.Rule) (rules.Rule, error) {
+	return readChecked(node, rules.Rule.Check)
+}
+
+// readDraft takes what any release has drafted. A rule that still fails its check answers nothing, and the desk says so.
+func readDraft(node *yaml.Node, _ []rules.Rule) (rules.Rule, error) {
+	r, err := readChecked(node, rules.Rule.CheckShape)
+	// A drafted path is one file's name. Its first character, such as !, may have come to mean something since.
+	literal := r
+	literal.Path = `\` + r.Path
+	if r.Path != "" && r.Check() != nil && literal.Check() == nil {
+		return literal, err
+	}
+	return r, err
+}
+
+func parseDrafts(data []byte) (Config, error) { return parse(data, draftsVersion, readDraft) }
+
+func readChecked(node *yaml.Node, check func(rules.Rule) error) (rules.Rule, error) {
 	r := rules.Rule{Name: fmt.Sprintf("the rule on line %d", node.Line)}
 	var verdict string
 	err := yamlfile.Fields{
@@ -32,13 +50,14 @@ func readRule(node *yaml.Node, _ []rules.Rule) (rules.Rule, error) {
 		"reason":  yamlfile.TextInto(&r.Reason),
 		"expires": yamlfile.TimeInto(&r.Expires),
 
+		"source_id":    yamlfile.TextInto((*string)(&r.SourceID)),
 		"drafted_from": yamlfile.TextInto(&r.DraftedFrom),
 	}.Read(node, "a rule")
 	r.Verdict = model.Verdict(verdict)
 	if err != nil {
 		return r, err
 	}
-	if err := r.Check(); err != nil {
+	if err := check(r); err != nil {
 		return r, yamlfile.At(node, "%v", err)
 	}
 	return r, nil
@@ -73,23 +92,23 @@ func inputInto(target *rules.Fields) yamlfile.Reader {
 
 // LoadDrafts reads a file of drafted rules.
 func LoadDrafts(path string) ([]rules.Rule, error) {
-	drafts, err := Load(path, false)
+	drafts, err := load(path, false, parseDrafts)
 	return drafts.Rules, err
 }
 
 // SaveDraft adds a rule to the file of drafted rules, and drops those that have
 // expired. That file is the board's own, so the user's config keeps its layout.
 func SaveDraft(path string, rule rules.Rule, now time.Time) error {
-	drafts, err := Load(path, false)
+	drafts, err := LoadDrafts(path)
 	if err != nil {
 		return err
 	}
-	kept := inForce(drafts.Rules, now)
+	kept := inForce(drafts, now)
 	text, err := encodeDrafts(append(kept, rule))
 	if err != nil {
 		return err
 	}
-	saved, err := Parse(text)
+	saved, err := parseDrafts(text)
 	if err != nil {
 		return fmt.Errorf("that rule cannot be saved: %w", err)
 	}
@@ -103,12 +122,12 @@ func SaveDraft(path string, rule rules.Rule, now time.Time) error {
 // ForgetDrafts drops the rules that were drafted from some sessions, and those that have expired.
 // It keeps and returns their denies that are in force, since other sessions may be held back by them.
 func ForgetDrafts(path string, sessions []string, now time.Time) (denies []rules.Rule, err error) {
-	drafts, err := Load(path, false)
+	drafts, err := LoadDrafts(path)
 	if err != nil {
 		return nil, err
 	}
 	var kept []rules.Rule
-	for _, r := range inForce(drafts.Rules, now) {
+	for _, r := range inForce(drafts, now) {
 		quotesOne := slices.Contains(sessions, r.DraftedFrom)
 		if quotesOne && r.Verdict == model.Deny {
 			denies = append(denies, r)
@@ -117,7 +136,7 @@ func ForgetDrafts(path string, sessions []string, now time.Time) (denies []rules
 			kept = append(kept, r)
 		}
 	}
-	if len(kept) == len(drafts.Rules) {
+	if len(kept) == len(drafts) {
 		return denies, nil
 	}
 	text, err := encodeDrafts(kept)
@@ -128,7 +147,7 @@ func ForgetDrafts(path string, sessions []string, now time.Time) (denies []rules
 }
 
 func inForce(all []rules.Rule, now time.Time) []rules.Rule {
-	return slices.DeleteFunc(slices.Clone(all), func(r rules.Rule) bool { return !r.Expires.IsZero() && r.Expires.Before(now) })
+	return slices.DeleteFunc(slices.Clone(all), func(r rules.Rule) bool { return r.Expired(now) })
 }
 
 func encodeDrafts(drafts []rules.Rule) ([]byte, error) {
@@ -138,6 +157,6 @@ func encodeDrafts(drafts []rules.Rule) ([]byte, error) {
 	err := encoder.Encode(struct {
 		Version int          `yaml:"version"`
 		Rules   []rules.Rule `yaml:"rules"`
-	}{version, drafts})
+	}{draftsVersion, drafts})
 	return text.Bytes(), err
 }

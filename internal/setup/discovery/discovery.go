@@ -106,7 +106,9 @@ func HasNamesakes(r Runner) bool {
 	state, _ := StateDir()
 	dirs, _ := os.ReadDir(state)
 	stateDir := regexp.MustCompile(`(?i)^` + regexp.QuoteMeta(fmt.Sprintf("%.40s", r.Project)) + `-[0-9a-f]{8}$`)
-	return len(slices.DeleteFunc(dirs, func(dir fs.DirEntry) bool { return !stateDir.MatchString(dir.Name()) })) > 1
+	dirs = slices.DeleteFunc(dirs, func(dir fs.DirEntry) bool { return !stateDir.MatchString(dir.Name()) })
+	live, _ := Find() // A runner may keep its state elsewhere.
+	return len(dirs) > 1 || slices.ContainsFunc(live, func(other Runner) bool { return other.Project == r.Project && other.Store != r.Store })
 }
 
 // Publish announces a runner until withdraw is called or the process ends.

@@ -52,14 +52,15 @@ func ValueOf(mapping *yaml.Node, key string) *yaml.Node {
 	return nil
 }
 
-// CheckVersion refuses a file that gives another version. Call it before the keys are
+// CheckVersion refuses a file that gives a version other than 1 to this one. Call it before the keys are
 // read, or a file of a later version would fail with an error about its unknown keys.
 func CheckVersion(root *yaml.Node, version int) error {
 	given := ValueOf(root, "version")
 	if given == nil {
 		return nil
 	}
-	if text := Resolve(given).Value; strings.TrimSuffix(text, ".0") != strconv.Itoa(version) {
+	text := Resolve(given).Value
+	if n, err := strconv.Atoi(strings.TrimSuffix(text, ".0")); err != nil || n < 1 || n > version {
 		return At(given, "unknown version %.20q: this release reads `version: %d`, and a later one needs an upgrade", text, version)
 	}
 	return nil

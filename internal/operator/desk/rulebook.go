@@ -1,0 +1,181 @@
+package desk
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"blaiseboard/internal/operator/inbox"
+	"blaiseboard/internal/operator/rules"
+	"blaiseboard/model"
+)
+
+// Rulebook holds the rules in force: the written ones, and those that any board of the user has drafted.
+type Rulebook struct {
+	written *rules.Set
+	// path, load and save are the [Options] for drafts.
+	path     string
+	load     func(path string) ([]rules.Rule, error)
+	save     func(rules.Rule) error
+	shared   *replica
+	sources  *roster
+	problems *Problems
+	// drafted holds the rules of each file of drafts, as it last parsed. Only followDrafts touches it.
+	drafted map[string][]rules.Rule
+
+	mu     sync.Mutex
+	rules  *rules.Set
+	stamps []fileStamp
+}
+
+func newRulebook(options Options, shared *replica, sources *roster, problems *Problems) *Rulebook {
+	written := rules.Compile(options.Rules...)
+	return &Rulebook{
+		written: written, rules: written, path: options.DraftsPath, load: options.LoadRules, save: options.SaveRule,
+		shared: shared, sources: sources, problems: problems, drafted: map[string][]rules.Rule{},
+	}
+}
+
+func (b *Rulebook) inForce() *rules.Set {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.rules
+}
+
+// reload has the drafts read again, though their files have not changed.
+func (b *Rulebook) reload() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.stamps = nil
+}
+
+// AddRule saves a rule and puts it to work, whichever process acts on its source.
+func (b *Rulebook) AddRule(rule rules.Rule) error {
+	rule, err := rule.Pinned(b.sources.named(rule.Source).disk())
+	if err = cmp.Or(err, rule.Check()); err != nil {
+		return err
+	}
+	if b.save != nil {
+		if err := b.shared.locked(func() error { return b.save(rule) }); err != nil {
+			return err
+		}
+	}
+	if path := b.path; path != "" {
+		// The process that acts may have another config file, and so another file of drafts.
+		b.shared.change(func(m *marks) {
+			if rule.Expires.After(m.Drafts[path]) {
+				m.Drafts[path] = rule.Expires
+			}
+		})
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.rules = b.rules.With(rule)
+	b.stamps = nil
+	return nil
+}
+
+// Drafts reads the drafted rules: this desk's own, and those that another board of the user has lately added elsewhere.
+func (b *Rulebook) Drafts() ([]rules.Rule, error) {
+	var all []rules.Rule
+	for _, path := range b.draftFiles() {
+		drafts, err := b.load(path)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, drafts...)
+	}
+	return all, nil
+}
+
+func (b *Rulebook) draftFiles() []string {
+	if b.path == "" {
+		return nil
+	}
+	expiries := read(b.shared, func(m *marks) times { return maps.Clone(m.Drafts) })
+	maps.DeleteFunc(expiries, func(path string, until time.Time) bool {
+		return path == b.path || until.Before(time.Now())
+	})
+	return append([]string{b.path}, slices.Sorted(maps.Keys(expiries))...)
+}
+
+// followDrafts puts the drafted rules to work when their files have changed. One that does not parse changes nothing.
+func (b *Rulebook) followDrafts() {
+	files := b.draftFiles()
+	var stamps []fileStamp
+	for _, path := range files {
+		stamps = append(stamps, stampOf(path))
+	}
+	b.mu.Lock()
+	unchanged := slices.EqualFunc(stamps, b.stamps, fileStamp.same)
+	b.stamps = stamps
+	b.mu.Unlock()
+	if unchanged {
+		return
+	}
+	set := b.written
+	for _, path := range files {
+		drafts, err := b.load(path)
+		if err == nil {
+			b.drafted[path] = drafts
+		}
+		b.problems.Complain("the drafted rules cannot be reloaded, so the earlier ones stay in force", err)
+		for _, draft := range b.drafted[path] {
+			set = set.With(b.bind(draft, path)...)
+		}
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.rules = set
+}
+
+// bind ties a draft of an earlier release, which has only a name for its source, to the sources that the name fits.
+// A deny holds for them all. An allow holds only where there is no doubt.
+func (b *Rulebook) bind(draft rules.Rule, path string) (bound []rules.Rule) {
+	if draft.Expired(time.Now()) {
+		return nil
+	}
+	subject := fmt.Sprintf("the rule %q in %s", draft.Name, path)
+	b.problems.complainOnce(subject+" answers nothing", draft.Check())
+	if draft.SourceID != "" || draft.Source == "" {
+		return []rules.Rule{draft}
+	}
+	var choices []string
+	doubt := false
+	for _, s := range b.sources.all() {
+		if s.mayHaveHad(draft.Source) {
+			own := draft
+			own.Source, own.SourceID = s.Name, s.ID
+			bound, choices = append(bound, own), append(choices, fmt.Sprintf("%s for %s", s.ID, s.Name))
+			doubt = doubt || len(bound) > 1 || s.sharesItsName()
+		}
+	}
+	if draft.Verdict == model.Deny || !doubt {
+		return bound
+	}
+	b.problems.complainOnce("several runners have had the name "+draft.Source+", so "+subject+" is off",
+		errors.New("draft it again on the right one, or give it a source_id: "+strings.Join(choices, ", ")))
+	return nil
+}
+
+// WouldAnswer returns the waiting calls among the items that a draft would answer once it is added.
+// The rules in force count too, so a call that one of them denies, or might, is left out. It does no I/O.
+func (b *Rulebook) WouldAnswer(draft rules.Rule, items []inbox.Item, now time.Time) []inbox.Item {
+	together := b.inForce().With(draft)
+	alone := rules.Compile(draft)
+	return slices.DeleteFunc(slices.Clone(items), func(item inbox.Item) bool {
+		if item.Kind != inbox.Call {
+			return true
+		}
+		if _, matches := alone.Decide(item.Row, item.Call, now); !matches {
+			return true
+		}
+		rule, decided := together.Decide(item.Row, item.Call, now)
+		return !decided || rule.Verdict != draft.Verdict
+	})
+}
