@@ -5,6 +5,7 @@ import (
 
 	"blaiseboard/internal/setup/keys"
 	"blaiseboard/model"
+	"blaiseboard/ui/internal/list"
 	"blaiseboard/ui/internal/screen"
 	"blaiseboard/ui/internal/text"
 )
@@ -16,13 +17,14 @@ type Chooser struct {
 	title   string
 	choices []model.Choice
 	take    func(id string) screen.Action
-	cursor  int
-	pane    text.Pane
+	list    *list.List
 }
 
 // NewChooser returns a dialog to push. It closes itself, and then calls take.
 func NewChooser(env screen.Env, title string, choices []model.Choice, take func(id string) screen.Action) *Chooser {
-	return &Chooser{env: env, title: title, choices: choices, take: take}
+	d := &Chooser{env: env, title: title, choices: choices, take: take}
+	d.list = list.New(list.Items{Len: func() int { return len(choices) }, Lines: d.choiceLines})
+	return d
 }
 
 // Traits makes it a sheet.
@@ -35,28 +37,24 @@ func (d *Chooser) Press(key screen.Key) screen.Action {
 	case action == keys.Back:
 		return screen.Close{Screen: d}
 	case action == keys.Open && len(d.choices) > 0:
-		return screen.All{screen.Close{Screen: d}, d.take(d.choices[d.cursor].ID)}
+		return screen.All{screen.Close{Screen: d}, d.take(d.choices[d.list.Selected()].ID)}
 	}
-	lines, _ := text.Movement(action, d.pane.Height(), len(d.choices))
-	d.cursor = max(0, min(d.cursor+lines, len(d.choices)-1))
+	d.list.Move(action)
 	return nil
 }
 
 // View takes up to half of the screen.
 func (d *Chooser) View(width, height int) []*text.Line {
-	room := max(1, min(len(d.choices), height/2))
-	d.pane.Reveal(d.cursor, room)
-	lines := []*text.Line{text.Heading(width, text.Bold, d.title)}
-	from, to := d.pane.Window(len(d.choices), room)
-	for i := from; i < to; i++ {
-		choice := d.choices[i]
-		line := text.ListLine(width, i == d.cursor).Add(text.Plain, cmp.Or(choice.Name, choice.ID))
-		if choice.Name != "" {
-			line.Add(text.Dim, "  "+choice.ID)
-		}
-		lines = append(lines, line)
+	return append([]*text.Line{text.Heading(width, text.Bold, d.title)}, d.list.View(width, max(1, height/2))...)
+}
+
+func (d *Chooser) choiceLines(i, width int) []*text.Line {
+	choice := d.choices[i]
+	line := text.ListLine(width, i == d.list.Selected()).Add(text.Plain, cmp.Or(choice.Name, choice.ID))
+	if choice.Name != "" {
+		line.Add(text.Dim, "  "+choice.ID)
 	}
-	return lines
+	return []*text.Line{line}
 }
 
 // Hints offers a choice only where there is one.

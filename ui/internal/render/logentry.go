@@ -187,7 +187,8 @@ func (v *LogView) awaited(call string) bool {
 	return waits
 }
 
-func (v *LogView) appendEntry(lines []*text.Line, i, width int, selected bool) []*text.Line {
+func (v *LogView) entryLines(i, width int) (lines []*text.Line) {
+	selected := i == v.selected && (!v.Following() || v.Row != nil)
 	entry, columns := v.entry(i, width), v.columns(width)
 	sign, kind := text.Bold.Span(" "), entry.kind
 	switch {
@@ -202,7 +203,7 @@ func (v *LogView) appendEntry(lines []*text.Line, i, width int, selected bool) [
 	for j, row := range entry.rows {
 		line := text.NewLine(width)
 		if j == 0 {
-			line.Select(selected && v.scrolled).AddSpans(sign).
+			line.Select(selected && !v.Following()).AddSpans(sign).
 				ColumnRight(text.Dim, entry.number, columns.number).Column(text.Dim, entry.time, columns.time).
 				Column(kind.Style, string(entry.direction), columns.direction).Column(kind.Style, kind.Text, columns.kind)
 		} else {

@@ -16,6 +16,8 @@ import (
 
 // Tab is one view of a session.
 type Tab interface {
+	// Name stands in the bar, and is how the tab is found.
+	Name() string
 	// Press reports whether the action was the tab's own.
 	Press(keys.Action) (action screen.Action, taken bool)
 	Click(y int)
@@ -29,6 +31,10 @@ type Tab interface {
 // Reader is a tab that shows events, and so can be searched.
 type Reader interface {
 	Tab
+	// Reads says which of the subject's logs its positions are in.
+	Reads() LogKind
+	// SpareHints come after the session's own, where there is room.
+	SpareHints() []screen.Hint
 	// Selected is the position of the event at the cursor, or -1.
 	Selected() int
 	Following() bool
@@ -36,6 +42,24 @@ type Reader interface {
 	Reveal(position, nth int) (shown bool)
 	// Counter returns a function that counts an event's matches. That runs off the loop.
 	Counter(query string) func(model.Event) int
+}
+
+// LogKind names one of a subject's logs.
+type LogKind int
+
+const (
+	// Digested is [Subject.Log], as far as the digest has it.
+	Digested LogKind = iota
+	// Own is all of [Subject.Own].
+	Own
+)
+
+// Of picks the log of this kind.
+func (k LogKind) Of(own, digested model.Log) model.Log {
+	if k == Own {
+		return own
+	}
+	return digested
 }
 
 // Subject is the session that the tabs show. The session's screen keeps it up to date.
@@ -56,6 +80,9 @@ type Subject struct {
 	Unread int
 	// CanReadThreads is set where the source gives those logs.
 	CanReadThreads bool
+	// OpenThread shows a sub-agent, and ShowInConversation goes to a position of Log.
+	OpenThread         func(thread string) screen.Action
+	ShowInConversation func(position int) screen.Action
 }
 
 // SoFar qualifies a claim about the whole log, where a part of that is unread.
@@ -148,4 +175,23 @@ func FoldMark(open bool) text.Span {
 		return text.Dim.Span("▽ ")
 	}
 	return text.Dim.Span("▷ ")
+}
+
+// EnvironmentNews says how a runner's environment stands, or is "" where that is as expected: not started, active, or cleanly ended.
+func EnvironmentNews(r *model.Row) string {
+	switch environment := r.Environment; {
+	case environment.Ending:
+		return "ending: its hooks have not all run"
+	case environment.Failures() != "":
+		return "not torn down: a teardown failed"
+	case environment.LeftBehind() != "":
+		return "ended, with something left behind"
+	case r.Holdup != nil && r.Holdup.Hook != "":
+		return "busy " + r.Holdup.Cause
+	case environment.State == model.EnvironmentPaused:
+		return "paused: the next message resumes it"
+	case environment.State == model.EnvironmentLost:
+		return "lost: the next message starts a new one"
+	}
+	return ""
 }

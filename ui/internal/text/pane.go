@@ -54,9 +54,6 @@ func (p *Pane) Show(lines []*Line, height int) []*Line {
 	return lines[from:to]
 }
 
-// Reveal scrolls as little as it can to show a line.
-func (p *Pane) Reveal(line, height int) { p.Top = max(min(p.Top, line), line-height+1) }
-
 // Height is how many lines the pane last had room for.
 func (p *Pane) Height() int { return p.height }
 

@@ -239,3 +239,10 @@ func (b *board) askFilter() screen.Action {
 		Submit:  func(d *dialog.Asker, terms string) screen.Action { return d.Finish(b.setFilter(terms)) },
 	})
 }
+
+func (b *board) Pointed() (session model.SessionKey, event string) {
+	if row := b.row(); row != nil {
+		session = row.Key()
+	}
+	return session, ""
+}

@@ -33,12 +33,16 @@ func Open(env screen.Env, _ screen.Go) screen.Action {
 }
 
 func (s *groups) run(typed string, query search.Query) screen.Action {
-	s.groups, s.calls, s.list = nil, 0, lookup.List{}
+	s.show(nil, 0)
 	return s.query.Run(s.env, typed, func(ctx context.Context, corpus search.Corpus) (search.Gaps, func(), error) {
 		found, err := review.Run(ctx, corpus, query, s.env.GivenBy)
 		grouped := review.Groups(found.Calls)
-		return found.Gaps, func() { s.groups, s.calls = grouped, len(found.Calls) }, err
+		return found.Gaps, func() { s.show(grouped, len(found.Calls)) }, err
 	})
+}
+
+func (s *groups) show(found []review.Group, calls int) {
+	s.groups, s.calls, s.list = found, calls, lookup.NewList(len(found), s.draw)
 }
 
 func (s *groups) ask() screen.Action {
@@ -58,7 +62,7 @@ func (s *groups) ask() screen.Action {
 func (s *groups) Press(key screen.Key) screen.Action {
 	action := actionOf(s.env, key)
 	switch {
-	case s.list.Move(action, len(s.groups)):
+	case s.list.Move(action):
 		return nil
 	case action == keys.Back, action == keys.Review:
 		s.query.Stop()
@@ -70,18 +74,18 @@ func (s *groups) Press(key screen.Key) screen.Action {
 	case len(s.groups) == 0:
 		return nil
 	}
-	group := &s.groups[s.list.Cursor]
+	group := &s.groups[s.list.Selected()]
 	switch {
 	case action == keys.DraftRule:
 		return draftRule(s.env, &s.Presence, group.MostCommon())
 	case len(group.Calls) == 1:
 		return lookup.OpenAt(s.env, group.Calls[0].Row.Key(), group.Calls[0].Event, "")
 	}
-	return screen.Push{Screen: &members{env: s.env, group: group}}
+	return screen.Push{Screen: newMembers(s.env, group)}
 }
 
 func (s *groups) Click(_, y int) screen.Action {
-	s.list.Click(y, len(s.groups))
+	s.list.Click(y - 1)
 	return nil
 }
 
@@ -98,17 +102,18 @@ func (s *groups) View(width, height int) []*text.Line {
 	case len(s.groups) == 0:
 		return lookup.Notice(heading, width, text.Plain, "No call matches.")
 	}
-	countWidth := len(strconv.Itoa(len(s.groups[len(s.groups)-1].Calls)))
-	return s.list.View(heading, width, height, len(s.groups), func(i int, first, second *text.Line) {
-		group := &s.groups[i]
-		first.Add(text.Bold, fmt.Sprintf("%*d× ", countWidth, len(group.Calls))).Add(text.Plain, group.Title())
-		second.Gap(countWidth + 2)
-		if len(group.Calls) == 1 {
-			describe(s.env, second, group.Calls[0])
-		} else {
-			second.Add(text.Dim, group.About())
-		}
-	})
+	return s.list.View(heading, width, height)
+}
+
+func (s *groups) draw(i int, first, second *text.Line) {
+	group, countWidth := &s.groups[i], len(strconv.Itoa(len(s.groups[len(s.groups)-1].Calls)))
+	first.Add(text.Bold, fmt.Sprintf("%*d× ", countWidth, len(group.Calls))).Add(text.Plain, group.Title())
+	second.Gap(countWidth + 2)
+	if len(group.Calls) == 1 {
+		describe(s.env, second, group.Calls[0])
+	} else {
+		second.Add(text.Dim, group.About())
+	}
 }
 
 func (s *groups) Hints() []screen.Hint {

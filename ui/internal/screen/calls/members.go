@@ -18,10 +18,17 @@ type members struct {
 	list  lookup.List
 }
 
+func newMembers(env screen.Env, group *review.Group) *members {
+	return &members{env: env, group: group, list: lookup.NewList(len(group.Calls), func(i int, first, second *text.Line) {
+		first.Add(text.Plain, group.Calls[i].Gist())
+		describe(env, second.Gap(2), group.Calls[i])
+	})}
+}
+
 func (s *members) Press(key screen.Key) screen.Action {
-	action, call := actionOf(s.env, key), s.group.Calls[s.list.Cursor]
+	action, call := actionOf(s.env, key), s.group.Calls[s.list.Selected()]
 	switch {
-	case s.list.Move(action, len(s.group.Calls)):
+	case s.list.Move(action):
 		return nil
 	case action == keys.Back:
 		return screen.Close{Screen: s}
@@ -34,16 +41,13 @@ func (s *members) Press(key screen.Key) screen.Action {
 }
 
 func (s *members) Click(_, y int) screen.Action {
-	s.list.Click(y, len(s.group.Calls))
+	s.list.Click(y - 1)
 	return nil
 }
 
 func (s *members) View(width, height int) []*text.Line {
 	heading := humanize.Count(len(s.group.Calls), "call") + ", newest first · " + s.group.Kind
-	return s.list.View(heading, width, height, len(s.group.Calls), func(i int, first, second *text.Line) {
-		first.Add(text.Plain, s.group.Calls[i].Gist())
-		describe(s.env, second.Gap(2), s.group.Calls[i])
-	})
+	return s.list.View(heading, width, height)
 }
 
 func (s *members) Hints() []screen.Hint {

@@ -13,7 +13,7 @@ import (
 
 const snoozeFor = 15 * time.Minute
 
-func (s *list) toggleSnooze() screen.Action {
+func (s *page) toggleSnooze() screen.Action {
 	item := s.current
 	asItWas := screen.Snooze{Item: item.ID, Until: s.env.SnoozedUntil(item)}
 	s.undo = func() screen.Action { return asItWas }
@@ -24,7 +24,7 @@ func (s *list) toggleSnooze() screen.Action {
 	return screen.Snooze{Item: item.ID, Until: s.env.Wall().Add(snoozeFor)}
 }
 
-func (s *list) toggleDismissed() screen.Action {
+func (s *page) toggleDismissed() screen.Action {
 	desk, item := s.env.Desk(), s.current
 	s.undo = setDismissed(desk, s.env.Dismissed(item), item.ID)
 	if s.env.Dismissed(item) {
@@ -37,11 +37,11 @@ func (s *list) toggleDismissed() screen.Action {
 	return screen.Recount{}
 }
 
-func (s *list) isFailureToDismiss(item inbox.Item) bool {
+func (s *page) isFailureToDismiss(item inbox.Item) bool {
 	return item.IsOver() && !s.env.Dismissed(item)
 }
 
-func (s *list) dismissFailures() screen.Action {
+func (s *page) dismissFailures() screen.Action {
 	if s.env.Limits().NoDesk {
 		return screen.Fail{Err: errors.New("this board keeps no dismissals")}
 	}
@@ -67,20 +67,20 @@ func setDismissed(desk screen.Desk, dismissed bool, ids ...string) func() screen
 	}
 }
 
-func (s *list) toggleShowDismissed() screen.Action {
+func (s *page) toggleShowDismissed() screen.Action {
 	s.showDismissed = !s.showDismissed
 	s.leaveDismissed()
 	return s.Refresh()
 }
 
 // leaveDismissed takes the cursor off an item that is about to be hidden, which would otherwise stay on show.
-func (s *list) leaveDismissed() {
+func (s *page) leaveDismissed() {
 	if s.env.Dismissed(s.current) {
 		s.current = inbox.Item{}
 	}
 }
 
-func (s *list) itemHints() []screen.Hint {
+func (s *page) itemHints() []screen.Hint {
 	switch {
 	case !s.canPutAside():
 		return nil
@@ -92,7 +92,7 @@ func (s *list) itemHints() []screen.Hint {
 	return s.env.Hints(keys.Snooze, keys.Dismiss)
 }
 
-func (s *list) listHints() (hints []screen.Hint) {
+func (s *page) listHints() (hints []screen.Hint) {
 	switch {
 	case s.dismissed == 0:
 	case s.showDismissed:

@@ -13,12 +13,13 @@ import (
 	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 	"blaiseboard/ui/internal/fleet"
+	"blaiseboard/ui/internal/list"
 	"blaiseboard/ui/internal/render"
 	"blaiseboard/ui/internal/screen"
 	"blaiseboard/ui/internal/text"
 )
 
-type list struct {
+type page struct {
 	env screen.Env
 	// The first awake items are not put aside.
 	items []inbox.Item
@@ -36,16 +37,17 @@ type list struct {
 	// undo takes back what the last key put aside, in case that key began a word. It may be nil.
 	undo func() screen.Action
 
-	pane         text.Pane
-	linesPerItem int
+	list *list.List
 }
 
 // Open shows the inbox, straight over the board.
 func Open(env screen.Env, _ screen.Go) screen.Action {
-	return screen.All{screen.Home{}, screen.Push{Screen: &list{env: env, linesPerItem: 1}}}
+	s := &page{env: env}
+	s.list = list.New(list.Items{Len: func() int { return len(s.items) }, Lines: s.itemLines})
+	return screen.All{screen.Home{}, screen.Push{Screen: s}}
 }
 
-func (s *list) Refresh() screen.Action {
+func (s *page) Refresh() screen.Action {
 	all := s.env.Items()
 	inbox.Sort(all)
 	var awake, snoozed, dismissed []inbox.Item
@@ -71,41 +73,41 @@ func (s *list) Refresh() screen.Action {
 	}
 	s.index = min(s.index, len(s.items))
 	s.items = slices.Insert(s.items, s.index, s.current)
+	s.list.Put(s.index)
 	if s.index < s.awake {
 		s.awake++
 	}
 	return nil
 }
 
-func (s *list) moveTo(index int) {
+func (s *page) moveTo(index int) {
 	s.index, s.current = max(0, min(index, len(s.items)-1)), inbox.Item{}
+	s.list.Put(s.index)
 	if len(s.items) > 0 {
 		s.current = s.items[s.index]
 	}
 }
 
-func (s *list) Click(_, y int) screen.Action {
-	at := s.pane.Top + (y-1)/s.linesPerItem
-	if y <= 0 || at >= len(s.items) {
+func (s *page) Click(_, y int) screen.Action {
+	if !s.list.Click(y - 1) {
 		return nil
 	}
-	s.moveTo(at)
+	s.moveTo(s.list.Selected())
 	return s.Refresh()
 }
 
 // row is the session under the cursor as it is now, or nil.
-func (s *list) row() *model.Row {
+func (s *page) row() *model.Row {
 	if s.current.Row == nil {
 		return nil
 	}
 	return s.env.Fleet().Row(s.current.Row.Key())
 }
 
-func (s *list) canPutAside() bool { return s.current.ID != "" && !s.gone && !s.env.Limits().NoDesk }
+func (s *page) canPutAside() bool { return s.current.ID != "" && !s.gone && !s.env.Limits().NoDesk }
 
-func (s *list) Press(key screen.Key) screen.Action {
+func (s *page) Press(key screen.Key) screen.Action {
 	action, r := s.env.Action(key, keys.InInbox, keys.Session), s.row()
-	lines, moves := text.Movement(action, s.pane.Height(), len(s.items))
 	if !s.env.InRun() {
 		s.repeating = action
 	} else if action != s.repeating {
@@ -114,8 +116,8 @@ func (s *list) Press(key screen.Key) screen.Action {
 	undo := s.undo
 	s.undo = nil
 	switch {
-	case moves:
-		s.moveTo(s.index + lines)
+	case s.list.Move(action):
+		s.moveTo(s.list.Selected())
 		return s.Refresh()
 	case action == keys.Back || action == keys.Inbox:
 		return screen.Close{Screen: s}
@@ -139,7 +141,7 @@ func (s *list) Press(key screen.Key) screen.Action {
 	return screen.Go{To: action, Row: r}
 }
 
-func (s *list) View(width, height int) []*text.Line {
+func (s *page) View(width, height int) []*text.Line {
 	if len(s.items) == 0 {
 		head := []*text.Line{text.Heading(width, text.Bold, "Inbox"), nil}
 		words := s.env.AllClear("Nothing needs you") + "."
@@ -148,10 +150,6 @@ func (s *list) View(width, height int) []*text.Line {
 		}
 		return append(head, text.Prose(width, text.Plain, words)...)
 	}
-	s.linesPerItem = 1
-	if width < render.NarrowBelow {
-		s.linesPerItem = 2
-	}
 	title := "Inbox: " + humanize.Count(s.env.InboxCount(), "item")
 	if s.dismissed > 0 {
 		title += " · " + strconv.Itoa(s.dismissed) + " dismissed"
@@ -159,17 +157,14 @@ func (s *list) View(width, height int) []*text.Line {
 	if behind := s.env.Fleet().Tally().Behind; behind > 0 {
 		title += " · " + humanize.Count(behind, "session") + " not up to date"
 	}
-	lines := []*text.Line{text.Heading(width, text.Bold, title)}
-	room := max(1, (height-1)/s.linesPerItem)
-	s.pane.Reveal(s.index, room)
-	from, to := s.pane.Window(len(s.items), room)
-	for i := from; i < to; i++ {
-		lines = append(lines, s.itemLines(i, width)...)
+	room := max(1, height-1)
+	if width < render.NarrowBelow {
+		room = 2 * max(1, room/2) // An item has two lines, and none is cut in half.
 	}
-	return lines
+	return append([]*text.Line{text.Heading(width, text.Bold, title)}, s.list.View(width, room)...)
 }
 
-func (s *list) itemLines(i, width int) []*text.Line {
+func (s *page) itemLines(i, width int) []*text.Line {
 	item, selected := s.items[i], i == s.index
 	state, title := render.RowStyle(item.Row).Span(render.Badge(item.Row.State)), text.Plain.Span(fleet.Title(item.Row))
 	if item.Kind == inbox.Silent || item.Kind == inbox.Repeating {
@@ -183,13 +178,13 @@ func (s *list) itemLines(i, width int) []*text.Line {
 	}
 	line := text.ListLine(width, selected).ColumnRight(text.Dim, humanize.Since(item.Since, s.env.Now()), render.AgeWidth).
 		Column(state.Style, state.Text, render.StateWidth)
-	if s.linesPerItem == 2 {
+	if width < render.NarrowBelow {
 		return []*text.Line{line.AddSpans(title), text.NewLine(width).Select(selected).Gap(6).AddSpans(s.about(i)...)}
 	}
 	return []*text.Line{line.Column(title.Style, title.Text, min(40, (width-24)*2/5)).AddSpans(s.about(i)...)}
 }
 
-func (s *list) about(i int) []text.Span {
+func (s *page) about(i int) []text.Span {
 	item := s.items[i]
 	var spans []text.Span
 	switch {
@@ -213,11 +208,11 @@ func (s *list) about(i int) []text.Span {
 }
 
 // describe shows the whole text of an item that has no session to open.
-func (s *list) describe() screen.Action {
+func (s *page) describe() screen.Action {
 	return screen.Fail{Err: fmt.Errorf("%s: %s", s.current.Row.Title, s.current.Text)}
 }
 
-func (s *list) Hints() []screen.Hint {
+func (s *page) Hints() []screen.Hint {
 	hints := s.env.Hints(keys.Back)
 	if s.row() != nil || s.current.HasNoSession() {
 		hints = append(hints, s.env.Hint(keys.Open))

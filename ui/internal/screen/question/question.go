@@ -13,6 +13,7 @@ import (
 	"blaiseboard/model"
 	"blaiseboard/ui/internal/dialog"
 	"blaiseboard/ui/internal/guard"
+	"blaiseboard/ui/internal/list"
 	"blaiseboard/ui/internal/render"
 	"blaiseboard/ui/internal/screen"
 	"blaiseboard/ui/internal/text"
@@ -31,7 +32,7 @@ type question struct {
 	// input holds all that must be seen before an answer.
 	input  render.Reader
 	picked int
-	list   text.Pane
+	list   *list.List
 	guard  guard.Guard
 	onTop  bool
 	// changed is set once another input or other options have come under the call's id.
@@ -45,6 +46,7 @@ type question struct {
 // Open asks about a call that has options.
 func Open(env screen.Env, to screen.Go) screen.Action {
 	q := &question{env: env, row: to.Row}
+	q.list = list.New(list.Items{Len: func() int { return len(q.options()) }, Lines: q.optionLines})
 	q.start(to.Call)
 	return screen.Push{Screen: q}
 }

@@ -37,20 +37,14 @@ func (q *question) View(width, height int) []*text.Line {
 	if left := q.input.RowsLeft(); left > 0 && q.waiting() {
 		rule = text.Heading(width, text.Warning, humanize.Count(left, "row")+" not seen")
 	}
-	lines := slices.Concat(head, q.input.View(width, inputRows), []*text.Line{rule}, q.optionLines(width, listRows))
+	q.list.Put(max(q.picked, 0))
+	lines := slices.Concat(head, q.input.View(width, inputRows), []*text.Line{rule}, q.list.View(width, listRows))
 	return append(text.Fill(lines, max(0, height-1)), text.NewLine(width).Gap(1).AddSpans(q.status()))
 }
 
-func (q *question) optionLines(width, rows int) []*text.Line {
-	q.list.Reveal(max(q.picked, 0), rows)
-	from, to := q.list.Window(len(q.options()), rows)
-	var lines []*text.Line
-	for i := from; i < to; i++ {
-		option := q.options()[i]
-		line := text.ListLine(width, i == q.picked).Add(text.Dim, fmt.Sprintf("%2d  ", i+1))
-		lines = append(lines, line.Add(text.Plain, nameOf(option)))
-	}
-	return lines
+func (q *question) optionLines(i, width int) []*text.Line {
+	line := text.ListLine(width, i == q.picked).Add(text.Dim, fmt.Sprintf("%2d  ", i+1))
+	return []*text.Line{line.Add(text.Plain, nameOf(q.options()[i]))}
 }
 
 func (q *question) status() text.Span {

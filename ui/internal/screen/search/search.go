@@ -28,6 +28,7 @@ type hits struct {
 // Open asks what to search for, straight over the board.
 func Open(env screen.Env, _ screen.Go) screen.Action {
 	s := &hits{env: env}
+	s.show(search.Result{})
 	return screen.All{screen.Home{}, s.ask(screen.Push{Screen: s})}
 }
 
@@ -47,23 +48,27 @@ func (s *hits) ask(then screen.Action) screen.Action {
 }
 
 func (s *hits) run(typed string, query search.Query) screen.Action {
-	s.result, s.list = search.Result{}, lookup.List{}
+	s.show(search.Result{})
 	return s.query.Run(s.env, typed, func(ctx context.Context, corpus search.Corpus) (search.Gaps, func(), error) {
 		result, err := search.Run(ctx, corpus, query, mostHits)
-		return result.Gaps, func() { s.result = result }, err
+		return result.Gaps, func() { s.show(result) }, err
 	})
+}
+
+func (s *hits) show(result search.Result) {
+	s.result, s.list = result, lookup.NewList(len(result.Hits), s.draw)
 }
 
 func (s *hits) Press(key screen.Key) screen.Action {
 	switch action := s.env.Action(key, keys.Session); {
-	case s.list.Move(action, len(s.result.Hits)):
+	case s.list.Move(action):
 	case action == keys.Back:
 		s.query.Stop()
 		return screen.Close{Screen: s}
 	case action == keys.Find, action == keys.SearchAll:
 		return s.ask(nil)
 	case action == keys.Open && len(s.result.Hits) > 0:
-		hit := s.result.Hits[s.list.Cursor]
+		hit := s.result.Hits[s.list.Selected()]
 		return lookup.OpenAt(s.env, hit.Row.Key(), hit.Event, hit.Snippet.Match)
 	default:
 		return screen.Go{To: action}
@@ -72,7 +77,7 @@ func (s *hits) Press(key screen.Key) screen.Action {
 }
 
 func (s *hits) Click(_, y int) screen.Action {
-	s.list.Click(y, len(s.result.Hits))
+	s.list.Click(y - 1)
 	return nil
 }
 
@@ -90,7 +95,7 @@ func (s *hits) View(width, height int) []*text.Line {
 	case len(s.result.Hits) == 0:
 		return lookup.Notice(heading, width, text.Plain, "Nothing matches. All of the words must be in one event, and each must be the start of a word.")
 	}
-	return s.list.View(heading, width, height, len(s.result.Hits), s.draw)
+	return s.list.View(heading, width, height)
 }
 
 func (s *hits) draw(i int, first, second *text.Line) {

@@ -9,9 +9,12 @@ import (
 	"blaiseboard/ui/internal/dialog"
 	"blaiseboard/ui/internal/render"
 	"blaiseboard/ui/internal/screen"
+	"blaiseboard/ui/internal/screen/session/conversation"
+	"blaiseboard/ui/internal/screen/session/events"
+	"blaiseboard/ui/internal/tab"
 )
 
-// The directions of a search.
+// The directions of a search, and through the tabs.
 const forward, backward = 1, -1
 
 // search is where the query is in the current tab's log.
@@ -37,7 +40,7 @@ func (s *session) clearSearch() { s.Query, s.search = "", search{number: s.searc
 func (s *session) askSearch() screen.Action {
 	var switched screen.Action
 	if s.reader() == nil {
-		switched = s.switchTo(conversationTab)
+		switched = s.switchTo(s.named(conversation.Name))
 	}
 	return screen.All{switched, dialog.Ask(dialog.Question{
 		Title: "Search this log", Help: "Any letter case. It also looks in what is folded or cut short.", Verb: "search",
@@ -60,10 +63,7 @@ func (s *session) searchFrom(from, direction int) screen.Action {
 	if s.Query == "" {
 		return nil
 	}
-	own, log := s.openLogs()
-	if s.current == eventsTab {
-		log = own
-	}
+	log := s.reads().Of(s.openLogs())
 	s.search.number++
 	s.search.busy = true
 	found, count := search{number: s.search.number}, s.reader().Counter(s.Query)
@@ -136,7 +136,7 @@ func (s *session) showMatch() screen.Action {
 		return nil
 	}
 	match := s.currentHit()
-	s.search.waits = s.current != eventsTab && match.position < s.Digest.From
+	s.search.waits = s.reads() == tab.Digested && match.position < s.Digest.From
 	if !s.search.waits && match.position < s.readerLog().Len() {
 		s.reader().Reveal(match.position, s.search.at-match.before)
 	}
@@ -194,9 +194,9 @@ func (s *session) goToWanted(at, searched int) screen.Action {
 	if at < 0 {
 		return screen.Fail{Err: fmt.Errorf("its log has no event %s", wanted.id)}
 	}
-	s.current, s.Query = conversationTab, render.Query(wanted.query)
+	s.current, s.Query = s.named(conversation.Name), render.Query(wanted.query)
 	if !s.reader().Reveal(at, 0) {
-		s.current = eventsTab
+		s.current = s.named(events.Name)
 		s.reader().Reveal(at, 0)
 	}
 	if s.reader().Counter(s.Query)(s.Own.Event(at)) == 0 {

@@ -20,22 +20,17 @@ import (
 	"blaiseboard/ui/internal/tab"
 )
 
-// The tabs that the screen itself goes to, by their places.
-const conversationTab, eventsTab = 0, 1
+// newTabs makes the tabs, in their order. A new tab is one more entry, in any place.
+var newTabs = []func(*tab.Subject) tab.Tab{conversation.New, events.New, calls.New, files.New, threads.New, usage.New}
 
 // lastTab is the name under which the last tab used is remembered.
 const lastTab = "session tab"
 
-type namedTab struct {
-	name string
-	tab.Tab
-}
-
 type session struct {
 	// The subject's row is nil while the session is not on the board.
 	tab.Subject
-	tabs    []namedTab
-	current int
+	tabs    []tab.Tab
+	current tab.Tab
 	// tabEnds holds the column at which each tab's name ended in the last view.
 	tabEnds []int
 	// overPrompt is set where the session was opened from a prompt, which is still there to go back to.
@@ -58,7 +53,7 @@ func Open(env screen.Env, to screen.Go) screen.Action {
 	}
 	s := newSession(env, to.Row.Key(), "", newThreadLogs(env))
 	s.overPrompt, s.wanted = to.Call.ID != "", wantedEvent{id: to.Event, query: to.Query}
-	s.current = max(0, slices.IndexFunc(s.tabs, func(t namedTab) bool { return t.name == env.Recall(lastTab) }))
+	s.current = s.named(env.Recall(lastTab))
 	return screen.Push{Screen: s}
 }
 
@@ -66,15 +61,13 @@ func newSession(env screen.Env, key model.SessionKey, thread string, logs *threa
 	s := &session{logs: logs, Subject: tab.Subject{
 		Env: env, Key: key, Thread: thread, Own: model.Events{}, Log: model.Events{}, Digest: digest.New(0, thread),
 	}}
-	subject := &s.Subject
-	s.tabs = []namedTab{
-		{"Conversation", conversation.New(subject)}, {"Events", events.New(subject)},
-		{"Calls", calls.New(subject)}, {"Files", files.New(subject)},
+	s.OpenThread, s.ShowInConversation = s.openThread, s.showInConversation
+	for _, newTab := range newTabs {
+		if made := newTab(&s.Subject); made != nil {
+			s.tabs = append(s.tabs, made)
+		}
 	}
-	if thread == "" {
-		s.tabs = append(s.tabs, namedTab{"Threads", threads.New(subject, s.openThread)})
-	}
-	s.tabs = append(s.tabs, namedTab{"Usage", usage.New(subject, s.showInConversation)})
+	s.current = s.tabs[0]
 	return s
 }
 
@@ -102,49 +95,62 @@ func (s *session) Refresh() screen.Action {
 }
 
 func (s *session) fetch() screen.Action {
-	if current, fetches := s.tabs[s.current].Tab.(fetcher); fetches {
+	if current, fetches := s.current.(fetcher); fetches {
 		return current.Fetch()
 	}
 	return nil
 }
 
-func (s *session) switchTo(index int) screen.Action {
-	s.current = (index + len(s.tabs)) % len(s.tabs)
+// named returns the tab of a name, or the first where there is none.
+func (s *session) named(name string) tab.Tab {
+	return s.tabs[max(0, slices.IndexFunc(s.tabs, func(t tab.Tab) bool { return t.Name() == name }))]
+}
+
+// beside returns the tab after or before the current one, going round the ends.
+func (s *session) beside(direction int) tab.Tab {
+	return s.tabs[(slices.Index(s.tabs, s.current)+direction+len(s.tabs))%len(s.tabs)]
+}
+
+func (s *session) switchTo(next tab.Tab) screen.Action {
+	s.current = next
 	s.clearSearch()
 	if s.Thread != "" {
 		return nil
 	}
-	return screen.All{screen.Remember{Name: lastTab, Value: s.tabs[s.current].name}, s.fetch()}
+	return screen.All{screen.Remember{Name: lastTab, Value: s.current.Name()}, s.fetch()}
 }
 
 func (s *session) showInConversation(position int) screen.Action {
-	action := s.switchTo(conversationTab)
+	action := s.switchTo(s.named(conversation.Name))
 	s.reader().Reveal(position, 0)
 	return action
 }
 
 // reader returns the current tab, or nil where that shows no events.
 func (s *session) reader() tab.Reader {
-	reader, _ := s.tabs[s.current].Tab.(tab.Reader)
+	reader, _ := s.current.(tab.Reader)
 	return reader
 }
 
-// readerLog is the log that the current tab's positions are in.
-func (s *session) readerLog() model.Log {
-	if s.current == eventsTab {
-		return s.Own
+// reads says which log the current tab is made from.
+func (s *session) reads() tab.LogKind {
+	if reader := s.reader(); reader != nil {
+		return reader.Reads()
 	}
-	return s.Log
+	return tab.Digested
 }
+
+// readerLog is the log that the current tab's positions are in.
+func (s *session) readerLog() model.Log { return s.reads().Of(s.Own, s.Log) }
 
 func (s *session) Click(x, y int) screen.Action {
 	switch {
 	case s.Row == nil:
 	case y != 0:
-		s.tabs[s.current].Click(y - headLines)
+		s.current.Click(y - headLines)
 	default:
 		if clicked := slices.IndexFunc(s.tabEnds, func(end int) bool { return x < end }); clicked >= 0 {
-			return s.switchTo(clicked)
+			return s.switchTo(s.tabs[clicked])
 		}
 	}
 	return nil
@@ -165,9 +171,9 @@ func (s *session) Press(key screen.Key) screen.Action {
 	}
 	s.wanted = wantedEvent{}
 	if number, err := strconv.Atoi(key.Name); err == nil && action == "" && number >= 1 && number <= len(s.tabs) {
-		return s.switchTo(number - 1)
+		return s.switchTo(s.tabs[number-1])
 	}
-	if done, taken := s.tabs[s.current].Press(action); taken {
+	if done, taken := s.current.Press(action); taken {
 		return done
 	}
 	return s.pressOwn(action)
@@ -185,12 +191,12 @@ func callToAnswer(r *model.Row) model.Call {
 func (s *session) pressOwn(action keys.Action) screen.Action {
 	switch action {
 	case keys.NextTab:
-		return s.switchTo(s.current + 1)
+		return s.switchTo(s.beside(forward))
 	case keys.LastTab:
-		return s.switchTo(s.current - 1)
+		return s.switchTo(s.beside(backward))
 	case keys.NextFailure, keys.NextTurn, keys.LastTurn:
-		switched := s.switchTo(conversationTab)
-		done, _ := s.tabs[conversationTab].Press(action)
+		switched := s.switchTo(s.named(conversation.Name))
+		done, _ := s.current.Press(action)
 		return screen.All{switched, done}
 	case keys.Answer:
 		return screen.Go{To: action, Row: s.Row, Call: callToAnswer(s.Row)}
@@ -217,7 +223,7 @@ func (s *session) pressOnEvent(action keys.Action) screen.Action {
 		at = reader.Selected()
 	}
 	switch {
-	case action == keys.CopyLink && s.current == eventsTab && at >= 0 && s.Thread == "":
+	case action == keys.CopyLink && s.reads() == tab.Own && at >= 0 && s.Thread == "":
 		return screen.Go{To: action, Row: s.Row, Event: log.Event(at).ID}
 	case action == keys.CopyLink, action == keys.Copy && at < 0:
 		return screen.Go{To: action, Row: s.Row}
@@ -229,4 +235,11 @@ func (s *session) pressOnEvent(action keys.Action) screen.Action {
 		return screen.Copy{What: "the text", Text: render.NewEvent(log, at).Text(false)}
 	}
 	return screen.Page{Text: render.NewEvent(log, at).Text(false)}
+}
+
+func (s *session) Pointed() (session model.SessionKey, event string) {
+	if reader := s.reader(); reader != nil && s.Row != nil && reader.Selected() >= 0 {
+		event = s.readerLog().Event(reader.Selected()).ID
+	}
+	return s.Key, event
 }

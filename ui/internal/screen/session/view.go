@@ -20,9 +20,8 @@ func (s *session) View(width, height int) []*text.Line {
 	if s.Row == nil {
 		return text.Prose(width, text.Plain, "This session is not on the board at this moment.")
 	}
-	current := s.tabs[s.current]
-	body := current.View(width, height-headLines)
-	facts := tab.Join(slices.Concat([]string{s.searchFact(), s.progressFact()}, current.Facts())...)
+	body := s.current.View(width, height-headLines)
+	facts := tab.Join(slices.Concat([]string{s.searchFact(), s.progressFact()}, s.current.Facts())...)
 	head := [headLines]*text.Line{
 		s.tabBar(width), render.Identity(s.Row, width, s.Env.SeveralSources()), s.stateLine(width), text.Heading(width, text.Dim, facts),
 	}
@@ -31,20 +30,24 @@ func (s *session) View(width, height int) []*text.Line {
 
 // tabBar numbers the tabs where the digits choose one. In a replay they seek.
 func (s *session) tabBar(width int) *text.Line {
-	const roomForNumbers, roomForNames = 74, 49
+	current, roomForNames := slices.Index(s.tabs, s.current), len("-[]")
+	for _, t := range s.tabs {
+		roomForNames += len(" " + t.Name())
+	}
+	roomForNumbers := roomForNames + len("1  ")*len(s.tabs)
 	line := text.NewLine(width).Add(text.Dim, "─")
 	s.tabEnds = s.tabEnds[:0]
 	for i, t := range s.tabs {
-		name, gap := t.name, " "
+		name, gap := t.Name(), " "
 		switch {
 		case width >= roomForNumbers && !s.Env.Limits().Recorded:
 			name = strconv.Itoa(i+1) + " " + name
-		case width < roomForNames && i != s.current:
+		case width < roomForNames && i != current:
 			name = name[:1]
-		case width < roomForNumbers && i != s.current-1 && i != len(s.tabs)-1:
+		case width < roomForNumbers && i != current-1 && i != len(s.tabs)-1:
 			gap = ""
 		}
-		if i == s.current {
+		if i == current {
 			line.Add(text.Bold|text.Reverse, "["+name+"]")
 		} else {
 			line.Add(text.Plain, " "+name+gap)
@@ -83,7 +86,7 @@ func (s *session) threadLine(line *text.Line) *text.Line {
 
 // progressFact says that the tab shows only the log's end so far.
 func (s *session) progressFact() string {
-	if s.Digest.From == 0 || s.current == eventsTab {
+	if s.Digest.From == 0 || s.reads() == tab.Own {
 		return ""
 	}
 	return fmt.Sprintf("only its end so far: %d%% read", 100*s.digesting.read/max(1, s.Log.Len()))
@@ -101,16 +104,13 @@ func (s *session) Hints() []screen.Hint {
 	if len(s.Row.Waiting) > 0 {
 		hints = append(hints, env.AnswerHints()...)
 	}
-	hints = slices.Concat(hints, []screen.Hint{env.HintAs(keys.NextTab, "next")}, s.tabs[s.current].Hints())
+	hints = slices.Concat(hints, []screen.Hint{env.HintAs(keys.NextTab, "next")}, s.current.Hints())
 	if s.Unread > 0 && s.CanReadThreads {
 		hints = append(hints, env.Hint(keys.ReadThreads))
 	}
 	hints = slices.Concat(hints, env.RowHints(s.Row), []screen.Hint{env.HintAs(keys.Find, "search")})
-	if s.current == eventsTab {
-		hints = append(hints, env.Hints(keys.Bookkeeping, keys.Raw)...)
-	}
-	if s.reader() != nil {
-		hints = append(hints, env.Hints(keys.Copy, keys.Pager)...)
+	if reader := s.reader(); reader != nil {
+		hints = append(hints, reader.SpareHints()...)
 	}
 	if s.Row.Hosted() {
 		hints = append(hints, env.Hint(keys.CopyLink))

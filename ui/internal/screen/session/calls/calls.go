@@ -31,15 +31,19 @@ type calls struct {
 }
 
 // New returns the tab, which follows the newest call.
-func New(subject *tab.Subject) tab.Reader {
+func New(subject *tab.Subject) tab.Tab {
 	c := &calls{Subject: subject, lines: tab.NewCalls(subject)}
 	c.list = tab.NewList(c, true)
 	return c
 }
 
-func (c *calls) Len() int { return len(c.Digest.Calls) }
+func (c *calls) Name() string { return "Calls" }
 
-func (c *calls) Shown(item, _ int) int { return item }
+var _ tab.Reader = (*calls)(nil)
+
+func (c *calls) Reads() tab.LogKind { return tab.Digested }
+
+func (c *calls) Len() int { return len(c.Digest.Calls) }
 
 func (c *calls) Lines(item, width int) []*text.Line {
 	const clockFrom = 96
@@ -180,3 +184,5 @@ func (c *calls) Hints() (hints []screen.Hint) {
 	}
 	return hints
 }
+
+func (c *calls) SpareHints() []screen.Hint { return c.Env.Hints(keys.Copy, keys.Pager) }

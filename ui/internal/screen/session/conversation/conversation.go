@@ -36,12 +36,22 @@ type conversation struct {
 	}
 }
 
+// Name is the tab's name.
+const Name = "Conversation"
+
 // New returns the tab, which follows the end of the conversation.
-func New(subject *tab.Subject) tab.Reader {
+func New(subject *tab.Subject) tab.Tab {
 	c := &conversation{Subject: subject, calls: tab.NewCalls(subject), open: map[int]bool{}}
 	c.list = tab.NewList(c, true)
+	c.list.Shown = c.shown
 	return c
 }
+
+func (c *conversation) Name() string { return Name }
+
+var _ tab.Reader = (*conversation)(nil)
+
+func (c *conversation) Reads() tab.LogKind { return tab.Digested }
 
 func (c *conversation) Len() int {
 	if c.Row.Preview != "" && c.Thread == "" || c.Digest.To < c.Log.Len() {
@@ -50,8 +60,8 @@ func (c *conversation) Len() int {
 	return len(c.Digest.Entries)
 }
 
-// Shown hides the calls of a closed fold, and the fold of a lone call.
-func (c *conversation) Shown(item, direction int) int {
+// shown hides the calls of a closed fold, and the fold of a lone call.
+func (c *conversation) shown(item, direction int) int {
 	entries := c.Digest.Entries
 	if item == len(entries) {
 		return item
@@ -187,7 +197,7 @@ func (c *conversation) nextTurn(from int) {
 		c.list.Move(keys.Bottom)
 		return
 	}
-	c.list.Jump(c.Shown(min(c.Digest.FirstEntry(next), len(c.Digest.Entries)-1), 1))
+	c.list.Jump(c.shown(min(c.Digest.FirstEntry(next), len(c.Digest.Entries)-1), 1))
 }
 
 func (c *conversation) lastTurn(from int) {
@@ -255,3 +265,5 @@ func (c *conversation) Hints() (hints []screen.Hint) {
 	}
 	return hints
 }
+
+func (c *conversation) SpareHints() []screen.Hint { return c.Env.Hints(keys.Copy, keys.Pager) }

@@ -25,8 +25,11 @@ type log struct {
 	numbers map[string]string
 }
 
-// New returns the tab. Its positions are those of the subject's own log.
-func New(subject *tab.Subject) tab.Reader {
+// Name is the tab's name.
+const Name = "Events"
+
+// New returns the tab.
+func New(subject *tab.Subject) tab.Tab {
 	s := &log{env: subject.Env, subject: subject, events: render.NewLogView()}
 	s.events.GivenBy = func(call string) string { return s.env.GivenBy(subject.Key, call) }
 	if subject.Thread != "" {
@@ -34,6 +37,12 @@ func New(subject *tab.Subject) tab.Reader {
 	}
 	return s
 }
+
+func (s *log) Name() string { return Name }
+
+var _ tab.Reader = (*log)(nil)
+
+func (s *log) Reads() tab.LogKind { return tab.Own }
 
 // catchUp comes first in each method, as a tab that is not on show hears of no change.
 func (s *log) catchUp() {
@@ -61,7 +70,7 @@ func (s *log) Following() bool { return s.events.Following() }
 func (s *log) Reveal(position, _ int) bool {
 	s.catchUp()
 	s.events.ShowBookkeeping = s.events.ShowBookkeeping || s.subject.Own.Mark(position).Bookkeeping
-	s.events.Jump(position)
+	s.events.Put(position)
 	return true
 }
 
@@ -110,14 +119,11 @@ func (s *log) View(width, height int) []*text.Line {
 }
 
 func (s *log) Facts() []string {
-	place, count := "following", s.row.Events
-	if !s.events.Following() {
-		place = s.env.Keys().Key(keys.Bottom) + " to follow"
-	}
+	count := s.row.Events
 	if s.subject.Thread != "" {
 		count = s.length
 	}
-	facts := []string{humanize.Count(count, "event"), string(s.row.Link.State), place}
+	facts := []string{humanize.Count(count, "event"), string(s.row.Link.State), s.events.Fact(s.env.Keys())}
 	if s.events.ShowBookkeeping {
 		facts = append(facts, "with bookkeeping")
 	}
@@ -133,4 +139,8 @@ func (s *log) Hints() []screen.Hint {
 		hints = append(hints, s.env.Hint(keys.Panel))
 	}
 	return hints
+}
+
+func (s *log) SpareHints() []screen.Hint {
+	return s.env.Hints(keys.Bookkeeping, keys.Raw, keys.Copy, keys.Pager)
 }

@@ -50,6 +50,8 @@ func New(subject *tab.Subject) tab.Tab {
 	return f
 }
 
+func (f *files) Name() string { return "Files" }
+
 func (f *files) catchUp() {
 	if now := (rowsKey{f.Edition, f.Digest.Files.Edition}); now != f.rowsOf {
 		f.rowsOf = now
@@ -71,8 +73,6 @@ func (f *files) makeRows() {
 }
 
 func (f *files) Len() int { return len(f.rows) + len(f.outputs.list) }
-
-func (f *files) Shown(item, _ int) int { return item }
 
 func (f *files) Lines(item, width int) []*text.Line {
 	width = min(width, maxLineWidth)

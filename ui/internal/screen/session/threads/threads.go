@@ -19,7 +19,6 @@ import (
 type threads struct {
 	*tab.Subject
 	list *tab.List
-	open func(thread string) screen.Action
 	// tree is made again when treeOf changes.
 	tree   []node
 	treeOf treeKey
@@ -39,12 +38,17 @@ type node struct {
 	branches string
 }
 
-// New returns the tab. Open shows one thread's own log.
-func New(subject *tab.Subject, open func(thread string) screen.Action) tab.Tab {
-	t := &threads{Subject: subject, open: open}
+// New returns the tab, or nil for a sub-agent, which has no threads of its own.
+func New(subject *tab.Subject) tab.Tab {
+	if subject.Thread != "" {
+		return nil
+	}
+	t := &threads{Subject: subject}
 	t.list = tab.NewList(t, false)
 	return t
 }
+
+func (t *threads) Name() string { return "Threads" }
 
 // Fetch lists the threads. A runner that has no such list is no problem, since its log has the rest.
 func (t *threads) Fetch() screen.Action {
@@ -114,8 +118,6 @@ func appendBelow(tree []node, children map[*digest.Thread][]*digest.Thread, pare
 
 func (t *threads) Len() int { return len(t.tree) }
 
-func (t *threads) Shown(item, _ int) int { return item }
-
 func (t *threads) Click(y int) { t.list.Click(y - 1) }
 
 // selected returns the sub-agent at the cursor, or nil on a run or on the session's own thread.
@@ -133,7 +135,7 @@ func (t *threads) Press(action keys.Action) (screen.Action, bool) {
 	case t.list.Move(action):
 		return nil, true
 	case action == keys.Open && thread != nil:
-		return t.open(thread.ID), true
+		return t.OpenThread(thread.ID), true
 	case action == keys.Open:
 		return screen.Say("Only a sub-agent has a log of its own"), true
 	case action == keys.InterruptThread:

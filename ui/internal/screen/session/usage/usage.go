@@ -27,7 +27,6 @@ const (
 type usage struct {
 	*tab.Subject
 	list *tab.List
-	show func(position int) screen.Action
 	// costliest holds places in the digest's turns.
 	costliest []int
 	past      ranking
@@ -42,12 +41,14 @@ type ranking struct {
 	top            []int
 }
 
-// New returns the tab. Show goes to a position in the conversation.
-func New(subject *tab.Subject, show func(position int) screen.Action) tab.Tab {
-	u := &usage{Subject: subject, show: show}
+// New returns the tab.
+func New(subject *tab.Subject) tab.Tab {
+	u := &usage{Subject: subject}
 	u.list = tab.NewList(u, false)
 	return u
 }
+
+func (u *usage) Name() string { return "Usage" }
 
 // dearer orders turns by cost, and where that does not tell them apart, by tokens.
 func dearer(a, b *facts.Turn) int {
@@ -85,8 +86,6 @@ func place(top []int, turns []facts.Turn, turn int) []int {
 }
 
 func (u *usage) Len() int { return len(u.costliest) }
-
-func (u *usage) Shown(item, _ int) int { return item }
 
 func (u *usage) Lines(item, width int) []*text.Line {
 	turn := u.Digest.Turns[u.costliest[item]]
@@ -127,7 +126,7 @@ func (u *usage) Press(action keys.Action) (screen.Action, bool) {
 	if first >= len(u.Digest.Entries) {
 		return screen.Say("Nothing has been said in that turn yet"), true
 	}
-	return u.show(u.Digest.Entries[first].Position), true
+	return u.ShowInConversation(u.Digest.Entries[first].Position), true
 }
 
 func (u *usage) View(width, height int) []*text.Line {
