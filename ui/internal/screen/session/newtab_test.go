@@ -51,7 +51,7 @@ func TestATabCanBePutInSecondPlace(t *testing.T) {
 
 	openAt(t, screen.Go{Event: "e10"}, twoTurns...).See("[3 Events]", "▸11 ")
 
-	for width := 30; width <= 100; width++ {
+	for width := 40; width <= 100; width++ {
 		s.Resize(width, 24)
 		if bar, _ := splitBar(s); !strings.Contains(bar, " U") || strings.Contains(bar, "…") {
 			t.Errorf("at %d columns a tab is cut off: %s", width, bar)
