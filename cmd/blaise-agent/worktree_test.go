@@ -39,9 +39,9 @@ func TestTheWorktreePlugKeepsSessionsApartAndLosesNoWork(t *testing.T) {
 	}{
 		{"true", "everything is committed", "", false},
 		{caches, "caches that can be rebuilt: lib/__pycache__/c.pyc, node_modules/, target/", "", false},
-		{"touch new.txt", "for new.txt", "uncommitted work is left in ", true},
-		{caches + "; touch .env", "for .env", "files that git ignores (.env) are left in ", true},
-		{"git update-index --assume-unchanged local.conf; echo b >local.conf", "for local.conf", "uncommitted work is left in ", true},
+		{"touch new.txt", "which holds new.txt", "uncommitted work is left in ", true},
+		{caches + "; touch .env", "which holds .env", "files that git ignores (.env) are left in ", true},
+		{"git update-index --assume-unchanged local.conf; echo b >local.conf", "which holds local.conf", "uncommitted work is left in ", true},
 		{"git checkout -q --detach; git commit -qm adrift --allow-empty", "detached HEAD, on a branch", "the commits of a detached HEAD are on the branch ", false},
 	} {
 		s := in.New(0)
@@ -132,4 +132,26 @@ setup:
 			p.Run(0, "git", "gc", "-q")
 		})
 	}
+}
+
+func TestATeardownRunsAgainOnceItsWorktreeIsGone(t *testing.T) {
+	p := project(t, `version: 1
+setup:
+  - use: blaise:worktree
+  - use: blaise:shell
+    with:
+      pause: echo the database was not saved; exit 2
+      teardown: rm -f own.txt; if [ -e "$HOME/busy" ]; then echo it is busy; exit 2; fi; touch "$HOME/released"
+`)
+	commitAll(p)
+	p.Write("own.txt", "mine")
+	p.Write("../home/busy", "")
+	s := p.Listen().New(0)
+	s.Say("hello", model.Finished)
+	s.Post("/pause", nil)
+	testkit.Contains(t, strings.Join(s.Pauses().Environment.Losses, ""), "The pause of blaise:shell failed", "the database was not saved")
+	testkit.Contains(t, s.Post("/archive", nil).Get("blaise.environment.plugs.1.failure").Str, "it is busy")
+	p.Run(0, "sh", "-ec", `test ! -e "$0"; rm ../home/busy`, worktreeOf(p, s.ID))
+	end(t, s)
+	testkit.Equal(t, p.Run(0, "cat", "own.txt", "../home/released"), "mine")
 }

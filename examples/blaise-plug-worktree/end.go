@@ -110,7 +110,7 @@ func (w *worktree) foretell() (answer, error) {
 	}
 	switch {
 	case found.work(w.Dir) != "":
-		ans.Keeps = append(ans.Keeps, fmt.Sprintf("the worktree %s, for %s", w.Dir, someOf(slices.Concat(found.changed, found.ignored, found.submodules))))
+		ans.Keeps = append(ans.Keeps, fmt.Sprintf("the worktree %s, which holds %s", w.Dir, someOf(slices.Concat(found.changed, found.ignored, found.submodules))))
 	case len(found.caches) > 0:
 		ans.Removes = []string{fmt.Sprintf("the worktree %s, with caches that can be rebuilt: %s", w.Dir, someOf(found.caches))}
 	default:

@@ -86,7 +86,7 @@ func (w *worker) finishHook(h *hookRun) {
 	}
 	var failure string
 	if failed {
-		failure = r.secrets.Replace(h.err.Error())
+		failure = r.secrets.Replace(h.cause())
 	}
 	lost := h.Hook == lifecycle.Resume && errors.Is(h.err, plug.ErrLost)
 	w.queueEdit(func(e *edit) {
@@ -114,9 +114,20 @@ func (w *worker) finishHook(h *hookRun) {
 	}
 }
 
-// losses is what the plug announced, and what a teardown in the middle of a session left. An end tells that itself.
+// cause says why the hook failed. A script that wrote nothing to stderr may have said it in its last line.
+func (h *hookRun) cause() string {
+	output := strings.TrimSpace(h.output.String())
+	if ended, is := errors.AsType[*plug.Failure](h.err); is && ended.Stderr == "" && output != "" {
+		return fmt.Sprintf("%v: %s", h.err, output[strings.LastIndexByte(output, '\n')+1:])
+	}
+	return h.err.Error()
+}
+
+// losses is what the plug announced, a pause that failed, and what a teardown in the middle of a session left. An end tells that itself.
 func (h *hookRun) losses(failure string) []string {
 	switch {
+	case h.Hook == lifecycle.Pause && h.MayResume && failure != "":
+		return append(h.notices, "The pause of "+h.name+" failed: "+failure)
 	case h.Hook != lifecycle.Teardown || h.Final():
 		return h.notices
 	case failure != "":

@@ -176,7 +176,7 @@ func (s Speaker) sayMoney(e model.Event) string {
 func costWords(cost model.Amount, limit model.Cap) string {
 	text := "list cost so far: unknown"
 	if cost.Known {
-		text = "list cost so far: " + cost.Cents.String()
+		text = "list cost so far: " + cost.String()
 	}
 	switch {
 	case limit.Set:

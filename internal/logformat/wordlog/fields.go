@@ -19,7 +19,7 @@ var (
 	idRange      = regexp.MustCompile(`(?i)\b\d+\s*(-|–|\.\.|to|or)\s*\d+\b`)
 	bothVerdicts = regexp.MustCompile(`(?i)^(or\b|/)`)
 	eventID      = regexp.MustCompile(`\w+`)
-	usage        = regexp.MustCompile(`(?i)^(?:list\s+)?cost(?:\s+so\s+far)?\s*:?\s*(\$?\s?[\d.,]*\d|unknown)(?:\s+of\s+(\$?\s?[\d.,]*\d)(?:\s+cap)?|(,?\s*no\s+cap))?\.?\s*(?:\(.*\))?$`)
+	usage        = regexp.MustCompile(`(?i)^(?:list\s+)?cost(?:\s+so\s+far)?\s*:?\s*([<≥]?\$?\s?[\d.,]*\d|unknown)(?:\s+of\s+(\$?\s?[\d.,]*\d)(?:\s+cap)?|(,?\s*no\s+cap))?\.?\s*(?:\(.*\))?$`)
 	update       = regexp.MustCompile(`(?i)^(cap|title)\s*:\s*(.*)$`)
 )
 
@@ -147,9 +147,13 @@ func parseUsage(w *wire.Event, text string) error {
 	if m == nil {
 		return errors.New(`a usage line reads like "list cost so far: $2.03 of $2.00"`)
 	}
-	w.Usage = &wire.Usage{}
-	if !strings.EqualFold(m[1], "unknown") {
-		cost, err := model.ParseDollars(m[1])
+	amount, atLeast := strings.CutPrefix(m[1], "≥")
+	w.Usage = &wire.Usage{AtLeast: atLeast}
+	switch {
+	case amount == "<$0.01":
+		w.Usage.ListCost, w.Usage.UnderACent = wire.Dollars(0), true
+	case !strings.EqualFold(amount, "unknown"):
+		cost, err := model.ParseDollars(amount)
 		if err != nil {
 			return err
 		}

@@ -39,6 +39,15 @@ func TestStoriesRoundTrip(t *testing.T) {
 	}
 }
 
+func TestACostThatIsNotExactStaysSo(t *testing.T) {
+	for flag, want := range map[string]string{`"blaise_under_a_cent":true`: "<$0.01", `"blaise_at_least":true`: "≥$0.00"} {
+		log := wiretest.Log(`session.usage {"usage":{"list_cost":{"amount":"0","currency":"USD"},` + flag + `}}`)
+		if got := wiretest.Summary(expectRoundTrip(t, log)).Cost.String(); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 func TestOddLogsRoundTrip(t *testing.T) {
 	for _, lines := range [][]string{
 		{"thinking"},

@@ -3,6 +3,7 @@ package plug
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -48,6 +49,9 @@ type Machine interface {
 	// Import makes an executable of the host available, and returns its path there.
 	Import(ctx context.Context, path string) (string, error)
 }
+
+// ErrNoDirectory is how the host refuses a command whose directory is gone.
+var ErrNoDirectory = errors.New("the working directory is not there")
 
 // Sleeper is a machine that is stopped while its environment is paused.
 type Sleeper interface {

@@ -29,8 +29,9 @@ func (b *background) add(news quirks.Task, call *toolCall) {
 	b.publish()
 }
 
+// isTask reports whether the agent will tell of the call's end by news of a task, and not by an update of the call.
 func (b *background) isTask(call *toolCall) bool {
-	return slices.ContainsFunc(b.tasks, func(t *task) bool { return t.call == call && t.InBackground })
+	return slices.ContainsFunc(b.tasks, func(t *task) bool { return t.call == call && t.InBackground && t.ID != "" })
 }
 
 func (b *background) remove(call *toolCall) { b.removeIf(func(t *task) bool { return t.call == call }) }

@@ -3,6 +3,7 @@ package acpclient
 import (
 	"context"
 	"encoding/json"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -104,7 +105,10 @@ func (c *client) takeUpdate(update gjson.Result) {
 	case "plan":
 		c.narrator.logPlan(update.Get("entries"))
 	case "session_info_update":
-		c.report.SuggestTitle(update.Get("title").Str)
+		// An agent with no better title takes its last prompt, which may be the runner's.
+		if title := update.Get("title").Str; !strings.HasPrefix(title, theOperator+" ") {
+			c.report.SuggestTitle(title)
+		}
 	case "usage_update":
 		c.narrator.logContext(update)
 		c.meter.takeCost(update.Get("cost"))

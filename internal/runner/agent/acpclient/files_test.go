@@ -135,3 +135,26 @@ func TestAWriteOverAFileShowsWhatIsThere(t *testing.T) {
 	r.write("f", "old")
 	testkit.Equal(t, r.Say("hello", model.NeedsAction).Waiting[0].Input, `{"file_path":"f","content":"new","old_string":"old"}`)
 }
+
+func TestAnAllowDoesNotHoldOnceTheFileHasChanged(t *testing.T) {
+	t.Parallel()
+	for name, request := range map[string]string{
+		"a write":     `"kind":"edit","rawInput":{"file_path":"f","content":"new"}`,
+		"an edit":     `"kind":"edit","rawInput":{"file_path":"f","old_string":"old","new_string":"new"}`,
+		"a delete":    `"kind":"edit","content":[{"type":"diff","path":"f","oldText":"old","newText":"","kind":"delete"}]`,
+		"a move onto": `"kind":"edit","rawInput":{"patch":"*** Begin Patch\n*** Update File: g\n*** Move to: f\n@@\n-a\n+b\n*** End Patch\n"}`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := scripted(t, 0, begun+requests(request)+answered+stops("end_turn")+prompted+stops("end_turn"))
+			r.write("f", "old")
+			call := r.Say("hello", model.NeedsAction).Waiting[0]
+			r.write("f", "old, and my work")
+			r.Send(wire.Allow(call.ID))
+			r.Reaches(model.Finished)
+			testkit.Equal(t, r.heard("result.outcome.optionId"), []string{"no"})
+			testkit.Contains(t, r.read("heard"), "f changed while it waited")
+			testkit.Contains(t, r.Last(model.AgentToolResult), "f changed while it waited")
+		})
+	}
+}

@@ -2,6 +2,7 @@ package acpclient
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,6 +17,26 @@ type grant struct {
 	// real is where the file's name led when the call was shown.
 	real    string
 	changes []acpcall.Change
+}
+
+// sighting is how a file stood when a call that would change it was shown.
+type sighting struct {
+	name    string
+	real    string
+	exists  bool
+	content [sha256.Size]byte
+}
+
+// examined is a call with what the agent did not say of its files.
+type examined struct {
+	acpcall.Description
+	// grants is what an allow would grant, as long as the files stand as they were sighted.
+	grants  []grant
+	sighted []sighting
+}
+
+func sight(name string, file files.File) sighting {
+	return sighting{name: name, real: file.Real, exists: file.Exists, content: sha256.Sum256([]byte(file.Content))}
 }
 
 // gives reports whether the grant's changes turn what a file holds now into exactly this content.
@@ -44,25 +65,37 @@ type grants struct {
 	denied map[string]bool
 }
 
-// examine looks at the files that a call names. It returns the call with what the agent did not say of them,
-// and what an allow of it would grant. An error says why the call must not be allowed.
-func (g *grants) examine(ctx context.Context, call acpcall.Description) (acpcall.Description, []grant, error) {
-	var proposed []grant
+// examine looks at the files that a call names. An error says why the call must not be allowed.
+func (g *grants) examine(ctx context.Context, call acpcall.Description) (examined, error) {
+	found := examined{Description: call}
 	for _, name := range call.Paths() {
 		file, err := g.disk.Look(ctx, name)
 		if errors.Is(err, files.ErrProtected) {
-			return call, nil, fmt.Errorf("%s: %w", name, err)
+			return examined{}, fmt.Errorf("%s: %w", name, err)
 		}
 		if err != nil {
 			continue // The agent may reach what the runner cannot. The runner then does nothing to it unasked.
 		}
-		call = showFile(call, name, file)
-		changes := slices.DeleteFunc(slices.Clone(call.Changes), func(change acpcall.Change) bool { return change.Path != name || change.MoveTo != "" })
+		found.Description = showFile(found.Description, name, file)
+		changes := slices.DeleteFunc(slices.Clone(found.Changes), func(change acpcall.Change) bool { return change.Path != name || change.MoveTo != "" })
 		if len(changes) > 0 || call.Call().Tool == "read" {
-			proposed = append(proposed, grant{real: file.Real, changes: changes})
+			found.grants = append(found.grants, grant{real: file.Real, changes: changes})
+		}
+		if slices.ContainsFunc(call.Changes, func(change acpcall.Change) bool { return change.Path == name || change.MoveTo == name }) {
+			found.sighted = append(found.sighted, sight(name, file))
 		}
 	}
-	return call, proposed, nil
+	return found, nil
+}
+
+// firstChanged names a file that no longer stands as it was sighted, or returns "".
+func (g *grants) firstChanged(ctx context.Context, sighted []sighting) string {
+	for _, before := range sighted {
+		if file, err := g.disk.Look(ctx, before.name); err != nil || sight(before.name, file) != before {
+			return before.name
+		}
+	}
+	return ""
 }
 
 // showFile adds where a name really leads, and what a write would replace.

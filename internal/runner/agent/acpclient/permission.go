@@ -35,6 +35,7 @@ type permissionRequest struct {
 	// grants. All are replaced, with the question, when the call changes.
 	said, shown agent.Call
 	grants      []grant
+	sighted     []sighting
 	question    agent.Question
 	// obstacle says why the request is refused unasked.
 	obstacle error
@@ -113,7 +114,9 @@ func (p *permissions) ask(request *permissionRequest) {
 	case len(request.allows) == 0:
 		request.obstacle = errors.New("the agent offers no way to allow it just once")
 	default:
-		described, request.grants, request.obstacle = p.grants.examine(request.ctx, described)
+		var found examined
+		found, request.obstacle = p.grants.examine(request.ctx, described)
+		described, request.grants, request.sighted = found.Description, found.grants, found.sighted
 	}
 	if request.obstacle != nil {
 		t.logAs(call, model.PermissionDeny)
@@ -197,6 +200,10 @@ func (p *permissions) settle(request *permissionRequest, answer wire.Event, answ
 		t.finish(call, text, true)
 		return cancelled, nil
 	case answer.Verdict() == model.Allow && picked >= 0:
+		// Some agents write what they worked out before they asked, which would undo whatever was saved since.
+		if name := p.grants.firstChanged(request.ctx, request.sighted); name != "" {
+			return request.rejection(), p.refuseStale(request, name)
+		}
 		call.phase = allowed
 		call.approvedInput = call.said.RawInput()
 		t.inCommand = t.inCommand || request.shown.Tool == "bash"
@@ -206,9 +213,22 @@ func (p *permissions) settle(request *permissionRequest, answer wire.Event, answ
 	call.phase = denied
 	p.grants.noteDenied(request.grants)
 	refusal := denialOf(request.shown, answer.DenyMessage)
+	refusal.alone = p.isAlone(call)
+	return request.rejection(), &refusal
+}
+
+// refuseStale stops an allowed call whose file is not as it was shown. Only the agent can work its change out again.
+func (p *permissions) refuseStale(request *permissionRequest, name string) *denial {
+	request.call.phase = denied
+	alone := p.isAlone(request.call)
+	p.calls.finish(request.call, "The runner stopped this call, since "+name+" changed while it waited.", true)
+	text := fmt.Sprintf("%s stopped your %s call, since %s changed while it waited. Read the file again before you change it.", theOperator, request.shown.Tool, name)
+	return &denial{text: text, hasReason: true, alone: alone}
+}
+
+func (p *permissions) isAlone(call *toolCall) bool {
 	underWay := func(other *toolCall) bool {
 		return other.runs() || other.phase == waiting || other.phase == inBackground
 	}
-	refusal.alone = call.thread == "" && !slices.ContainsFunc(t.calls, underWay)
-	return request.rejection(), &refusal
+	return call.thread == "" && !slices.ContainsFunc(p.calls.calls, underWay)
 }

@@ -18,6 +18,8 @@ import (
 const (
 	steerMethod  = "_session/steering"
 	steerTimeout = 10 * time.Second
+	// theOperator begins each prompt that the runner writes about a refused call.
+	theOperator = "The operator"
 )
 
 type steerRequest struct {
@@ -43,7 +45,7 @@ type denial struct {
 
 // denialOf names the call, since the agent may have made others by the time that it reads this.
 func denialOf(call agent.Call, reason string) denial {
-	text := fmt.Sprintf("The operator denied your %s call (%.300s)", call.Tool, acpcall.Gist(call))
+	text := fmt.Sprintf("%s denied your %s call (%.300s)", theOperator, call.Tool, acpcall.Gist(call))
 	if reason == "" {
 		return denial{text: text + ". Go on without it."}
 	}

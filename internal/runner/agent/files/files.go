@@ -59,7 +59,7 @@ fi
 cat >"$draft" && mv -f "$draft" "./$2"`
 
 // ErrProtected refuses a file of the product's own.
-var ErrProtected = errors.New("it holds blaiseboard's own settings, rules, tokens or state, which no agent is given")
+var ErrProtected = errors.New("it holds blaiseboard's own settings, rules, tokens or state, which the runner keeps from agents")
 
 // Files is the file system of one agent.
 type Files struct{ Place plug.Place }

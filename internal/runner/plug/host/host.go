@@ -78,7 +78,7 @@ func isMarked(pid int, mark string) bool {
 
 func checkDir(dir string) error {
 	if _, err := os.Stat(dir); dir != "" && err != nil {
-		return fmt.Errorf("the working directory is not there: %w", err)
+		return fmt.Errorf("%w: %w", plug.ErrNoDirectory, err)
 	}
 	return nil
 }

@@ -3,6 +3,9 @@ package shell
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"os"
 
 	"go.yaml.in/yaml/v3"
 
@@ -32,5 +35,18 @@ func (p Plug) Run(ctx context.Context, call plug.Call) (plug.Effect, error) {
 		return plug.Effect{}, plug.ErrNoHook
 	}
 	command := plug.Command{Args: []string{"/bin/sh", "-ec", p[call.Hook]}, Stdout: call.Output, Stderr: call.Output}
-	return plug.Effect{}, call.HookPlace().Run(ctx, command)
+	err := call.HookPlace().Run(ctx, command)
+	if call.Hook == lifecycle.Teardown && errors.Is(err, plug.ErrNoDirectory) {
+		err = runInEmptyDirectory(ctx, call.HookPlace(), command)
+	}
+	return plug.Effect{}, err
+}
+
+// runInEmptyDirectory lets a teardown release what it holds elsewhere. In the project, its rm would hit the user's own files.
+func runInEmptyDirectory(ctx context.Context, place plug.Place, command plug.Command) (err error) {
+	_, _ = fmt.Fprintf(command.Stdout, "%s is gone, so this runs in an empty directory.\n", place.Dir)
+	if place.Dir, err = os.MkdirTemp("", "blaise-teardown-"); err != nil {
+		return err
+	}
+	return errors.Join(place.Run(ctx, command), os.RemoveAll(place.Dir))
 }
