@@ -58,7 +58,17 @@ func (w *watcher) acts() bool {
 	return strings.LastIndex(out, "acting") > strings.LastIndex(out, "standing by")
 }
 
-func (w *watcher) signal(signal syscall.Signal) { testkit.Must(w.t, w.Process.Signal(signal)) }
+func (w *watcher) signal(signal syscall.Signal) {
+	testkit.Must(w.t, w.Process.Signal(signal))
+	// On a busy machine its threads run on for a moment, which is long enough to answer a call.
+	if signal == syscall.SIGSTOP {
+		testkit.Eventually(w.t, "it has stopped", func() bool {
+			var status syscall.WaitStatus
+			_, err := syscall.Wait4(w.Process.Pid, &status, syscall.WUNTRACED|syscall.WNOHANG, nil)
+			return err == nil && status.Stopped()
+		})
+	}
+}
 
 // told waits for so many notices, and returns the calls of all that there are.
 func (o *operator) told(count int) (calls []string) {
