@@ -14,22 +14,14 @@ import (
 	"blaiseboard/internal/history/archive"
 	"blaiseboard/internal/setup/config"
 	"blaiseboard/internal/text/humanize"
-	"blaiseboard/model"
 )
 
-// archiveFor returns the archive's settings. Their path is empty if the archive is off, or there is no home directory.
+// archiveFor returns the archive's settings. Their path is empty if there is no home directory.
 func archiveFor(paths config.Paths, cfg config.Config, tell func(string)) feed.Archive {
-	if cfg.Archive.Off {
-		return feed.Archive{}
+	return feed.Archive{
+		Path: paths.Archive, MaxAge: cfg.Archive.MaxAge, MaxBytes: cfg.Archive.MaxBytes, RowsOnly: cfg.Archive.Off,
+		Tell: tell, OnErase: func(ids []string) { forgetOutsideArchive(paths, ids, tell) },
 	}
-	forget := func(sessions []model.SessionKey) {
-		ids := make([]string, len(sessions))
-		for i, session := range sessions {
-			ids[i] = session.ID
-		}
-		forgetOutsideArchive(paths, ids, tell)
-	}
-	return feed.Archive{Path: paths.Archive, MaxAge: cfg.Archive.MaxAge, MaxBytes: cfg.Archive.MaxBytes, Tell: tell, OnErase: forget}
 }
 
 // archiveReport is what 'archive --json' prints.
@@ -78,7 +70,7 @@ func showArchive(cmd *cobra.Command, _ []string) error {
 	if err != nil || paths.Archive == "" {
 		return cmp.Or(err, errNoHome)
 	}
-	kept := archive.New(archive.Config{Path: paths.Archive, Tell: warn})
+	kept := archive.New(archive.Config{Path: paths.Archive, RowsOnly: cfg.Archive.Off, Tell: warn})
 	defer kept.Close()
 	var stats archive.Stats
 	if kept.Exists() {
@@ -97,7 +89,7 @@ func showArchive(cmd *cobra.Command, _ []string) error {
 	}
 	say(os.Stdout, "%s", report.Path)
 	if !report.On {
-		say(os.Stdout, "  Off    the config file says 'archive: false', so nothing more is kept")
+		say(os.Stdout, "  Off    the config file says 'archive: false', so no more events are kept")
 	}
 	say(os.Stdout, "  Size   %s, of at most %s", library.Bytes(uint64(report.Bytes)), library.Bytes(uint64(report.MaxBytes)))
 	say(os.Stdout, "  Holds  %s in %s", humanize.Count(report.Events, "event"), humanize.Count(report.Sessions, "session"))

@@ -50,7 +50,7 @@ func (plan attendance) attend(ctx context.Context, work foreground) error {
 	var log *decisions.Writer
 	if plan.keep {
 		log = &decisions.Writer{Path: plan.paths.Decisions}
-		options.CacheDir = plan.paths.Cache
+		_ = removeOldCache(plan.paths) // A delete tries again, and reports a failure.
 	}
 	attendant, err := desk.New(plan.deskOptions(log))
 	if err != nil {

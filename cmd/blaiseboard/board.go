@@ -65,10 +65,10 @@ func showBoard(cmd *cobra.Command, cfg config.Config, all []sources.Source, keep
 		screen := screenOptions(cfg)
 		screen.Filter, screen.ReadOnly, screen.Title, screen.Desk = terms, plan.readOnly, cfg.Notify.Title, attendant
 		view := board.View()
-		if where := archiveFor(plan.paths, cfg, notices.add); keep && where.Path != "" {
-			kept := archive.New(archive.Config(where))
+		if where := archiveFor(plan.paths, cfg, notices.add); keep && where.Path != "" && !where.RowsOnly {
+			kept := archive.New(where)
 			defer kept.Close()
-			screen.Archive = searchableView{View: view, archive: kept, notices: &notices}
+			screen.Archive = searchableView{Board: board, archive: kept, notices: &notices}
 		}
 		return ui.Run(ctx, view, screen)
 	})

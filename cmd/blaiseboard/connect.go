@@ -35,7 +35,7 @@ func (s selection) connect(adjust func(*feed.Options)) (*connection, error) {
 		return nil, err
 	}
 	board := &connection{sources: all, config: cfg}
-	if s.WithStopped {
+	if s.WithStopped && !cfg.Archive.Off {
 		options.Archive = archiveFor(s.paths, cfg, board.remarks.add)
 	}
 	options.Warn = warn

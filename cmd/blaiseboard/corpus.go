@@ -49,9 +49,9 @@ func (in scope) withCorpus(chosen selection, use corpusWork) error {
 	var notices remarks
 	defer notices.print()
 	where := archiveFor(chosen.paths, cfg, notices.add)
-	kept := archive.New(archive.Config(where))
+	kept := archive.New(where)
 	defer kept.Close()
-	hasArchive := where.Path != ""
+	hasArchive := where.Path != "" && !where.RowsOnly
 	if in.sync > 0 || !hasArchive {
 		board, rows, err := syncSources(chosen, in.sync)
 		switch {
@@ -123,9 +123,9 @@ func (b *connection) logsOf(rows []*model.Row) *search.Logs {
 	return &logs
 }
 
-// searchableView is a view whose screens can search the archive.
+// searchableView lets the screens of a board search the archive.
 type searchableView struct {
-	*feed.View
+	*feed.Board
 	archive *archive.Archive
 	notices *remarks
 }

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"time"
 
-	"blaiseboard/feed"
 	"blaiseboard/internal/history/archive"
 	"blaiseboard/internal/operator/decisions"
 	"blaiseboard/internal/operator/desk"
@@ -22,8 +24,7 @@ func forget(paths config.Paths, session string, tell func(string)) {
 		return // With no home, nothing was kept.
 	}
 	forgetOutsideArchive(paths, []string{session}, tell)
-	// The archive may have been turned off since the session was saved.
-	kept := archive.New(archive.Config{Path: paths.Archive, Tell: tell})
+	kept := archive.New(archive.Config{Path: paths.Archive, RowsOnly: true, Tell: tell})
 	defer kept.Close()
 	switch err := kept.EraseEverywhere(context.Background(), session, erasePatience); {
 	case errors.Is(err, archive.ErrStillRead):
@@ -33,7 +34,7 @@ func forget(paths config.Paths, session string, tell func(string)) {
 	}
 }
 
-// forgetOutsideArchive takes the text of deleted sessions out of the decision log, the notes, the drafted rules and the cache.
+// forgetOutsideArchive takes the text of deleted sessions out of the decision log, the notes and the drafted rules.
 func forgetOutsideArchive(paths config.Paths, ids []string, tell func(string)) {
 	forgetDrafts := func(path string) error {
 		denies, err := config.ForgetDrafts(path, ids, time.Now())
@@ -45,9 +46,18 @@ func forgetOutsideArchive(paths config.Paths, ids []string, tell func(string)) {
 	err := errors.Join(
 		decisions.Forget(paths.Decisions, ids...),
 		desk.Forget(paths.Marks, paths.Drafts, ids, forgetDrafts),
-		feed.ForgetCached(paths.Cache, ids...),
+		removeOldCache(paths),
 	)
 	if err != nil {
 		tell("some text of a deleted session is still on this machine: " + err.Error())
 	}
+}
+
+// removeOldCache removes the rows that earlier releases kept beside the archive. Nothing reads them, and they hold sessions' text.
+func removeOldCache(paths config.Paths) error {
+	names, err := fs.Glob(os.DirFS(paths.Cache), "board-*.json")
+	for _, name := range names {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(paths.Cache, name)))
+	}
+	return err
 }

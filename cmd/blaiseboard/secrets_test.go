@@ -172,7 +172,7 @@ func TestAPlantedSecretIsInNothingThatIsMaskedNorAnywhereAfterADelete(t *testing
 				}
 			}
 
-			// With the archive off, summaries go to the cache.
+			// With the archive off, only rows are kept.
 			s.Write("cached.yml", "archive: false\nnotify:\n  command: cat >>told.jsonl\n")
 			hidden("watch", s.watchUntilTold(len(fleet), "cached.yml"))
 			hidden("the report", s.sh(0, "report --rate 0"))

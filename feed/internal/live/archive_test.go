@@ -1,6 +1,7 @@
 package live
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"blaiseboard/feed/internal/archiver"
 	"blaiseboard/internal/history/archive"
 	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/hostmock"
@@ -17,16 +19,16 @@ import (
 )
 
 func withArchive(t *testing.T) (*archive.Archive, func(*Options)) {
-	where := Archive{Path: filepath.Join(t.TempDir(), "archive.db"), MaxAge: 100 * 365 * 24 * time.Hour}
-	kept := archive.New(archive.Config(where))
+	where := archive.Config{Path: filepath.Join(t.TempDir(), "archive.db"), MaxAge: 100 * 365 * 24 * time.Hour}
+	kept := archive.New(where)
 	t.Cleanup(kept.Close)
-	return kept, func(o *Options) { o.Archive = where }
+	return kept, keptIn(where)
 }
 
 func awaitArchived(t *testing.T, kept *archive.Archive, id string, events int) {
 	t.Helper()
 	wiretest.Eventually(t, func() string {
-		log, err := kept.Log(t.Context(), key(id))
+		log, err := kept.LogByName(t.Context(), key(id))
 		return wiretest.Unless(err == nil && log.Len() == events, fmt.Sprintf("the archive has %d events of %s: %v", log.Len(), id, err))
 	})
 }
@@ -35,19 +37,15 @@ func TestALaterRunReadsOnlyWhatChangedAndErasesWhatIsGone(t *testing.T) {
 	t.Parallel()
 	host, sessions, _ := crowded(t)
 	kept, archived := withArchive(t)
-	readAll := func() (rows []*model.Row, board *Board) {
-		board = unstarted(t, host.URL, archived)
-		rows, err := board.ReadAll(t.Context())
-		testkit.Must(t, err)
-		testkit.Must(t, board.Flush(t.Context()))
-		return rows, board
-	}
-	readAll()
+	readOnce(t, host.URL, archived)
 	sessions[1].Emit(waits...)
 	host.Remove(sessions[2])
 	before := count(host, "/events")
-	rows, board := readAll()
+	board := newBoard(t, host.URL, archived)
+	rows, err := board.ReadAll(t.Context())
+	testkit.Must(t, err)
 	testkit.Equal(t, fmt.Sprint(len(rows), count(host, "/events")-before, board.Log(key("quiet5")).Len()), "12 2 2")
+	testkit.Must(t, board.Close())
 	stored, err := kept.Sessions(t.Context())
 	testkit.Must(t, err)
 	testkit.Equal(t, len(stored), 12)
@@ -108,8 +106,8 @@ func TestAnArchiveThatCannotBeWrittenDoesNotStopTheBoard(t *testing.T) {
 	s := host.Add("s", "", "running")
 	obstacle := filepath.Join(t.TempDir(), "state")
 	testkit.Must(t, os.WriteFile(obstacle, nil, 0o600))
-	where := Archive{Path: filepath.Join(obstacle, "archive.db")}
-	board := watch(t, host.URL, func(o *Options) { o.Archive = where })
+	where := archive.Config{Path: filepath.Join(obstacle, "archive.db")}
+	board := watch(t, host.URL, keptIn(where))
 	board.live("s")
 	s.Emit(waits...)
 	board.until("s", func(r *model.Row) bool {
@@ -117,7 +115,7 @@ func TestAnArchiveThatCannotBeWrittenDoesNotStopTheBoard(t *testing.T) {
 	})
 	testkit.Must(t, os.Remove(obstacle))
 	board.until("s", func(*model.Row) bool { return board.latest.Problem == "" })
-	kept := archive.New(archive.Config(where))
+	kept := archive.New(where)
 	defer kept.Close()
 	awaitArchived(t, kept, "s", 4)
 }
@@ -126,10 +124,7 @@ func TestASessionThatCannotBeReadAgainIsNotGivenItsOldState(t *testing.T) {
 	host := hostmock.Start(t)
 	s := host.Add("s", "", "running", "idle end_turn")
 	_, archived := withArchive(t)
-	first := unstarted(t, host.URL, archived)
-	_, err := first.ReadAll(t.Context())
-	testkit.Must(t, err)
-	testkit.Must(t, first.Flush(t.Context()))
+	readOnce(t, host.URL, archived)
 
 	s.Emit(waits...)
 	host.Intercept(refusing(http.StatusForbidden, isHistory))
@@ -143,10 +138,7 @@ func TestAnotherKeyDoesNotTakeTheSessionsItCannotSeeForDeleted(t *testing.T) {
 	s := host.Add("s", "", "running", "idle end_turn")
 	kept, archived := withArchive(t)
 	readWith := func(key string) {
-		board := unstarted(t, host.URL, archived, func(o *Options) { o.Sources[0].Key = key })
-		_, err := board.ReadAll(t.Context())
-		testkit.Must(t, err)
-		testkit.Must(t, board.Flush(t.Context()))
+		readOnce(t, host.URL, archived, func(o *Options) { o.Sources[0].Key = key })
 	}
 	readWith(hostmock.Key)
 	host.Remove(s) // That is how it looks to a key of another workspace.
@@ -158,4 +150,113 @@ func TestAnotherKeyDoesNotTakeTheSessionsItCannotSeeForDeleted(t *testing.T) {
 	awaitArchived(t, kept, "s", 2)
 	readWith(hostmock.Key)
 	awaitArchived(t, kept, "s", 0)
+}
+
+func TestRowsWithoutEventsShowAtOnceAndSaveReads(t *testing.T) {
+	t.Parallel()
+	for name, where := range map[string]archive.Config{"with the archive off": {RowsOnly: true}, "past a limit": {MaxBytes: 1}} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			where.Path = filepath.Join(t.TempDir(), "archive.db")
+			restartWithoutEvents(t, where)
+		})
+	}
+}
+
+func restartWithoutEvents(t *testing.T, where archive.Config) {
+	host, sessions, tight := crowded(t)
+	cached := func(o *Options) { o.Memory, o.pace.recheck = archiver.New(where, nil), time.Hour }
+	first := watch(t, host.URL, tight, cached)
+	for _, s := range sessions {
+		first.is(s.ID, s.Summary().State)
+	}
+	testkit.Must(t, first.close())
+	kept := archive.New(where)
+	defer kept.Close()
+	testkit.Must(t, kept.Prune(t.Context()))
+	stats, err := kept.Stats(t.Context())
+	testkit.Must(t, err)
+	testkit.Equal(t, stats.Events, 0)
+	sessions[1].Emit(waits...)
+	host.Remove(sessions[2])
+	host.Stop()
+
+	second := watch(t, host.URL, tight, cached)
+	second.poll()
+	if len(second.rows) != 13 || second.rows["quiet0"].State != model.Finished || second.rows["quiet0"].Link.State != model.Stale {
+		t.Fatalf("%d rows at once; quiet0 is %+v", len(second.rows), second.rows["quiet0"])
+	}
+	before := len(host.Requests(""))
+	host.Resume()
+	second.is("quiet0", model.NeedsAction)
+	second.is("quiet5", model.Finished)
+	wiretest.Eventually(t, func() string {
+		second.poll()
+		return wiretest.Unless(second.rows["quiet1"] == nil, "quiet1 is still there")
+	})
+	for _, r := range host.Requests("")[before:] {
+		// The session that has gone is asked after, so that it can be erased.
+		if strings.Contains(r.Path, "quiet") && !strings.Contains(r.Path, "quiet0") && !strings.HasSuffix(r.Path, "quiet1") {
+			t.Errorf("%s was read, and had not changed", r.Path)
+		}
+	}
+	second.Focus(key("quiet5"))
+	second.live("quiet5")
+	if second.Log(key("quiet5")).Len() != 2 {
+		t.Error("a cached session's log was not read when it was opened")
+	}
+	testkit.Must(t, second.close())
+
+	// A command that reports on the fleet needs the events, which such a row does not have.
+	once := unstarted(t, host.URL, cached)
+	rows, err := once.ReadAll(t.Context())
+	testkit.Must(t, err)
+	testkit.Equal(t, []int{len(rows), once.Log(key("quiet7")).Len()}, []int{12, 2})
+}
+
+func TestARunnerKeepsItsRowsUnderAnotherNameAndPort(t *testing.T) {
+	t.Parallel()
+	host := hostmock.Start(t)
+	host.Add("s", "", "running", "idle end_turn")
+	kept, archived := withArchive(t)
+	as := func(name, store string) func(*Options) {
+		return func(o *Options) { o.Sources[0].Name, o.Sources[0].ID = name, model.RunnerID(store) }
+	}
+	readOnce(t, host.URL, archived, as("shop", "store"))
+	host.Stop()
+
+	testkit.Equal(t, len(watch(t, host.URL, archived, as("other", "another store")).Update().Rows), 0)
+	moved := watch(t, hostmock.Start(t).URL+"/elsewhere", archived, as("store", "store"))
+	row := moved.until("s", func(r *model.Row) bool { return r.State == model.Finished })
+	testkit.Equal(t, fmt.Sprint(row.Source, row.SourceID, moved.Log(row.Key()).Len()), fmt.Sprint("store", model.RunnerID("store"), 2))
+	testkit.Must(t, moved.close())
+	stored, err := kept.Sessions(t.Context())
+	testkit.Must(t, err)
+	testkit.Equal(t, fmt.Sprintf("%d %s", len(stored), stored[0].Key.Source), "1 store")
+}
+
+func TestADeletionIsReportedOnceHoweverLateTheArchiverLooks(t *testing.T) {
+	t.Parallel()
+	host := hostmock.Start(t)
+	s := host.Add("s", "", "running")
+	var erased []string
+	keeper := archiver.New(archive.Config{Path: filepath.Join(t.TempDir(), "archive.db"), OnErase: func(ids []string) { erased = append(erased, ids...) }}, nil)
+	board := watch(t, host.URL, func(o *Options) { o.pace.deletedStays = time.Millisecond })
+	early, late := board.Board.View(), board.Board.View()
+	board.live("s")
+	testkit.Must(t, keeper.Flush(t.Context(), early))
+	host.Remove(s)
+	testkit.Eventually(t, "the row is gone", func() bool { return board.session(key("s")) == nil })
+	for _, view := range []*View{early, late} {
+		testkit.Must(t, keeper.Flush(t.Context(), view))
+		testkit.Equal(t, erased, []string{"s"})
+	}
+}
+
+// readOnce reads every session, and closes the board.
+func readOnce(t *testing.T, url string, tweaks ...func(*Options)) []*model.Row {
+	board := newBoard(t, url, tweaks...)
+	rows, err := board.ReadAll(t.Context())
+	testkit.Must(t, errors.Join(err, board.Close()))
+	return rows
 }

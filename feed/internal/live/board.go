@@ -13,32 +13,24 @@ import (
 	"time"
 
 	"blaiseboard/feed/internal/watched"
+	"blaiseboard/internal/history/archive"
 	"blaiseboard/internal/history/eventlog"
 	"blaiseboard/internal/logformat/recording"
 	"blaiseboard/model"
 )
 
-// Options says what a board watches, and how.
+// Options says what a board watches, and how. The package feed describes them.
 type Options struct {
-	Sources []Source
-	// Since and Agent keep to sessions created since then, and of that agent's id or name.
-	Since time.Time
-	Agent string
-	// ReadOnly refuses every command.
+	Sources  []Source
+	Since    time.Time
+	Agent    string
 	ReadOnly bool
-	// CacheDir, if set, keeps the last known board between runs.
-	CacheDir string
-	// Archive, if it has a path, keeps every event that the board reads, so that later runs read only what has changed.
-	Archive Archive
-	// Recheck, if set, picks the rows of the archive or the cache whose histories are read again even if their
-	// objects have not changed. A queued message leaves no sign in the object.
-	Recheck func(*model.Row) bool
-	// Record, if set, is the path of a recording to append to.
-	Record string
-	// OnCommand, if set, hears of each command that was tried, with its row as it was before.
+	// Memory is nil where nothing is kept between runs.
+	Memory    Memory
+	Recheck   func(*model.Row) bool
+	Record    string
 	OnCommand func(cmd model.Command, before *model.Row, err error)
-	// Warn, if set, hears of a long wait that a source asks for.
-	Warn func(string)
+	Warn      func(string)
 
 	pace pace
 }
@@ -51,8 +43,8 @@ type Board struct {
 	adding   sync.Mutex
 	store    eventlog.Store
 	recorder *recording.Writer
-	// keeper is nil where there is no archive.
-	keeper  *keeper
+	// lost holds each *session of which the memory turned out to lack an event, as after a clear.
+	lost    sync.Map
 	ctx     context.Context
 	stop    context.CancelCauseFunc
 	running sync.WaitGroup
@@ -71,9 +63,6 @@ func New(options Options) (*Board, error) {
 	b := &Board{options: options}
 	b.readers.Store(new([]*reader))
 	b.problem.Store(new(string))
-	if options.Archive.Path != "" {
-		b.keeper = newKeeper(b)
-	}
 	b.ctx, b.stop = context.WithCancelCause(context.Background())
 	var sources []*source
 	for _, cfg := range options.Sources {
@@ -93,13 +82,13 @@ func New(options Options) (*Board, error) {
 			return nil, err
 		}
 	}
-	if b.keeper != nil {
-		b.spawn(b.keeper.run)
+	if options.Memory != nil {
+		b.spawn(b.tidyStore)
 	}
 	return b, nil
 }
 
-// Start shows what the cache holds, and watches every source until [Board.Close].
+// Start shows what earlier runs knew, and watches every source until [Board.Close].
 func (b *Board) Start() {
 	for _, src := range b.sources() {
 		src.start()
@@ -139,7 +128,7 @@ func (b *Board) sources() []*source { return *b.sourceList.Load() }
 // Done is closed once the board has stopped, by Close or by a fault of its own.
 func (b *Board) Done() <-chan struct{} { return b.ctx.Done() }
 
-// Close stops the board, and saves its archive, its cache and its recording.
+// Close stops the board, and saves its archive and its recording.
 func (b *Board) Close() error {
 	b.mu.Lock()
 	b.stop(context.Canceled)
@@ -149,15 +138,7 @@ func (b *Board) Close() error {
 	if cause := context.Cause(b.ctx); !errors.Is(cause, context.Canceled) {
 		errs = append(errs, cause)
 	}
-	// After a fault of our own, what the board holds may be half changed.
-	sound := len(errs) == 0
-	if b.keeper != nil {
-		b.keeper.close(sound)
-	}
 	for _, src := range b.sources() {
-		if sound {
-			src.saveCache()
-		}
 		src.routes.CloseIdle()
 	}
 	if b.recorder != nil {
@@ -165,6 +146,11 @@ func (b *Board) Close() error {
 	}
 	b.store.Close()
 	return errors.Join(errs...)
+}
+
+// Attend runs a reader of the board, which is told the length of a beat. [Board.Close] ends its context, and waits for it.
+func (b *Board) Attend(reader func(ctx context.Context, beat time.Duration)) {
+	b.spawn(func(ctx context.Context) { reader(ctx, b.options.pace.list) })
 }
 
 // spawn turns a panic into a stop, so that the screen can restore the terminal.
@@ -213,8 +199,8 @@ func (b *Board) Log(key model.SessionKey) model.Log {
 		return nil
 	}
 	log := look(s, (*watched.Session).Log)
-	if log.Len() == 0 && s.archived.Load() && !look(s, (*watched.Session).Deleted) {
-		return b.keeper.log(key)
+	if log.Len() == 0 && s.archived.Load() && !s.Deleted() {
+		return b.options.Memory.Log(archive.Key{Source: s.src.ID, ID: s.id})
 	}
 	return log
 }

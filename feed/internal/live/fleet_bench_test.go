@@ -31,9 +31,12 @@ type awaited struct {
 }
 
 func newLargeFleet(b *testing.B, size int) *largeFleet {
-	dir := b.TempDir()
+	kept := rowsKept(b)
 	f := &largeFleet{host: hostmock.Start(b), due: map[*hostmock.Session]awaited{}, worst: map[string]time.Duration{}}
-	f.options = func(o *Options) { o.pace, o.Sources[0].Rate, o.CacheDir = pace{}, 600, dir }
+	f.options = func(o *Options) {
+		o.pace, o.Sources[0].Rate = pace{}, 600
+		kept(o)
+	}
 	f.host.StreamLife = 10 * time.Minute
 	for i := range size {
 		s := f.host.Add(fmt.Sprint("s", i), "", "running", "says working")
@@ -103,7 +106,7 @@ func (f *largeFleet) requestsSince(since time.Time) (count, peak int) {
 	return len(requests), peak
 }
 
-// readEverything fills the cache with no rate limit, as half an hour of first reads would.
+// readEverything fills the archive with no rate limit, as half an hour of first reads would.
 func (f *largeFleet) readEverything(b *testing.B) {
 	testkit.Must(b, f.board.close())
 	unlimited := watch(b, f.host.URL, f.options, func(o *Options) { o.Sources[0].Rate, o.pace.lag = 0, time.Millisecond })

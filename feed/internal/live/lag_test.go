@@ -54,12 +54,7 @@ func TestAReadOfOneSessionOutlastsALag(t *testing.T) {
 }
 
 func unstarted(t *testing.T, url string, tweaks ...func(*Options)) *Board {
-	options := Options{Sources: []Source{sourceAt(url)}, pace: quick}
-	for _, tweak := range tweaks {
-		tweak(&options)
-	}
-	board, err := New(options)
-	testkit.Must(t, err)
+	board := newBoard(t, url, tweaks...)
 	t.Cleanup(func() { _ = board.Close() })
 	return board
 }
@@ -218,12 +213,11 @@ func TestAFailedReadDropsNoSession(t *testing.T) {
 	}
 }
 
-func TestANarrowedRunKeepsTheRestOfTheCache(t *testing.T) {
+func TestANarrowedRunKeepsTheOtherRows(t *testing.T) {
 	t.Parallel()
 	host := hostmock.Start(t)
 	host.Add("s", "", "running", "idle end_turn")
-	dir := t.TempDir()
-	cached := func(o *Options) { o.CacheDir = dir }
+	cached := rowsKept(t)
 	whole := watch(t, host.URL, cached)
 	whole.is("s", model.Finished)
 	testkit.Must(t, whole.close())
@@ -238,7 +232,7 @@ func TestAPanicUnderALockStillLetsTheBoardClose(t *testing.T) {
 	t.Parallel()
 	host := hostmock.Start(t)
 	host.Add("s", "", "running")
-	board := unstarted(t, host.URL, func(o *Options) { o.CacheDir = t.TempDir() })
+	board := unstarted(t, host.URL, rowsKept(t))
 	board.Start()
 	wiretest.Eventually(t, func() string { return wiretest.Unless(board.session(key("s")) != nil, "not listed") })
 	board.spawn(func(context.Context) {

@@ -177,9 +177,7 @@ func (src *source) endRound(round *listRound, incomplete bool) {
 			src.drop(s)
 		case standing.OnlyCached && !incomplete:
 			src.drop(s)
-			if src.board.keeper != nil {
-				src.gate.enqueue(schedule.Verify, 0, func(ctx context.Context, t *turn) { src.inquire(ctx, t, s.id) })
-			}
+			src.gate.enqueue(schedule.Verify, 0, s.inquire)
 		}
 		if standing.Open {
 			open++

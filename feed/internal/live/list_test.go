@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -14,7 +12,6 @@ import (
 
 	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/hostmock"
-	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
 )
 
@@ -170,59 +167,6 @@ func TestQuietSessionsAreWatchedThroughTheList(t *testing.T) {
 	board.live("quiet9")
 	host.Stop()
 	board.until("quiet5", func(r *model.Row) bool { return r.Link.State == model.Stale })
-}
-
-func TestTheCacheShowsAtOnceAndSavesReads(t *testing.T) {
-	t.Parallel()
-	host, sessions, tight := crowded(t)
-	dir := t.TempDir()
-	cached := func(o *Options) { o.CacheDir, o.pace.recheck = dir, time.Hour }
-	first := watch(t, host.URL, tight, cached)
-	for _, s := range sessions {
-		first.is(s.ID, s.Summary().State)
-	}
-	testkit.Must(t, first.close())
-	sessions[1].Emit(waits...)
-	host.Remove(sessions[2])
-	host.Stop()
-
-	second := watch(t, host.URL, tight, cached)
-	second.poll()
-	if len(second.rows) != 13 || second.rows["quiet0"].State != model.Finished || second.rows["quiet0"].Link.State != model.Stale {
-		t.Fatalf("%d rows at once; quiet0 is %+v", len(second.rows), second.rows["quiet0"])
-	}
-	before := len(host.Requests(""))
-	host.Resume()
-	second.is("quiet0", model.NeedsAction)
-	second.is("quiet5", model.Finished)
-	wiretest.Eventually(t, func() string {
-		second.poll()
-		return wiretest.Unless(second.rows["quiet1"] == nil, "quiet1 is still there")
-	})
-	for _, r := range host.Requests("")[before:] {
-		if strings.Contains(r.Path, "quiet") && !strings.Contains(r.Path, "quiet0") {
-			t.Errorf("%s was read, and had not changed", r.Path)
-		}
-	}
-	second.Focus(key("quiet5"))
-	second.live("quiet5")
-	if second.Log(key("quiet5")).Len() != 2 {
-		t.Error("a cached session's log was not read when it was opened")
-	}
-}
-
-func TestTheFrozenCacheOpens(t *testing.T) {
-	t.Parallel()
-	for sample, rows := range map[string]int{testkit.Read(t, "testdata/cache-v1.json"): 1, testkit.Read(t, "testdata/cache-v2.json"): 1, `{"version":3,"sessions":[{"id":"s"}]}`: 0, "{torn": 0} {
-		board, err := New(Options{Sources: []Source{sourceAt("http://127.0.0.1:9")}, CacheDir: t.TempDir()})
-		testkit.Must(t, err)
-		testkit.Must(t, os.WriteFile(filepath.Clean(board.sources()[0].cachePath()), []byte(sample), 0o600))
-		board.sources()[0].restore(true)
-		got := board.View().Update().Rows
-		if len(got) != rows || rows == 1 && (got[0].State != model.BudgetReached || got[0].Cost.Cents != 204 || got[0].Title != "Upgrade the client") {
-			t.Errorf("%.30s: %+v", sample, got)
-		}
-	}
 }
 
 func TestSinceAndAgentNarrowTheList(t *testing.T) {

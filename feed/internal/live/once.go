@@ -97,7 +97,7 @@ func (b *Board) Follow(key model.SessionKey) {
 
 // keepFetching stands in for the list, which is what gives away a stream that loses events.
 func (s *session) keepFetching(ctx context.Context) {
-	for sleep(ctx, followEvery*s.src.config.Beat, nil) && !look(s, (*watched.Session).Deleted) {
+	for sleep(ctx, followEvery*s.src.config.Beat, nil) && !s.Deleted() {
 		s.askAfter(ctx, s.src.gate.newTurn(schedule.List))
 		s.src.askAfterWorkers(ctx, schedule.List, []*session{s})
 	}

@@ -116,7 +116,7 @@ func (f *fleetRead) list(ctx context.Context, src *source) {
 		})
 		return
 	}
-	src.restore(false)
+	src.recall()
 	round := src.newRound(schedule.Everything)
 	round.each = f.await
 	var err error
@@ -136,7 +136,7 @@ func (f *fleetRead) list(ctx context.Context, src *source) {
 		}
 		failures++
 	}
-	if err == nil && src.board.keeper != nil {
+	if err == nil {
 		src.inquireAfterUnlisted(ctx)
 	}
 	f.change(func() {
@@ -150,7 +150,7 @@ func (f *fleetRead) list(ctx context.Context, src *source) {
 func (src *source) inquireAfterUnlisted(ctx context.Context) {
 	for _, s := range src.all() {
 		if look(s, (*watched.Session).ObjectAt).IsZero() && ctx.Err() == nil {
-			src.inquire(ctx, src.gate.newTurn(schedule.Verify), s.id)
+			_ = s.fetchObject(ctx, src.gate.newTurn(schedule.Verify)) // It marks a session that is gone.
 		}
 	}
 }

@@ -4,11 +4,14 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"blaiseboard/feed/internal/archiver"
+	"blaiseboard/internal/history/archive"
 	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/hostmock"
 	"blaiseboard/internal/testkit/wiretest"
@@ -35,13 +38,31 @@ type rig struct {
 
 func sourceAt(url string) Source { return Source{Name: "test", URL: url, Key: hostmock.Key} }
 
-func watch(tb testing.TB, url string, tweaks ...func(*Options)) *rig {
+// newBoard runs the archiver too, where a tweak has given the board one.
+func newBoard(tb testing.TB, url string, tweaks ...func(*Options)) *Board {
 	options := Options{Sources: []Source{sourceAt(url)}, pace: quick}
 	for _, tweak := range tweaks {
 		tweak(&options)
 	}
 	board, err := New(options)
 	testkit.Must(tb, err)
+	if keeper, is := options.Memory.(*archiver.Archiver); is {
+		view := board.View()
+		board.Attend(func(ctx context.Context, beat time.Duration) { keeper.Run(ctx, view, beat) })
+	}
+	return board
+}
+
+func keptIn(where archive.Config) func(*Options) {
+	return func(o *Options) { o.Memory = archiver.New(where, nil) }
+}
+
+func rowsKept(tb testing.TB) func(*Options) {
+	return keptIn(archive.Config{Path: filepath.Join(tb.TempDir(), "archive.db"), RowsOnly: true})
+}
+
+func watch(tb testing.TB, url string, tweaks ...func(*Options)) *rig {
+	board := newBoard(tb, url, tweaks...)
 	r := &rig{View: board.View(), tb: tb, rows: map[string]*model.Row{}, close: sync.OnceValue(board.Close)}
 	board.Start()
 	tb.Cleanup(func() { testkit.Must(tb, r.close()) })

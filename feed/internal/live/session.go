@@ -18,8 +18,8 @@ type session struct {
 	id  string
 	// followed is set once the session is watched alone, with no list.
 	followed atomic.Bool
-	// archived is set while the archive is known to hold the session whole, and unsaved while it waits to be saved there.
-	archived, unsaved atomic.Bool
+	// archived is set while the archive is known to hold the session whole.
+	archived atomic.Bool
 
 	mu      sync.Mutex
 	watched *watched.Session
@@ -37,7 +37,6 @@ func (s *session) key() model.SessionKey { return model.SessionKey{Source: s.src
 func (s *session) update(change func(w *watched.Session, now time.Time) link.Actions) {
 	if s.updateLocked(change) {
 		s.src.board.changed(s)
-		s.src.board.keeper.note(s)
 	}
 }
 

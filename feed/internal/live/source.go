@@ -44,8 +44,8 @@ type source struct {
 	// shownOffset is the clock offset with which the views last got every row.
 	shownOffset atomic.Int64
 	// replan wakes each walk of the list to ask the lister again.
-	replan [schedule.Walks]chan struct{}
-	cache  cache
+	replan   [schedule.Walks]chan struct{}
+	recalled sync.Once
 
 	mu       sync.Mutex
 	sessions map[string]*session
@@ -75,8 +75,8 @@ func newSource(b *Board, cfg Source) (*source, error) {
 	if b.options.Record != "" {
 		src.shared.Record = func(line recording.Line) { b.recorder.Write(line, src.routes.Key()) }
 	}
-	if b.keeper != nil {
-		src.shared.Shelf = func(id string, key uint64) []byte { return b.keeper.fromShelf(src, id, key) }
+	if b.options.Memory != nil {
+		src.shared.Shelf = src.fromShelf
 	}
 	if err := src.connect(); err != nil {
 		return nil, fmt.Errorf("%s: %w", cfg.Name, err)
@@ -108,13 +108,12 @@ func (src *source) start() {
 	}
 	src.started.Store(true)
 	src.tellAll(link.Input{Kind: link.Watch})
-	src.restore(true)
+	src.recall()
 	for which := range schedule.Walks {
 		src.spawn(func(ctx context.Context) { src.walk(ctx, which) })
 	}
 	src.spawn(src.watchEnvironments)
 	src.spawn(src.watchFailedRuns)
-	src.spawn(src.keepCache)
 }
 
 func (src *source) all() []*session {
@@ -162,10 +161,10 @@ func (src *source) drop(s *session) {
 	src.board.changed(s)
 }
 
-// inquire erases a session from the archive if the source says that it is gone. A list that leaves it out is no proof.
-func (src *source) inquire(ctx context.Context, t *turn, id string) {
-	if _, err := src.fetchObject(ctx, t, id); errors.Is(err, errGone) {
-		src.board.keeper.erase(model.SessionKey{Source: src.Name, ID: id})
+// inquire marks a session that was dropped as deleted, if the source says so, and so has it erased. A list that leaves it out is no proof.
+func (s *session) inquire(ctx context.Context, t *turn) {
+	if errors.Is(s.fetchObject(ctx, t), errGone) {
+		s.update((*watched.Session).MarkDeleted)
 	}
 }
 
@@ -191,9 +190,9 @@ func (src *source) distrust(since time.Time) {
 
 // showStopped puts a stopped runner's last rows on the board. They stay stale, as nothing is ever asked of it.
 func (src *source) showStopped() {
-	src.restore(true)
+	src.recall()
 	for _, row := range src.Stopped.Rows {
-		src.restoreOne(&watched.Cached{Summary: row}, src.Stopped.At)
+		src.restore(watched.Recalled{Row: &watched.Cached{Summary: row}, AsOf: src.Stopped.At})
 	}
 	src.listFails(src.Stopped.Why)
 	src.mu.Lock()

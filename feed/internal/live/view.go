@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"blaiseboard/feed/internal/link"
+	"blaiseboard/feed/internal/watched"
 	"blaiseboard/model"
 )
 
@@ -70,12 +71,33 @@ func (v View) Update() model.Update {
 			update.Removed = append(update.Removed, s.key())
 		}
 	}
+	update.Sources = v.Health()
 	for _, src := range v.sources() {
-		update.Sources = append(update.Sources, src.health())
 		update.FailedRuns = append(update.FailedRuns, src.runs.failed()...)
 	}
 	update.Problem = *v.problem.Load()
 	return update
+}
+
+// Changes is [View.Update] for a reader that keeps sessions, and does not show them. It includes those that have left the board.
+func (v View) Changes() (changed []watched.Handle) {
+	for s := range v.reader.takeDirty() {
+		changed = append(changed, s)
+	}
+	return changed
+}
+
+// Health says how each source is doing.
+func (b *Board) Health() (sources []model.Health) {
+	for _, src := range b.sources() {
+		sources = append(sources, src.health())
+	}
+	return sources
+}
+
+// Watching reports whether the board watches some source, and does not only read it once.
+func (b *Board) Watching() bool {
+	return slices.ContainsFunc(b.sources(), func(src *source) bool { return src.started.Load() })
 }
 
 func (s *session) rowUnlessDropped() *model.Row {

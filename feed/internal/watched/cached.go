@@ -1,9 +1,11 @@
 package watched
 
 import (
+	"cmp"
 	"time"
 
 	"blaiseboard/feed/internal/link"
+	"blaiseboard/internal/history/eventlog"
 	"blaiseboard/model"
 )
 
@@ -58,4 +60,50 @@ func (s *Session) ToCache() *Cached {
 	}
 	cached.Waiting, cached.Settled, cached.Request = nil, nil, ""
 	return cached
+}
+
+// Recalled is a session as the archive gives it back.
+type Recalled struct {
+	Row *Cached
+	// AsOf is when the row was last known to be right.
+	AsOf time.Time
+	// HasLog is set where the archive has all the events that the row was made from.
+	HasLog bool
+}
+
+// Snapshot is what the archive should hold of a session.
+type Snapshot struct {
+	Row       *Cached
+	LastEvent time.Time
+	// Log is nil where the history has not been read. Otherwise it ends at Checkpoint.
+	Log        model.Log
+	Checkpoint eventlog.Checkpoint
+	// Reading is set while a read may yet change the order of the log. Its end changes the session again.
+	Reading bool
+}
+
+// Handle is a session of a running board, as the archiver sees it. It is safe for concurrent use.
+type Handle interface {
+	Identity() (model.SourceID, model.SessionKey)
+	Deleted() bool
+	Snapshot() *Snapshot
+	// Saved says whether the archive now has the snapshot's log, and whether the board may let go of its events.
+	Saved(snapshot *Snapshot, hasLog, shelved bool)
+}
+
+// Snapshot is nil where this run has learnt nothing of the session that is worth keeping.
+func (s *Session) Snapshot() *Snapshot {
+	checkpoint, ordered := s.track.Checkpoint()
+	unread := s.track.Unread()
+	if s.deleted || s.objectAt.IsZero() || unread && s.Settled() {
+		return nil
+	}
+	snapshot := &Snapshot{Row: cmp.Or(s.ToCache(), &Cached{Summary: s.track.Summary()})}
+	snapshot.LastEvent = cmp.Or(snapshot.Row.LastEvent, s.Object().Updated)
+	if unread {
+		snapshot.Row.Version = 0
+	} else {
+		snapshot.Log, snapshot.Checkpoint, snapshot.Reading = s.Log(), checkpoint, !ordered
+	}
+	return snapshot
 }

@@ -63,7 +63,7 @@ func (s *Session) newTrack() *eventlog.Track {
 	return track
 }
 
-// Track is for the archive, which reads it and says how much of it is on the shelf.
+// Track is for the board, which says how much of it is on the shelf.
 func (s *Session) Track() *eventlog.Track { return s.track }
 
 // Step hands the link an input that leaves the events as they are.

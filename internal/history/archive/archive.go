@@ -1,4 +1,5 @@
-// Package archive keeps the events that a board has read, in embedded SQLite, with an index of their words.
+// Package archive is the one memory of a fleet: the rows and events that a board has read, in
+// embedded SQLite, with an index of their words.
 //
 // Several processes may share one archive. Every change is one transaction, so a
 // kill leaves it sound. It holds nothing that its sources did not give, so one that
@@ -20,8 +21,6 @@ import (
 	"github.com/gofrs/flock"
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
-
-	"blaiseboard/model"
 )
 
 // The default limits.
@@ -41,10 +40,12 @@ type Config struct {
 	// MaxAge counts from a session's last event. Either limit takes its default where it is 0.
 	MaxAge   time.Duration
 	MaxBytes int64
-	// Tell, if set, hears that the archive was made or set aside.
+	// RowsOnly saves each session's row, and no events. Those that are there already are left alone.
+	RowsOnly bool
+	// Tell, if set, hears that events are kept from now on, or that a corrupt archive was set aside.
 	Tell func(string)
-	// OnErase, if set, hears of the sessions that [Archive.Erase] is given.
-	OnErase func([]model.SessionKey)
+	// OnErase, if set, hears the ids of the sessions that [Archive.Erase] is given.
+	OnErase func(ids []string)
 }
 
 // Archive is safe for concurrent use. It opens its file when it is first used, and
@@ -175,15 +176,24 @@ func (a *Archive) connect(ctx context.Context, file fs.FileInfo) (*database, err
 		// secure_delete overwrites what is erased. With a write-ahead log, synchronous(normal) can lose the last writes in a power cut, but never breaks the file.
 		writer: pool(1, url.Values{"_txlock": {"immediate"}, "_pragma": {"secure_delete(1)", "synchronous(normal)", "journal_size_limit(8000000)"}}),
 	}
-	made, err := db.migrate(ctx, journalMode(path))
+	if err = db.migrate(ctx, journalMode(path)); err == nil && !a.config.RowsOnly {
+		err = a.tellOnce(ctx, db)
+	}
 	if err != nil {
 		db.close()
 		return nil, err
 	}
-	if made {
-		a.config.Tell("What sessions said and read is now kept on disk: see 'blaiseboard archive'.")
-	}
 	return db, nil
+}
+
+func (a *Archive) tellOnce(ctx context.Context, db *database) error {
+	var told bool
+	if err := db.reader.QueryRowContext(ctx, `SELECT count(*) > 0 FROM told`).Scan(&told); err != nil || told {
+		return err
+	}
+	a.config.Tell("What sessions said and read is now kept on disk: see 'blaiseboard archive'.")
+	_, err := db.writer.ExecContext(ctx, `INSERT INTO told VALUES (unixepoch())`)
+	return err
 }
 
 var errBroken = errors.New("a record in it is broken")

@@ -2,10 +2,8 @@ package archive
 
 import (
 	"bytes"
-	"compress/gzip"
 	"encoding/hex"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -41,10 +39,10 @@ func newRig(t *testing.T, config Config) *rig {
 	return r
 }
 
-func key(id string) model.SessionKey { return model.SessionKey{Source: "test", ID: id} }
+func key(id string) Key { return Key{Source: "here", ID: id} }
 
 func updateOf(id string, log model.Events) *Update {
-	u := &Update{Session: Session{Key: key(id), Origin: "here", Summary: []byte("{}")}, Heading: "title of " + id, Log: log}
+	u := &Update{Session: Session{Key: model.SessionKey{Source: "test", ID: id}, Source: "here", Summary: []byte("{}")}, Heading: "title of " + id, Log: log}
 	if len(log) > 0 {
 		u.LastEvent = log[len(log)-1].At
 	}
@@ -209,29 +207,6 @@ func TestTheLimitsRemoveTheOldestFirst(t *testing.T) {
 	younger := newRig(t, Config{Path: r.config.Path, MaxAge: 90 * time.Minute})
 	testkit.Must(t, younger.Prune(t.Context()))
 	testkit.Equal(t, len(r.find("noise")), 25+25+26)
-}
-
-func TestTheFrozenArchiveOpensWhole(t *testing.T) {
-	packed, err := gzip.NewReader(strings.NewReader(testkit.Read(t, "testdata/archive-v1.db.gz")))
-	testkit.Must(t, err)
-	sample, err := io.ReadAll(packed)
-	testkit.Must(t, err)
-	path := filepath.Join(t.TempDir(), "archive.db")
-	testkit.Must(t, os.WriteFile(path, sample, 0o600))
-	r := newRig(t, Config{Path: path})
-	sessions, err := r.SessionsOf(t.Context(), "test", "here")
-	testkit.Must(t, err)
-	testkit.Contains(t, string(sessions[0].Summary), `"state":"finished"`)
-	testkit.Equal(t, fmt.Sprint(r.ids("sesn_01"), r.find("grösse", "据"), r.find("migr")), "[e1 e2 c1 e4 e5 e6] [sesn_01/e2] [sesn_01/c1]")
-	// Erasing takes the very words that were indexed, so this fails if they are now split in another way.
-	const rowsWithAWord = `SELECT count(*) FROM event_words('grösse OR der OR 数 OR bash OR make OR migrate OR done')`
-	for _, want := range []int{3, 0} {
-		var rows int
-		testkit.Must(t, r.open.reader.QueryRow(rowsWithAWord).Scan(&rows))
-		testkit.Equal(t, rows, want)
-		testkit.Must(t, r.Erase(t.Context(), key("sesn_01")))
-	}
-	testkit.Equal(t, len(r.told), 0)
 }
 
 func TestAQueuedInputIsReplacedByItsProcessedCopy(t *testing.T) {

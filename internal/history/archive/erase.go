@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"blaiseboard/internal/history/words"
-	"blaiseboard/model"
 )
 
 // truncate takes out the blocks that hold a session's events from this position on, and returns how many events are left.
@@ -42,18 +41,18 @@ func (c *change) removeBlock(b *block) error {
 	return cmp.Or(err, c.exec(`DELETE FROM blocks WHERE id = ?`, b.id))
 }
 
-// markRemoved leaves only a session's id, so that it is not read and stored again at every start.
+// markRemoved leaves only a session's row, so that it is not read and stored again at every start.
 func (c *change) markRemoved(row stored) error {
 	_, err := c.truncate(row.id, 0)
 	if err == nil {
-		err = c.exec(`UPDATE sessions SET coverage = ?, events = 0, summary = '', heading = '' WHERE id = ?`, Removed, row.id)
+		err = c.exec(`UPDATE sessions SET coverage = ?, events = 0, heading = '' WHERE id = ?`, Removed, row.id)
 	}
 	return cmp.Or(err, c.replaceHeading(row.id, row.heading, ""))
 }
 
 // Erase takes out every trace of some sessions. A corrupt archive that was set aside may hold them too, so it goes.
 // If another process is reading, their text leaves the file at a later [Archive.Prune].
-func (a *Archive) Erase(ctx context.Context, keys ...model.SessionKey) error {
+func (a *Archive) Erase(ctx context.Context, keys ...Key) error {
 	err := a.use(ctx, func(db *database) error {
 		if err := db.erase(ctx, keys); err != nil {
 			return err
@@ -61,12 +60,16 @@ func (a *Archive) Erase(ctx context.Context, keys ...model.SessionKey) error {
 		return db.tryToShrink(ctx)
 	})
 	if a.config.OnErase != nil {
-		a.config.OnErase(keys)
+		var ids []string
+		for _, key := range keys {
+			ids = append(ids, key.ID)
+		}
+		a.config.OnErase(ids)
 	}
 	return errors.Join(err, remove(a.config.Path+setAsideSuffix))
 }
 
-// EraseEverywhere is [Archive.Erase] for a session under any name of its source. It waits some time for
+// EraseEverywhere is [Archive.Erase] for a session under any source. It waits some time for
 // other processes to end their reads, and then returns [ErrStillRead]. It makes no archive where there is none.
 func (a *Archive) EraseEverywhere(ctx context.Context, id string, patience time.Duration) (err error) {
 	if a.Exists() {
@@ -77,13 +80,13 @@ func (a *Archive) EraseEverywhere(ctx context.Context, id string, patience time.
 
 func (d *database) eraseEverywhere(ctx context.Context, id string, patience time.Duration) error {
 	for {
-		key := model.SessionKey{ID: id}
+		key := Key{ID: id}
 		err := d.reader.QueryRowContext(ctx, `SELECT source FROM sessions WHERE session = ?`, id).Scan(&key.Source)
 		if errors.Is(err, sql.ErrNoRows) {
 			break
 		}
 		if err == nil {
-			err = d.erase(ctx, []model.SessionKey{key})
+			err = d.erase(ctx, []Key{key})
 		}
 		if err != nil {
 			return err
@@ -96,14 +99,14 @@ func (d *database) eraseEverywhere(ctx context.Context, id string, patience time
 	}
 }
 
-func (d *database) erase(ctx context.Context, keys []model.SessionKey) error {
+func (d *database) erase(ctx context.Context, keys []Key) error {
 	for _, key := range keys {
 		err := d.change(ctx, func(tx *change) error {
 			row, found, err := tx.find(key)
-			if found {
-				err = tx.markRemoved(row)
+			if !found {
+				return err
 			}
-			return cmp.Or(err, tx.exec(`DELETE FROM sessions WHERE source = ? AND session = ?`, key.Source, key.ID))
+			return cmp.Or(tx.markRemoved(row), tx.exec(`DELETE FROM sessions WHERE id = ?`, row.id))
 		})
 		if err != nil {
 			return err
@@ -116,6 +119,12 @@ func (d *database) erase(ctx context.Context, keys []model.SessionKey) error {
 // It also finishes any erase that a reader held up.
 func (a *Archive) Prune(ctx context.Context) error {
 	return a.use(ctx, func(db *database) error {
+		// A row outlives its events only while some board still uses its source.
+		_, err := db.writer.ExecContext(ctx, `UPDATE sessions SET summary = ''
+			WHERE source IN (SELECT identity FROM sources WHERE used < ?) AND +coverage >= ? AND length(summary) > 0`, time.Now().Add(-a.config.MaxAge).Unix(), Removed)
+		if err != nil || a.config.RowsOnly {
+			return cmp.Or(err, db.tryToShrink(ctx))
+		}
 		// Once it is over the limit it goes a tenth under, so that it need not do this at every save.
 		for limit := a.config.MaxBytes; ; {
 			removed := false

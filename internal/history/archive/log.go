@@ -16,7 +16,7 @@ const blockOfSession = `SELECT b.first, b.keys, b.bodies FROM blocks b JOIN sess
 // reader reads one session's blocks, and keeps the last.
 type reader struct {
 	archive *Archive
-	key     model.SessionKey
+	key     Key
 	block   block
 	events  [][]byte
 }
@@ -44,7 +44,7 @@ type log struct {
 }
 
 // Log returns a session's events, which are read as they are asked for. It is empty where the archive has none.
-func (a *Archive) Log(ctx context.Context, key model.SessionKey) (model.Log, error) {
+func (a *Archive) Log(ctx context.Context, key Key) (model.Log, error) {
 	l := &log{reader: reader{archive: a, key: key}}
 	err := a.use(ctx, func(db *database) error {
 		return db.reader.QueryRowContext(ctx, `SELECT events FROM sessions WHERE source = ? AND session = ?`, key.Source, key.ID).Scan(&l.length)
@@ -53,6 +53,19 @@ func (a *Archive) Log(ctx context.Context, key model.SessionKey) (model.Log, err
 		err = nil
 	}
 	return l, err
+}
+
+// LogByName is [Archive.Log] for a key that the archive gave, which has the source's name.
+func (a *Archive) LogByName(ctx context.Context, named model.SessionKey) (model.Log, error) {
+	key := Key{ID: named.ID}
+	err := a.use(ctx, func(db *database) error {
+		return db.reader.QueryRowContext(ctx, `SELECT source FROM sources CROSS JOIN sessions ON source = identity
+			WHERE name = ? AND session = ? ORDER BY events DESC`, named.Source, named.ID).Scan(&key.Source)
+	})
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return nil, err
+	}
+	return a.Log(ctx, key)
 }
 
 func (l *log) Len() int { return l.length }
@@ -74,7 +87,7 @@ type Shelf struct {
 }
 
 // Shelf returns a session's shelf, which has read nothing yet.
-func (a *Archive) Shelf(key model.SessionKey) *Shelf {
+func (a *Archive) Shelf(key Key) *Shelf {
 	return &Shelf{reader: reader{archive: a, key: key}}
 }
 

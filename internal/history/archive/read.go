@@ -10,11 +10,13 @@ import (
 	"blaiseboard/model"
 )
 
-const sessionColumns = `source, session, origin, coverage, last_event, summary`
+const sourceName = `(SELECT name FROM sources WHERE identity = source)`
+
+const sessionColumns = `source, ` + sourceName + `, session, coverage, last_event, summary`
 
 func scanSession(scan func(...any) error) (s Session, err error) {
 	var lastEvent int64
-	err = scan(&s.Key.Source, &s.Key.ID, &s.Origin, &s.Coverage, &lastEvent, &s.Summary)
+	err = scan(&s.Source, &s.Key.Source, &s.Key.ID, &s.Coverage, &lastEvent, &s.Summary)
 	s.LastEvent = time.Unix(lastEvent, 0)
 	return s, err
 }
@@ -49,11 +51,6 @@ func (a *Archive) sessionsWhere(ctx context.Context, condition string, args ...a
 // Sessions returns every session.
 func (a *Archive) Sessions(ctx context.Context) ([]Session, error) {
 	return a.sessionsWhere(ctx, `TRUE`)
-}
-
-// SessionsOf returns the sessions of one source.
-func (a *Archive) SessionsOf(ctx context.Context, source, origin string) ([]Session, error) {
-	return a.sessionsWhere(ctx, `+source = ? AND origin = ?`, source, origin)
 }
 
 // Stats says how much an archive holds.
@@ -102,7 +99,7 @@ func (a *Archive) Gaps(ctx context.Context) (gaps []Gap, err error) {
 			err := rows.Scan(&gap.Key.Source, &gap.Key.ID, &gap.Coverage)
 			gaps = append(gaps, gap)
 			return true, err
-		}, `SELECT source, session, coverage FROM sessions WHERE coverage > 0 OR sub_agents`)
+		}, `SELECT `+sourceName+`, session, coverage FROM sessions WHERE coverage > 0 OR sub_agents`)
 	})
 	return gaps, err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 	"time"
 
 	"blaiseboard/internal/history/words"
@@ -28,15 +29,17 @@ const (
 	Whole Coverage = 0
 	// Partial has not been read, or not been written to its end.
 	Partial Coverage = 1
-	// Removed has had its events and its summary taken out by the limits.
+	// Removed has had its events taken out by the limits.
 	Removed Coverage = 2
+	// RowOnly was saved with [Config.RowsOnly].
+	RowOnly Coverage = 3
 )
 
 // Session is what the archive holds of a session, besides its events.
 type Session struct {
-	Key model.SessionKey
-	// Origin tells apart two sources that have had one name.
-	Origin string
+	// Key has the name that a board last gave the source.
+	Key    model.SessionKey
+	Source model.SourceID
 	// Summary is JSON that holds a [model.Summary], with any more fields that its writer wants.
 	Summary   []byte
 	LastEvent time.Time
@@ -60,7 +63,7 @@ func (a *Archive) Save(ctx context.Context, updates []*Update) error {
 		done := 0
 		err := a.use(ctx, func(db *database) error {
 			return db.change(ctx, func(tx *change) (err error) {
-				done, err = (&saver{change: tx, oldest: time.Now().Add(-a.config.MaxAge)}).saveSome(updates)
+				done, err = (&saver{change: tx, oldest: time.Now().Add(-a.config.MaxAge), rowsOnly: a.config.RowsOnly}).saveSome(updates)
 				return err
 			})
 		})
@@ -80,6 +83,8 @@ func (a *Archive) Save(ctx context.Context, updates []*Update) error {
 type saver struct {
 	*change
 	oldest        time.Time
+	rowsOnly      bool
+	noted         []model.SourceID
 	events, bytes int
 }
 
@@ -103,37 +108,62 @@ func (s *saver) saveSome(updates []*Update) (int, error) {
 // stored is a session's row.
 type stored struct {
 	id        int64
+	source    model.SourceID
 	coverage  Coverage
 	events    int
 	lastEvent int64
 	heading   string
 }
 
-func (c *change) find(key model.SessionKey) (row stored, found bool, err error) {
-	err = c.query(`SELECT id, coverage, events, last_event, heading FROM sessions WHERE source = ? AND session = ?`, key.Source, key.ID).
-		Scan(&row.id, &row.coverage, &row.events, &row.lastEvent, &row.heading)
+// find falls back on the session of that id under another source of the same name. A new key to the same
+// workspace makes such a source, and what it reads must not be there twice.
+func (c *change) find(key Key) (row stored, found bool, err error) {
+	err = c.query(`SELECT id, source, coverage, events, last_event, heading FROM sessions WHERE session = ?2
+		AND source IN (SELECT ?1 UNION SELECT identity FROM sources WHERE name = (SELECT name FROM sources WHERE identity = ?1))
+		ORDER BY source = ?1 DESC LIMIT 1`, key.Source, key.ID).
+		Scan(&row.id, &row.source, &row.coverage, &row.events, &row.lastEvent, &row.heading)
 	if errors.Is(err, sql.ErrNoRows) {
 		return row, false, nil
 	}
 	return row, err == nil, err
 }
 
-func (s *saver) save(u *Update) (finished bool, err error) {
-	row, found, err := s.find(u.Key)
-	if err == nil && !found {
-		row.coverage = Partial
-		err = s.query(`INSERT INTO sessions (source, session, origin, coverage, last_event, summary, heading)
-			VALUES (?, ?, ?, ?, ?, '', '') RETURNING id`, u.Key.Source, u.Key.ID, u.Origin, Partial, u.LastEvent.Unix()).Scan(&row.id)
+// claim returns the session's row, which it makes or takes over if need be.
+func (s *saver) claim(u *Update) (stored, error) {
+	key := Key{Source: u.Source, ID: u.Key.ID}
+	if !slices.Contains(s.noted, u.Source) {
+		if err := s.noteSource(u.Source, u.Key.Source, 0); err != nil {
+			return stored{}, err
+		}
+		s.noted = append(s.noted, u.Source)
 	}
+	row, found, err := s.find(key)
+	switch {
+	case err != nil:
+	case !found:
+		row.coverage = Partial
+		err = s.query(`INSERT INTO sessions (source, session, coverage, last_event, summary, heading)
+			VALUES (?, ?, ?, ?, '', '') RETURNING id`, key.Source, key.ID, Partial, u.LastEvent.Unix()).Scan(&row.id)
+	case row.source != key.Source:
+		err = s.exec(`UPDATE sessions SET source = ? WHERE id = ?`, key.Source, row.id)
+	}
+	return row, err
+}
+
+func (s *saver) save(u *Update) (finished bool, err error) {
+	row, err := s.claim(u)
 	if err != nil {
 		return false, err
 	}
 	tooOld := !u.LastEvent.IsZero() && u.LastEvent.Before(s.oldest) && row.events == 0
 	staysOut := row.coverage == Removed && (u.Log == nil || u.Log.Len() > LongestRevived || u.LastEvent.Unix() <= row.lastEvent)
 	switch {
+	case s.rowsOnly:
+		u.Coverage = row.withoutEvents(u.Log)
+		return true, s.saveSummary(u, row)
 	case tooOld, staysOut:
 		u.Coverage = Removed
-		return true, s.markRemoved(row)
+		return true, cmp.Or(s.markRemoved(row), s.saveSummary(u, row))
 	case u.Log == nil && row.events > 0:
 		// What is there may be out of date, but it is more than the board knows.
 		u.Coverage = Partial
@@ -145,10 +175,29 @@ func (s *saver) save(u *Update) (finished bool, err error) {
 	return s.saveEvents(u, row)
 }
 
+// withoutEvents is the row's coverage once it has been told of a log, and not been given that.
+func (row stored) withoutEvents(log model.Log) Coverage {
+	switch {
+	case row.coverage == Removed, row.events > 0 && log != nil && log.Len() == row.events:
+		return row.coverage
+	case row.events > 0:
+		return Partial
+	}
+	return RowOnly
+}
+
+// saveSummary keeps the row of a session whose events stay out, so that the next board need not read it.
+func (s *saver) saveSummary(u *Update, row stored) error {
+	if u.Log == nil {
+		return nil
+	}
+	return s.exec(`UPDATE sessions SET coverage = ?, summary = ? WHERE id = ?`, u.Coverage, u.Summary, row.id)
+}
+
 func (s *saver) saveRow(u *Update, row stored) error {
 	heading := indexed(u.Heading)
-	err := s.exec(`UPDATE sessions SET origin = ?, coverage = ?, events = ?, last_event = ?, sub_agents = ?, summary = ?, heading = ? WHERE id = ?`,
-		u.Origin, u.Coverage, row.events, max(u.LastEvent.Unix(), row.lastEvent), u.SubAgents, u.Summary, heading, row.id)
+	err := s.exec(`UPDATE sessions SET coverage = ?, events = ?, last_event = ?, sub_agents = ?, summary = ?, heading = ? WHERE id = ?`,
+		u.Coverage, row.events, max(u.LastEvent.Unix(), row.lastEvent), u.SubAgents, u.Summary, heading, row.id)
 	return cmp.Or(err, s.replaceHeading(row.id, row.heading, heading))
 }
 

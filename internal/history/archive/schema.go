@@ -10,6 +10,7 @@ import (
 //
 // A session's events lie in blocks, compressed. The two indexes hold words and no text. A
 // row of event_words is one event: its id is the block's, and then the event's place in it.
+// A session's source is an identity, whose latest name is in sources. told has a row once the user knows that events are kept.
 var migrations = []string{`
 	CREATE TABLE sessions (
 		id INTEGER PRIMARY KEY, source TEXT NOT NULL, session TEXT NOT NULL, origin TEXT NOT NULL,
@@ -25,35 +26,41 @@ var migrations = []string{`
 	CREATE VIRTUAL TABLE session_words USING fts5(words, content='', columnsize=0, detail=none, tokenize=ascii);
 	INSERT INTO event_words (event_words, rank) VALUES ('secure-delete', 1);
 	INSERT INTO event_words (event_words, rank) VALUES ('hashsize', 4000000);
-	INSERT INTO session_words (session_words, rank) VALUES ('secure-delete', 1);`,
+	INSERT INTO session_words (session_words, rank) VALUES ('secure-delete', 1);`, `
+	CREATE TABLE sources (identity TEXT PRIMARY KEY, name TEXT NOT NULL, used INTEGER NOT NULL, as_of INTEGER NOT NULL);
+	INSERT INTO sources SELECT DISTINCT 'v1:' || origin || ':' || source, source, unixepoch(), 0 FROM sessions;
+	UPDATE sessions SET source = 'v1:' || origin || ':' || source;
+	ALTER TABLE sessions DROP COLUMN origin;
+	CREATE TABLE told (at INTEGER NOT NULL);
+	INSERT INTO told SELECT unixepoch() FROM sessions LIMIT 1;`,
 }
 
-// migrate brings the file up to this release's version, and reports whether it was empty.
-func (d *database) migrate(ctx context.Context, journal string) (made bool, err error) {
+// migrate brings the file up to this release's version.
+func (d *database) migrate(ctx context.Context, journal string) error {
 	var version int
 	if err := d.writer.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&version); err != nil {
-		return false, err
+		return err
 	}
 	if version > len(migrations) {
-		return false, fmt.Errorf("it is of version %d, and this release reads %d: upgrade, or run 'blaiseboard archive clear'", version, len(migrations))
+		return fmt.Errorf("it is of version %d, and this release reads %d: upgrade, or run 'blaiseboard archive clear'", version, len(migrations))
 	}
 	if version == 0 {
 		if _, err := d.writer.ExecContext(ctx, `PRAGMA auto_vacuum = incremental`); err != nil {
-			return false, err
+			return err
 		}
 	}
 	if _, err := d.writer.ExecContext(ctx, `PRAGMA journal_mode = `+journal); err != nil {
-		return false, err
+		return err
 	}
 	for next := version; next < len(migrations); next++ {
 		err := d.change(ctx, func(tx *change) error {
 			return tx.exec(fmt.Sprintf("%s; PRAGMA user_version = %d", migrations[next], next+1))
 		})
 		if err != nil {
-			return false, err
+			return err
 		}
 	}
-	return version == 0, nil
+	return nil
 }
 
 // change is one transaction.

@@ -21,7 +21,7 @@ type Corpus struct {
 func (c Corpus) includes(key model.SessionKey) bool { return c.Includes == nil || c.Includes(key) }
 
 func sessionOf(stored archive.Session) *model.Row {
-	row := &model.Row{Source: stored.Key.Source, Link: model.Link{State: model.Recorded}}
+	row := &model.Row{Source: stored.Key.Source, SourceID: stored.Source, Link: model.Link{State: model.Recorded}}
 	if json.Unmarshal(stored.Summary, &row.Summary) != nil {
 		row.Summary = model.Summary{State: model.Unknown} // Its events can be searched all the same.
 	}
@@ -34,7 +34,7 @@ func (c Corpus) Sessions(ctx context.Context) ([]*model.Row, error) {
 	all, err := c.Archive.Sessions(ctx)
 	var sessions []*model.Row
 	for _, stored := range all {
-		if stored.Coverage != archive.Removed && c.includes(stored.Key) {
+		if stored.Coverage < archive.Removed && c.includes(stored.Key) {
 			sessions = append(sessions, sessionOf(stored))
 		}
 	}
@@ -43,7 +43,7 @@ func (c Corpus) Sessions(ctx context.Context) ([]*model.Row, error) {
 
 // Log implements [search.Corpus].
 func (c Corpus) Log(ctx context.Context, key model.SessionKey) (model.Log, error) {
-	return c.Archive.Log(ctx, key)
+	return c.Archive.LogByName(ctx, key)
 }
 
 // Gaps implements [search.Corpus].

@@ -1,0 +1,219 @@
+// Package archiver fills the archive from a view of a board, and starts a later board from it.
+package archiver
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"blaiseboard/feed/internal/watched"
+	"blaiseboard/internal/history/archive"
+	"blaiseboard/internal/history/words"
+	"blaiseboard/model"
+)
+
+const (
+	// Changes gather for saveEvery beats. After a failure the archiver waits retrySaveAfter beats.
+	saveEvery, retrySaveAfter         = 2, 10
+	sessionsPerBeat, longestGathering = 250, 20
+	pruneEvery                        = 30 * time.Second
+	sessionsPerSave                   = 256
+	// closingSave is how long a board that is watched spends on the archive as it closes. What is left is read again next time.
+	closingSave = 400 * time.Millisecond
+)
+
+// View is the archiver's place in a board's changes.
+type View interface {
+	// Changes returns the sessions that have changed since the last call.
+	Changes() []watched.Handle
+	Health() []model.Health
+	// Watching is false for a board that only reads once.
+	Watching() bool
+}
+
+// Archiver copies sessions into the archive, so that an event never waits for that. It is safe for concurrent use.
+type Archiver struct {
+	config  archive.Config
+	archive *archive.Archive
+	warn    func(string)
+	trouble atomic.Pointer[error]
+
+	// saving holds a token for the length of a round, and so guards the next three fields.
+	saving  chan struct{}
+	unsaved map[watched.Handle]bool
+	// erased keeps a deletion from being reported twice.
+	erased   map[archive.Key]bool
+	prunedAt time.Time
+
+	mu      sync.Mutex
+	shelves map[archive.Key]*archive.Shelf
+}
+
+// New returns an archiver that has not touched the disk yet. warn, if set, hears that the archive has ceased to work.
+func New(config archive.Config, warn func(string)) *Archiver {
+	a := &Archiver{
+		config: config, archive: archive.New(config), warn: warn, saving: make(chan struct{}, 1),
+		unsaved: map[watched.Handle]bool{}, erased: map[archive.Key]bool{}, shelves: map[archive.Key]*archive.Shelf{},
+	}
+	a.trouble.Store(new(error))
+	return a
+}
+
+// Trouble says why the archive cannot be used, if it cannot. The board goes on all the same.
+func (a *Archiver) Trouble() error { return *a.trouble.Load() }
+
+func (a *Archiver) report(err error) {
+	if err != nil && a.config.RowsOnly {
+		return // Without the rows, the next start is only slower.
+	}
+	if err != nil {
+		err = fmt.Errorf("the archive in %s cannot be used: %w", a.config.Path, err)
+	}
+	if before := a.trouble.Swap(&err); err != nil && *before == nil && a.warn != nil {
+		a.warn(err.Error())
+	}
+}
+
+// Run saves the view's changes every few beats, and once more when ctx is cancelled. If ctx
+// has another cause, it saves no more: after a fault, what the board holds may be half changed.
+func (a *Archiver) Run(ctx context.Context, view View, beat time.Duration) {
+	defer a.archive.Close()
+	for beats := saveEvery; ctx.Err() == nil; {
+		select {
+		case <-ctx.Done():
+		case <-time.After(time.Duration(beats) * beat):
+			// A session costs about the same to save with one new event or ten, so more sessions gather for longer.
+			changed, err := a.round(ctx, view, false)
+			beats = min(saveEvery+changed/sessionsPerBeat, longestGathering)
+			if err != nil {
+				beats = retrySaveAfter
+			}
+		}
+	}
+	if !errors.Is(context.Cause(ctx), context.Canceled) {
+		return
+	}
+	closing, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	if view.Watching() {
+		time.AfterFunc(closingSave, cancel)
+	}
+	_ = a.Flush(closing, view) // It has reported any failure.
+}
+
+// Flush waits until the archive holds all that the board has read, under that board's names for its sources.
+func (a *Archiver) Flush(ctx context.Context, view View) error {
+	_, err := a.round(ctx, view, true)
+	return err
+}
+
+// round saves what has changed, erases what was deleted, and keeps the archive within its limits.
+func (a *Archiver) round(ctx context.Context, view View, flush bool) (changed int, err error) {
+	select {
+	case a.saving <- struct{}{}:
+		defer func() { <-a.saving }()
+	case <-ctx.Done():
+		return 0, ctx.Err()
+	}
+	sources := view.Health() // Before the changes, so that it vouches for nothing that is not among them.
+	for _, session := range view.Changes() {
+		a.unsaved[session] = true
+	}
+	changed = len(a.unsaved)
+	err = errors.Join(a.saveAll(ctx), a.eraseDeleted(context.WithoutCancel(ctx))) // That is done even where time has run out.
+	pruneDue := time.Since(a.prunedAt) > pruneEvery
+	if err == nil && (flush || pruneDue) {
+		err = a.archive.NoteSources(ctx, sources, view.Watching())
+	}
+	if err == nil && pruneDue {
+		a.prunedAt, err = time.Now(), a.archive.Prune(ctx)
+	}
+	if ctx.Err() == nil && (err != nil || changed > 0) {
+		a.report(err)
+	}
+	return changed, err
+}
+
+func (a *Archiver) saveAll(ctx context.Context) error {
+	for batch := range slices.Chunk(slices.Collect(maps.Keys(a.unsaved)), sessionsPerSave) {
+		if err := a.save(ctx, batch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// save takes sessions off the unsaved, but for those that were deleted.
+func (a *Archiver) save(ctx context.Context, batch []watched.Handle) error {
+	var updates []*archive.Update
+	var snapshots []*watched.Snapshot
+	var sessions []watched.Handle
+	for _, session := range batch {
+		switch snapshot := session.Snapshot(); {
+		case snapshot != nil && (snapshot.Log != nil || !a.config.RowsOnly):
+			updates, snapshots, sessions = append(updates, a.updateOf(session, snapshot)), append(snapshots, snapshot), append(sessions, session)
+		case !session.Deleted():
+			delete(a.unsaved, session)
+		}
+	}
+	if err := a.archive.Save(ctx, updates); err != nil {
+		return err
+	}
+	for i, u := range updates {
+		whole := u.Coverage == archive.Whole
+		// The events of a session that the limits keep out can be let go too, if they are few enough to be read again.
+		shelved := u.Log != nil && (whole || u.Coverage == archive.Removed && u.Log.Len() <= archive.LongestRevived)
+		if !a.config.RowsOnly {
+			sessions[i].Saved(snapshots[i], whole, shelved)
+		}
+		delete(a.unsaved, sessions[i])
+		delete(a.erased, keyOf(sessions[i]))
+	}
+	return nil
+}
+
+func keyOf(session watched.Handle) archive.Key {
+	source, key := session.Identity()
+	return archive.Key{Source: source, ID: key.ID}
+}
+
+func (a *Archiver) updateOf(session watched.Handle, s *watched.Snapshot) *archive.Update {
+	u := &archive.Update{Heading: words.OfSession(s.Row.Title, s.Row.Agent, s.Row.Metadata), SubAgents: s.Row.HasThreadLogs(), Log: s.Log}
+	u.Source, u.Key = session.Identity()
+	u.LastEvent = s.LastEvent
+	if s.Reading && !a.config.RowsOnly {
+		u.Log = nil
+	}
+	u.Summary, _ = json.Marshal(s.Row) // A summary that cannot be written only costs a read at the next start.
+	return u
+}
+
+func (a *Archiver) eraseDeleted(ctx context.Context) error {
+	var keys []archive.Key
+	var deleted []watched.Handle
+	for session := range a.unsaved {
+		if !session.Deleted() {
+			continue
+		}
+		deleted = append(deleted, session)
+		if !a.erased[keyOf(session)] {
+			keys = append(keys, keyOf(session))
+		}
+	}
+	if len(keys) > 0 {
+		if err := a.archive.Erase(ctx, keys...); err != nil {
+			return err
+		}
+	}
+	for _, session := range deleted {
+		a.erased[keyOf(session)] = true
+		delete(a.unsaved, session)
+	}
+	return nil
+}
