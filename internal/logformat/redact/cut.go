@@ -43,6 +43,7 @@ func (m *Masker) title(title string, with maskFunc) string {
 
 // beforeCut masks a text up to a cut.
 func (m *Masker) beforeCut(text string, with maskFunc) string {
+	text = withoutColours(text).text
 	found := append(m.findHead(text), m.findAll(text)...)
 	for _, closing := range []string{`"`, `\"`, "'", "`", "</", "/"} {
 		for _, f := range m.find(text + closing) {

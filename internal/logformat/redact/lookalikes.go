@@ -15,7 +15,9 @@ var (
 	code      = regexp.MustCompile(`^(?:&[A-Za-z_.]+(?:\{.*)?|[A-Za-z_]+(?:\.\w+)*(?:[(\[]|\([A-Za-z_.]*\))|process\.env\.\w+|(?i:true|false|null|none|undefined|string|bearer|basic|token)\)?)$`)
 	expansion = regexp.MustCompile(`^[-?+][^{}]*\}`)
 	plainWord = regexp.MustCompile(`^[A-Z]?[a-z]+$`)
-	port      = regexp.MustCompile(`^\d{1,5}/`)
+	// fileOrSetting is a path, a file's name, an address, an option or name=value.
+	fileOrSetting = regexp.MustCompile(`^(?:[.~]*/|--|[a-z_]+=[^=])|://|\.[a-z]{1,4}$`)
+	port          = regexp.MustCompile(`^\d{1,5}/`)
 )
 
 func isPlaceholder(value string) bool {
@@ -37,7 +39,55 @@ func isNoValue(lead, value string) bool {
 // isNoCode tells "the password is wrong" from "the password is summer2026".
 func isNoCode(lead, value string) bool {
 	mixed := strings.ContainsFunc(value, unicode.IsDigit) && strings.ContainsFunc(value, unicode.IsLetter)
-	return len(value) < shortestKnown || !mixed || isNoValue(lead, value)
+	return len(value) < shortestKnown || !mixed && isNotRandom(lead, value) || isNoValue(lead, value)
+}
+
+// isNotRandom tells a word or a name, such as Base64Encoder, from a generated value.
+// That often goes between letters and digits, or from a small letter to a capital.
+func isNotRandom(lead, value string) bool {
+	const shortest, fewestTurns, longWord = 8, 3, 16
+	turns, capitals, last := 0, 0, ' '
+	for _, r := range value {
+		if unicode.IsDigit(last) && unicode.IsLetter(r) || unicode.IsLetter(last) && unicode.IsDigit(r) || unicode.IsLower(last) && unicode.IsUpper(r) {
+			turns++
+		}
+		if unicode.IsUpper(r) {
+			capitals++
+		}
+		last = r
+	}
+	isVaried := strings.ContainsFunc(value, unicode.IsDigit) || len(value) >= longWord && capitals*4 >= len(value)
+	return len(value) < shortest || turns < fewestTurns || !isVaried || fileOrSetting.MatchString(value) || isNoValue(lead, value)
+}
+
+// isNoItem is stricter under a name in the plural, which often lists only the names of secrets.
+func isNoItem(lead, value string) bool {
+	if strings.HasSuffix(strings.TrimRight(lead, `\"' :=[`), "s") {
+		return isNotRandom(lead, value)
+	}
+	return isNoCode(lead, value)
+}
+
+// isNoPgpass tells an IPv6 address or a line of grep from a login, where the port is not the usual one.
+func isNoPgpass(lead, value string) bool {
+	if strings.Contains(lead, ":5432:") {
+		return value == "password" || isNoValue(lead, value)
+	}
+	return isNoCode(lead, value) || strings.Contains(value, ":")
+}
+
+// hasManyColons reports whether a word of a text has the colons of a .pgpass line.
+func hasManyColons(text string) bool {
+	const wanted = 4
+	colons := 0
+	for i := 0; i < len(text) && colons < wanted; i++ {
+		if text[i] == ':' {
+			colons++
+		} else if text[i] <= ' ' || text[i] == '"' {
+			colons = 0
+		}
+	}
+	return colons == wanted
 }
 
 // isPlainWord tells "auth": "required" from a login in base64.

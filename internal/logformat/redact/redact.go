@@ -44,6 +44,7 @@ type Masker struct {
 	team    []Pattern
 	secrets map[string]*secret
 	known   knownSecrets
+	memory  *Memory
 	// byHead holds the secrets by their first bytes, to find one that was cut short.
 	byHead map[string][]string
 	counts map[Kind]*Count
@@ -90,6 +91,7 @@ func (m *Masker) LearnText(text string) {
 			m.taken[strings.Clone(earlier)] = true
 		}
 	}
+	text = withoutColours(text).text
 	for _, f := range merge(m.find(text)) {
 		m.learn(text[f.start:f.end], f.kind, f.literal)
 	}
@@ -107,6 +109,7 @@ func (m *Masker) learn(value string, kind Kind, literal bool) *secret {
 	}
 	if isDistinctive(value, literal) {
 		m.known.add(value)
+		m.memory.add(value)
 	}
 	return s
 }
@@ -120,7 +123,10 @@ func (m *Masker) Without(text string) string { return replace(text, m.findAll(te
 func leaveOut(string, Kind, bool) string { return "" }
 
 // findAll finds secrets by their patterns, and those that are known already.
-func (m *Masker) findAll(text string) []finding { return append(m.find(text), m.known.find(text)...) }
+func (m *Masker) findAll(text string) []finding {
+	plain := withoutColours(text)
+	return plain.restore(slices.Concat(m.find(plain.text), m.known.find(plain.text), m.memory.find(plain.text)))
+}
 
 // maskFunc gives what stands in place of a secret.
 type maskFunc func(value string, kind Kind, literal bool) string

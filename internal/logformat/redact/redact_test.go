@@ -182,6 +182,7 @@ func BenchmarkRedact(b *testing.B) {
 	for name, piece := range map[string]string{
 		"Plain": "ok  shop/cart%d  0.01s\n", "Secrets": "password=hunter%d\n", "OpenQuotes": `token='a%d <token>mysql curl `, "Addresses": "x://a%d:b/", "Digits": "4%d ",
 		"OpenCDATA": "<token><![CDATA[<token>abc%d</a>", "Separators": "token=a&%d", "Defaults": "token=${A_TOKEN:-%d", "Pairs": "name: A_TOKEN value: abc%d ",
+		"Colours": "\x1b[1mtoken\x1b[m=abc%d ", "Pipes": "echo a%d sudo -S gh secret set curl -b a=b ", "Lists": "token:\n - a%d\n", "Colons": "a%d:1234:b:",
 	} {
 		for _, size := range []int{100_000, 1_000_000} {
 			var text strings.Builder

@@ -22,13 +22,15 @@ type rule struct {
 	except func(lead, value string) bool
 	// loose is set where a value may have no quotes, so that its end is found by [looseEnd].
 	loose bool
+	// each, if set, finds the secrets within what the pattern found, which is then a list of them.
+	each *regexp.Regexp
 }
 
 const (
 	keyName    = `(?:api|access|private|secret|account|auth|client|app|master|session|signing|encryption|licen[cs]e)[_ -]?key`
-	secretName = `(?:` + keyName + `|secret|token|pass(?:word|wd|phrase)|[_.-]pass|(?:\b|_)pwd|credential|authorization|cookie)(?:[_-]?key)?(?:[_-]?(?:base|data))?`
+	secretName = `(?:` + keyName + `|secret|token|pass(?:word|wd|phrase)|[_.-]pass|_pw|(?:\b|_)pwd|credential|authorization|cookie)(?:[_-]?key)?(?:[_-]?(?:base|data))?`
 	// secretVariable is a name in capitals, such as STRIPE_KEY or DB_PASS.
-	secretVariable = `(?:[A-Z0-9]_(?:KEY|PASS|PWD)|[a-z]Pass|SECRET|TOKEN|PASSWORD)(?:_[A-Z0-9_]+)?`
+	secretVariable = `(?:[A-Z0-9]_(?:KEY|PASS|PWD)|[a-z]Pass|\bPW|SECRET|TOKEN|PASSWORD)(?:_[A-Z0-9_]+)?`
 	anyName        = `(?:(?i:` + secretName + `)|` + secretVariable + `)`
 
 	// afterName closes the quotes and the bracket of env["NAME"], also where they are escaped within a command.
@@ -47,8 +49,19 @@ const (
 	declaredType = `(?::[ \t]*[\w.&\[\]<>?|' ]{1,30}?|[ \t]string)[ \t]*=`
 	quoted       = `(?:[bru@]?\\+"([^"\n]*?)\\+"|[bru@]?"((?:[^"\\\n]|\\.)*)"|[bru]?'((?:[^'\n]|'')*)'|` + "`([^`\\n]*)`)"
 	value        = `(?:` + quoted + `|["']?([^\s"'=>][^\s"'&;,]*))`
-	// word is one argument of a command.
-	word = `(?:"([^"\n]*)"|'([^'\n]*)'|([^\s"'=-][^\s"']*))`
+	// orElse leads from a lookup to its default, as in `env.NAME || "default"`.
+	orElse = `(?:\)?[ \t]*(?:\|\||\?\?|\?:)=?|\) or)[ \t]*`
+	// lineBelow leads to the value of an indented line, also in a diff or a numbered listing. alone is all the rest of that line.
+	lineBelow = `[ \t]*\r?\n(?:[ \t]*\d+[\t→]|[+-])?(?:[ \t]*- |[ \t])[ \t]*`
+	alone     = `["']?[^\s"'()]*[^\s"'():]["']?[ \t\r]*(?m:$)`
+	// inProse is a word of a sentence, without the marks around it.
+	inProse = `["'` + "`" + `]?([^\s"'|` + "`" + `]*[^\s"'|.,;)` + "`" + `])`
+	// directive is a setting whose value follows it with no sign between.
+	directive = `\b(?:requirepass|masterauth|rootpw|bindpw)`
+	// pgpassLine is host:port:database:user:password.
+	pgpassLine = `(?:^|[\s"'+→])[\w.*/-]+:(?:\d{4,5}|\*):[A-Za-z_*][\w-]*:[A-Za-z_*][\w.@-]*:([^\s"']+)`
+	// longestList is how many lines of a list of secrets are read.
+	longestList = 20
 
 	base64 = `[A-Za-z0-9+/]{8,}=*`
 
@@ -59,7 +72,8 @@ const (
 )
 
 var (
-	nameHints  = strings.Fields("key secret token pass pwd credential authorization cookie")
+	nameHints  = strings.Fields("key secret token pass pw credential authorization cookie")
+	listItem   = regexp.MustCompile(`[^\s"',\\]+`)
 	emailAlone = regexp.MustCompile(`^` + emailAddress + `$`)
 )
 
@@ -69,11 +83,6 @@ func shaped(kind Kind, hints, pattern string) rule {
 
 func named(needs, pattern string) rule {
 	return rule{hints: nameHints, needs: strings.Fields(needs), pattern: regexp.MustCompile(pattern), except: isNoValue}
-}
-
-// option is a password given to a command, as in `mysql -pSECRET`.
-func option(hints, command, flag string) rule {
-	return shaped(Password, hints, `\b(?:`+command+`)\b(?:[^\n|;&]|\\\n)*?\s(?:`+flag+`)`+word).but(isNoValue)
 }
 
 func (r rule) but(except func(lead, value string) bool) rule {
@@ -86,13 +95,18 @@ func (r rule) loosely() rule {
 	return r
 }
 
+func (r rule) inEach(item *regexp.Regexp) rule {
+	r.each = item
+	return r
+}
+
 func (r rule) overLines(after int) rule {
 	r.linesAfter = after
 	return r
 }
 
 // rules are compiled when they are first needed, as that would add 4 ms to the start of every command.
-var rules = sync.OnceValue(builtInRules)
+var rules = sync.OnceValue(func() []rule { return append(builtInRules(), commandRules()...) })
 
 func builtInRules() []rule {
 	return []rule{
@@ -116,11 +130,12 @@ func builtInRules() []rule {
 		shaped(Token, "basic", `\bBasic\s+([\w+/]{3,}[A-Z0-9][\w+/]{3,}=*)`),
 		shaped(Password, "://", `://[^\s:/@"']*:([^\s@"']+(?:@[^\s@/"']*)*)@`).but(isPortAndPath),
 		shaped(Token, "sig= signature=", `(?i)[?&](?:sig|[\w-]*signature)=([\w%+/=-]{16,})`),
+		shaped(Token, "key= auth= pass= sessionid=", `(?i)[?&](?:key|auth|pass|sessionid)=([\w%+/=.~-]+)`).but(isNotRandom),
 
 		// Secrets that follow their name: in code and settings, as two arguments, in XML, and as a name and a value.
 		named("=", anyName+afterName+`(?:`+declaredType+`|[=!]==?)[ \t]*`+quoted),
 		named("= : <-", anyName+afterName+assigns+value).loosely(),
-		named("= :", `\bpass`+afterName+assigns+quoted),
+		named("= :", `\b(?:pass|pw)`+afterName+assigns+quoted),
 		named("${", `\$\{\w*`+anyName+fallback),
 		named("${", anyName+afterName+assigns+`["']?\$\{\w+`+fallback),
 		shaped(Token, "auth dockerconfig", `(?:"auth\\*"|\b_auth|\.dockerconfigjson)[ \t]*[:=][ \t]*\\*"?(`+base64+`)`).but(isPlainWord),
@@ -131,19 +146,19 @@ func builtInRules() []rule {
 		// A diff gives the old value, and then the new one.
 		named("value", pairName+pairValue+`[^\n]*\n`+nextLine+pairValue+value).loosely().overLines(2),
 		named("| >", anyName+`:[ \t]*[|>][+-]?\r?\n[+-]?[ \t]+(\S[^\r\n]*)`).overLines(1),
+		named(":", anyName+`s?["']?:((?:`+lineBelow+alone+`)+)`).inEach(listItem).but(isNoItem).overLines(longestList),
+		named("[", anyName+`s?`+afterName+assigns+`\[((?:\s*\\?["'][^\s"']*["'],?)+)`).inEach(listItem).but(isNoItem).overLines(longestList),
+		named("|| ?? ?: or", anyName+afterName+`(?:`+assigns+`[\w.$]+(?:[(\[]["']\w+["']\]?)?)?`+orElse+quoted),
+		shaped(Password, "auth credential .login(", `(?i:\bauth ?= ?|(?:basic|digest)_?auth|credential|\.login)\((?:"[^"\n]*"|'[^'\n]*'|[\w.]+), *`+quoted).but(isNoValue),
 
 		// In a sentence or a table, only a word of letters and digits is taken for one.
-		named("is |", `(?i:`+secretName+`)(?:\*\*)?(?: is:?| +\|) +["'`+"`"+`]?([^\s"'|`+"`"+`]*[^\s"'|.,;)`+"`"+`])`).but(isNoCode),
+		named("is was |", `(?i:`+secretName+`)(?:\*\*)?(?:(?: (?:for|of|to|on)(?: [\w.@'-]+){1,4}?)? (?:is|was)(?: now)?:?| +\|) +`+inProse).but(isNoCode),
+		named("", `(?i:`+secretName+`)(?: to)? +`+inProse).but(isNotRandom),
 
-		// Secrets that are a command's argument.
-		named("--", `(?i:--[\w-]*`+secretName+`)\s+`+word),
-		named("env arg set", `(?:\b(?:ENV|ARG|setenv|setx)|\b(?:configure|config|env|secrets?) set(?: --?\w+)*|\bset -\w*x\w*)[ \t]+[\w./:@-]*`+anyName+`[ \t]+`+word),
-		option("mysql mariadb", `mysql\w*|mariadb[\w-]*`, `-p`),
-		option("sshpass login mongo", `sshpass|(?:docker|podman|az|oc|registry) login|mongo\w*`, `-p ?`),
-		option("redis-cli", `redis-cli`, `-a |--pass `),
-		option("sqlcmd", `sqlcmd`, `-P ?`),
-		option("openssl", `openssl`, `-pass(?:in|out)? pass:`),
-		shaped(Password, "curl", `\bcurl\b(?:[^\n]|\\\n)*?\s(?:-u|--user)[ =]?["']?[^\s:]*:([^\s"']+)`).but(isNoValue),
+		// Passwords in SQL, and in the files of particular programs.
+		shaped(Password, "requirepass masterauth rootpw bindpw", `(?m)^[ \t#+-]*`+directive+operand+`[ \t\r]*$`).but(isNoValue),
+		shaped(Password, "requirepass masterauth rootpw bindpw", directive+operand).but(isNoCode),
+		{kind: Password, likely: hasManyColons, pattern: regexp.MustCompile(pgpassLine), except: isNoPgpass},
 		shaped(Password, "identified password", `(?i)\b(?:identified (?:with \w+ )?by|password)[ \t]+'([^'\n]+)'`),
 		shaped(Password, "login", `\blogin[ \t]+\S+\s+password[ \t]+(\S+)`).overLines(1),
 
@@ -172,16 +187,29 @@ func (r rule) appendFindings(found []finding, text string, offset int) []finding
 			end = looseEnd(text, match[0], start)
 		}
 		lead, value := text[match[0]:start], text[start:end]
-		if value == "" || isPlaceholder(value) || r.except != nil && r.except(lead, value) {
+		if r.each == nil {
+			found = r.appendSecret(found, lead, value, offset+start)
 			continue
 		}
-		f := finding{start: offset + start, end: offset + end, kind: r.kind, literal: true}
-		if r.kind == "" {
-			f.kind, f.literal = kindNamed(lead), endsInQuote(lead)
+		lead = lead[max(0, len(lead)-longestTail):] // It is read again for each item.
+		for _, item := range r.each.FindAllStringSubmatchIndex(value, -1) {
+			from, to := secretIn(item)
+			found = r.appendSecret(found, lead, value[from:to], offset+start+from)
 		}
-		found = append(found, f)
 	}
 	return found
+}
+
+// appendSecret adds a value that stands at start, unless it is no secret. The lead is what the pattern matched before it.
+func (r rule) appendSecret(found []finding, lead, value string, start int) []finding {
+	if value == "" || isPlaceholder(value) || r.except != nil && r.except(lead, value) {
+		return found
+	}
+	f := finding{start: start, end: start + len(value), kind: r.kind, literal: true}
+	if r.kind == "" {
+		f.kind, f.literal = kindNamed(lead), endsInQuote(lead)
+	}
+	return append(found, f)
 }
 
 // secretIn gives the place of the first group that matched, or of the whole match.
@@ -197,7 +225,7 @@ func secretIn(match []int) (start, end int) {
 func kindNamed(name string) Kind {
 	has := func(word string) bool { return strings.Contains(strings.ToLower(name), word) }
 	switch {
-	case has("pass"), has("pwd"):
+	case has("pass"), has("pw"):
 		return Password
 	case has("cookie"):
 		return Cookie
