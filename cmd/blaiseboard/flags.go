@@ -47,7 +47,7 @@ func keepsSecrets(cmd *cobra.Command) bool { return isOn(cmd, "no-redact") }
 
 // maskingOf says how a command masks what is made to leave the machine.
 func maskingOf(cmd *cobra.Command, cfg config.Config) redact.Policy {
-	return redact.Policy{Off: keepsSecrets(cmd), Team: cfg.Redact}
+	return redact.Policy{Off: keepsSecrets(cmd), Team: cfg.Redact, Memory: new(redact.Memory)}
 }
 
 // takes checks the number of arguments, and shows the usage if it is wrong. If most is -1, there is no upper limit.

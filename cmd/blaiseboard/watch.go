@@ -37,7 +37,7 @@ func watch(cmd *cobra.Command, _ []string) error {
 	if cfg.Notify.Command == "" {
 		journal.warn("notifications are only printed here: to send them elsewhere, set notify.command in " + chosen.paths.Config)
 	}
-	plan := attendance{selection: chosen, config: cfg, sources: all, masking: maskingOf(cmd, cfg), keep: true, tell: journal.warn, journal: journal}
+	plan := attendance{selection: chosen, config: cfg, sources: all, masking: journal.masking, keep: true, tell: journal.warn, journal: journal}
 	return plan.attend(ctx, func(ctx context.Context, board *feed.Board, _ *desk.Desk) error {
 		view := board.View()
 		defer view.Detach()

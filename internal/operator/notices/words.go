@@ -28,11 +28,11 @@ type Words struct {
 // callsLearnt is how many of a session's other calls may tell a notice what is secret.
 const callsLearnt = 3
 
-// wordsOf masks first, so that whoever cuts the words cannot cut a secret in two.
+// wordsOf masks first, so that whoever cuts the words cannot cut a secret in two. The title and the text are made safe to print.
 func wordsOf(item inbox.Item, masking redact.Policy) Words {
 	title, text := item.Row.Title, item.Text
 	if !masking.Off {
-		masker := redact.New(masking.Team...)
+		masker := masking.Masker()
 		// With all of its calls, a session with thousands waiting would cost that much for each notice.
 		row := *item.Row
 		row.Waiting = row.Waiting[:min(len(row.Waiting), callsLearnt)]
@@ -40,8 +40,8 @@ func wordsOf(item inbox.Item, masking redact.Policy) Words {
 		text, title = masker.About(text, item.Call), masker.Title(title)
 	}
 	return Words{
-		Version: 1, ID: item.ID, Kind: item.Kind, Source: item.Row.Source, Session: item.Row.ID, Title: title,
-		State: item.Row.State, Text: text, Call: item.Call.ID, Since: item.Since,
+		Version: 1, ID: item.ID, Kind: item.Kind, Source: item.Row.Source, Session: item.Row.ID, Title: safetext.Line(title),
+		State: item.Row.State, Text: safetext.Line(text), Call: item.Call.ID, Since: item.Since,
 	}
 }
 
