@@ -147,7 +147,9 @@ func (s *shift) followsTheBackground(start mockmodel.Reply, lastWords string) {
 	s.play("background", start, mockmodel.Reply{Text: "Started."}, mockmodel.Reply{Text: "Noticed."})
 	call := s.asks("until")
 	s.Send(wire.Allow(call.ID))
-	sum := s.Until("only the command runs", func(sum model.Summary) bool { return sum.Status == model.StatusIdle && sum.StopReason == model.StopEndTurn })
+	sum := s.Until("only the command runs", func(sum model.Summary) bool {
+		return sum.Status == model.StatusIdle && sum.StopReason == model.StopEndTurn
+	})
 	testkit.Equal(s.T, sum.State, model.Running)
 	testkit.Contains(s.T, sum.Reason, "in the background: until")
 	s.project.Write("go", "")

@@ -98,7 +98,9 @@ func TestRealAgentsShiftsMakeAFairCourse(t *testing.T) {
 		testkit.Must(t, err)
 		for _, x := range course.Exercises {
 			stage := screentest.New(t, screentest.Setup{Width: 80, Height: 24})
-			stage.Do(func() screen.Action { return quiz.Start(stage.Root.Env(), course, x, func() screen.Action { return nil }) })
+			stage.Do(func() screen.Action {
+				return quiz.Start(stage.Root.Env(), course, x, func() screen.Action { return nil })
+			})
 			stage.Tap("space")
 			last, first := x.Whole.Event(x.Whole.Len()-1), x.Questions[0]
 			answer := first.Words(first.Right)[0]

@@ -23,10 +23,11 @@ import (
 
 const (
 	namespace = "blaise:"
-	// DockerPlug and HidePlug keep agents from the user's files.
+	// DockerPlug keeps agents from the user's files.
 	DockerPlug = namespace + "docker"
-	HidePlug   = namespace + "hide"
-	maxPlugs   = 64
+	// HidePlug keeps them from the product's own.
+	HidePlug = namespace + "hide"
+	maxPlugs = 64
 )
 
 // builtIn gives the parser and the builder of each built-in plug. Any other name is an outside plug.
