@@ -66,6 +66,9 @@ func (s *Session) reduce(e Event) {
 		s.env = &environmentEvent{readEnvironment(e.get("environment")), e.At}
 	case RunnerPlan, RunnerContext, RunnerMode, RunnerAnnouncement, RunnerRefusal, RunnerBackground:
 		s.takeNews(e)
+	case CallBlocked, CallInterrupted:
+		e.Type = AgentToolResult // It ends the call, whether or not a result follows.
+		s.calls.answer(e, &s.keys)
 	case TurnsTakenBack:
 		s.lastMessage = lastMessage{}
 	case Unreadable:

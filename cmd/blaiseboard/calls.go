@@ -43,7 +43,7 @@ func callsCommand() *cobra.Command {
 first. --each and --json give one line for each call, the newest first.
 
 It takes the terms of search, and these. Separate alternatives with commas.
-  result:   ok, failed, denied, waiting or none
+  result:   ok, failed, denied, interrupted, waiting or none
   by:       person, rule, policy or unknown
   verdict:  allow, deny or none
   rule:     part of a rule's name
@@ -98,7 +98,8 @@ func writeReview(out *bufio.Writer, calls []review.Call, each, asJSON bool) erro
 }
 
 func placeOf(call *review.Call) string {
-	return fmt.Sprintf("%s · by %s · %s %s", call.Result.Words(), call.DecidedBy(), nameOf(call.Row), call.Event)
+	result, decider := call.Ending()
+	return fmt.Sprintf("%s%s · %s %s", result, decider, nameOf(call.Row), call.Event)
 }
 
 func reportOf(call *review.Call) callReport {

@@ -39,7 +39,7 @@ func (t Turn) Took() time.Duration { return Between(t.Began, t.Ended) }
 func (t Turn) Spent() string {
 	cost := "cost unknown"
 	if t.Cost.Known {
-		cost = t.Cost.Cents.String()
+		cost = t.Cost.String()
 	} else if tokens := t.Tokens.In() + t.Tokens.Output; tokens > 0 {
 		cost += ", " + humanize.Short(tokens) + " tokens"
 	}
@@ -146,8 +146,11 @@ func (f *Fold) Heed(row *model.Summary) []Fact {
 
 func (f *Fold) setEnding(index int, state model.State, stop model.StopReason) {
 	if turn := &f.Turns[index]; turn.State != state || turn.Stop != stop {
-		turn.State, turn.Stop, f.Threads.Main.State = state, stop, state
+		turn.State, turn.Stop = state, stop
 		f.tell(TurnRevised, index)
+	}
+	if index == len(f.Turns)-1 {
+		f.Threads.Main.State = state
 	}
 }
 
@@ -198,7 +201,10 @@ func (f *Fold) takeTotals(e *model.Event) {
 	// The growth is one turn's only where the log holds the session's very first turn, or the turn before gave a total.
 	isFirst := f.From == 0 && len(f.Turns) == 1 && turn.Request >= 0
 	if isFirst || turn.Cost.Known || len(f.Turns) > 1 && f.Turns[len(f.Turns)-2].reported {
-		turn.Cost = model.Amount{Cents: turn.Cost.Cents + max(0, total.Cents-before.Cents), Known: true}
+		cents := turn.Cost.Cents + max(0, total.Cents-before.Cents)
+		// A total in whole cents may stand still over a turn that used the model.
+		spent := total.UnderACent || total.Cents > 0 && turn.Tokens != model.Tokens{}
+		turn.Cost = model.Amount{Cents: cents, Known: true, UnderACent: cents == 0 && spent, AtLeast: total.AtLeast}
 	}
 	turn.reported = true
 }

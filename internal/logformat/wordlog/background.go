@@ -15,7 +15,7 @@ import (
 
 // formerlyOther lists the types that an earlier release wrote as "other", which must still read.
 var formerlyOther = []model.Type{
-	model.ThreadCreated, model.ThreadRescheduled, model.GoalGraded,
+	model.ThreadCreated, model.ThreadRescheduled, model.GoalGraded, model.CallBlocked,
 	model.RunCreated, model.RunRunning, model.RunIdle, model.RunError, model.RunEnded,
 }
 

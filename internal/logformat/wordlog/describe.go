@@ -45,7 +45,8 @@ var kinds = map[model.Type]string{
 	model.RunCreated: "run created", model.RunRunning: "run running", model.RunIdle: "run paused",
 	model.RunError: "run error", model.RunEnded: "run ended",
 	model.RunnerEnvironment: "environment", model.RunnerHook: "hook", model.RunnerNotice: "notice",
-	model.Unreadable: "unreadable",
+	model.CallBlocked: "blocked", model.CallAllowed: "allowed", model.CallUnsettled: "unsettled", model.CallInterrupted: "cut short",
+	model.TurnsTakenBack: "taken back", model.Unreadable: "unreadable",
 }
 
 var reasonWords = map[model.StopReason]string{
@@ -93,6 +94,11 @@ func (s Speaker) sayFixed(e model.Event, w *Words) {
 		if reason := e.Field("deny_message"); reason != "" {
 			w.Text += " " + safetext.Quote(reason)
 		}
+	case model.CallBlocked, model.CallAllowed, model.CallUnsettled, model.CallInterrupted:
+		w.Text = s.sayOfCall(e)
+	case model.TurnsTakenBack:
+		turns, _ := strconv.Atoi(e.Field("turns"))
+		w.Text = humanize.Count(turns, "turn")
 	case model.SessionIdle, model.ThreadIdle:
 		w.Text = s.sayStop(e)
 	case model.SessionError:
@@ -119,6 +125,23 @@ func (s Speaker) sayFixed(e model.Event, w *Words) {
 	}
 	s.note(w, "agent", name != "" && s.Exact && isThreadEvent(e.Type), name)
 	s.note(w, "run", run != "" && s.Exact && (isRunEvent(e.Type) || isThreadEvent(e.Type)), run)
+}
+
+// callNews is what another agent's log may say of an earlier call.
+var callNews = map[model.Type]string{
+	model.CallBlocked: "blocked by policy", model.CallAllowed: "allowed by policy",
+	model.CallUnsettled: "its result does not say how it ended", model.CallInterrupted: "it ran, and was interrupted",
+}
+
+func (s Speaker) sayOfCall(e model.Event) string {
+	text := s.quote(e.Text())
+	if !s.Exact {
+		text = strings.TrimSuffix(callNews[e.Type]+": "+text, ": ")
+	}
+	if e.Call == "" {
+		return text
+	}
+	return "event " + s.Number(e.Call) + ": " + text
 }
 
 func (s Speaker) sayCall(e model.Event, w *Words) {
@@ -203,8 +226,6 @@ func (s Speaker) sayOther(e model.Event) Words {
 		return Words{Kind: "log", Text: "read from " + cmp.Or(text, "another agent's log") + ", which does not record that a call waits"}
 	case model.LogRecord:
 		return Words{Kind: "record", Text: text}
-	case model.CallBlocked:
-		return Words{Kind: "blocked", Text: "event " + s.Number(e.Call) + ": refused by policy: " + text}
 	case model.ModelRequestStart:
 		return Words{Kind: "model request", Text: "started"}
 	case model.ModelRequestEnd:

@@ -3,6 +3,7 @@ package wordlog
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -145,6 +146,16 @@ func (d *draft) parse(l line) (wire.Event, error) {
 		err = d.parseConfirmation(&w, text)
 	case model.SessionIdle, model.ThreadIdle:
 		err = d.parseStop(&w, text)
+	case model.CallBlocked, model.CallAllowed, model.CallUnsettled, model.CallInterrupted:
+		if m := resultOf.FindStringSubmatch(text); m != nil {
+			text = text[len(m[0]):]
+			w.ToolUseID, err = d.reference(m[1])
+		}
+		w.Content = wire.Text(unquote(text))
+	case model.TurnsTakenBack:
+		if _, unread := fmt.Sscanf(strings.ReplaceAll(text, ",", ""), "%d turn", &w.Turns); unread != nil {
+			err = errors.New(`this line reads like: taken back  2 turns`)
+		}
 	case model.SessionUsage:
 		err = parseUsage(&w, text)
 	case model.SessionUpdated:

@@ -76,7 +76,8 @@ func written(log model.Log) iter.Seq[model.Event] {
 		empty := true
 		for i := range log.Len() {
 			e := log.Event(i)
-			if e.Type.IsBookkeeping() && e.Type != model.ThreadRunning && e.Type != model.ThreadIdle && (!empty || i < log.Len()-1) {
+			needed := e.Type == model.ThreadRunning || e.Type == model.ThreadIdle || e.Type == model.CallAllowed
+			if e.Type.IsBookkeeping() && !needed && (!empty || i < log.Len()-1) {
 				continue
 			}
 			empty = false

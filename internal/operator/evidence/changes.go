@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode"
 
+	"blaiseboard/internal/facts"
 	"blaiseboard/internal/text/shellparse"
 	"blaiseboard/internal/text/toolinput"
 	"blaiseboard/model"
@@ -36,29 +37,40 @@ type changeFinder struct {
 	replaced []string
 }
 
-func (f *changeFinder) consider(e model.Event, a answer) {
-	refused := a.verdict == model.Deny || e.Permission == model.PermissionDeny
+func (f *changeFinder) consider(log model.Log, call *facts.Call) {
+	if call.Outcome == facts.NotRun || len(f.wanted) == 0 {
+		return
+	}
+	e := log.Event(call.Position)
 	mentions := func(run string) bool { return bytes.Contains(e.Raw, []byte(path.Base(run))) || !isASCII(run) }
-	if refused || !slices.ContainsFunc(f.wanted, mentions) {
+	if !slices.ContainsFunc(f.wanted, mentions) {
 		return
 	}
 	whole := toolinput.ShapeOf(e.Input())
-	shapes := append([]toolinput.Shape{whole}, whole.More...)
-	for _, shape := range slices.Backward(shapes) {
-		shape.More = nil
-		files := filesOf(shape, a)
-		at := slices.IndexFunc(files, f.counts)
-		if at < 0 {
-			continue
+	// An edit that failed changed nothing, but a command may fail after it wrote.
+	if call.Outcome != facts.Failed {
+		for _, change := range slices.Backward(whole.Changes(e.Tool)) {
+			f.note(call, change, path.Clean(cmp.Or(change.MoveTo, change.Path)))
 		}
-		if len(f.changes) < maxChanges {
-			f.changes = append(f.changes, Change{Path: files[at], Shape: shape, At: e.At, Ran: a.ran})
-		} else {
-			f.older++
-		}
-		if shape.Form == toolinput.Write && a.ran {
-			f.replaced = append(f.replaced, files[at])
-		}
+	}
+	if script, err := shellparse.Parse(whole.Command); err == nil {
+		f.note(call, whole, script.Facts("").Writes...)
+	}
+}
+
+// note keeps a change, if one of its files counts.
+func (f *changeFinder) note(call *facts.Call, shape toolinput.Shape, files ...string) {
+	at := slices.IndexFunc(files, f.counts)
+	if at < 0 {
+		return
+	}
+	if len(f.changes) < maxChanges {
+		f.changes = append(f.changes, Change{Path: files[at], Shape: shape, At: call.At, Ran: call.Result != 0})
+	} else {
+		f.older++
+	}
+	if shape.Form == toolinput.Write && call.Outcome == facts.Succeeded {
+		f.replaced = append(f.replaced, files[at])
 	}
 }
 
@@ -70,22 +82,6 @@ func isASCII(name string) bool {
 // counts reports whether a change to a file bears on what the command runs.
 func (f *changeFinder) counts(name string) bool {
 	return !slices.Contains(f.replaced, name) && slices.ContainsFunc(f.wanted, func(run string) bool { return maybeSame(run, name) })
-}
-
-// filesOf lists the files that a call may have changed. An edit that failed changed none, but a command may fail after it wrote.
-func filesOf(shape toolinput.Shape, a answer) []string {
-	name := cmp.Or(shape.MoveTo, shape.Path)
-	// An editor's insert has no form of its own.
-	if name == "" && shape.Others.Text("new_str", "new_string", "insert_text") != "" {
-		name = shape.Others.Text("file_path", "path")
-	}
-	switch script, err := shellparse.Parse(shape.Command); {
-	case name != "" && !a.failed:
-		return []string{path.Clean(name)}
-	case err == nil:
-		return script.Facts("").Writes
-	}
-	return nil
 }
 
 // maybeSame reports whether one path ends in the other. The log does not give the directory that a relative one starts from.

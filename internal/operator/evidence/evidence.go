@@ -3,11 +3,10 @@
 package evidence
 
 import (
-	"cmp"
 	"context"
 	"slices"
-	"time"
 
+	"blaiseboard/internal/facts"
 	"blaiseboard/internal/text/shellparse"
 	"blaiseboard/internal/text/toolinput"
 	"blaiseboard/model"
@@ -15,6 +14,9 @@ import (
 
 // reach is how many of a log's newest events are searched for a like call. A script's changes are sought in all of them.
 const reach = 20_000
+
+// readAtOnce is how many events are read before looking whether the evidence is still wanted.
+const readAtOnce = 1000
 
 // Evidence is what the log says about one call.
 type Evidence struct {
@@ -32,58 +34,40 @@ type Evidence struct {
 	Nearest *Answered
 }
 
-// answer is what became of an earlier call.
-type answer struct {
-	verdict     model.Verdict
-	at          time.Time
-	ran, failed bool
-}
-
-// Gather reads a log from its end. So it also finds a file that was changed while the call waited.
+// Gather reads a log to its end. So it also finds a file that was changed while the call waited.
 func Gather(ctx context.Context, log model.Log, call model.Call, shape toolinput.Shape) Evidence {
-	var facts shellparse.Facts
+	var names shellparse.Facts
 	if script, err := shellparse.Parse(shape.Command); err == nil {
-		facts = script.Facts(shape.Others.Text("cwd", "workdir"))
+		names = script.Facts(shape.Others.Text("cwd", "workdir"))
 	}
-	found := Evidence{Hosts: facts.Hosts, Paths: facts.Outside}
-	files, nearest := changeFinder{wanted: facts.Runs}, newNearestFinder(call, shape)
-	answers, reachedCall := map[string]answer{}, false
-	for at := log.Len() - 1; at >= 0 && ctx.Err() == nil; at-- {
-		near := at >= log.Len()-reach
-		if !near && reachedCall && len(facts.Runs) == 0 {
-			break
-		}
-		if log.Mark(at).Bookkeeping {
-			continue
-		}
-		switch e := log.Event(at); {
-		case e.Call != "":
-			answers[e.Call] = answers[e.Call].with(e)
-		case !e.Type.IsCall():
-		case e.ID == call.ID:
-			found.Said, found.CallsSince = saidBefore(log, at)
-			reachedCall = true
-		default:
-			files.consider(e, answers[e.ID])
-			if near {
-				nearest.consider(e, answers[e.ID])
+	found := Evidence{Hosts: names.Hosts, Paths: names.Outside}
+	position, key := log.Len()-1, model.KeyOf(call.ID)
+	for position >= 0 && log.Mark(position).Key != key {
+		position--
+	}
+	if position >= 0 {
+		found.Said, found.CallsSince = saidBefore(log, position)
+	}
+	near := max(0, log.Len()-reach)
+	fold := facts.New(near, "")
+	if len(names.Runs) > 0 {
+		fold = facts.New(0, "")
+	}
+	for fold.To < log.Len() && ctx.Err() == nil {
+		fold.Read(log, min(log.Len(), fold.To+readAtOnce))
+	}
+	files, nearest := changeFinder{wanted: names.Runs}, newNearestFinder(call, shape)
+	for i := len(fold.Calls) - 1; i >= 0 && ctx.Err() == nil; i-- {
+		if other := &fold.Calls[i]; other.ID != call.ID {
+			files.consider(log, other)
+			if other.Position >= near {
+				nearest.consider(log, other)
 			}
-			delete(answers, e.ID)
 		}
 	}
 	found.Changes, found.OlderChanges, found.Nearest = files.changes, files.older, nearest.best
 	slices.Reverse(found.Changes)
 	return found
-}
-
-// with adds an earlier event. Of two verdicts the first counted.
-func (a answer) with(e model.Event) answer {
-	if e.Type.IsResult() {
-		a.ran, a.failed = true, e.Field("is_error") == "true"
-		return a
-	}
-	a.verdict, a.at = cmp.Or(e.Verdict, a.verdict), e.At
-	return a
 }
 
 func saidBefore(log model.Log, call int) (said string, callsSince int) {

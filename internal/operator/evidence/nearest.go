@@ -6,6 +6,7 @@ import (
 	"time"
 	"unicode"
 
+	"blaiseboard/internal/facts"
 	"blaiseboard/internal/text/toolinput"
 	"blaiseboard/model"
 )
@@ -41,8 +42,12 @@ func newNearestFinder(call model.Call, shape toolinput.Shape) *nearestFinder {
 	return &nearestFinder{tool: call.Name(), text: text, input: call.Input, shape: shape, words: wordsOf(text)}
 }
 
-func (f *nearestFinder) consider(e model.Event, a answer) {
-	if a.verdict == "" || f.compared == maxCompared || len(e.Raw) > 2*maxComparedBytes {
+func (f *nearestFinder) consider(log model.Log, call *facts.Call) {
+	if call.Decision.Verdict() == "" || f.compared == maxCompared {
+		return
+	}
+	e := log.Event(call.Position)
+	if len(e.Raw) > 2*maxComparedBytes {
 		return
 	}
 	earlier := e.AsCall()
@@ -59,7 +64,7 @@ func (f *nearestFinder) consider(e model.Event, a answer) {
 		}
 	}
 	share := float64(common) / float64(max(1, len(words)+len(f.words)-common))
-	found := Answered{Verdict: a.verdict, At: a.at, Then: text, Now: f.text}
+	found := Answered{Verdict: call.Decision.Verdict(), At: log.Event(call.Answer).At, Then: text, Now: f.text}
 	switch {
 	case reflect.DeepEqual(shape, f.shape):
 		share = 2 // Nearer than the same words in another order.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"blaiseboard/internal/facts"
 	"blaiseboard/model"
 )
 
@@ -16,20 +17,13 @@ type Result string
 const (
 	OK     Result = "ok"
 	Failed Result = "failed"
-	// Denied never ran.
-	Denied  Result = "denied"
-	Waiting Result = "waiting"
+	// Denied never ran: a verdict or a policy stopped it.
+	Denied      Result = "denied"
+	Interrupted Result = "interrupted"
+	Waiting     Result = "waiting"
 	// NoResult may be running, may have been cut short, or may have its result only in a sub-agent's log.
 	NoResult Result = "none"
 )
-
-// Words is the result as a screen shows it.
-func (r Result) Words() string {
-	if r == NoResult {
-		return "no result"
-	}
-	return string(r)
-}
 
 // Decider is who let a call run, or stopped it.
 type Decider string
@@ -51,7 +45,7 @@ type Call struct {
 	Tool   string
 	Brief  string
 	Result Result
-	// Verdict is a confirmation's, or the policy's where the call did not ask. It is empty where neither is known.
+	// Verdict is empty unless the call was given one.
 	Verdict model.Verdict
 	By      Decider
 	// Name is the rule's, or the person's where it is known.
@@ -75,40 +69,37 @@ func (c *Call) DecidedBy() string {
 // Gist is the tool with the gist of its input.
 func (c *Call) Gist() string { return model.Call{Tool: c.Tool, Brief: c.Brief}.String() }
 
-func newCall(row *model.Row, e model.Event) Call {
-	made := e.AsCall()
-	c := Call{
-		Row: row, Event: e.ID, At: e.At, Tool: made.Name(), Brief: made.Brief, Result: NoResult, By: Unknown,
-		kind: kindOf(made), likeness: model.KeyOf(made.Input),
+// Ending says how the call ended, and who decided it.
+func (c *Call) Ending() (result, decider string) {
+	switch {
+	case c.Result == Denied && c.By == Policy:
+		return facts.Blocked.Words(""), ""
+	case c.Result == NoResult:
+		return "no result", " · by " + c.DecidedBy()
 	}
-	switch e.Permission {
-	case model.PermissionAllow:
-		c.Verdict, c.By = model.Allow, Policy
-	case model.PermissionDeny:
-		c.block()
-	default:
-	}
-	return c
+	return string(c.Result), " · by " + c.DecidedBy()
 }
 
-func (c *Call) block() { c.Verdict, c.By, c.Result = model.Deny, Policy, Denied }
+var results = [...]Result{
+	facts.Open: NoResult, facts.Succeeded: OK, facts.Failed: Failed, facts.NotRun: Denied, facts.NoResult: NoResult, facts.Interrupted: Interrupted,
+}
 
-// follow takes in an event that answers the call.
-func (c *Call) follow(e model.Event, authors Authors) {
+func newCall(row *model.Row, e model.Event) Call {
+	made := e.AsCall()
+	return Call{Row: row, Event: e.ID, At: e.At, Tool: made.Name(), Brief: made.Brief, kind: kindOf(made), likeness: model.KeyOf(made.Input)}
+}
+
+// collect takes in what became of the call.
+func (c *Call) collect(fact *facts.Call, authors Authors) {
+	c.Result, c.Verdict, c.By = results[fact.Outcome], fact.Decision.Verdict(), Unknown
 	switch {
-	case e.Type == model.CallBlocked:
-		c.block()
-	case e.Verdict != "" && c.Verdict == "":
-		c.Verdict = e.Verdict
+	case fact.Decision.ByPolicy():
+		c.By = Policy
+	case fact.ByPerson:
+		c.By = Person
+	}
+	if c.Verdict != "" {
 		c.setAuthor(authors(c.Row.Key(), c.Event))
-		if e.Verdict == model.Deny {
-			c.Result = Denied
-		}
-	case e.Verdict != "", c.Result == Denied:
-	case e.IsError:
-		c.Result = Failed
-	default:
-		c.Result = OK
 	}
 }
 

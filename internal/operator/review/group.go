@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"blaiseboard/internal/text/humanize"
+	"blaiseboard/internal/text/shellparse"
+	"blaiseboard/internal/text/toolinput"
 	"blaiseboard/model"
 )
 
@@ -23,7 +23,7 @@ type Group struct {
 	// Calls are the newest first.
 	Calls []*Call
 	// Inputs counts their different inputs.
-	Inputs, Sessions, Failed, Denied int
+	Inputs, Sessions, Failed, Denied, Blocked int
 }
 
 // Groups groups similar calls, the rarest kind first.
@@ -49,12 +49,13 @@ func (g *Group) count() {
 	inputs, sessions := map[uint64]bool{}, map[*model.Row]bool{}
 	for _, c := range g.Calls {
 		inputs[c.likeness], sessions[c.Row] = true, true
-		switch c.Result {
-		case Failed:
+		switch {
+		case c.Result == Failed:
 			g.Failed++
-		case Denied:
+		case c.Result == Denied && c.By == Policy:
+			g.Blocked++
+		case c.Result == Denied:
 			g.Denied++
-		default:
 		}
 	}
 	g.Inputs, g.Sessions = len(inputs), len(sessions)
@@ -76,6 +77,9 @@ func (g *Group) describe() string {
 	about := "by " + g.deciders() + " · " + humanize.Count(g.Sessions, "session")
 	if g.Inputs > 1 {
 		about += " · " + humanize.Count(g.Inputs, "different input")
+	}
+	if g.Blocked > 0 {
+		about = strconv.Itoa(g.Blocked) + " blocked · " + about
 	}
 	if g.Denied > 0 {
 		about = strconv.Itoa(g.Denied) + " denied · " + about
@@ -108,58 +112,45 @@ func (g *Group) MostCommon() *Call {
 
 const longestKind = 160
 
-var (
-	// separator is loose on purpose. Splitting inside quotes only makes a kind rarer, where missing a command would hide it.
-	separator  = regexp.MustCompile("[;&|\n`]+|[$<>]\\(")
-	hostPart   = regexp.MustCompile(`^\w+://([^/?#]+)`)
-	subcommand = regexp.MustCompile(`^[a-z][a-z-]*$`)
-	// withSubcommands are the programs whose second word says what they do. For others it is mostly a file's name.
-	withSubcommands = strings.Fields("apt apt-get aws az brew bundle cargo docker gcloud gh git go helm kubectl make npm npx pip pnpm poetry sudo systemctl terraform uv xargs yarn")
-)
+var hostPart = regexp.MustCompile(`^\w+://([^/?#]+)`)
 
 // kindOf is the same for calls that are alike: the same programs, the same kind of file, or the same host.
 func kindOf(call model.Call) string {
-	input := gjson.Parse(call.Input)
-	file := cmp.Or(input.Get("file_path").Str, input.Get("path").Str)
-	address := hostPart.FindStringSubmatch(input.Get("url").Str)
-	switch command := input.Get("command").Str; {
+	input := toolinput.Parse(call.Input)
+	address, files := hostPart.FindStringSubmatch(input.Text("url")), input.Files()
+	switch command := input.Text("command"); {
 	case command != "":
 		return call.Name() + ": " + programsIn(command)
 	case address != nil:
 		return call.Name() + ": " + address[1]
-	case path.Ext(file) != "" && path.Ext(file) != path.Base(file):
-		return call.Name() + ": *" + path.Ext(file)
-	case file != "":
-		return call.Name() + ": " + path.Base(file)
+	case len(files) == 0:
+		return call.Name()
 	}
-	return call.Name()
+	name := path.Base(toolinput.FileKey(files[0]))
+	if extension := path.Ext(name); extension != "" && extension != name {
+		name = "*" + extension
+	}
+	return call.Name() + ": " + name
 }
 
+// programsIn gives a command that cannot be read to its end a kind of its own, so that nothing hides in a common one.
 func programsIn(command string) string {
 	var programs []string
-	seen := map[string]bool{}
-	for _, part := range separator.Split(strings.ReplaceAll(command, "2>&1", ""), -1) {
-		if program := programOf(strings.Fields(part)); program != "" && !seen[program] {
-			seen[program], programs = true, append(programs, program)
-		}
+	whole := false
+	if script, err := shellparse.Parse(command); err == nil {
+		programs, whole = script.Programs()
 	}
 	kind := strings.Join(programs, ", ")
-	if len(kind) > longestKind {
-		// The rest still tells one kind from another.
-		return strings.ToValidUTF8(kind[:longestKind], "") + "… #" + strconv.FormatUint(model.KeyOf(kind)%1e6, 10)
+	switch {
+	case !whole:
+		return cutKind(command)
+	case len(kind) > longestKind:
+		return cutKind(kind)
 	}
 	return kind
 }
 
-func programOf(words []string) string {
-	for len(words) > 1 && strings.Contains(words[0], "=") {
-		words = words[1:] // A variable that is set for the command.
-	}
-	switch {
-	case len(words) == 0:
-		return ""
-	case len(words) > 1 && slices.Contains(withSubcommands, words[0]) && subcommand.MatchString(words[1]):
-		return words[0] + " " + words[1]
-	}
-	return words[0]
+// cutKind ends in a number, by which the rest still tells one kind from another.
+func cutKind(kind string) string {
+	return strings.ToValidUTF8(kind[:min(len(kind), longestKind)], "") + "… #" + strconv.FormatUint(model.KeyOf(kind)%1e6, 10)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"blaiseboard/internal/facts"
 	"blaiseboard/internal/history/words"
 	"blaiseboard/internal/operator/search"
 	"blaiseboard/model"
@@ -16,7 +17,7 @@ import (
 
 // choices holds the values of each field that has only a few.
 var choices = map[string][]string{
-	"result":  {string(OK), string(Failed), string(Denied), string(Waiting), string(NoResult)},
+	"result":  {string(OK), string(Failed), string(Denied), string(Interrupted), string(Waiting), string(NoResult)},
 	"by":      {string(Person), string(Rule), string(Policy), string(Unknown)},
 	"verdict": {string(model.Allow), string(model.Deny), "none"},
 }
@@ -78,23 +79,25 @@ func Run(ctx context.Context, corpus search.Corpus, q search.Query, authors Auth
 
 func callsIn(row *model.Row, log model.Log, q *search.Query, authors Authors) []Call {
 	var calls []Call
-	byID := map[string]int{}
-	// A summary from the archive does not list the calls that wait, so the events are reduced again.
-	var reducer model.Session
+	// places holds each listed call's place among the facts.
+	var places []int
+	fold := facts.New(0, "")
 	for i := range log.Len() {
 		e := log.Event(i)
-		if row.State == model.NeedsAction {
-			reducer.Apply(e)
-		}
-		if at, answers := byID[e.Call]; answers && e.Call != "" {
-			calls[at].follow(e, authors)
-		} else if e.Type.IsCall() && q.Recent(e.At) && q.NamesFiles(e) && (!q.HasWords() || q.Matches(words.Of(e))) {
-			byID[e.ID], calls = len(calls), append(calls, newCall(row, e))
+		fold.Add(&e)
+		if e.Type.IsCall() && q.Recent(e.At) && q.NamesFiles(e) && (!q.HasWords() || q.Matches(words.Of(e))) {
+			calls, places = append(calls, newCall(row, e)), append(places, len(fold.Calls)-1)
 		}
 	}
-	for _, waiting := range reducer.Summary().Waiting {
-		if at, listed := byID[waiting.ID]; listed {
-			calls[at].Result = Waiting
+	// A summary from the archive does not list the calls that wait.
+	waits := map[string]bool{}
+	for _, call := range fold.Waiting() {
+		waits[call.ID] = row.State == model.NeedsAction
+	}
+	for i, place := range places {
+		calls[i].collect(&fold.Calls[place], authors)
+		if waits[calls[i].Event] {
+			calls[i].Result = Waiting
 		}
 	}
 	slices.Reverse(calls)

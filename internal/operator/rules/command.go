@@ -43,20 +43,20 @@ func parseCommandPattern(text string) (commandPattern, error) {
 // A star covers no argument that is known to delete, write or run something else.
 func (p *commandPattern) allows(line commandLine) bool {
 	n := len(p.words)
-	if len(line.plain) < n || !slices.Equal(line.plain[:n], p.words) {
+	if len(line.Plain) < n || !slices.Equal(line.Plain[:n], p.words) {
 		return false
 	}
-	return len(line.plain) == n || p.more && !shellparse.HasEffectAfter(line.plain, n)
+	return len(line.Plain) == n || p.more && !shellparse.HasEffectAfter(line.Plain, n)
 }
 
 // denies looks at every command of the line, so that hiding one in a chain does not get round it.
 func (p *commandPattern) denies(line commandLine) certainty {
-	for _, words := range line.runs {
+	for _, words := range line.Runs {
 		if path.Base(words[0]) == p.program && p.hasFlags(words[1:]) && p.hasOperands(words[1:]) {
 			return applies
 		}
 	}
-	if line.uncertain || p.resembles(line.tokens) {
+	if line.Uncertain || p.resembles(line.tokens) {
 		return mightApply
 	}
 	return doesNotApply

@@ -14,6 +14,7 @@ import (
 	"mvdan.cc/sh/v3/pattern"
 
 	"blaiseboard/internal/text/safetext"
+	"blaiseboard/internal/text/toolinput"
 	"blaiseboard/model"
 )
 
@@ -57,7 +58,7 @@ func Draft(row *model.Row, call model.Call, verdict model.Verdict, now time.Time
 	}
 	wildcard := false
 	for key, value := range input.ForEach {
-		listsFiles := r.Path != "" && slices.Contains(changesFields, key.Str)
+		listsFiles := r.Path != "" && toolinput.ListsChanges(key.Str)
 		if !r.covers(key.Str) && !listsFiles {
 			r.Input[key.Str] = fieldText(value)
 			wildcard = wildcard || value.Str == "*"

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"blaiseboard/internal/text/toolinput"
 	"blaiseboard/model"
 )
 
@@ -22,10 +23,7 @@ const (
 )
 
 var (
-	pathFields      = []string{"file_path", "path", "notebook_path", "filepath", "filePath", "absolute_path", moveField}
 	directoryFields = []string{"cwd", "workdir"}
-	// changesFields list the files of a call that changes several.
-	changesFields = []string{"changes", "more_edits"}
 	// These say nothing of what a command does, or of which file is touched.
 	besideCommand = []string{"description", "timeout", "timeout_ms"}
 	besidePath    = []string{
@@ -86,7 +84,7 @@ func (in *callInput) readObject(object gjson.Result, within string) {
 		tool = deleteTool
 	case object.Get(moveField).Str != "":
 		tool = moveTool
-	case slices.Contains(changesFields, within) && (tool == moveTool || tool == deleteTool):
+	case toolinput.ListsChanges(within) && (tool == moveTool || tool == deleteTool):
 		tool = "edit"
 	}
 	seen := map[string]bool{}
@@ -111,7 +109,7 @@ func (in *callInput) readField(f field, like file) {
 		line := readCommandLine(f.value.Str)
 		line.within = f.within
 		in.commands = append(in.commands, line)
-	case isText && (slices.Contains(pathFields, f.name) || f.name == linkField):
+	case isText && (toolinput.NamesFile(f.name) || f.name == linkField):
 		like.name = f.value.Str
 		in.files = append(in.files, like)
 	case isText && slices.Contains(directoryFields, f.name) && (isTop || in.cwd == ""):
@@ -119,7 +117,7 @@ func (in *callInput) readField(f field, like file) {
 	case !isTop:
 	case f.name == earlierField && f.value.IsObject():
 		in.readObject(f.value, f.name)
-	case slices.Contains(changesFields, f.name):
+	case toolinput.ListsChanges(f.name):
 		for _, change := range f.value.Array() {
 			in.unclear = in.unclear || !change.IsObject()
 			in.readObject(change, f.name)

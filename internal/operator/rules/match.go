@@ -3,6 +3,8 @@ package rules
 import (
 	"slices"
 
+	"blaiseboard/internal/text/toolinput"
+
 	"github.com/tidwall/gjson"
 )
 
@@ -63,13 +65,13 @@ func (r *compiledRule) accountsFor(f field, input *callInput) bool {
 	switch {
 	case slices.Contains(directoryFields, f.name):
 		return r.Command+r.Path != "" && isText && input.isWithinSession(f.value.Str)
-	case f.name == "command", slices.Contains(pathFields, f.name):
+	case f.name == "command", toolinput.NamesFile(f.name):
 		return isText && r.covers(f.name)
 	case f.name == earlierField:
 		return f.value.IsObject()
 	case f.name == "deleted":
 		return r.Path != "" && f.value.IsBool()
-	case slices.Contains(changesFields, f.name):
+	case toolinput.ListsChanges(f.name):
 		return r.Path != "" && f.value.IsArray()
 	}
 	return r.covers(f.name)
@@ -81,7 +83,7 @@ func (r *compiledRule) accountsForInner(f field, input *callInput) bool {
 	switch {
 	case holderIsNamed:
 		return true
-	case f.name == earlierField || slices.Contains(changesFields, f.name):
+	case f.name == earlierField || toolinput.ListsChanges(f.name):
 		return false
 	}
 	want, isNamed := r.Input[f.name]
@@ -91,5 +93,5 @@ func (r *compiledRule) accountsForInner(f field, input *callInput) bool {
 // covers reports whether the rule's command or path accounts for a field, so that its input need not name it.
 func (r Rule) covers(field string) bool {
 	return field == labelsField || r.Command != "" && (field == "command" || slices.Contains(besideCommand, field)) ||
-		r.Path != "" && (slices.Contains(pathFields, field) || slices.Contains(besidePath, field))
+		r.Path != "" && (toolinput.NamesFile(field) || slices.Contains(besidePath, field))
 }

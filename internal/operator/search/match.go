@@ -6,9 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/tidwall/gjson"
-
 	"blaiseboard/internal/history/words"
+	"blaiseboard/internal/text/toolinput"
 	"blaiseboard/model"
 )
 
@@ -74,20 +73,15 @@ func (q *Query) match(text string) (first place, matches bool) {
 	})
 }
 
-var pathFields = []string{"file_path", "path", "notebook_path", "command"}
-
 // pathIn returns the path or the command by which a call names a file, or "".
 func pathIn(e model.Event, file string) string {
 	if !e.Type.IsCall() {
 		return ""
 	}
-	input := gjson.Parse(e.Input())
-	for _, change := range append([]gjson.Result{input}, input.Get("more_edits").Array()...) {
-		for _, field := range pathFields {
-			text := change.Get(field).Str
-			if _, found := newPhrase(file).find(text); found && strings.Contains(strings.ToLower(text), file) {
-				return text
-			}
+	input, wanted := toolinput.Parse(e.Input()), strings.ReplaceAll(file, `\`, "/")
+	for _, text := range append(input.Files(), input.Text("command")) {
+		if _, found := newPhrase(file).find(text); found && strings.Contains(strings.ReplaceAll(strings.ToLower(text), `\`, "/"), wanted) {
+			return text
 		}
 	}
 	return ""

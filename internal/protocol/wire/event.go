@@ -54,6 +54,8 @@ type Event struct {
 	Environment *model.Environment `json:"environment,omitempty"`
 	Plug        string             `json:"plug,omitempty"`
 	Hook        string             `json:"hook,omitempty"`
+	// Turns counts those that were taken back.
+	Turns int `json:"turns,omitempty"`
 	// Cause says what a holdup is.
 	Cause string `json:"cause,omitempty"`
 

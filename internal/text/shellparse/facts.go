@@ -40,6 +40,9 @@ type finder struct {
 	// start is the working directory.
 	start   string
 	nesting int
+	// programs is what it runs, and unread is set where some nested text could not be read.
+	programs             []string
+	onlyPrograms, unread bool
 }
 
 // location is where the last cd went and where it came from, relative to the working directory.
@@ -106,6 +109,9 @@ func (f *finder) readStatement(s Script, statement *syntax.Stmt) {
 		}
 	}
 	command := unwrap(words)
+	if f.onlyPrograms {
+		f.noteProgram(words, command)
+	}
 	for _, redirect := range statement.Redirs {
 		target := s.literal(redirect.Word)
 		switch redirect.Op {
@@ -133,6 +139,7 @@ func (f *finder) readStatement(s Script, statement *syntax.Stmt) {
 func (f *finder) readNested(source string) {
 	nested, err := Parse(source)
 	if err != nil || f.nesting == maxNesting {
+		f.unread = true
 		return
 	}
 	f.nesting++
@@ -201,7 +208,7 @@ func (f *finder) readURLs(text string) bool {
 
 // readWord notes the host or the path in any word, also after an option as in --out=/etc/x.
 func (f *finder) readWord(word string) {
-	if f.readURLs(word) {
+	if f.onlyPrograms || f.readURLs(word) {
 		return
 	}
 	for _, pattern := range []*regexp.Regexp{userHost, socket} {

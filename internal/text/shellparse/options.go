@@ -38,6 +38,7 @@ var optionsWithValue = map[string]valueOptions{
 	"nice":    {letters: "n"},
 	"time":    {letters: "fo"},
 	"timeout": {"ks", []string{"signal"}},
+	"watch":   {letters: "n"},
 	"xargs":   {letters: "adEILnPs"},
 }
 

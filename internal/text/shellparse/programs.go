@@ -9,7 +9,7 @@ import (
 
 // What is known of particular programs, by name.
 var (
-	wrappers     = regexp.MustCompile(`^(sudo|doas|env|exec|command|nohup|nice|time|timeout|xargs)$`)
+	wrappers     = regexp.MustCompile(`^(sudo|doas|env|exec|command|nohup|nice|time|timeout|xargs|watch|busybox)$`)
 	shells       = regexp.MustCompile(`^(sh|bash|dash|zsh|ksh)$`)
 	interpreters = regexp.MustCompile(`^(source|\.|python[\d.]*|node|deno|bun|tsx|ts-node|ruby|perl|php|lua|pwsh|go|uv|pytest|psql|sqlite3|awk)$`)
 	// scriptRunners take their script as the first operand.
@@ -18,12 +18,62 @@ var (
 	connectors    = regexp.MustCompile(`^(ssh|sftp|nc|ncat|netcat|telnet|ping|dig|nslookup|ftp|curl|wget)$`)
 	copiers       = regexp.MustCompile(`^(scp|rsync)$`)
 
+	subcommand     = regexp.MustCompile(`^[a-z][a-z-]*$`)
+	findRuns       = regexp.MustCompile(`^-(exec|ok)(dir)?$`)
 	wrapperSetting = regexp.MustCompile(`^(-|\d|\w+=)`)
 	fileName       = regexp.MustCompile(`^[^\s{}()]*\w\.[A-Za-z]\w*$`)
 	shellOption    = regexp.MustCompile(`^[-+]`)
 	dottedHost     = regexp.MustCompile(`^(?:[\w.-]+@)?((?:[\w-]+\.)+[\w-]+|localhost)(?::\d+)?(?:/|$)`)
 	remotePath     = regexp.MustCompile(`^([\w.-]+):`)
 )
+
+// withSubcommands are the programs whose second word says what they do. For others it is mostly a file's name.
+var withSubcommands = strings.Fields("apt apt-get aws az brew bundle cargo docker gcloud gh git go helm kubectl make npm npx pip pnpm poetry systemctl terraform uv yarn")
+
+// runsText reports whether a program runs an argument as shell code, and runsArguments whether it may run any as a command.
+func runsText(program string) bool { return program == "eval" || shells.MatchString(program) }
+
+func runsArguments(program string) bool {
+	return program == "find" || runsText(program) || wrappers.MatchString(program)
+}
+
+// Programs lists what a script runs, each once and in order: past its wrappers, inside sh -c, and with a subcommand
+// that says what it does, as in git push. A wrapper that changes the user is listed too. It reports false if some is left out.
+func (s Script) Programs() (programs []string, whole bool) {
+	f := finder{onlyPrograms: true}
+	f.read(s)
+	return f.programs, !f.unread && len(f.programs) < maxListed
+}
+
+// noteProgram takes a command's words, and those that are left without its wrappers.
+func (f *finder) noteProgram(words, command []string) {
+	for _, wrapper := range words[:len(words)-len(command)] {
+		if name := path.Base(wrapper); name == "sudo" || name == "doas" {
+			addOnce(&f.programs, name)
+		}
+	}
+	switch {
+	case len(command) == 0 && len(words) > 0:
+		addOnce(&f.programs, words[0]) // Alone, env is no wrapper.
+	case len(command) == 0, runsText(programOf(command)):
+	case len(command) > 1 && slices.Contains(withSubcommands, command[0]) && subcommand.MatchString(command[1]):
+		addOnce(&f.programs, command[0]+" "+command[1])
+	default:
+		addOnce(&f.programs, command[0])
+	}
+	if programOf(command) != "find" {
+		return
+	}
+	for rest := command; slices.ContainsFunc(rest, findRuns.MatchString); {
+		rest = rest[slices.IndexFunc(rest, findRuns.MatchString)+1:]
+		inner := rest
+		if next := slices.IndexFunc(rest, findRuns.MatchString); next >= 0 {
+			inner = rest[:next]
+		}
+		f.noteProgram(inner, unwrap(inner))
+		f.readCommand(unwrap(inner))
+	}
+}
 
 // unwrap drops programs such as sudo, which only run the rest of their words.
 func unwrap(words []string) []string {
@@ -80,7 +130,7 @@ func (f *finder) readCommand(words []string) {
 	case program == "eval":
 		f.readNested(strings.Join(arguments, " "))
 	case shells.MatchString(program):
-		f.readShell(arguments)
+		f.readShell(words[0], arguments)
 	case interpreters.MatchString(program):
 		f.runs(operands...)
 		f.runsScripts(scriptsOf(program, arguments)...)
@@ -131,7 +181,7 @@ func scriptsOf(program string, arguments []string) (scripts []string) {
 }
 
 // readShell reads the command that a shell is given with -c, or else notes the files that it is given.
-func (f *finder) readShell(arguments []string) {
+func (f *finder) readShell(shell string, arguments []string) {
 	hasCommand := false
 	for len(arguments) > 0 && shellOption.MatchString(arguments[0]) {
 		word := arguments[0]
@@ -151,6 +201,7 @@ func (f *finder) readShell(arguments []string) {
 		f.readInNewShell(arguments[0])
 		return
 	}
+	addOnce(&f.programs, shell)
 	f.runsScripts(arguments[:min(1, len(arguments))]...)
 	f.runs(slices.DeleteFunc(slices.Clone(arguments), isOption)...)
 }

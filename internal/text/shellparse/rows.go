@@ -1,11 +1,12 @@
-// Package shellparse reads a shell command for a person: as rows of one command each,
-// and as the hosts and files that it names. It runs nothing, and judges nothing.
+// Package shellparse reads a shell command: as rows of one command each, as the programs
+// that it runs, and as the hosts and files that it names. It runs nothing, and judges nothing.
 package shellparse
 
 import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -22,15 +23,29 @@ type Script struct {
 
 // Parse reads a command as bash would.
 func Parse(source string) (Script, error) {
-	if len(source) > maxBytes {
-		return Script{}, errors.New("it is longer than 64 KiB")
-	}
 	// The parser takes a carriage return for a blank, and bash for a letter. So "a\r#; b" runs b, which is no comment.
 	if strings.Contains(source, "\r") {
 		return Script{}, errors.New("it has a carriage return")
 	}
-	file, err := syntax.NewParser(syntax.KeepComments(true)).Parse(strings.NewReader(source), "")
+	file, err := parse(source)
 	return Script{source, file}, err
+}
+
+// parsers are used again, since making one costs more than parsing most commands.
+var parsers = sync.Pool{New: func() any { return syntax.NewParser(syntax.KeepComments(true)) }}
+
+// parse gives no file with an error.
+func parse(source string) (*syntax.File, error) {
+	if len(source) > maxBytes {
+		return nil, errors.New("it is longer than 64 KiB")
+	}
+	parser := parsers.Get().(*syntax.Parser)
+	file, err := parser.Parse(strings.NewReader(source), "")
+	if err != nil {
+		return nil, err
+	}
+	parsers.Put(parser)
+	return file, nil
 }
 
 // Row is one command, or some text between commands. The rows' parts, joined, are the source.

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"blaiseboard/internal/facts"
 	"blaiseboard/internal/logformat/wordlog"
-	"blaiseboard/internal/operator/explain"
 	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
 	"blaiseboard/ui/internal/text"
@@ -31,7 +31,7 @@ type logEntry struct {
 	call      string
 	// by is who gave the call's verdict. That may become known after the verdict has come.
 	by string
-	// unfinished is set for a call that has no result yet.
+	// unfinished is set for a call whose outcome a later event may yet give or change.
 	unfinished, queued bool
 	// lastMentioned is the last position that the entry speaks of, such as a call's result.
 	lastMentioned int
@@ -116,22 +116,18 @@ func (v *LogView) givenBy(call string) string {
 
 // noteAnswers says how the call at a position was answered.
 func (v *LogView) noteAnswers(entry *logEntry, call int) (notes []string) {
-	entry.unfinished = true
-	by := entry.by
-	for _, at := range Answers(v.log, call) {
-		answer := v.log.Event(at)
-		entry.lastMentioned = at
-		switch {
-		case answer.Type.IsResult():
-			entry.unfinished = false
-			notes = append(notes, "→ result "+wordlog.Number(answer, at))
-		case answer.Verdict != "":
-			note := "→ " + explain.Outcome(model.Call{Verdict: answer.Verdict})
-			if by != "" {
-				note, by = note+" by "+by, "" // Only the first verdict counted.
-			}
-			notes = append(notes, note)
-		}
+	positions := append([]int{call}, Answers(v.log, call)...)
+	events := make(model.Events, len(positions))
+	for i, at := range positions {
+		events[i], entry.lastMentioned = v.log.Event(at), at
+	}
+	fact := facts.Of(events).Calls[0]
+	entry.unfinished = fact.Result == 0 || fact.Outcome == facts.Failed || fact.Outcome == facts.NoResult
+	if fact.Answer != 0 {
+		notes = append(notes, "→ "+fact.Decision.Words(entry.by))
+	}
+	if fact.Result != 0 {
+		notes = append(notes, "→ result "+wordlog.Number(events[fact.Result], positions[fact.Result]))
 	}
 	return notes
 }

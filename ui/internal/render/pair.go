@@ -30,16 +30,12 @@ func Numberer(log model.Log, from int) func(id string) string {
 	}
 }
 
-// Answers returns the positions of the confirmation and the result of the call at a position.
+// Answers returns the positions of the events that speak of the call at a position, such as its verdict and its result.
 func Answers(log model.Log, call int) (positions []int) {
 	key := log.Mark(call).Key
 	for i := call + 1; key != 0 && i < min(log.Len(), call+pairReach); i++ {
-		if log.Mark(i).Call != key {
-			continue
-		}
-		positions = append(positions, i)
-		if log.Event(i).Type.IsResult() {
-			break
+		if log.Mark(i).Call == key {
+			positions = append(positions, i)
 		}
 	}
 	return positions

@@ -64,9 +64,10 @@ func describe(env screen.Env, line *text.Line, call *review.Call) {
 		style = text.Warning
 	default:
 	}
-	line.Add(style, call.Result.Words())
+	result, decider := call.Ending()
+	line.Add(style, result)
 	if call.Verdict != "" || call.Result != review.Waiting {
-		line.Add(text.Dim, " · by "+call.DecidedBy())
+		line.Add(text.Dim, decider)
 	}
 	line.Add(text.Dim, " · "+fleet.Title(call.Row))
 	if age := humanize.Since(call.At, env.Now()); age != "" {
