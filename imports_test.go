@@ -25,7 +25,7 @@ var layers = [][]string{
 	{"internal/facts"},
 	{"internal/client", "internal/history"},
 	{"internal/logformat"},
-	{"internal/operator"},
+	{"internal/operator", "internal/local"},
 	{"feed/internal"},
 	{"feed/internal/live", "feed/internal/playback", "feed/internal/archiver"},
 	{"feed"},
