@@ -1,0 +1,122 @@
+// Package presence says whether a person is at a board. A hook that hides an agent's dialog holds only while one is.
+//
+// Each board keeps a file fresh while its person is there. So one that is killed, suspended or stuck counts as left.
+package presence
+
+import (
+	"crypto/rand"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+)
+
+const (
+	// afterKey is how long a key counts, in a terminal that does not report its focus.
+	afterKey = 10 * time.Second
+	beat     = 150 * time.Millisecond
+	fresh    = 700 * time.Millisecond
+)
+
+func folder(state string) string { return filepath.Join(state, "presence") }
+
+// Anyone reports whether a person is at a board that has this state directory.
+func Anyone(state string) bool {
+	entries, _ := os.ReadDir(folder(state))
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()).Abs() < fresh {
+			return true
+		}
+	}
+	return false
+}
+
+// Beacon is one board's sign. It is safe for concurrent use, and only Close waits for the disk.
+type Beacon struct {
+	stop func()
+
+	mu                    sync.Mutex
+	reportsFocus, focused bool
+	lastKey               time.Time
+}
+
+// Start returns a beacon that says nobody is there yet. state is the directory that the hook was given.
+func Start(state string) *Beacon {
+	closing, closed := make(chan struct{}), make(chan struct{})
+	b := &Beacon{stop: sync.OnceFunc(func() {
+		close(closing)
+		<-closed
+	})}
+	go func() {
+		defer close(closed)
+		if state != "" {
+			b.keep(filepath.Join(folder(state), rand.Text()), closing)
+		}
+	}()
+	return b
+}
+
+// Focus takes the terminal's report that the board has gained or lost the focus.
+func (b *Beacon) Focus(focused bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.reportsFocus, b.focused = true, focused
+}
+
+// Key notes that the person pressed a key.
+func (b *Beacon) Key() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.lastKey = time.Now()
+}
+
+// Close says that the board has ended.
+func (b *Beacon) Close() { b.stop() }
+
+func (b *Beacon) present(now time.Time) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.reportsFocus {
+		return b.focused
+	}
+	return now.Sub(b.lastKey) < afterKey
+}
+
+// keep ignores failures: with no sign, a dialog shows in its own terminal.
+func (b *Beacon) keep(path string, closing <-chan struct{}) {
+	sweep(filepath.Dir(path))
+	ticker := time.NewTicker(beat)
+	defer ticker.Stop()
+	defer os.Remove(path)
+	for shown := false; ; {
+		select {
+		case <-closing:
+			return
+		case <-ticker.C:
+		}
+		present := b.present(time.Now())
+		if present {
+			touch(path)
+		} else if shown {
+			_ = os.Remove(path)
+		}
+		shown = present
+	}
+}
+
+func touch(path string) {
+	now := time.Now()
+	if os.Chtimes(path, now, now) != nil && os.MkdirAll(filepath.Dir(path), 0o700) == nil {
+		_ = os.WriteFile(path, nil, 0o600)
+	}
+}
+
+// sweep removes the signs of boards that were killed.
+func sweep(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > time.Minute {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
+}

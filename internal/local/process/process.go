@@ -1,0 +1,36 @@
+// Package process says whether a process lives, and which one it is under. It signals none.
+package process
+
+import "time"
+
+// Info is what the system says of a process.
+type Info struct {
+	Parent int
+	// Start tells the process from a later one with the same id. On Linux it is field 22 of /proc/PID/stat.
+	Start string
+	// Born is when it started. It is zero on Linux, which counts from the boot on a clock of its own.
+	Born time.Time
+}
+
+// Alive reports whether a process lives, and is the one with this [Info.Start].
+func Alive(pid int, start string) bool {
+	info, found := Find(pid)
+	return found && info.Start == start
+}
+
+// IsUnder reports whether a process is ancestor itself, or descends from it. One whose parent ended has lost its line.
+func IsUnder(pid, ancestor int) bool {
+	// Ids can be used again while we climb, so the climb has a bound.
+	const deepest = 1000
+	for range deepest {
+		info, found := Find(pid)
+		if !found {
+			return false
+		}
+		if pid == ancestor {
+			return true
+		}
+		pid = info.Parent
+	}
+	return false
+}

@@ -1,0 +1,10 @@
+//go:build !linux && !darwin
+
+package process
+
+import "errors"
+
+// Find finds no process on this system.
+func Find(int) (Info, bool) { return Info{}, false }
+
+func peerOf(uintptr) (int, error) { return 0, errors.ErrUnsupported }
