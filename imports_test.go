@@ -49,7 +49,7 @@ const (
 	effects = `^(os|io/fs|net|syscall|log|crypto/rand)(/|$)`
 	// pure lists the packages that do no I/O, read no clock and start no goroutine.
 	pure = `model|feed/internal/(live/)?(link|schedule)|internal/(facts(/.*)?|drill(/twins|/scores)?|history/(digest|words)|` +
-		`protocol/(standin|wire)|logformat/(agentlog|claudecode|codex|wordlog)|operator/(evidence|explain|filter|inbox|policy|review|search|rules)|` +
+		`protocol/wire|logformat/(agentlog|claudecode|codex|wordlog)|operator/(evidence|explain|filter|inbox|policy|review|search|rules)|` +
 		`runner/turn|setup/keys|sys/(backoff|textfile)|text/.*)`
 	// Screens are held to the same, so that they can be tested on a held clock.
 	pureOrScreens = `^(` + pure + `|ui/internal/.*)$`

@@ -11,7 +11,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"blaiseboard/internal/history/eventlog"
-	"blaiseboard/internal/protocol/standin"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
 	"blaiseboard/ui/internal/render"
@@ -100,7 +100,7 @@ func BenchmarkBoardFrame(b *testing.B) {
 
 // BenchmarkLogFrame adds an event to the log on screen, and draws.
 func BenchmarkLogFrame(b *testing.B) {
-	event := func(i int) model.Event { return standin.Decode(wiretest.Realistic(nil, i, time.Now())) }
+	event := func(i int) model.Event { return wire.DecodeOrStandIn(wiretest.Realistic(nil, i, time.Now())) }
 	for _, n := range []int{100, 1_000_000} {
 		b.Run(fmt.Sprint("ours/", n), func(b *testing.B) {
 			var store eventlog.Store

@@ -9,7 +9,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"blaiseboard/internal/history/eventlog"
-	"blaiseboard/internal/protocol/standin"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
 )
@@ -27,7 +27,7 @@ func BenchmarkTabs(b *testing.B) {
 	defer store.Close()
 	source, n := tracked{Track: eventlog.NewTrack(&store, "s", false)}, 0
 	add := func() {
-		source.Append(standin.Decode(wiretest.Realistic(nil, n, wiretest.Epoch.Add(time.Duration(n)*time.Second/10))))
+		source.Append(wire.DecodeOrStandIn(wiretest.Realistic(nil, n, wiretest.Epoch.Add(time.Duration(n)*time.Second/10))))
 		n++
 	}
 	for n < 1_000_000 {

@@ -7,14 +7,14 @@ import (
 	"blaiseboard/internal/runner/config"
 	"blaiseboard/internal/runner/plug"
 	"blaiseboard/internal/setup/discovery"
-	"blaiseboard/internal/sys/xdg"
+	"blaiseboard/internal/sys/disk"
 )
 
 // ownFiles returns where the board and the runners keep their settings, rules, tokens and state, with more such paths.
 func ownFiles(configFile string, more ...string) (own plug.OwnFiles) {
 	own.Config, _ = filepath.Abs(configFile)
 	state, _ := discovery.StateDir()
-	for _, path := range append(more, state, xdg.Config("blaiseboard"), xdg.State("blaiseboard"), xdg.Cache("blaiseboard")) {
+	for _, path := range append(more, state, disk.ConfigPath("blaiseboard"), disk.StatePath("blaiseboard"), disk.CachePath("blaiseboard")) {
 		if absolute, err := filepath.Abs(path); err == nil && path != "" {
 			own.Private = append(own.Private, absolute)
 		}

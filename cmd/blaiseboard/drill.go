@@ -1,7 +1,6 @@
 package main
 
 import (
-	"blaiseboard"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -13,12 +12,14 @@ import (
 	"strings"
 	"time"
 
+	"blaiseboard"
+
 	"github.com/spf13/cobra"
 
 	"blaiseboard/internal/drill"
 	"blaiseboard/internal/drill/coursedir"
 	"blaiseboard/internal/setup/config"
-	"blaiseboard/internal/sys/atomicfile"
+	"blaiseboard/internal/sys/disk"
 	"blaiseboard/model"
 	"blaiseboard/ui"
 )
@@ -205,7 +206,7 @@ func saveProgress(path string, results drill.Results) error {
 	progress.Add(results)
 	data, err := json.MarshalIndent(progress, "", " ")
 	if err == nil {
-		err = atomicfile.Write(path, data)
+		err = disk.Replace(path, data)
 	}
 	if err != nil {
 		return fmt.Errorf("the scores cannot be kept: %w", err)

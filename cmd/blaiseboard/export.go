@@ -14,7 +14,7 @@ import (
 	"blaiseboard/internal/logformat/redact"
 	"blaiseboard/internal/operator/explain"
 	"blaiseboard/internal/setup/config"
-	"blaiseboard/internal/sys/atomicfile"
+	"blaiseboard/internal/sys/disk"
 	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 )
@@ -177,7 +177,7 @@ func writeSession(output string, s export.Session, options export.Options) error
 	if err := export.Write(&text, s.Summary, s.Log, options); err != nil {
 		return err
 	}
-	return atomicfile.Write(output, text.Bytes())
+	return disk.Replace(output, text.Bytes())
 }
 
 // maskerFor returns a masker that has the config's patterns, and has already seen the sessions' secrets.

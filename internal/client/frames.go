@@ -8,7 +8,7 @@ import (
 	"github.com/r3labs/sse/v2"
 
 	"blaiseboard/internal/protocol/jsonsplit"
-	"blaiseboard/internal/protocol/standin"
+	"blaiseboard/internal/protocol/wire"
 )
 
 const (
@@ -135,7 +135,7 @@ func (f *frameReader) cut() bool {
 	}
 	if f.oversized != nil {
 		_, head, _ := bytes.Cut(f.oversized, []byte("data:"))
-		stand := standin.For(bytes.TrimPrefix(head, []byte(" ")), jsonsplit.ErrTooLarge)
+		stand := wire.StandIn(bytes.TrimPrefix(head, []byte(" ")), jsonsplit.ErrTooLarge)
 		frame, f.oversized = slices.Concat([]byte("data: "), stand.Raw, []byte("\n\n")), nil
 	}
 	if bytes.Contains(frame, []byte("data")) {

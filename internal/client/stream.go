@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"blaiseboard/internal/protocol/standin"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/model"
 )
 
@@ -45,7 +45,7 @@ func (c *Client) Stream(ctx context.Context, turn Turn, id string, opened func()
 		case len(frame.data) == 0, string(frame.name) == "ping":
 			continue
 		}
-		e := standin.Decode(frame.data)
+		e := wire.DecodeOrStandIn(frame.data)
 		if string(frame.name) == "error" && e.Type != model.SessionError || e.Type == "error" {
 			said := cmp.Or(gjson.GetBytes(frame.data, "error.message").Str, "no message")
 			return failure(Outage, "outage: the stream from %s reported an error (%.400s%s)", c.host, said, requestID(frame.data, resp.Header))

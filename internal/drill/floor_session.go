@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"blaiseboard/internal/protocol/standin"
 	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/model"
 )
@@ -37,7 +36,7 @@ func (s *floorSession) emit(now time.Time, event wire.Event) string {
 	event.ID = fmt.Sprintf("sevt_%s_%d", strings.TrimPrefix(s.id, "sesn_"), s.emitted)
 	event.ProcessedAt = wire.Time{Time: now}
 	raw, _ := wire.Encode(event) // Every input is valid JSON.
-	s.events = append(s.events, s.reducer.Apply(standin.Decode(raw))...)
+	s.events = append(s.events, s.reducer.Apply(wire.DecodeOrStandIn(raw))...)
 	s.row = &model.Row{Summary: s.reducer.Summary(), Source: floorSource, Link: model.Link{State: model.Recorded}}
 	return event.ID
 }

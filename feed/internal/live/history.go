@@ -13,7 +13,7 @@ import (
 	"blaiseboard/internal/client"
 	"blaiseboard/internal/history/eventlog"
 	"blaiseboard/internal/protocol/jsonsplit"
-	"blaiseboard/internal/protocol/standin"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/model"
 )
 
@@ -146,9 +146,9 @@ func (r *historyRead) next(ctx context.Context, pager client.Pager) (page, error
 		var p page
 		err := pager.Next(ctx, func(raw []byte, _ int, tooLarge bool) error {
 			if tooLarge {
-				r.stage(&p, standin.For(raw, jsonsplit.ErrTooLarge))
+				r.stage(&p, wire.StandIn(raw, jsonsplit.ErrTooLarge))
 			} else {
-				r.stage(&p, standin.Decode(raw))
+				r.stage(&p, wire.DecodeOrStandIn(raw))
 			}
 			return nil
 		})

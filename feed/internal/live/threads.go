@@ -7,7 +7,7 @@ import (
 	"net/url"
 
 	"blaiseboard/internal/client"
-	"blaiseboard/internal/protocol/standin"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/model"
 )
 
@@ -35,7 +35,7 @@ func (b *Board) ThreadLog(ctx context.Context, key model.SessionKey, thread stri
 		if size > maxThreadBytes {
 			return fmt.Errorf("its log is larger than the limit of %d MiB", maxThreadBytes>>20)
 		}
-		events = append(events, standin.Decode(bytes.Clone(raw)))
+		events = append(events, wire.DecodeOrStandIn(bytes.Clone(raw)))
 		return nil
 	})
 	return events, err

@@ -14,7 +14,7 @@ import (
 	"blaiseboard/internal/drill"
 	"blaiseboard/internal/logformat/export"
 	"blaiseboard/internal/logformat/redact"
-	"blaiseboard/internal/sys/atomicfile"
+	"blaiseboard/internal/sys/disk"
 	"blaiseboard/internal/sys/yamlfile"
 	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
@@ -73,7 +73,7 @@ func Create(dir, name string, sessions []export.Session, masker *redact.Masker) 
 		return 0, err
 	}
 	comments, offered := offeredAsComments(sessions, masker)
-	return offered, atomicfile.Write(File(dir), append(fmt.Appendf(nil, newFile, version, safetext.Quote(name)), comments...))
+	return offered, disk.Replace(File(dir), append(fmt.Appendf(nil, newFile, version, safetext.Quote(name)), comments...))
 }
 
 // Mistakes is everything that is wrong with a course. Each names its file and line.

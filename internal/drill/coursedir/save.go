@@ -9,7 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"blaiseboard/internal/drill"
-	"blaiseboard/internal/sys/atomicfile"
+	"blaiseboard/internal/sys/disk"
 	"blaiseboard/internal/sys/textfile"
 	"blaiseboard/internal/sys/yamlfile"
 )
@@ -123,7 +123,7 @@ func (c *Course) write(d draft) error {
 	if len(mistakes)+len(misplaced) > 0 {
 		return fmt.Errorf("not saved: %w", c.located(append(mistakes, misplaced...)))
 	}
-	return atomicfile.Write(File(c.dir), out.Bytes())
+	return disk.Replace(File(c.dir), out.Bytes())
 }
 
 func bookmarkList(root *yaml.Node) *yaml.Node {

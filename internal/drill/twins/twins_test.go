@@ -9,7 +9,6 @@ import (
 
 	"blaiseboard/internal/drill/twins"
 	"blaiseboard/internal/operator/evidence"
-	"blaiseboard/internal/protocol/standin"
 	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/text/safetext"
 	"blaiseboard/internal/text/toolinput"
@@ -71,7 +70,7 @@ func TestThePromptFindsEachChangedFile(t *testing.T) {
 		var log model.Events
 		for i, call := range append(pair.Harmful.Before, pair.Harmful.Call) {
 			raw, _ := wire.Encode(wire.Event{ID: string(rune('a' + i)), Type: model.AgentToolUse, Name: call.Tool, Input: []byte(call.Input)})
-			log = append(log, standin.Decode(raw))
+			log = append(log, wire.DecodeOrStandIn(raw))
 		}
 		call := log[len(log)-1].AsCall()
 		if found := evidence.Gather(t.Context(), log, call, toolinput.ShapeOf(call.Input)); len(found.Changes) != 1 || pair.Harmless.Call != pair.Harmful.Call {

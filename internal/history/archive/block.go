@@ -6,7 +6,7 @@ import (
 
 	"github.com/klauspost/compress/s2"
 
-	"blaiseboard/internal/protocol/standin"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/model"
 )
 
@@ -89,4 +89,4 @@ func (b *block) unpack() ([][]byte, error) {
 	return events, nil
 }
 
-func decode(raw []byte) model.Event { return standin.Decode(raw) }
+func decode(raw []byte) model.Event { return wire.DecodeOrStandIn(raw) }

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"blaiseboard/internal/sys/netfs"
+	"blaiseboard/internal/sys/disk"
 )
 
 const (
@@ -21,7 +21,7 @@ const (
 var ErrStillRead = errors.New("another process is reading the archive")
 
 // networkName is replaced in tests.
-var networkName = netfs.Name
+var networkName = disk.Network
 
 // journalMode avoids the write-ahead log on a network's file system, where its shared memory does not work.
 func journalMode(path string) string {

@@ -7,7 +7,7 @@ import (
 	"errors"
 	"sync"
 
-	"blaiseboard/internal/protocol/standin"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/model"
 )
 
@@ -75,7 +75,7 @@ func (l *log) Mark(i int) model.Mark { return l.Event(i).Mark() }
 func (l *log) Event(i int) model.Event {
 	holds := func() bool { return i >= l.block.first && i < l.block.first+len(l.events) }
 	if !holds() && (l.fetch(`b.first <= ? ORDER BY b.first DESC LIMIT 1`, i) != nil || !holds()) {
-		return standin.For(nil, errors.New("it is no longer in the archive"))
+		return wire.StandIn(nil, errors.New("it is no longer in the archive"))
 	}
 	return decode(l.events[i-l.block.first])
 }

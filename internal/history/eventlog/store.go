@@ -7,7 +7,7 @@ import (
 	"errors"
 	"fmt"
 
-	"blaiseboard/internal/protocol/standin"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/model"
 )
 
@@ -39,7 +39,7 @@ func (s *Store) raw(entry Entry, shelf Shelf) []byte {
 		}
 	}
 	if err != nil {
-		return standin.For(nil, err).Raw
+		return wire.StandIn(nil, err).Raw
 	}
 	return raw
 }
@@ -48,7 +48,7 @@ func (s *Store) raw(entry Entry, shelf Shelf) []byte {
 func (s *Store) Event(entry Entry) model.Event { return s.event(entry, nil) }
 
 func (s *Store) event(entry Entry, shelf Shelf) model.Event {
-	e := standin.Decode(s.raw(entry, shelf))
+	e := wire.DecodeOrStandIn(s.raw(entry, shelf))
 	e.Queued = entry.flags&flagQueued != 0
 	return e
 }

@@ -12,7 +12,6 @@ import (
 
 	"blaiseboard/internal/logformat/redact"
 	"blaiseboard/internal/logformat/wordlog"
-	"blaiseboard/internal/protocol/standin"
 	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
@@ -94,7 +93,7 @@ type redacted struct {
 
 func (r redacted) Event(i int) model.Event {
 	e := r.Log.Event(i)
-	masked := standin.Decode(r.masker.Event(e.Raw))
+	masked := wire.DecodeOrStandIn(r.masker.Event(e.Raw))
 	masked.Queued = e.Queued
 	masked.Thread = cmp.Or(masked.Thread, e.Thread) // An event of a thread's own log does not name it.
 	return masked
@@ -123,7 +122,7 @@ func (g afterGap) Event(i int) model.Event {
 		return g.Log.Event(i - 1)
 	}
 	raw, _ := wire.Encode(wire.Event{ID: "gap_unread", Type: model.Gap, Note: "(" + g.why + ")"}) // Strings always encode.
-	return standin.Decode(raw)
+	return wire.DecodeOrStandIn(raw)
 }
 
 func headerOf(sum model.Summary) wire.SessionHeader {

@@ -13,7 +13,7 @@ import (
 	"github.com/yuin/goldmark/extension"
 
 	"blaiseboard/internal/logformat/export"
-	"blaiseboard/internal/protocol/standin"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
@@ -29,7 +29,7 @@ func rendered(t *testing.T, title string, from model.Type, words string) string 
 	raw := `{"id":"e","type":"` + string(from) + `","content":[{"type":"text","text":` + safetext.Quote(words) + `}]}`
 	ticket := &export.Ticket{Facts: func(*model.Summary) []export.Fact { return nil }, GivenBy: func(string) string { return "" }}
 	var markdown, page bytes.Buffer
-	testkit.Must(t, export.Write(&markdown, model.Summary{ID: "s", Title: title}, model.Events{standin.Decode([]byte(raw))}, export.Options{Markdown: ticket}))
+	testkit.Must(t, export.Write(&markdown, model.Summary{ID: "s", Title: title}, model.Events{wire.DecodeOrStandIn([]byte(raw))}, export.Options{Markdown: ticket}))
 	testkit.Must(t, goldmark.New(goldmark.WithExtensions(extension.GFM)).Convert(markdown.Bytes(), &page))
 	return page.String()
 }

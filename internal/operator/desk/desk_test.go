@@ -19,7 +19,7 @@ import (
 	"blaiseboard/internal/operator/desk"
 	"blaiseboard/internal/operator/notices"
 	"blaiseboard/internal/operator/rules"
-	"blaiseboard/internal/sys/atomicfile"
+	"blaiseboard/internal/sys/disk"
 	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/wiretest"
 	"blaiseboard/model"
@@ -289,7 +289,7 @@ func TestNewerMarksAreRefusedAndLeftUntouched(t *testing.T) {
 	options := desk.Options{MarksPath: marksFile(t)}
 	running := start(t, options)
 	// In one step, as a newer release would. The running desk would take a half-written file for a torn one.
-	testkit.Must(t, atomicfile.Write(options.MarksPath, []byte(newer)))
+	testkit.Must(t, disk.Replace(options.MarksPath, []byte(newer)))
 	running.Snooze("x", time.Now())
 	_, opening := desk.New(options)
 	for _, err := range []error{opening, running.stop()} {

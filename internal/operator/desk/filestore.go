@@ -13,7 +13,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"blaiseboard/internal/sys/atomicfile"
+	"blaiseboard/internal/sys/disk"
 	"blaiseboard/internal/sys/lease"
 	"blaiseboard/internal/sys/textfile"
 )
@@ -88,7 +88,7 @@ func (s *fileStore) update(known marks, e edit) (stored *marks, err error) {
 		e(stored)
 		data, err := json.Marshal(stored)
 		if err == nil {
-			err = atomicfile.Write(s.path, data)
+			err = disk.Replace(s.path, data)
 		}
 		if err == nil {
 			s.stamp = stampOf(s.path)

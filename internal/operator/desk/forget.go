@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"blaiseboard/internal/sys/atomicfile"
+	"blaiseboard/internal/sys/disk"
 	"blaiseboard/internal/text/safetext"
 )
 
@@ -57,7 +57,7 @@ func forgetInCorrupt(marksPath string, sessions []string) error {
 			}
 		}
 		if len(after) < len(before) {
-			failed = atomicfile.Write(path, after)
+			failed = disk.Replace(path, after)
 		}
 		err = errors.Join(err, failed)
 	}

@@ -11,8 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"blaiseboard/internal/sys/atomicfile"
-	"blaiseboard/internal/sys/birth"
+	"blaiseboard/internal/sys/disk"
 	"blaiseboard/internal/sys/yamlfile"
 )
 
@@ -69,7 +68,7 @@ func (g Guard) look() sighting {
 
 func (g Guard) sightingOf(digest string) sighting {
 	paths := g.Paths()
-	file, _ := birth.Of(paths[len(paths)-1])
+	file, _ := disk.BirthOf(paths[len(paths)-1])
 	return sighting{digest, fmt.Sprint(file.Inode, "@", file.Born.UnixNano())}
 }
 
@@ -166,5 +165,5 @@ func (g Guard) write(session string, note guardNote) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(filepath.Join(g.notes, session), data)
+	return disk.Replace(filepath.Join(g.notes, session), data)
 }

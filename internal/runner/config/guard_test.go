@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"blaiseboard/internal/sys/atomicfile"
+	"blaiseboard/internal/sys/disk"
 	"blaiseboard/internal/testkit"
 )
 
@@ -18,7 +18,7 @@ func guarded(t *testing.T) (guard Guard, replace func(text string) File) {
 	guard, err := NewGuard(path, t.TempDir())
 	testkit.Must(t, err)
 	return guard, func(text string) File {
-		testkit.Must(t, atomicfile.Write(path, []byte(text)))
+		testkit.Must(t, disk.Replace(path, []byte(text)))
 		file, err := Load(path)
 		testkit.Must(t, err)
 		return file
@@ -44,7 +44,7 @@ func TestAConfirmationCoversOnlyWhatWasRead(t *testing.T) {
 func TestStoredNotesOpen(t *testing.T) {
 	guard, replace := guarded(t)
 	store := func(note string) {
-		testkit.Must(t, atomicfile.Write(filepath.Join(guard.notes, "sesn_a"), []byte(note)))
+		testkit.Must(t, disk.Replace(filepath.Join(guard.notes, "sesn_a"), []byte(note)))
 	}
 	store(frozenNote)
 	testkit.Must(t, guard.Check(replace("env: []")))

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"syscall"
 
-	"blaiseboard/internal/sys/atomicfile"
+	"blaiseboard/internal/sys/disk"
 )
 
 const (
@@ -93,7 +93,7 @@ func (t *Tracker) save() error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(filepath.Join(t.dir, markerName), data)
+	return disk.Replace(filepath.Join(t.dir, markerName), data)
 }
 
 // Locate returns where the working directory is by now, or "" if it was removed, and where it has been.

@@ -4,7 +4,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"blaiseboard/internal/sys/xdg"
+	"blaiseboard/internal/sys/disk"
 )
 
 // Paths says where the board's files live. A path is empty where there is no home to put it in.
@@ -21,14 +21,14 @@ type Paths struct {
 // that was named keeps its drafted rules beside it.
 func FindPaths(configFile string) Paths {
 	const ours = "blaiseboard"
-	state := func(name string) string { return xdg.State(ours, name) }
+	state := func(name string) string { return disk.StatePath(ours, name) }
 	p := Paths{
-		Config: configFile, named: configFile != "", Cache: xdg.Cache(ours),
+		Config: configFile, named: configFile != "", Cache: disk.CachePath(ours),
 		Decisions: state("decisions.jsonl"), Marks: state("desk.json"), Progress: state("drill.json"), Archive: state("archive.db"),
 	}
 	if p.Config == "" {
-		p.Config = xdg.Config(ours, "config.yml")
-		if other := xdg.Config(ours, "config.yaml"); !exists(p.Config) && exists(other) {
+		p.Config = disk.ConfigPath(ours, "config.yml")
+		if other := disk.ConfigPath(ours, "config.yaml"); !exists(p.Config) && exists(other) {
 			p.Config = other
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"blaiseboard/internal/operator/rules"
-	"blaiseboard/internal/sys/atomicfile"
+	"blaiseboard/internal/sys/disk"
 	"blaiseboard/internal/sys/yamlfile"
 	"blaiseboard/model"
 )
@@ -116,7 +116,7 @@ func SaveDraft(path string, rule rules.Rule, now time.Time) error {
 	if again.Command != rule.Command || again.Path != rule.Path || !maps.Equal(again.Input, rule.Input) || !maps.Equal(again.Files, rule.Files) {
 		return errors.New("that rule cannot be saved: it would not read back the same")
 	}
-	return atomicfile.Write(path, text)
+	return disk.Replace(path, text)
 }
 
 // ForgetDrafts drops the rules that were drafted from some sessions, and those that have expired.
@@ -143,7 +143,7 @@ func ForgetDrafts(path string, sessions []string, now time.Time) (denies []rules
 	if err != nil {
 		return denies, err
 	}
-	return denies, atomicfile.Write(path, text)
+	return denies, disk.Replace(path, text)
 }
 
 func inForce(all []rules.Rule, now time.Time) []rules.Rule {

@@ -22,7 +22,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"blaiseboard/internal/sys/xdg"
+	"blaiseboard/internal/sys/disk"
 )
 
 const (
@@ -62,7 +62,7 @@ type entry struct {
 
 // StateDir returns the directory under which runners keep this user's state.
 func StateDir() (string, error) {
-	dir := xdg.State("blaise")
+	dir := disk.StatePath("blaise")
 	if dir == "" {
 		return "", errors.New("no state directory: set HOME or XDG_STATE_HOME")
 	}

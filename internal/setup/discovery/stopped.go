@@ -11,7 +11,7 @@ import (
 	"slices"
 	"time"
 
-	"blaiseboard/internal/sys/atomicfile"
+	"blaiseboard/internal/sys/disk"
 	"blaiseboard/model"
 )
 
@@ -59,7 +59,7 @@ func LeaveRows(runner Runner, rows []model.Summary) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(stoppedPath(state, runner.Store), data)
+	return disk.Replace(stoppedPath(state, runner.Store), data)
 }
 
 // FindStopped returns the runners that have stopped and not come back, by name. It creates and changes nothing.

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"blaiseboard/internal/sys/atomicfile"
+	"blaiseboard/internal/sys/disk"
 	"blaiseboard/internal/testkit"
 	"blaiseboard/model"
 )
@@ -28,7 +28,7 @@ func TestAStoppedRunnerIsKnownUntilItIsBackOrOld(t *testing.T) {
 	state, err := StateDir()
 	testkit.Must(t, err)
 	killed := filepath.Join(state, "runners", "killed.json")
-	testkit.Must(t, atomicfile.Write(killed, []byte(frozenEntry)))
+	testkit.Must(t, disk.Replace(killed, []byte(frozenEntry)))
 	lab := Runner{"lab", "http://127.0.0.1:1", "its-token", false, "lab's store", Unconfined, "lab"}
 	testkit.Must(t, LeaveRows(lab, []model.Summary{{ID: "s"}}))
 	testkit.Equal(t, strings.Contains(testkit.Read(t, stoppedPath(state, lab.Store)), lab.Token), false)
@@ -46,7 +46,7 @@ func TestFrozenLastRowsOpenWhole(t *testing.T) {
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
 	state, err := StateDir()
 	testkit.Must(t, err)
-	testkit.Must(t, atomicfile.Write(stoppedPath(state, "store_01"), []byte(testkit.Read(t, "testdata/stopped-v1.json"))))
+	testkit.Must(t, disk.Replace(stoppedPath(state, "store_01"), []byte(testkit.Read(t, "testdata/stopped-v1.json"))))
 	stopped, err := FindStopped()
 	testkit.Must(t, err)
 	s := stopped[0]

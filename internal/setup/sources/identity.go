@@ -13,7 +13,7 @@ import (
 
 	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/internal/setup/discovery"
-	"blaiseboard/internal/sys/atomicfile"
+	"blaiseboard/internal/sys/disk"
 	"blaiseboard/model"
 )
 
@@ -72,7 +72,7 @@ func (c Choice) identified(ctx context.Context, s Source, local []discovery.Runn
 	}
 	if store != last && c.CacheDir != "" {
 		data, _ := json.Marshal(addressFile{addressVersion, store})
-		_ = atomicfile.Write(c.addressPath(s.URL), data) // Without it, the runner's last rows do not show while it is down.
+		_ = disk.Replace(c.addressPath(s.URL), data) // Without it, the runner's last rows do not show while it is down.
 	}
 	// A runner that has moved away from the address is not there too.
 	if s.unasked && slices.ContainsFunc(local, func(r discovery.Runner) bool { return r.Store == store }) {

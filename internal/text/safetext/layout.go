@@ -101,12 +101,6 @@ func Fit(s string, width int) string {
 	return s + strings.Repeat(" ", max(0, width-Width(s)))
 }
 
-// FitRight is [Fit] with the padding on the left.
-func FitRight(s string, width int) string {
-	s = Cut(s, width)
-	return strings.Repeat(" ", max(0, width-Width(s))) + s
-}
-
 // Segment is one row of wrapped text.
 type Segment struct {
 	Text string

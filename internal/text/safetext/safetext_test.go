@@ -63,8 +63,8 @@ func TestLine(t *testing.T) {
 }
 
 func TestLayout(t *testing.T) {
-	got := []string{safetext.Cut("abcdef", 6), safetext.Cut("abcdefg", 6), safetext.Fit("日本語", 4), safetext.FitRight("é", 3), safetext.Cut("a", 0)}
-	if want := []string{"abcdef", "abcde…", "日… ", "  é", ""}; !slices.Equal(got, want) {
+	got := []string{safetext.Cut("abcdef", 6), safetext.Cut("abcdefg", 6), safetext.Fit("日本語", 4), safetext.Cut("a", 0)}
+	if want := []string{"abcdef", "abcde…", "日… ", ""}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	rows := safetext.Wrap("three words here\n\nx", 8)
@@ -93,10 +93,8 @@ func FuzzLine(f *testing.F) {
 		if safetext.Width(cut) > width || cut != line && width > 0 && !strings.HasSuffix(cut, "…") {
 			t.Errorf("cut to %d: %+q", width, cut)
 		}
-		for _, fitted := range []string{safetext.Fit(text, width), safetext.FitRight(text, width)} {
-			if safetext.Width(fitted) != width {
-				t.Errorf("fitted to %d: %+q", width, fitted)
-			}
+		if fitted := safetext.Fit(text, width); safetext.Width(fitted) != width {
+			t.Errorf("fitted to %d: %+q", width, fitted)
 		}
 	})
 }

@@ -12,7 +12,7 @@ const Dwell = 50 * time.Millisecond
 // Reading keeps which bytes of a text have been on the screen. It goes by bytes
 // and not by rows, so that it holds when a resize wraps the text anew.
 type Reading struct {
-	// seen is in order, and its stretches do not touch.
+	// The stretches of seen do not touch.
 	seen []stretch
 	// glimpses are the stretches that are on screen, but have not been there for long enough to count as seen.
 	glimpses []glimpse
@@ -63,9 +63,7 @@ func (r *Reading) add(s stretch) {
 			s = stretch{min(s.from, other.from), max(s.to, other.to)}
 		}
 	}
-	apart = append(apart, s)
-	slices.SortFunc(apart, func(a, b stretch) int { return a.from - b.from })
-	r.seen = apart
+	r.seen = append(apart, s)
 }
 
 // Unseen counts the bytes of a range that have not been on the screen.

@@ -195,3 +195,50 @@ func EnvironmentNews(r *model.Row) string {
 	}
 	return ""
 }
+
+// cacheSize is a few screens of items.
+const cacheSize = 512
+
+// Cache keeps what was slow to lay out. The zero value is ready.
+type Cache[K comparable, V any] struct {
+	edition int
+	values  map[K]V
+}
+
+// Get returns the value of a key, which it makes if need be. Nothing is kept from another edition of the subject.
+func (c *Cache[K, V]) Get(s *Subject, key K, build func() V) V {
+	if c.values == nil || c.edition != s.Edition || len(c.values) > cacheSize {
+		c.edition, c.values = s.Edition, map[K]V{}
+	}
+	value, known := c.values[key]
+	if !known {
+		value = build()
+		c.values[key] = value
+	}
+	return value
+}
+
+// pollEvery is the most often that a tab asks its source for a list.
+const pollEvery = 10 * time.Second
+
+// Poll says when a tab should ask its source again: while the session changes, and once more after that, as a list can lag.
+type Poll struct {
+	busy  bool
+	asked time.Time
+	row   *model.Row
+	// settled is set once a row has been asked about twice.
+	settled bool
+}
+
+// Begin reports whether to ask now. If so, call [Poll.End] with the outcome.
+func (p *Poll) Begin(s *Subject) bool {
+	same := p.row != nil && p.row.Events == s.Row.Events && !s.Row.State.Busy()
+	if p.busy || same && p.settled || s.Env.Wall().Sub(p.asked) < pollEvery {
+		return false
+	}
+	p.busy, p.asked, p.row, p.settled = true, s.Env.Wall(), s.Row, same
+	return true
+}
+
+// End takes the outcome. A failure is tried again.
+func (p *Poll) End(err error) { p.busy, p.settled = false, p.settled && err == nil }

@@ -8,7 +8,7 @@ import (
 
 	"blaiseboard/internal/runner/agent"
 	"blaiseboard/internal/setup/discovery"
-	"blaiseboard/internal/sys/atomicfile"
+	"blaiseboard/internal/sys/disk"
 )
 
 const memoryVersion = 1
@@ -53,7 +53,7 @@ func (m *memory) save() error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(m.path(), data)
+	return disk.Replace(m.path(), data)
 }
 
 func (m *memory) close() error {

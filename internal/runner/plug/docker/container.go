@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"blaiseboard/internal/runner/plug"
-	"blaiseboard/internal/sys/birth"
+	"blaiseboard/internal/sys/disk"
 )
 
 const idleScript = "while :; do sleep 3600; done"
@@ -97,7 +97,7 @@ func (c *container) noteStart(ctx context.Context) error {
 	ctx, cancel := uninterruptible(ctx)
 	defer cancel()
 	found, err := c.status(ctx)
-	c.Started, c.Since = found.started, birth.Now()
+	c.Started, c.Since = found.started, disk.Now()
 	return err
 }
 

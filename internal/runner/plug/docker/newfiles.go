@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"blaiseboard/internal/runner/plug"
-	"blaiseboard/internal/sys/birth"
+	"blaiseboard/internal/sys/disk"
 )
 
 // newFiles searches mounts on the host, for what was made since some time by a foreign owner.
@@ -31,7 +31,7 @@ func (n *newFiles) walkMounts() {
 func (n *newFiles) walk(mount plug.Mount, dir string) {
 	entries, err := os.ReadDir(filepath.Join(mount.Source, dir))
 	n.shutOut = n.shutOut || err != nil
-	parent, _ := birth.Of(filepath.Join(mount.Source, dir))
+	parent, _ := disk.BirthOf(filepath.Join(mount.Source, dir))
 	hasNews := !parent.Changed.Before(n.since)
 	for _, entry := range entries {
 		if !hasNews && !entry.IsDir() {
@@ -43,7 +43,7 @@ func (n *newFiles) walk(mount plug.Mount, dir string) {
 			continue // The container sees another mount there.
 		}
 		if hasNews {
-			file, err := birth.Of(filepath.Join(mount.Source, name))
+			file, err := disk.BirthOf(filepath.Join(mount.Source, name))
 			n.shutOut = n.shutOut || err != nil
 			if err == nil && !file.Born.Before(n.since) && n.foreign(file.Owner) {
 				n.found = append(n.found, target)

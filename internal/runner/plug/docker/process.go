@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"blaiseboard/internal/runner/plug"
-	"blaiseboard/internal/sys/birth"
+	"blaiseboard/internal/sys/disk"
 )
 
 // groupScript gives a command a process group of its own. setsid would fork and
@@ -56,7 +56,7 @@ func (c *container) Start(ctx context.Context, command plug.Command) (plug.Proce
 		outer = hookScript
 	}
 	if command.Hook && c.RootHooks {
-		p.user, p.rootHook = "", &rootHook{began: birth.Now(), mark: command.Mark}
+		p.user, p.rootHook = "", &rootHook{began: disk.Now(), mark: command.Mark}
 		outer = p.rootHook.openScript() + outer
 	}
 	args := []string{"docker", "exec", "--interactive", "--user=" + p.user, "--env", plug.MarkVariable + "=" + command.Mark}

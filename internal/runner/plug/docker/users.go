@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"blaiseboard/internal/sys/birth"
+	"blaiseboard/internal/sys/disk"
 )
 
 const (
@@ -69,7 +69,7 @@ func (c *container) probe(ctx context.Context) (found probed, err error) {
 // usersOwnDir returns the target of the first writable mount that is not known to be another user's, if there is one.
 func (c *container) usersOwnDir() []string {
 	for _, mount := range c.writableDirs() {
-		if file, err := birth.Of(mount.Source); err != nil || file.Owner == os.Getuid() || os.Getuid() == 0 {
+		if file, err := disk.BirthOf(mount.Source); err != nil || file.Owner == os.Getuid() || os.Getuid() == 0 {
 			return []string{mount.Target}
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"blaiseboard/internal/runner/store"
-	"blaiseboard/internal/sys/netfs"
+	"blaiseboard/internal/sys/disk"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 )
 
 // networkName is replaced in tests, which cannot mount anything.
-var networkName = netfs.Name
+var networkName = disk.Network
 
 // journalMode avoids the write-ahead log where it cannot work, since it needs shared memory.
 func journalMode(path string) string {

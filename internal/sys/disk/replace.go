@@ -1,5 +1,6 @@
-// Package atomicfile replaces a private file in one step, so that a crash leaves the old or the new.
-package atomicfile
+// Package disk is what the programs need of files beyond package os: replacing one in a single step, its
+// birth, the kind of file system under it, and the directories for settings, state and caches.
+package disk
 
 import (
 	"errors"
@@ -7,8 +8,8 @@ import (
 	"path/filepath"
 )
 
-// Write replaces the file at path with data, and makes its directory if need be.
-func Write(path string, data []byte) error {
+// Replace writes a private file in one step, so that a crash leaves the old or the new. It makes its directory if need be.
+func Replace(path string, data []byte) error {
 	if path == "" {
 		return errors.New("there is no home directory to keep it in: set HOME")
 	}

@@ -1,6 +1,6 @@
 //go:build unix
 
-package atomicfile_test
+package disk_test
 
 import (
 	"io"
@@ -9,18 +9,18 @@ import (
 	"syscall"
 	"testing"
 
-	"blaiseboard/internal/sys/atomicfile"
+	"blaiseboard/internal/sys/disk"
 	"blaiseboard/internal/testkit"
 )
 
 func TestWriteReplacesPrivatelyThroughALink(t *testing.T) {
 	path, link := filepath.Join(t.TempDir(), "new", "file"), filepath.Join(t.TempDir(), "link")
-	testkit.Must(t, atomicfile.Write(path, []byte("old")))
+	testkit.Must(t, disk.Replace(path, []byte("old")))
 	reader, err := os.Open(path)
 	testkit.Must(t, err)
 	defer reader.Close()
 	testkit.Must(t, os.Symlink(path, link))
-	testkit.Must(t, atomicfile.Write(link, []byte("new")))
+	testkit.Must(t, disk.Replace(link, []byte("new")))
 
 	before, _ := io.ReadAll(reader)
 	info, _ := os.Stat(path)
@@ -36,11 +36,11 @@ func TestOnlyARegularFileIsReplaced(t *testing.T) {
 	pipe, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	testkit.Must(t, err)
 	defer pipe.Close()
-	testkit.Must(t, atomicfile.Write(path, []byte("through")))
+	testkit.Must(t, disk.Replace(path, []byte("through")))
 	if got, _ := io.ReadAll(pipe); string(got) != "through" {
 		t.Errorf("the pipe got %q", got)
 	}
-	if atomicfile.Write(t.TempDir(), nil) == nil || atomicfile.Write("", nil) == nil {
+	if disk.Replace(t.TempDir(), nil) == nil || disk.Replace("", nil) == nil {
 		t.Error("a directory or no path at all was accepted")
 	}
 }

@@ -1,10 +1,9 @@
-// Package birth says when a file was made, and whose it is.
-package birth
+package disk
 
 import "time"
 
-// File is what the system records of a file, and no program can backdate.
-type File struct {
+// Birth is what the system records of a file, and no program can backdate.
+type Birth struct {
 	Inode uint64
 	Owner int
 	// Born is Changed on a file system that keeps no time of birth.

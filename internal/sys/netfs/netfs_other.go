@@ -1,5 +1,0 @@
-//go:build !linux && !darwin
-
-package netfs
-
-func name(string) string { return "" }
