@@ -1,7 +1,7 @@
 // Package feed brings sessions' events in, from live sources and from files,
 // and takes the operator's commands out.
 //
-// A [Board] watches live sources, and a [Replay] plays files. Neither drops an
+// A [Board] watches live sources, and [Files] plays logs. Neither drops an
 // event: a reader that falls behind gets one update for the whole burst.
 package feed
 
@@ -20,6 +20,8 @@ import (
 )
 
 type (
+	// Options says what a board watches, and how.
+	Options = live.Options
 	// Archive says where a board keeps what it reads. Several boards may share one.
 	Archive = archive.Config
 	// Source is the hosted service or a runner.
@@ -33,8 +35,6 @@ type (
 	Files = playback.Files
 	// Progress says how far the reading of files has come.
 	Progress = playback.Progress
-	// Replay plays files as a board.
-	Replay = playback.Replay
 	// Sessions is every session of some files, as its log leaves it.
 	Sessions = playback.Sessions
 	// Explained is a session as its log leaves it.
@@ -43,57 +43,40 @@ type (
 	ThreadLogs = playback.ThreadLogs
 )
 
-// Options says what a board watches, and how.
-type Options struct {
-	Sources []Source
-	// Since and Agent keep to sessions created since then, and of that agent's id or name.
-	Since time.Time
-	Agent string
-	// ReadOnly refuses every command.
-	ReadOnly bool
-	// Archive, if it has a path, keeps what the board reads, so that later runs read only what has changed.
-	Archive Archive
-	// Recheck, if set, picks the rows of the archive whose histories are read again even if their
-	// objects have not changed. A queued message leaves no sign in the object.
-	Recheck func(*model.Row) bool
-	// Record, if set, is the path of a recording to append to.
-	Record string
-	// OnCommand, if set, hears of each command that was tried, with its row as it was before.
-	OnCommand func(cmd model.Command, before *model.Row, err error)
-	// Warn, if set, hears of a long wait that a source asks for.
-	Warn func(string)
-}
-
 // Board watches the sessions of its sources. It is safe for concurrent use.
 type Board struct {
 	*live.Board
-	flush func(context.Context) error
+	// archiver, which is nil where there is no archive, reads view.
+	archiver *archiver.Archiver
+	view     *View
 }
 
 // New checks the options and returns a board that has sent nothing yet.
-func New(o Options) (*Board, error) {
-	options := live.Options{
-		Sources: o.Sources, Since: o.Since, Agent: o.Agent, ReadOnly: o.ReadOnly,
-		Recheck: o.Recheck, Record: o.Record, OnCommand: o.OnCommand, Warn: o.Warn,
+func New(options Options) (*Board, error) {
+	b := &Board{}
+	var memory live.Memory
+	if options.Archive.Path != "" {
+		b.archiver = archiver.New(options.Archive, options.Warn)
+		memory = b.archiver
 	}
-	keeper := archiver.New(o.Archive, o.Warn)
-	if o.Archive.Path != "" {
-		options.Memory = keeper
-	}
-	board, err := live.New(options)
-	if err != nil {
+	var err error
+	if b.Board, err = live.New(options, memory); err != nil {
 		return nil, err
 	}
-	if options.Memory == nil {
-		return &Board{board, func(context.Context) error { return nil }}, nil
+	if b.archiver != nil {
+		b.view = b.View()
+		b.Attend(func(ctx context.Context, beat time.Duration) { b.archiver.Run(ctx, b.view, beat) })
 	}
-	view := board.View()
-	board.Attend(func(ctx context.Context, beat time.Duration) { keeper.Run(ctx, view, beat) })
-	return &Board{board, func(ctx context.Context) error { return keeper.Flush(ctx, view) }}, nil
+	return b, nil
 }
 
 // Flush waits until the archive, if there is one, holds all that the board has read.
-func (b *Board) Flush(ctx context.Context) error { return b.flush(ctx) }
+func (b *Board) Flush(ctx context.Context) error {
+	if b.archiver == nil {
+		return nil
+	}
+	return b.archiver.Flush(ctx, b.view)
+}
 
 // ReadThreads reads the own log of every sub-agent of a session. With an error it still returns all that could be read.
 func (b *Board) ReadThreads(ctx context.Context, row *model.Row) (ThreadLogs, error) {

@@ -45,10 +45,9 @@ type Archiver struct {
 	trouble atomic.Pointer[error]
 
 	// saving holds a token for the length of a round, and so guards the next three fields.
-	saving  chan struct{}
-	unsaved map[watched.Handle]bool
-	// erased keeps a deletion from being reported twice.
-	erased   map[archive.Key]bool
+	saving   chan struct{}
+	unsaved  map[watched.Handle]bool
+	deleted  []archive.Key
 	prunedAt time.Time
 
 	mu      sync.Mutex
@@ -59,7 +58,7 @@ type Archiver struct {
 func New(config archive.Config, warn func(string)) *Archiver {
 	a := &Archiver{
 		config: config, archive: archive.New(config), warn: warn, saving: make(chan struct{}, 1),
-		unsaved: map[watched.Handle]bool{}, erased: map[archive.Key]bool{}, shelves: map[archive.Key]*archive.Shelf{},
+		unsaved: map[watched.Handle]bool{}, shelves: map[archive.Key]*archive.Shelf{},
 	}
 	a.trouble.Store(new(error))
 	return a
@@ -124,9 +123,25 @@ func (a *Archiver) round(ctx context.Context, view View, flush bool) (changed in
 	sources := view.Health() // Before the changes, so that it vouches for nothing that is not among them.
 	for _, session := range view.Changes() {
 		a.unsaved[session] = true
+		if session.TakeDeletion() {
+			source, key := session.Identity()
+			a.deleted = append(a.deleted, archive.Key{Source: source, ID: key.ID})
+		}
 	}
 	changed = len(a.unsaved)
-	err = errors.Join(a.saveAll(ctx), a.eraseDeleted(context.WithoutCancel(ctx))) // That is done even where time has run out.
+	for batch := range slices.Chunk(slices.Collect(maps.Keys(a.unsaved)), sessionsPerSave) {
+		if err = a.save(ctx, batch); err != nil {
+			break
+		}
+	}
+	// What was deleted is erased even where time has run out.
+	if len(a.deleted) > 0 {
+		if failed := a.archive.Erase(context.WithoutCancel(ctx), a.deleted...); failed != nil {
+			err = failed
+		} else {
+			a.deleted = nil
+		}
+	}
 	pruneDue := time.Since(a.prunedAt) > pruneEvery
 	if err == nil && (flush || pruneDue) {
 		err = a.archive.NoteSources(ctx, sources, view.Watching())
@@ -140,47 +155,33 @@ func (a *Archiver) round(ctx context.Context, view View, flush bool) (changed in
 	return changed, err
 }
 
-func (a *Archiver) saveAll(ctx context.Context) error {
-	for batch := range slices.Chunk(slices.Collect(maps.Keys(a.unsaved)), sessionsPerSave) {
-		if err := a.save(ctx, batch); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// save takes sessions off the unsaved, but for those that were deleted.
 func (a *Archiver) save(ctx context.Context, batch []watched.Handle) error {
 	var updates []*archive.Update
-	var snapshots []*watched.Snapshot
-	var sessions []watched.Handle
+	var afterwards []func()
 	for _, session := range batch {
-		switch snapshot := session.Snapshot(); {
-		case snapshot != nil && (snapshot.Log != nil || !a.config.RowsOnly):
-			updates, snapshots, sessions = append(updates, a.updateOf(session, snapshot)), append(snapshots, snapshot), append(sessions, session)
-		case !session.Deleted():
-			delete(a.unsaved, session)
+		snapshot := session.Snapshot()
+		if snapshot == nil || snapshot.Log == nil && a.config.RowsOnly {
+			continue
 		}
+		u := a.updateOf(session, snapshot)
+		updates = append(updates, u)
+		afterwards = append(afterwards, func() {
+			whole := u.Coverage == archive.Whole
+			// The events of a session that the limits keep out can be let go too, if they are few enough to be read again.
+			shelved := u.Log != nil && (whole || u.Coverage == archive.Removed && u.Log.Len() <= archive.LongestRevived)
+			session.Saved(snapshot, whole && !a.config.RowsOnly, shelved && !a.config.RowsOnly)
+		})
 	}
 	if err := a.archive.Save(ctx, updates); err != nil {
 		return err
 	}
-	for i, u := range updates {
-		whole := u.Coverage == archive.Whole
-		// The events of a session that the limits keep out can be let go too, if they are few enough to be read again.
-		shelved := u.Log != nil && (whole || u.Coverage == archive.Removed && u.Log.Len() <= archive.LongestRevived)
-		if !a.config.RowsOnly {
-			sessions[i].Saved(snapshots[i], whole, shelved)
-		}
-		delete(a.unsaved, sessions[i])
-		delete(a.erased, keyOf(sessions[i]))
+	for _, tell := range afterwards {
+		tell()
+	}
+	for _, session := range batch {
+		delete(a.unsaved, session)
 	}
 	return nil
-}
-
-func keyOf(session watched.Handle) archive.Key {
-	source, key := session.Identity()
-	return archive.Key{Source: source, ID: key.ID}
 }
 
 func (a *Archiver) updateOf(session watched.Handle, s *watched.Snapshot) *archive.Update {
@@ -192,28 +193,4 @@ func (a *Archiver) updateOf(session watched.Handle, s *watched.Snapshot) *archiv
 	}
 	u.Summary, _ = json.Marshal(s.Row) // A summary that cannot be written only costs a read at the next start.
 	return u
-}
-
-func (a *Archiver) eraseDeleted(ctx context.Context) error {
-	var keys []archive.Key
-	var deleted []watched.Handle
-	for session := range a.unsaved {
-		if !session.Deleted() {
-			continue
-		}
-		deleted = append(deleted, session)
-		if !a.erased[keyOf(session)] {
-			keys = append(keys, keyOf(session))
-		}
-	}
-	if len(keys) > 0 {
-		if err := a.archive.Erase(ctx, keys...); err != nil {
-			return err
-		}
-	}
-	for _, session := range deleted {
-		a.erased[keyOf(session)] = true
-		delete(a.unsaved, session)
-	}
-	return nil
 }

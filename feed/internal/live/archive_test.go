@@ -165,7 +165,7 @@ func TestRowsWithoutEventsShowAtOnceAndSaveReads(t *testing.T) {
 
 func restartWithoutEvents(t *testing.T, where archive.Config) {
 	host, sessions, tight := crowded(t)
-	cached := func(o *Options) { o.Memory, o.pace.recheck = archiver.New(where, nil), time.Hour }
+	cached := func(o *Options) { o.Archive, o.pace.recheck = where, time.Hour }
 	first := watch(t, host.URL, tight, cached)
 	for _, s := range sessions {
 		first.is(s.ID, s.Summary().State)

@@ -19,18 +19,25 @@ import (
 	"blaiseboard/model"
 )
 
-// Options says what a board watches, and how. The package feed describes them.
+// Options says what a board watches, and how.
 type Options struct {
-	Sources  []Source
-	Since    time.Time
-	Agent    string
+	Sources []Source
+	// Since and Agent keep to sessions created since then, and of that agent's id or name.
+	Since time.Time
+	Agent string
+	// ReadOnly refuses every command.
 	ReadOnly bool
-	// Memory is nil where nothing is kept between runs.
-	Memory    Memory
-	Recheck   func(*model.Row) bool
-	Record    string
+	// Archive, if it has a path, keeps what the board reads, so that later runs read only what has changed.
+	Archive archive.Config
+	// Recheck, if set, picks the rows of the archive whose histories are read again even if their
+	// objects have not changed. A queued message leaves no sign in the object.
+	Recheck func(*model.Row) bool
+	// Record, if set, is the path of a recording to append to.
+	Record string
+	// OnCommand, if set, hears of each command that was tried, with its row as it was before.
 	OnCommand func(cmd model.Command, before *model.Row, err error)
-	Warn      func(string)
+	// Warn, if set, hears of a long wait that a source asks for.
+	Warn func(string)
 
 	pace pace
 }
@@ -38,6 +45,7 @@ type Options struct {
 // Board watches the sessions of its sources. It is safe for concurrent use.
 type Board struct {
 	options    Options
+	memory     Memory
 	sourceList atomic.Pointer[[]*source]
 	// adding orders the changes of sourceList.
 	adding   sync.Mutex
@@ -49,19 +57,18 @@ type Board struct {
 	stop    context.CancelCauseFunc
 	running sync.WaitGroup
 
-	focus   focus
-	readers atomic.Pointer[[]*reader]
+	views   atomic.Pointer[[]*View]
 	problem atomic.Pointer[string]
 
-	// mu orders the changes of readers, and keeps a goroutine from starting while Close waits for the rest.
+	// mu orders the changes of views, and keeps a goroutine from starting while Close waits for the rest.
 	mu sync.Mutex
 }
 
-// New checks the options and returns a board that has sent nothing yet.
-func New(options Options) (*Board, error) {
+// New checks the options and returns a board that has sent nothing yet. memory is nil where there is no archive.
+func New(options Options, memory Memory) (*Board, error) {
 	options.pace = options.pace.withDefaults()
-	b := &Board{options: options}
-	b.readers.Store(new([]*reader))
+	b := &Board{options: options, memory: memory}
+	b.views.Store(new([]*View))
 	b.problem.Store(new(string))
 	b.ctx, b.stop = context.WithCancelCause(context.Background())
 	var sources []*source
@@ -82,7 +89,7 @@ func New(options Options) (*Board, error) {
 			return nil, err
 		}
 	}
-	if options.Memory != nil {
+	if memory != nil {
 		b.spawn(b.tidyStore)
 	}
 	return b, nil
@@ -199,11 +206,8 @@ func (b *Board) Log(key model.SessionKey) model.Log {
 		return nil
 	}
 	log := look(s, (*watched.Session).Log)
-	if log.Len() == 0 && s.archived.Load() && !s.Deleted() {
-		return b.options.Memory.Log(archive.Key{Source: s.src.ID, ID: s.id})
+	if log.Len() == 0 && s.archived.Load() && !s.deleted() {
+		return b.memory.Log(archive.Key{Source: s.src.ID, ID: s.id})
 	}
 	return log
 }
-
-// Focus is [View.Focus] for a caller that has no view.
-func (b *Board) Focus(key model.SessionKey) { b.focus.move(b.session(key)) }

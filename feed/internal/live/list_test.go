@@ -179,7 +179,7 @@ func TestSinceAndAgentNarrowTheList(t *testing.T) {
 	} {
 		for _, o := range options {
 			o.Sources = []Source{sourceAt(host.URL)}
-			board, err := New(o)
+			board, err := New(o, nil)
 			testkit.Must(t, err)
 			if rows, err := board.ReadAll(t.Context()); len(rows) != want || err != nil {
 				t.Errorf("%+v: %d rows, %v", o, len(rows), err)

@@ -23,15 +23,15 @@ type Memory interface {
 
 // recall shows what earlier runs knew. A recording needs every history, so it cannot start from that.
 func (src *source) recall() {
-	options := &src.board.options
-	if options.Memory == nil || options.Record != "" {
+	memory := src.board.memory
+	if memory == nil || src.board.options.Record != "" {
 		return
 	}
 	former := archive.Former{Name: src.Name, URL: src.URL, Workspace: src.Workspace}
 	if src.FetchKey == nil {
 		former.Key = src.Key
 	}
-	src.recalled.Do(func() { options.Memory.Recall(src.ctx, src.ID, former, src.restore) })
+	src.recalled.Do(func() { memory.Recall(src.ctx, src.ID, former, src.restore) })
 }
 
 func (src *source) restore(recalled watched.Recalled) {
@@ -57,7 +57,10 @@ func (src *source) restore(recalled watched.Recalled) {
 // Identity implements [watched.Handle], as do the next three.
 func (s *session) Identity() (model.SourceID, model.SessionKey) { return s.src.ID, s.key() }
 
-func (s *session) Deleted() bool { return look(s, (*watched.Session).Deleted) }
+func (s *session) TakeDeletion() bool {
+	deleted := s.deleted()
+	return !s.erased.Swap(deleted) && deleted
+}
 
 func (s *session) Snapshot() *watched.Snapshot {
 	snapshot := look(s, (*watched.Session).Snapshot)
@@ -78,7 +81,7 @@ func (s *session) Saved(snapshot *watched.Snapshot, hasLog, shelved bool) {
 
 // fromShelf reads back an event that the temporary store has released.
 func (src *source) fromShelf(id string, event uint64) []byte {
-	raw := src.board.options.Memory.Raw(archive.Key{Source: src.ID, ID: id}, event)
+	raw := src.board.memory.Raw(archive.Key{Source: src.ID, ID: id}, event)
 	if s := src.known(id); raw == nil && s != nil {
 		src.board.lost.Store(s, true)
 	}

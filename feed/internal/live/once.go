@@ -83,13 +83,13 @@ func (src *source) find(ctx context.Context, id string) (*session, error) {
 }
 
 // Follow watches one session that [Board.Read] found, without listing the others.
-func (b *Board) Follow(key model.SessionKey) {
-	s := b.session(key)
+func (v *View) Follow(key model.SessionKey) {
+	s := v.session(key)
 	if s == nil {
 		return
 	}
 	s.step(link.Input{Kind: link.Watch})
-	b.Focus(key)
+	v.Focus(key)
 	if !s.src.started.Load() && !s.followed.Swap(true) {
 		s.src.spawn(s.keepFetching)
 	}
@@ -97,7 +97,7 @@ func (b *Board) Follow(key model.SessionKey) {
 
 // keepFetching stands in for the list, which is what gives away a stream that loses events.
 func (s *session) keepFetching(ctx context.Context) {
-	for sleep(ctx, followEvery*s.src.config.Beat, nil) && !s.Deleted() {
+	for sleep(ctx, followEvery*s.src.config.Beat, nil) && !s.deleted() {
 		s.askAfter(ctx, s.src.gate.newTurn(schedule.List))
 		s.src.askAfterWorkers(ctx, schedule.List, []*session{s})
 	}

@@ -93,8 +93,8 @@ func (b *Board) keepTime(ctx context.Context) {
 
 func (b *Board) checkDisk() {
 	err := b.store.Err()
-	if b.options.Memory != nil {
-		err = errors.Join(err, b.options.Memory.Trouble())
+	if b.memory != nil {
+		err = errors.Join(err, b.memory.Trouble())
 	}
 	if b.recorder != nil {
 		err = errors.Join(b.recorder.Err(), err)

@@ -38,15 +38,19 @@ type rig struct {
 
 func sourceAt(url string) Source { return Source{Name: "test", URL: url, Key: hostmock.Key} }
 
-// newBoard runs the archiver too, where a tweak has given the board one.
+// newBoard runs the archiver too, where a tweak has given the board an archive.
 func newBoard(tb testing.TB, url string, tweaks ...func(*Options)) *Board {
 	options := Options{Sources: []Source{sourceAt(url)}, pace: quick}
 	for _, tweak := range tweaks {
 		tweak(&options)
 	}
-	board, err := New(options)
+	var memory Memory
+	if options.Archive.Path != "" {
+		memory = archiver.New(options.Archive, nil)
+	}
+	board, err := New(options, memory)
 	testkit.Must(tb, err)
-	if keeper, is := options.Memory.(*archiver.Archiver); is {
+	if keeper, is := memory.(*archiver.Archiver); is {
 		view := board.View()
 		board.Attend(func(ctx context.Context, beat time.Duration) { keeper.Run(ctx, view, beat) })
 	}
@@ -54,7 +58,7 @@ func newBoard(tb testing.TB, url string, tweaks ...func(*Options)) *Board {
 }
 
 func keptIn(where archive.Config) func(*Options) {
-	return func(o *Options) { o.Memory = archiver.New(where, nil) }
+	return func(o *Options) { o.Archive = where }
 }
 
 func rowsKept(tb testing.TB) func(*Options) {

@@ -23,7 +23,7 @@ func (b *Board) AwaitHistory(ctx context.Context, sent model.Receipt) error {
 	isSent := func(e model.Event) bool { return e.ID == sent.Event }
 	for wait := lag / 24; ; wait = min(2*wait, lag/3) {
 		err := s.readNow(ctx)
-		if _, found := s.findLast(isSent); found || s.Deleted() {
+		if _, found := s.findLast(isSent); found || s.deleted() {
 			return nil
 		}
 		if err != nil && ctx.Err() == nil {

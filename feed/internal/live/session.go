@@ -18,8 +18,8 @@ type session struct {
 	id  string
 	// followed is set once the session is watched alone, with no list.
 	followed atomic.Bool
-	// archived is set while the archive is known to hold the session whole.
-	archived atomic.Bool
+	// archived is set while the archive is known to hold the session whole; erased once it has been told of a deletion.
+	archived, erased atomic.Bool
 
 	mu      sync.Mutex
 	watched *watched.Session
@@ -63,6 +63,8 @@ func look[T any](s *session, read func(*watched.Session) T) T {
 	defer s.mu.Unlock()
 	return read(s.watched)
 }
+
+func (s *session) deleted() bool { return look(s, (*watched.Session).Deleted) }
 
 func (s *session) row() *model.Row {
 	return look(s, (*watched.Session).Row).OnOurClock(s.src.routes.ClockOffset())

@@ -75,7 +75,7 @@ func newSource(b *Board, cfg Source) (*source, error) {
 	if b.options.Record != "" {
 		src.shared.Record = func(line recording.Line) { b.recorder.Write(line, src.routes.Key()) }
 	}
-	if b.options.Memory != nil {
+	if b.memory != nil {
 		src.shared.Shelf = src.fromShelf
 	}
 	if err := src.connect(); err != nil {

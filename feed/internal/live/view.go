@@ -13,11 +13,6 @@ import (
 // stops that for every reader. To leave a board running, use [View.Detach].
 type View struct {
 	*Board
-	reader *reader
-}
-
-// reader is what a board keeps for each view.
-type reader struct {
 	wake  chan struct{}
 	focus focus
 
@@ -27,44 +22,44 @@ type reader struct {
 
 // View returns a new reader, whose first update holds every row.
 func (b *Board) View() *View {
-	r := &reader{wake: make(chan struct{}, 1), dirty: map[*session]struct{}{}}
-	b.changeReaders(func(readers []*reader) []*reader { return append(readers, r) })
+	v := &View{Board: b, wake: make(chan struct{}, 1), dirty: map[*session]struct{}{}}
+	b.changeViews(func(views []*View) []*View { return append(views, v) })
 	for _, src := range b.sources() {
 		for _, s := range src.all() {
-			r.mark(s)
+			v.mark(s)
 		}
 	}
-	signal(r.wake)
-	return &View{Board: b, reader: r}
+	signal(v.wake)
+	return v
 }
 
-// changeReaders replaces the list, so that those who read it need no lock.
-func (b *Board) changeReaders(change func([]*reader) []*reader) {
+// changeViews replaces the list, so that those who read it need no lock.
+func (b *Board) changeViews(change func([]*View) []*View) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	readers := change(slices.Clone(*b.readers.Load()))
-	b.readers.Store(&readers)
+	views := change(slices.Clone(*b.views.Load()))
+	b.views.Store(&views)
 }
 
 // Focus says which session this reader shows. It gets a stream, and its requests go early.
-func (v View) Focus(key model.SessionKey) { v.reader.focus.move(v.session(key)) }
+func (v *View) Focus(key model.SessionKey) { v.focus.move(v.session(key)) }
 
 // Detach ends this view and its focus, and leaves the board running.
-func (v View) Detach() {
-	v.changeReaders(func(readers []*reader) []*reader {
-		return slices.DeleteFunc(readers, func(other *reader) bool { return other == v.reader })
+func (v *View) Detach() {
+	v.changeViews(func(views []*View) []*View {
+		return slices.DeleteFunc(views, func(other *View) bool { return other == v })
 	})
-	v.reader.focus.move(nil)
-	v.reader.takeDirty()
+	v.focus.move(nil)
+	v.takeDirty()
 }
 
 // Changed is signalled when [View.Update] has something new.
-func (v View) Changed() <-chan struct{} { return v.reader.wake }
+func (v *View) Changed() <-chan struct{} { return v.wake }
 
 // Update returns what changed since the last call.
-func (v View) Update() model.Update {
+func (v *View) Update() model.Update {
 	var update model.Update
-	for s := range v.reader.takeDirty() {
+	for s := range v.takeDirty() {
 		if row := s.rowUnlessDropped(); row != nil {
 			update.Rows = append(update.Rows, row)
 		} else if v.session(s.key()) == nil {
@@ -80,8 +75,8 @@ func (v View) Update() model.Update {
 }
 
 // Changes is [View.Update] for a reader that keeps sessions, and does not show them. It includes those that have left the board.
-func (v View) Changes() (changed []watched.Handle) {
-	for s := range v.reader.takeDirty() {
+func (v *View) Changes() (changed []watched.Handle) {
+	for s := range v.takeDirty() {
 		changed = append(changed, s)
 	}
 	return changed
@@ -109,30 +104,30 @@ func (s *session) rowUnlessDropped() *model.Row {
 	return s.watched.Row().OnOurClock(s.src.routes.ClockOffset())
 }
 
-func (r *reader) takeDirty() map[*session]struct{} {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	dirty := r.dirty
-	r.dirty = map[*session]struct{}{}
+func (v *View) takeDirty() map[*session]struct{} {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	dirty := v.dirty
+	v.dirty = map[*session]struct{}{}
 	return dirty
 }
 
-func (r *reader) mark(s *session) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if _, already := r.dirty[s]; already {
+func (v *View) mark(s *session) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if _, already := v.dirty[s]; already {
 		return
 	}
 	if s != nil {
-		r.dirty[s] = struct{}{}
+		v.dirty[s] = struct{}{}
 	}
-	signal(r.wake)
+	signal(v.wake)
 }
 
 // changed wakes every view, for a session or, with nil, for the sources' health.
 func (b *Board) changed(s *session) {
-	for _, r := range *b.readers.Load() {
-		r.mark(s)
+	for _, v := range *b.views.Load() {
+		v.mark(s)
 	}
 }
 

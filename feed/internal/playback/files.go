@@ -33,9 +33,7 @@ type Files struct {
 // Progress says how far the reading of files has come. The last report counts the files that were skipped.
 type Progress = logfile.Progress
 
-func (f Files) read(each func(*logfile.Item)) error { return f.readWith(logfile.Reader{}, each) }
-
-func (f Files) readWith(reader logfile.Reader, each func(*logfile.Item)) error {
+func (f Files) read(reader logfile.Reader, each func(*logfile.Item)) error {
 	return logfile.Relay(func(relay func(*logfile.Item)) error {
 		reader.Stdin, reader.Each, reader.Warn, reader.Progress = f.Stdin, relay, f.Warn, f.Progress
 		return f.parse(&reader)
@@ -79,7 +77,7 @@ func (f Files) Explain() ([]Explained, error) {
 		byKey   = map[model.SessionKey]*fold{}
 	)
 	defer store.Close()
-	err := f.readWith(logfile.Reader{DropRecords: true}, func(item *logfile.Item) {
+	err := f.read(logfile.Reader{DropRecords: true}, func(item *logfile.Item) {
 		if last.key != item.Key {
 			if last = byKey[item.Key]; last == nil {
 				last = &fold{key: item.Key}

@@ -93,7 +93,7 @@ func (f Files) load() *Replay {
 	go func() {
 		defer close(l.done)
 		var last *tape
-		l.err = f.readWith(logfile.Reader{Cancel: ctx.Done()}, func(item *logfile.Item) {
+		l.err = f.read(logfile.Reader{Cancel: ctx.Done()}, func(item *logfile.Item) {
 			r.mu.Lock()
 			defer r.mu.Unlock()
 			if ctx.Err() == nil {

@@ -26,7 +26,7 @@ func (f Files) Sessions() (*Sessions, error) {
 	var keys []model.SessionKey
 	var last model.SessionKey
 	var current *playback
-	err := f.read(func(item *logfile.Item) {
+	err := f.read(logfile.Reader{}, func(item *logfile.Item) {
 		if current == nil || item.Key != last {
 			last, current = item.Key, s.playbacks[item.Key]
 		}

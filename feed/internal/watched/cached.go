@@ -85,7 +85,8 @@ type Snapshot struct {
 // Handle is a session of a running board, as the archiver sees it. It is safe for concurrent use.
 type Handle interface {
 	Identity() (model.SourceID, model.SessionKey)
-	Deleted() bool
+	// TakeDeletion reports, once, that the source has deleted the session.
+	TakeDeletion() bool
 	Snapshot() *Snapshot
 	// Saved says whether the archive now has the snapshot's log, and whether the board may let go of its events.
 	Saved(snapshot *Snapshot, hasLog, shelved bool)

@@ -2,7 +2,9 @@ package archive
 
 import (
 	"bytes"
+	"context"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -239,4 +241,17 @@ func TestQueuedInputsLargerThanATransactionAreSaved(t *testing.T) {
 	large := "message " + strings.Repeat("x", bytesPerChange) + " queued"
 	testkit.Equal(t, r.save("s", wiretest.Log("running", large, "message more queued")), Whole)
 	testkit.Equal(t, len(r.ids("s")), 3)
+}
+
+// Check reads the whole file, and says what is wrong with it.
+func (a *Archive) Check(ctx context.Context) error {
+	db, _, err := a.current(ctx)
+	if err != nil {
+		return err
+	}
+	var verdict string
+	if err := db.reader.QueryRowContext(ctx, `PRAGMA integrity_check`).Scan(&verdict); err != nil || verdict == "ok" {
+		return err
+	}
+	return errors.New(verdict)
 }

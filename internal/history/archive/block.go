@@ -6,7 +6,6 @@ import (
 
 	"github.com/klauspost/compress/s2"
 
-	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/model"
 )
 
@@ -88,5 +87,3 @@ func (b *block) unpack() ([][]byte, error) {
 	}
 	return events, nil
 }
-
-func decode(raw []byte) model.Event { return wire.DecodeOrStandIn(raw) }

@@ -8,53 +8,54 @@ import (
 	"time"
 
 	"blaiseboard/internal/history/words"
+	"blaiseboard/internal/protocol/wire"
 )
 
 // truncate takes out the blocks that hold a session's events from this position on, and returns how many events are left.
-func (c *change) truncate(session int64, from int) (left int, err error) {
+func (t *transaction) truncate(session int64, from int) (left int, err error) {
 	for {
 		var b block
-		err := c.query(`SELECT id, first, keys, bodies FROM blocks WHERE session = ? ORDER BY first DESC LIMIT 1`, session).Scan(&b.id, &b.first, &b.keys, &b.bodies)
+		err := t.query(`SELECT id, first, keys, bodies FROM blocks WHERE session = ? ORDER BY first DESC LIMIT 1`, session).Scan(&b.id, &b.first, &b.keys, &b.bodies)
 		if errors.Is(err, sql.ErrNoRows) {
 			return 0, nil
 		}
 		if err != nil || b.first+b.len() <= from {
 			return b.first + b.len(), err
 		}
-		if err := c.removeBlock(&b); err != nil {
+		if err := t.removeBlock(&b); err != nil {
 			return 0, err
 		}
 	}
 }
 
-func (c *change) removeBlock(b *block) error {
+func (t *transaction) removeBlock(b *block) error {
 	events, err := b.unpack()
 	if err != nil {
 		return err
 	}
 	for place, raw := range events {
-		c.noteWords(b.id, place, words.Of(decode(raw)), true)
+		t.noteWords(b.id, place, words.Of(wire.DecodeOrStandIn(raw)), true)
 	}
-	if len(c.index) >= eventsPerChange {
-		err = c.applyIndex()
+	if len(t.index) >= eventsPerChange {
+		err = t.applyIndex()
 	}
-	return cmp.Or(err, c.exec(`DELETE FROM blocks WHERE id = ?`, b.id))
+	return cmp.Or(err, t.exec(`DELETE FROM blocks WHERE id = ?`, b.id))
 }
 
 // markRemoved leaves only a session's row, so that it is not read and stored again at every start.
-func (c *change) markRemoved(row stored) error {
-	_, err := c.truncate(row.id, 0)
+func (t *transaction) markRemoved(row stored) error {
+	_, err := t.truncate(row.id, 0)
 	if err == nil {
-		err = c.exec(`UPDATE sessions SET coverage = ?, events = 0, heading = '' WHERE id = ?`, Removed, row.id)
+		err = t.exec(`UPDATE sessions SET coverage = ?, events = 0, heading = '' WHERE id = ?`, Removed, row.id)
 	}
-	return cmp.Or(err, c.replaceHeading(row.id, row.heading, ""))
+	return cmp.Or(err, t.replaceHeading(row.id, row.heading, ""))
 }
 
 // Erase takes out every trace of some sessions. A corrupt archive that was set aside may hold them too, so it goes.
 // If another process is reading, their text leaves the file at a later [Archive.Prune].
 func (a *Archive) Erase(ctx context.Context, keys ...Key) error {
 	err := a.use(ctx, func(db *database) error {
-		if err := db.erase(ctx, keys); err != nil {
+		if err := db.erase(ctx, keys...); err != nil {
 			return err
 		}
 		return db.tryToShrink(ctx)
@@ -69,39 +70,31 @@ func (a *Archive) Erase(ctx context.Context, keys ...Key) error {
 	return errors.Join(err, remove(a.config.Path+setAsideSuffix))
 }
 
-// EraseEverywhere is [Archive.Erase] for a session under any source. It waits some time for
-// other processes to end their reads, and then returns [ErrStillRead]. It makes no archive where there is none.
-func (a *Archive) EraseEverywhere(ctx context.Context, id string, patience time.Duration) (err error) {
-	if a.Exists() {
-		err = a.use(ctx, func(db *database) error { return db.eraseEverywhere(ctx, id, patience) })
+// EraseEverywhere is [Archive.Erase] for a session under any source. It waits some time for other
+// processes to end their reads, and then returns [ErrStillRead]. It makes no archive where there is none.
+func (a *Archive) EraseEverywhere(ctx context.Context, id string, patience time.Duration) error {
+	if !a.Exists() {
+		return remove(a.config.Path + setAsideSuffix)
 	}
-	return errors.Join(err, remove(a.config.Path+setAsideSuffix))
+	copies, findErr := a.sessionsWhere(ctx, `session = ?`, id)
+	err := a.use(ctx, func(db *database) error {
+		for _, found := range copies {
+			if err := db.erase(ctx, Key{Source: found.Source, ID: id}); err != nil {
+				return err
+			}
+		}
+		for deadline := time.Now().Add(patience); ; time.Sleep(checkpointTimeout) {
+			if err := db.shrink(ctx); !errors.Is(err, ErrStillRead) || time.Now().After(deadline) {
+				return err
+			}
+		}
+	})
+	return errors.Join(cmp.Or(findErr, err), remove(a.config.Path+setAsideSuffix))
 }
 
-func (d *database) eraseEverywhere(ctx context.Context, id string, patience time.Duration) error {
-	for {
-		key := Key{ID: id}
-		err := d.reader.QueryRowContext(ctx, `SELECT source FROM sessions WHERE session = ?`, id).Scan(&key.Source)
-		if errors.Is(err, sql.ErrNoRows) {
-			break
-		}
-		if err == nil {
-			err = d.erase(ctx, []Key{key})
-		}
-		if err != nil {
-			return err
-		}
-	}
-	for deadline := time.Now().Add(patience); ; time.Sleep(checkpointTimeout) {
-		if err := d.shrink(ctx); !errors.Is(err, ErrStillRead) || time.Now().After(deadline) {
-			return err
-		}
-	}
-}
-
-func (d *database) erase(ctx context.Context, keys []Key) error {
+func (d *database) erase(ctx context.Context, keys ...Key) error {
 	for _, key := range keys {
-		err := d.change(ctx, func(tx *change) error {
+		err := transact(ctx, d.writer, func(tx *transaction) error {
 			row, found, err := tx.find(key)
 			if !found {
 				return err
@@ -128,7 +121,7 @@ func (a *Archive) Prune(ctx context.Context) error {
 		// Once it is over the limit it goes a tenth under, so that it need not do this at every save.
 		for limit := a.config.MaxBytes; ; {
 			removed := false
-			err := db.change(ctx, func(tx *change) (err error) {
+			err := transact(ctx, db.writer, func(tx *transaction) (err error) {
 				removed, limit, err = tx.removeOldest(time.Now().Add(-a.config.MaxAge), limit, a.config.MaxBytes/10*9)
 				return err
 			})
@@ -143,9 +136,9 @@ func (a *Archive) Prune(ctx context.Context) error {
 }
 
 // removeOldest removes one session if it is too old, or the archive is over the limit. It returns the limit to go on with.
-func (c *change) removeOldest(oldest time.Time, limit, lowerLimit int64) (removed bool, nextLimit int64, err error) {
+func (t *transaction) removeOldest(oldest time.Time, limit, lowerLimit int64) (removed bool, nextLimit int64, err error) {
 	var size int64
-	err = c.query(`SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size`).Scan(&size)
+	err = t.query(`SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size`).Scan(&size)
 	if err != nil {
 		return false, limit, err
 	}
@@ -154,12 +147,12 @@ func (c *change) removeOldest(oldest time.Time, limit, lowerLimit int64) (remove
 		limit, before = lowerLimit, 1<<62
 	}
 	var row stored
-	err = c.query(`SELECT id, heading FROM sessions WHERE coverage IN (?, ?) AND last_event < ? ORDER BY last_event LIMIT 1`, Whole, Partial, before).Scan(&row.id, &row.heading)
+	err = t.query(`SELECT id, heading FROM sessions WHERE coverage IN (?, ?) AND last_event < ? ORDER BY last_event LIMIT 1`, Whole, Partial, before).Scan(&row.id, &row.heading)
 	if errors.Is(err, sql.ErrNoRows) {
 		return false, limit, nil
 	}
 	if err == nil {
-		err = c.markRemoved(row)
+		err = t.markRemoved(row)
 	}
 	return true, limit, err
 }

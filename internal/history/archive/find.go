@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/model"
 )
 
@@ -27,19 +28,15 @@ type Lookup struct {
 func (a *Archive) FindEvents(ctx context.Context, lookup Lookup) error {
 	return a.use(ctx, func(db *database) error {
 		// One transaction, so that the index and the blocks are of the same moment.
-		tx, err := db.reader.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
-		if err != nil {
-			return err
-		}
-		defer tx.Rollback() //nolint:errcheck // Nothing was written.
-		f := finder{Lookup: lookup, block: -1, statements: preparer{tx: tx, prepared: map[string]*sql.Stmt{}}, wanted: map[int64]*model.SessionKey{}}
-		return f.run(ctx)
+		return transact(ctx, db.reader, func(tx *transaction) error {
+			return (&finder{Lookup: lookup, transaction: tx, block: -1, wanted: map[int64]*model.SessionKey{}}).run()
+		})
 	})
 }
 
 type finder struct {
 	Lookup
-	statements preparer
+	*transaction
 	// wanted holds the key of each session that has been asked about, or nil where it is not wanted.
 	wanted map[int64]*model.SessionKey
 	// block is the one that the last row was in, and key and events are nil where its session is not wanted.
@@ -48,13 +45,13 @@ type finder struct {
 	events [][]byte
 }
 
-func (f *finder) run(ctx context.Context) error {
+func (f *finder) run() error {
 	newest := newSample(f.Prefixes)
-	readDownTo, over, err := f.readNewest(ctx, newest)
+	readDownTo, over, err := f.readNewest(newest)
 	if over {
 		return err
 	}
-	rows, err := f.statements.tx.QueryContext(ctx, `SELECT rowid FROM event_words WHERE event_words MATCH ? AND rowid >= ? AND rowid < ? ORDER BY rowid DESC`,
+	rows, err := f.tx.QueryContext(f.ctx, `SELECT rowid FROM event_words WHERE event_words MATCH ? AND rowid >= ? AND rowid < ? ORDER BY rowid DESC`,
 		matchAll(newest.telling()), firstBlockAt(f.Since)<<placeBits, readDownTo<<placeBits)
 	if err != nil {
 		return err
@@ -69,25 +66,25 @@ func (f *finder) run(ctx context.Context) error {
 		if f.TooOld(latestIn(block)) {
 			return nil
 		}
-		if err := f.enter(ctx, block); err != nil {
+		if err := f.enter(block); err != nil {
 			return err
 		}
 		if place < len(f.events) {
-			f.Each(*f.key, decode(f.events[place]))
+			f.Each(*f.key, wire.DecodeOrStandIn(f.events[place]))
 		}
 	}
 	return rows.Err()
 }
 
-func (f *finder) enter(ctx context.Context, id int64) error {
+func (f *finder) enter(id int64) error {
 	if id == f.block {
 		return nil
 	}
 	f.block, f.events = id, nil
 	var session int64
-	err := f.statements.query(ctx, `SELECT session FROM blocks WHERE id = ?`, []any{id}).Scan(&session)
+	err := f.query(`SELECT session FROM blocks WHERE id = ?`, id).Scan(&session)
 	if err == nil {
-		f.key, err = f.keyIfWanted(ctx, session)
+		f.key, err = f.keyIfWanted(session)
 	}
 	if errors.Is(err, sql.ErrNoRows) {
 		return errBroken
@@ -96,16 +93,16 @@ func (f *finder) enter(ctx context.Context, id int64) error {
 		return err
 	}
 	var b block
-	if err := f.statements.query(ctx, `SELECT keys, bodies FROM blocks WHERE id = ?`, []any{id}).Scan(&b.keys, &b.bodies); err != nil {
+	if err := f.query(`SELECT keys, bodies FROM blocks WHERE id = ?`, id).Scan(&b.keys, &b.bodies); err != nil {
 		return err
 	}
 	f.events, err = b.unpack()
 	return err
 }
 
-func (f *finder) keyIfWanted(ctx context.Context, id int64) (*model.SessionKey, error) {
+func (f *finder) keyIfWanted(id int64) (*model.SessionKey, error) {
 	if _, asked := f.wanted[id]; !asked {
-		session, err := scanSession(f.statements.query(ctx, `SELECT `+sessionColumns+` FROM sessions WHERE id = ?`, []any{id}).Scan)
+		session, err := scanSession(f.query(`SELECT `+sessionColumns+` FROM sessions WHERE id = ?`, id).Scan)
 		if err != nil {
 			return nil, err
 		}
@@ -120,14 +117,9 @@ func (f *finder) keyIfWanted(ctx context.Context, id int64) (*model.SessionKey, 
 // FindSessions gives the sessions whose own text has a word starting with each prefix. It
 // leaves out those whose last event is before the second of since, and gives the others in any order.
 func (a *Archive) FindSessions(ctx context.Context, prefixes []string, since time.Time, each func(Session)) error {
-	return a.use(ctx, func(db *database) error {
-		return db.eachRow(ctx, func(rows *sql.Rows) (bool, error) {
-			session, err := scanSession(rows.Scan)
-			if err == nil {
-				each(session)
-			}
-			return true, err
-		}, `SELECT `+sessionColumns+` FROM session_words JOIN sessions s ON s.id = session_words.rowid
-			WHERE session_words MATCH ? AND last_event >= ?`, matchAll(prefixes), since.Unix())
-	})
+	sessions, err := a.sessionsWhere(ctx, `id IN (SELECT rowid FROM session_words WHERE session_words MATCH ?) AND +last_event >= ?`, matchAll(prefixes), since.Unix())
+	for _, session := range sessions {
+		each(session)
+	}
+	return err
 }

@@ -28,42 +28,42 @@ func indexed(text string) string {
 	return string(list)
 }
 
-func (c *change) noteWords(block int64, place int, text string, remove bool) {
+func (t *transaction) noteWords(block int64, place int, text string, remove bool) {
 	if list := indexed(text); list != "" {
-		c.index = append(c.index, indexChange{row: block<<placeBits | int64(place), words: list, remove: remove})
+		t.index = append(t.index, indexChange{row: block<<placeBits | int64(place), words: list, remove: remove})
 	}
 }
 
 // applyIndex keeps the order of two changes to one row, since a block may be replaced under its old id.
-func (c *change) applyIndex() error {
-	slices.SortStableFunc(c.index, func(a, b indexChange) int { return cmp.Compare(a.row, b.row) })
-	for _, next := range c.index {
+func (t *transaction) applyIndex() error {
+	slices.SortStableFunc(t.index, func(a, b indexChange) int { return cmp.Compare(a.row, b.row) })
+	for _, next := range t.index {
 		statement := `INSERT INTO event_words (rowid, words) VALUES (?, ?)`
 		if next.remove {
 			statement = `INSERT INTO event_words (event_words, rowid, words) VALUES ('delete', ?, ?)`
 		}
-		if err := c.exec(statement, next.row, next.words); err != nil {
+		if err := t.exec(statement, next.row, next.words); err != nil {
 			return err
 		}
 	}
-	c.index = nil
+	t.index = nil
 	return nil
 }
 
 // replaceHeading changes the words by which a session itself is found.
-func (c *change) replaceHeading(session int64, before, now string) error {
+func (t *transaction) replaceHeading(session int64, before, now string) error {
 	if before == now {
 		return nil
 	}
 	if before != "" {
-		if err := c.exec(`INSERT INTO session_words (session_words, rowid, words) VALUES ('delete', ?, ?)`, session, before); err != nil {
+		if err := t.exec(`INSERT INTO session_words (session_words, rowid, words) VALUES ('delete', ?, ?)`, session, before); err != nil {
 			return err
 		}
 	}
 	if now == "" {
 		return nil
 	}
-	return c.exec(`INSERT INTO session_words (rowid, words) VALUES (?, ?)`, session, now)
+	return t.exec(`INSERT INTO session_words (rowid, words) VALUES (?, ?)`, session, now)
 }
 
 // matchAll asks for rows that have a word starting with each of these.

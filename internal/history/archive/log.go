@@ -77,7 +77,7 @@ func (l *log) Event(i int) model.Event {
 	if !holds() && (l.fetch(`b.first <= ? ORDER BY b.first DESC LIMIT 1`, i) != nil || !holds()) {
 		return wire.StandIn(nil, errors.New("it is no longer in the archive"))
 	}
-	return decode(l.events[i-l.block.first])
+	return wire.DecodeOrStandIn(l.events[i-l.block.first])
 }
 
 // Shelf gives one session's events by their keys. It is safe for concurrent use.

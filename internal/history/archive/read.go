@@ -3,7 +3,6 @@ package archive
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"os"
 	"time"
 
@@ -21,31 +20,28 @@ func scanSession(scan func(...any) error) (s Session, err error) {
 	return s, err
 }
 
-// eachRow calls take for each row of a query, until that returns false.
-func (d *database) eachRow(ctx context.Context, take func(*sql.Rows) (bool, error), query string, args ...any) error {
-	rows, err := d.reader.QueryContext(ctx, query, args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if more, err := take(rows); err != nil || !more {
+// collect gives every row of a query.
+func collect[T any](ctx context.Context, a *Archive, scan func(func(...any) error) (T, error), query string, args ...any) (all []T, err error) {
+	err = a.use(ctx, func(db *database) error {
+		rows, err := db.reader.QueryContext(ctx, query, args...)
+		if err != nil {
 			return err
 		}
-	}
-	return rows.Err()
+		defer rows.Close()
+		for all = nil; rows.Next(); {
+			next, err := scan(rows.Scan)
+			if err != nil {
+				return err
+			}
+			all = append(all, next)
+		}
+		return rows.Err()
+	})
+	return all, err
 }
 
-func (a *Archive) sessionsWhere(ctx context.Context, condition string, args ...any) (sessions []Session, err error) {
-	err = a.use(ctx, func(db *database) error {
-		sessions = nil
-		return db.eachRow(ctx, func(rows *sql.Rows) (bool, error) {
-			s, err := scanSession(rows.Scan)
-			sessions = append(sessions, s)
-			return true, err
-		}, `SELECT `+sessionColumns+` FROM sessions WHERE `+condition, args...)
-	})
-	return sessions, err
+func (a *Archive) sessionsWhere(ctx context.Context, condition string, args ...any) ([]Session, error) {
+	return collect(ctx, a, scanSession, `SELECT `+sessionColumns+` FROM sessions WHERE `+condition, args...)
 }
 
 // Sessions returns every session.
@@ -91,28 +87,10 @@ type Gap struct {
 }
 
 // Gaps returns every gap.
-func (a *Archive) Gaps(ctx context.Context) (gaps []Gap, err error) {
-	err = a.use(ctx, func(db *database) error {
-		gaps = nil
-		return db.eachRow(ctx, func(rows *sql.Rows) (bool, error) {
-			var gap Gap
-			err := rows.Scan(&gap.Key.Source, &gap.Key.ID, &gap.Coverage)
-			gaps = append(gaps, gap)
-			return true, err
-		}, `SELECT `+sourceName+`, session, coverage FROM sessions WHERE coverage > 0 OR sub_agents`)
-	})
-	return gaps, err
-}
-
-// Check reads the whole file, and says what is wrong with it.
-func (a *Archive) Check(ctx context.Context) error {
-	db, _, err := a.current(ctx)
-	if err != nil {
-		return err
+func (a *Archive) Gaps(ctx context.Context) ([]Gap, error) {
+	scanGap := func(scan func(...any) error) (gap Gap, err error) {
+		err = scan(&gap.Key.Source, &gap.Key.ID, &gap.Coverage)
+		return gap, err
 	}
-	var verdict string
-	if err := db.reader.QueryRowContext(ctx, `PRAGMA integrity_check`).Scan(&verdict); err != nil || verdict == "ok" {
-		return err
-	}
-	return errors.New(verdict)
+	return collect(ctx, a, scanGap, `SELECT `+sourceName+`, session, coverage FROM sessions WHERE coverage > 0 OR sub_agents`)
 }

@@ -2,12 +2,12 @@ package archive
 
 import (
 	"bytes"
-	"context"
 	"database/sql"
 	"errors"
 	"math"
 
 	"blaiseboard/internal/history/words"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/model"
 )
 
@@ -75,14 +75,14 @@ func (s *sample) telling() (prefixes []string) {
 }
 
 // readNewest returns the id of the oldest block that it has read, and whether the search is over.
-func (f *finder) readNewest(ctx context.Context, s *sample) (oldest int64, over bool, err error) {
+func (f *finder) readNewest(s *sample) (oldest int64, over bool, err error) {
 	for oldest = math.MaxInt64 >> placeBits; s.wantsMore(); {
-		err := f.statements.query(ctx, `SELECT id FROM blocks WHERE id < ? AND id >= ? ORDER BY id DESC LIMIT 1`, []any{oldest, firstBlockAt(f.Since)}).Scan(&oldest)
+		err := f.query(`SELECT id FROM blocks WHERE id < ? AND id >= ? ORDER BY id DESC LIMIT 1`, oldest, firstBlockAt(f.Since)).Scan(&oldest)
 		if errors.Is(err, sql.ErrNoRows) || err == nil && f.TooOld(latestIn(oldest)) {
 			return oldest, true, nil
 		}
 		if err == nil {
-			err = f.enter(ctx, oldest)
+			err = f.enter(oldest)
 		}
 		if err != nil {
 			return oldest, true, err
@@ -90,7 +90,7 @@ func (f *finder) readNewest(ctx context.Context, s *sample) (oldest int64, over 
 		const leastWork = 20 // A block that is small, or not wanted, still took a query.
 		s.events += max(len(f.events), leastWork)
 		for place := len(f.events) - 1; place >= 0; place-- {
-			if e := decode(f.events[place]); !f.TooOld(e.At) && s.take(e) {
+			if e := wire.DecodeOrStandIn(f.events[place]); !f.TooOld(e.At) && s.take(e) {
 				f.Each(*f.key, e)
 			}
 		}

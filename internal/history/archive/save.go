@@ -62,8 +62,8 @@ func (a *Archive) Save(ctx context.Context, updates []*Update) error {
 	for len(updates) > 0 {
 		done := 0
 		err := a.use(ctx, func(db *database) error {
-			return db.change(ctx, func(tx *change) (err error) {
-				done, err = (&saver{change: tx, oldest: time.Now().Add(-a.config.MaxAge), rowsOnly: a.config.RowsOnly}).saveSome(updates)
+			return transact(ctx, db.writer, func(tx *transaction) (err error) {
+				done, err = (&saver{transaction: tx, oldest: time.Now().Add(-a.config.MaxAge), rowsOnly: a.config.RowsOnly}).saveSome(updates)
 				return err
 			})
 		})
@@ -81,7 +81,7 @@ func (a *Archive) Save(ctx context.Context, updates []*Update) error {
 
 // saver fills one transaction.
 type saver struct {
-	*change
+	*transaction
 	oldest        time.Time
 	rowsOnly      bool
 	noted         []model.SourceID
@@ -117,8 +117,8 @@ type stored struct {
 
 // find falls back on the session of that id under another source of the same name. A new key to the same
 // workspace makes such a source, and what it reads must not be there twice.
-func (c *change) find(key Key) (row stored, found bool, err error) {
-	err = c.query(`SELECT id, source, coverage, events, last_event, heading FROM sessions WHERE session = ?2
+func (t *transaction) find(key Key) (row stored, found bool, err error) {
+	err = t.query(`SELECT id, source, coverage, events, last_event, heading FROM sessions WHERE session = ?2
 		AND source IN (SELECT ?1 UNION SELECT identity FROM sources WHERE name = (SELECT name FROM sources WHERE identity = ?1))
 		ORDER BY source = ?1 DESC LIMIT 1`, key.Source, key.ID).
 		Scan(&row.id, &row.source, &row.coverage, &row.events, &row.lastEvent, &row.heading)

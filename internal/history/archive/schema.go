@@ -53,7 +53,7 @@ func (d *database) migrate(ctx context.Context, journal string) error {
 		return err
 	}
 	for next := version; next < len(migrations); next++ {
-		err := d.change(ctx, func(tx *change) error {
+		err := transact(ctx, d.writer, func(tx *transaction) error {
 			return tx.exec(fmt.Sprintf("%s; PRAGMA user_version = %d", migrations[next], next+1))
 		})
 		if err != nil {
@@ -63,65 +63,57 @@ func (d *database) migrate(ctx context.Context, journal string) error {
 	return nil
 }
 
-// change is one transaction.
-type change struct {
-	exec  func(statement string, args ...any) error
-	query func(statement string, args ...any) *sql.Row
+// transaction prepares each of its statements once.
+//
+// It does not pass the context on to each statement, since the driver would start a goroutine to watch it.
+type transaction struct {
+	ctx      context.Context
+	tx       *sql.Tx
+	prepared map[string]*sql.Stmt
 	// index holds what is to be done to event_words. It is done last and in order, which is far quicker.
 	index []indexChange
 }
 
-func (d *database) change(ctx context.Context, work func(*change) error) error {
-	tx, err := d.writer.BeginTx(ctx, nil)
+// transact commits unless the work fails.
+func transact(ctx context.Context, pool *sql.DB, work func(*transaction) error) error {
+	tx, err := pool.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
 	defer tx.Rollback() //nolint:errcheck // After a commit there is nothing to roll back.
-	statements := &preparer{tx: tx, prepared: map[string]*sql.Stmt{}}
-	c := &change{
-		exec:  func(statement string, args ...any) error { return statements.exec(ctx, statement, args) },
-		query: func(statement string, args ...any) *sql.Row { return statements.query(ctx, statement, args) },
-	}
-	if err := work(c); err != nil {
+	t := &transaction{ctx: ctx, tx: tx, prepared: map[string]*sql.Stmt{}}
+	if err := work(t); err != nil {
 		return err
 	}
-	if err := c.applyIndex(); err != nil {
+	if err := t.applyIndex(); err != nil {
 		return err
 	}
 	return tx.Commit()
 }
 
-// preparer prepares each statement of a transaction once. They are closed with the transaction.
-//
-// It does not pass the context on to each statement, since the driver would start a goroutine to watch it.
-type preparer struct {
-	tx       *sql.Tx
-	prepared map[string]*sql.Stmt
-}
-
-func (p *preparer) prepare(ctx context.Context, statement string) (*sql.Stmt, error) {
-	if p.prepared[statement] == nil {
-		prepared, err := p.tx.PrepareContext(ctx, statement)
+func (t *transaction) prepare(statement string) (*sql.Stmt, error) {
+	if t.prepared[statement] == nil {
+		prepared, err := t.tx.PrepareContext(t.ctx, statement)
 		if err != nil {
 			return nil, err
 		}
-		p.prepared[statement] = prepared
+		t.prepared[statement] = prepared
 	}
-	return p.prepared[statement], ctx.Err()
+	return t.prepared[statement], t.ctx.Err()
 }
 
-func (p *preparer) exec(ctx context.Context, statement string, args []any) error {
-	prepared, err := p.prepare(ctx, statement)
+func (t *transaction) exec(statement string, args ...any) error {
+	prepared, err := t.prepare(statement)
 	if err == nil {
-		_, err = prepared.ExecContext(context.WithoutCancel(ctx), args...)
+		_, err = prepared.ExecContext(context.WithoutCancel(t.ctx), args...)
 	}
 	return err
 }
 
-func (p *preparer) query(ctx context.Context, statement string, args []any) *sql.Row {
-	prepared, err := p.prepare(ctx, statement)
+func (t *transaction) query(statement string, args ...any) *sql.Row {
+	prepared, err := t.prepare(statement)
 	if err != nil {
-		return p.tx.QueryRowContext(ctx, statement, args...) // The row carries the same error.
+		return t.tx.QueryRowContext(t.ctx, statement, args...) // The row carries the same error.
 	}
-	return prepared.QueryRowContext(context.WithoutCancel(ctx), args...)
+	return prepared.QueryRowContext(context.WithoutCancel(t.ctx), args...)
 }

@@ -39,7 +39,7 @@ func (a *Archive) SessionsOf(ctx context.Context, source model.SourceID, former 
 		if !unmoved {
 			return err
 		}
-		return db.change(ctx, func(tx *change) error {
+		return transact(ctx, db.writer, func(tx *transaction) error {
 			if err := tx.noteSource(source, former.Name, 0); err != nil {
 				return err
 			}
@@ -55,7 +55,7 @@ func (a *Archive) SessionsOf(ctx context.Context, source model.SourceID, former 
 // NoteSources keeps what a board calls its sources, and for one that watches them, how fresh their quiet rows are.
 func (a *Archive) NoteSources(ctx context.Context, sources []model.Health, watched bool) error {
 	return a.use(ctx, func(db *database) error {
-		return db.change(ctx, func(tx *change) error {
+		return transact(ctx, db.writer, func(tx *transaction) error {
 			for _, source := range sources {
 				var asOf int64
 				if watched && !source.Since.IsZero() {
@@ -70,7 +70,7 @@ func (a *Archive) NoteSources(ctx context.Context, sources []model.Health, watch
 	})
 }
 
-func (c *change) noteSource(source model.SourceID, name string, asOf int64) error {
-	return c.exec(`INSERT INTO sources (identity, name, used, as_of) VALUES (?1, ?2, unixepoch(), ?3)
+func (t *transaction) noteSource(source model.SourceID, name string, asOf int64) error {
+	return t.exec(`INSERT INTO sources (identity, name, used, as_of) VALUES (?1, ?2, unixepoch(), ?3)
 		ON CONFLICT DO UPDATE SET name = ?2, used = unixepoch(), as_of = max(as_of, ?3)`, source, name, asOf)
 }
