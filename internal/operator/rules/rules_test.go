@@ -192,7 +192,7 @@ func TestAnInputCannotForgeACondition(t *testing.T) {
 
 func TestTrialFlagsWhatARuleWouldAllowAndAPersonDenied(t *testing.T) {
 	log := wiretest.Log("call a bash ask git log", "call b bash ask git push", "call c bash allow git gc", "call d bash ask rm x", "call e bash ask ls",
-		`call f bash ask git clean {"evaluated_permission":null}`, "call g bash ask git push -f",
+		`call f bash ask git commit {"evaluated_permission":null}`, "call g bash ask git push -f",
 		"confirm a allow", "confirm b deny", "confirm b allow", "confirm d deny", "confirm f deny")
 	allow, noPush := onCommand(model.Allow, "git *"), onCommand(model.Deny, "git push *")
 	allow.Source, noPush.Agent = "prod", "intern"

@@ -36,12 +36,10 @@ func optionName(word string) string {
 
 func programHasEffect(program string, arguments []string, first int) bool {
 	switch {
-	case program == "git":
-		at := gitSubcommand(arguments)
-		setsConfig := at > first && slices.Contains(arguments[first:at], "-c")
-		if setsConfig || at < len(arguments) && effectsOf["git "+arguments[at]].areIn(arguments, first) {
-			return true
-		}
+	case program == "git" && gitHasEffect(arguments, first), program == "curl" && curlWrites(arguments, first):
+		return true
+	case program == "tar" && first == 0 && effectsOf[program].hasOption("-"+arguments[0]):
+		return true // Its first word is options even with no dash.
 	case program == "sed" && !sedOnlyPrints(arguments, first):
 		return true
 	case shells.MatchString(program) || scriptRunners.MatchString(program):

@@ -27,6 +27,9 @@ var (
 	python     = effects{letters: "cm"}
 	shell      = effects{letters: "cs", names: "rcfile init-file"}
 	copier     = effects{letters: "SoFD"}
+	// manager is a program whose subcommands change containers, clusters or services.
+	manager = effects{operand: regexp.MustCompile(
+		`^(apply|build|cp|create|delete|destroy|disable|down|drain|edit|enable|exec|install|kill|patch|prune|push|remove|replace|restart|rm|rmi|rollback|run|scale|set|start|stop|uninstall|up|upgrade)$`)}
 )
 
 // effectsOf goes by a program's name, or that and its subcommand.
@@ -46,17 +49,19 @@ var effectsOf = map[string]effects{
 	"sed":  {letters: "if", names: "in-place file"},
 	"yq":   {letters: "is", names: "inplace split-exp"},
 	"awk":  awk, "gawk": awk, "mawk": awk,
-	"tar":   {letters: "IF", names: "to-command checkpoint-action use-compress-program remove-files info-script rsh-command"},
+	"tar":   {letters: "IFxcruA", names: "extract get create append update catenate concatenate to-command checkpoint-action use-compress-program remove-files info-script rsh-command"},
 	"zip":   {letters: "mT", names: "move unzip-command"},
 	"rsync": {letters: "e", names: "rsh rsync-path remove-source-files log-file", operand: regexp.MustCompile(`^--del`)},
 	"scp":   copier, "sftp": copier,
 	"curl": {letters: "oOTKDc", names: downloader},
-	"wget": {letters: "OoaeP", names: "output-document append-output execute use-askpass post-file config directory-prefix"},
+	"wget": {letters: "OoaeP", names: "output-document append-output execute use-askpass post-file post-data method config directory-prefix"},
 	"make": {letters: "fCE", names: "file makefile directory eval", operand: regexp.MustCompile(`^[\w.]+[:+?!]*=`)},
 	"sh":   shell, "bash": shell, "dash": shell, "zsh": shell,
 	"node": node, "python": python, "python3": python, "ruby": {letters: "eir"}, "perl": {letters: "eEiM"}, "php": {letters: "r"},
 	"cc": compiler, "gcc": compiler, "g++": compiler, "clang": compiler,
 	"npm": packager, "pnpm": packager, "yarn": packager,
+	"docker": manager, "podman": manager, "kubectl": manager, "helm": manager, "terraform": manager, "systemctl": manager,
+	"gh":    {letters: "XfF", names: "method field raw-field input", operand: regexp.MustCompile(`^(cancel|close|create|delete|edit|install|merge|rerun|set|upload)$`)},
 	"cargo": {letters: "Z", names: "config target-dir"},
 	"gofmt": {letters: "w"}, "goimports": {letters: "w"}, "prettier": {letters: "w", names: "plugin"},
 	"eslint": {letters: "o", names: "rulesdir"},
@@ -69,6 +74,7 @@ var effectsOf = map[string]effects{
 	"git fetch":     {letters: "fpPu", names: "force prune prune-tags update-head-ok", operand: regexp.MustCompile(`^\+|^[^/:@]+:[^/]`)},
 	"git pull":      {letters: "fp", names: "force prune"},
 	"git clone":     {letters: "uc", names: "config template"},
+	"git config":    {letters: "e", names: "edit unset unset-all rename-section remove-section", operand: regexp.MustCompile(`^(edit|unset|(rename|remove)-section)$`)},
 	"git grep":      {letters: "O"},
 	"git branch":    {letters: "dDfmMC", names: "delete force move"},
 	"git tag":       {letters: "df", names: "delete force"},
