@@ -61,9 +61,12 @@ func (r *compiledRule) deniesFiles(input *callInput) certainty {
 	if onTool == doesNotApply {
 		return result
 	}
+	isDenied := func(name string) bool { return r.path.denies(input, name) == applies }
 	for _, line := range input.commands {
-		if slices.ContainsFunc(line.arguments(), func(word string) bool { return r.path.denies(input, word) == applies }) {
+		if words := line.arguments(); slices.ContainsFunc(words, isDenied) {
 			result = max(result, onTool)
+		} else if slices.ContainsFunc(namesWithin(words), isDenied) {
+			result = max(result, mightApply)
 		}
 	}
 	// With no path, a tool that takes one may have it in a form that we cannot read.

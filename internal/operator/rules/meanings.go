@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 
+	"mvdan.cc/sh/v3/pattern"
+
 	"blaiseboard/model"
 )
 
@@ -25,7 +27,7 @@ var (
 )
 
 // meaningsOf returns the plain globs that a rule's path stands for.
-func meaningsOf(text string, verdict model.Verdict) ([]string, error) {
+func meaningsOf(text string, verdict model.Verdict, userHome string) ([]string, error) {
 	globs, err := expandBraces(text)
 	if err != nil || verdict == model.Allow {
 		return globs, err
@@ -45,6 +47,9 @@ func meaningsOf(text string, verdict model.Verdict) ([]string, error) {
 		case start != "":
 			for _, directory := range homes {
 				all = append(all, directory+"/"+glob[len(start):])
+			}
+			if userHome != "" {
+				all = append(all, pattern.QuoteMeta(userHome, 0)+"/"+glob[len(start):])
 			}
 		case notAGlob.MatchString(glob):
 			return nil, errors.New("a glob has no variable, negation or regular expression")

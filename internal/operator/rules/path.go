@@ -48,8 +48,8 @@ func compileEach(texts ...string) (all []*regexp.Regexp) {
 	return all
 }
 
-func parsePathPattern(text string, verdict model.Verdict) (pathPattern, error) {
-	texts, err := meaningsOf(text, verdict)
+func parsePathPattern(text string, verdict model.Verdict, userHome string) (pathPattern, error) {
+	texts, err := meaningsOf(text, verdict, userHome)
 	if err != nil {
 		return nil, err
 	}

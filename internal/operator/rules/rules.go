@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"blaiseboard/model"
@@ -41,6 +43,16 @@ type Rule struct {
 
 	// draftedIn is the directory of a draft whose Files have no digests yet. See [Rule.Pinned].
 	draftedIn string
+	// userHome is one more place that ~ stands for. See [Rule.WithHome].
+	userHome string
+}
+
+// WithHome returns the rule for a user whose home directory may be in an unusual place.
+func (r Rule) WithHome(directory string) Rule {
+	if path.IsAbs(directory) && (strings.Contains(r.Path, "~") || strings.Contains(r.Path, "HOME")) {
+		r.userHome = directory
+	}
+	return r
 }
 
 // Fields holds values by field name. An empty set asks for an input with no other fields.

@@ -49,7 +49,7 @@ func compile(r Rule) (compiledRule, error) {
 		c.readings, commandErr = readingsOf(r.Command)
 	}
 	if r.Path != "" {
-		c.path, pathErr = parsePathPattern(r.Path, r.Verdict)
+		c.path, pathErr = parsePathPattern(r.Path, r.Verdict, r.userHome)
 	}
 	if pathErr != nil {
 		pathErr = fmt.Errorf("the path %q would match nothing: %w", r.Path, pathErr)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"slices"
 	"time"
 
@@ -69,6 +70,10 @@ func load(path string, required bool, parse func([]byte) (Config, error)) (Confi
 	cfg, err := parse(data)
 	if err != nil {
 		return Default(), fmt.Errorf("%s: %w", path, err)
+	}
+	home, _ := os.UserHomeDir() // With none, ~ still stands for the usual places.
+	for i, rule := range cfg.Rules {
+		cfg.Rules[i] = rule.WithHome(home)
 	}
 	return cfg, nil
 }
