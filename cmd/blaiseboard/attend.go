@@ -57,6 +57,7 @@ func (plan attendance) attend(ctx context.Context, work foreground) error {
 		return err
 	}
 	if plan.keep {
+		attendant.Complain("a rule does nothing for now", errors.Join(plan.strayRules(plan.config.Rules, plan.sources)...))
 		options.Archive = archiveFor(plan.paths, plan.config, plan.tell)
 	}
 	options.OnCommand = asDecisions(func(d decisions.Decision) {

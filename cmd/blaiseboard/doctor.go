@@ -52,7 +52,8 @@ func doctorCommand() *cobra.Command {
 			var k checkup
 			chosen := selectionOf(cmd).wholeFleet()
 			chosen.Rate = nil
-			all, err := chosen.resolve(k.checkFiles(chosen.paths))
+			cfg := k.checkFiles(chosen.paths)
+			all, err := chosen.resolve(cfg)
 			if errors.Is(err, sources.ErrNone) {
 				k.fail("sources", errors.New("there is none"), "Set ANTHROPIC_API_KEY, run 'ant auth login', start 'blaise-agent listen', or try 'blaiseboard demo'.")
 			} else if err != nil {
@@ -60,6 +61,9 @@ func doctorCommand() *cobra.Command {
 			}
 			for _, source := range all {
 				k.checkSource(feedSource(source))
+			}
+			for _, problem := range chosen.strayRules(cfg.Rules, all) {
+				k.note("rules", problem.Error(), "The rule does nothing until a source has that name. Correct its source, or start that runner.")
 			}
 			k.checkConfinement()
 			k.checkTerminal()
