@@ -56,6 +56,11 @@ func (a *app) stop(target int) error {
 	if desk := a.options.Desk; desk != nil {
 		defer desk.StepAside()()
 	}
+	if a.options.Title {
+		// The count would go stale, so the window gets its earlier title back for now.
+		write(os.Stdout, popTitle)
+		defer write(os.Stdout, pushTitle)
+	}
 	continued := make(chan os.Signal, 1)
 	signal.Notify(continued, syscall.SIGCONT)
 	defer signal.Stop(continued)

@@ -93,8 +93,10 @@ func TestASuspendedBoardGivesUpTheDutyAndComesBack(t *testing.T) {
 			}
 			term.Wrote("Stopped")
 			testkit.Equal(t, strings.Contains(term.Output(), "\x1b[?1049l"), how != syscall.SIGSTOP)
+			testkit.Equal(t, strings.Contains(term.Output(), "\x1b[23;2t"), how != syscall.SIGSTOP)
 			testkit.Eventually(t, "the watcher takes over", other.acts)
 			term.Send("fg\r")
+			term.Until("the title is back", func(string) bool { return strings.Count(term.Output(), "\x1b]2;blaiseboard") > 1 })
 			term.Until("the board is back", func(string) bool { return strings.Count(term.Output(), "\x1b[?1049h") > 1 })
 			term.Press("?", "Help · lines")
 		})

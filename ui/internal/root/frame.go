@@ -46,7 +46,12 @@ func (r *Root) Resize(width, height int) {
 func (r *Root) Suspend() { r.frame.suspended = true }
 
 // Resume says that the terminal is back from another program. It is for use inside [Root.Do].
-func (r *Root) Resume() { r.frame.suspended = false }
+func (r *Root) Resume() {
+	r.frame.suspended = false
+	if r.title != "" {
+		r.config.Host.SetTitle(r.title) // A shell or a pager may have set its own.
+	}
+}
 
 func (r *Root) layOut() {
 	f := &r.frame
