@@ -176,8 +176,8 @@ func brief(input []byte) string {
 	return clip(strings.Join(strings.Fields(clip(start, 4*briefLimit)), " "), briefLimit)
 }
 
-// likeness is the same for two calls that would do the same thing.
-func (c Call) likeness() uint64 {
+// Likeness is the same for two calls that would do the same thing.
+func (c Call) Likeness() uint64 {
 	what := gjson.Get(c.Input, "command").Str
 	if what == "" {
 		what = gjson.Get(c.Input, `@pretty:{"sortKeys":true,"indent":""}`).Raw

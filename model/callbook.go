@@ -79,7 +79,7 @@ func (b *callBook) open(e Event, keys *memory) {
 func describe(e Event, since time.Time, keys *memory) Call {
 	call := e.AsCall()
 	call.Since = since
-	call.DeniedBefore = keys.denied && keys.lasting.has(call.likeness())
+	call.DeniedBefore = keys.denied && keys.lasting.has(call.Likeness())
 	if keys.lasting.has(hash(saltAllowed, e.ID)) {
 		call.Verdict = Allow
 	}

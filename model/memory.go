@@ -47,7 +47,7 @@ func (m *memory) add(key uint64) { m.lasting.add(key) }
 
 func (m *memory) addDenied(call Call) {
 	m.denied = true
-	m.add(call.likeness())
+	m.add(call.Likeness())
 }
 
 // Forget lets the session drop the keys of all but its latest few thousand events, so that it stays

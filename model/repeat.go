@@ -35,7 +35,7 @@ func (b *repeatBook) result(e *Event, calls *callBook) {
 		return // A denied call did not run, and one that was never seen cannot be compared.
 	}
 	call := made.AsCall()
-	if likeness := call.likeness(); likeness != b.likeness {
+	if likeness := call.Likeness(); likeness != b.likeness {
 		*b = repeatBook{likeness, Repeat{Call: call.String(), First: call.ID}}
 	}
 	b.Times++

@@ -3,6 +3,7 @@ package evidence
 import (
 	"bytes"
 	"cmp"
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -46,15 +47,26 @@ func (f *changeFinder) consider(log model.Log, call *facts.Call) {
 	if !slices.ContainsFunc(f.wanted, mentions) {
 		return
 	}
-	whole := toolinput.ShapeOf(e.Input())
-	// An edit that failed changed nothing, but a command may fail after it wrote.
-	if call.Outcome != facts.Failed {
-		for _, change := range slices.Backward(whole.Changes(e.Tool)) {
-			f.note(call, change, path.Clean(cmp.Or(change.MoveTo, change.Path)))
-		}
+	for shape, files := range changesBy(e, call) {
+		f.note(call, shape, files...)
 	}
-	if script, err := shellparse.Parse(whole.Command); err == nil {
-		f.note(call, whole, script.Facts("").Writes...)
+}
+
+// changesBy gives each change that a call made, the last first, with the files that it is to.
+func changesBy(e model.Event, call *facts.Call) iter.Seq2[toolinput.Shape, []string] {
+	return func(yield func(toolinput.Shape, []string) bool) {
+		whole := toolinput.ShapeOf(e.Input())
+		// An edit that failed changed nothing, but a command may fail after it wrote.
+		if call.Outcome != facts.Failed {
+			for _, change := range slices.Backward(whole.Changes(e.Tool)) {
+				if !yield(change, []string{path.Clean(cmp.Or(change.MoveTo, change.Path))}) {
+					return
+				}
+			}
+		}
+		if script, err := shellparse.Parse(whole.Command); err == nil {
+			yield(whole, script.Facts("").Writes)
+		}
 	}
 }
 

@@ -18,6 +18,8 @@ type Facts struct {
 	Runs, Writes []string
 	// Scripts holds those of Runs that surely name a file, and not a subcommand or a script's own argument.
 	Scripts []string
+	// Modules holds those of Runs that a module may be. None of them need exist, as it may be installed elsewhere.
+	Modules []string
 }
 
 const (

@@ -134,6 +134,7 @@ func (f *finder) readCommand(words []string) {
 	case interpreters.MatchString(program):
 		f.runs(operands...)
 		f.runsScripts(scriptsOf(program, arguments)...)
+		f.readModules(program, arguments)
 	case program == "make":
 		f.readMake(arguments)
 	case program == "just":
@@ -166,10 +167,12 @@ func (f *finder) runsScripts(names ...string) {
 func scriptsOf(program string, arguments []string) (scripts []string) {
 	for at, word := range arguments {
 		switch previous := arguments[max(0, at-1)]; {
+		case pythons.MatchString(program) && isOption(word) && moduleOption.MatchString(word):
+			program = ""
 		case isOption(word) || takesNextWord(program, previous):
 		case !scriptRunners.MatchString(program) || slices.Contains([]string{"-c", "-e", "-m", "-r"}, previous):
 			// Here a word may be code, a module or a subcommand, and a file is known by its extension.
-			if fileName.MatchString(word) && previous != "-m" {
+			if fileName.MatchString(word) && (previous == "" || moduleOption.FindString(previous) != previous) {
 				scripts = append(scripts, word)
 			}
 			program = ""
