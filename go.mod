@@ -37,7 +37,10 @@ require (
 	mvdan.cc/sh/v3 v3.14.1
 )
 
-require github.com/klauspost/compress v1.20.5
+require (
+	github.com/go-json-experiment/json v1.27.2
+	github.com/klauspost/compress v1.20.5
+)
 
 require (
 	github.com/atotto/clipboard v0.1.4 // indirect

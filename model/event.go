@@ -112,11 +112,28 @@ func intern(value []byte) string {
 
 func isString(value []byte) bool { return len(value) > 0 && value[0] == '"' }
 
+// escaped gives the character that a backslash and a letter stand for, or 0.
+var escaped = [256]byte{'"': '"', '\\': '\\', '/': '/', 'n': '\n', 'r': '\r', 't': '\t'}
+
+// unquote copies whole runs between the common escapes, where gjson goes byte by byte.
 func unquote(value []byte) string {
-	if bytes.IndexByte(value, '\\') < 0 {
-		return string(value[1 : len(value)-1])
+	rest := value[1 : len(value)-1]
+	at := bytes.IndexByte(rest, '\\')
+	if at < 0 {
+		return string(rest)
 	}
-	return gjson.ParseBytes(value).Str
+	var text strings.Builder
+	text.Grow(len(rest))
+	for ; at >= 0; at = bytes.IndexByte(rest, '\\') {
+		if escaped[rest[at+1]] == 0 {
+			return gjson.ParseBytes(value).Str
+		}
+		text.Write(rest[:at])
+		text.WriteByte(escaped[rest[at+1]])
+		rest = rest[at+2:]
+	}
+	text.Write(rest)
+	return text.String()
 }
 
 // Key identifies the event among its session's, for merging. Both copies of
@@ -176,9 +193,30 @@ func (e Event) Input() string {
 	return ""
 }
 
+// onlyText returns the JSON string of a content that is one block of text, as nearly all are, or nil.
+func onlyText(event []byte) []byte {
+	s := scanner{data: event}
+	if !s.seek("content") || !s.take('[') {
+		return nil
+	}
+	var text []byte
+	isBlock := s.peek() == '{' && s.object(1, func(key, value []byte) {
+		if text == nil && string(key) == "text" {
+			text = value
+		}
+	})
+	if !isBlock || !s.take(']') || !isString(text) {
+		return nil
+	}
+	return text
+}
+
 // Text returns the words of a message or a result. A block that is not text,
 // such as an image, is named in brackets.
 func (e Event) Text() string {
+	if text := onlyText(e.Raw); text != nil {
+		return unquote(text)
+	}
 	content := e.get("content")
 	if content.Type == gjson.String {
 		return content.Str

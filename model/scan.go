@@ -38,17 +38,33 @@ func scanObject(data []byte, member func(key, value []byte)) error {
 // memberOf returns the first member of an object with this name, or nil.
 func memberOf(object []byte, name string) []byte {
 	s := scanner{data: object}
-	for more := s.take('{'); more && s.peek() == '"'; more = s.take(',') {
-		keyStart := s.pos + 1
-		keyEnd, valueStart, ok := s.member(1)
-		if !ok {
-			return nil
+	if !s.seek(name) {
+		return nil
+	}
+	start := s.pos
+	if !s.value(1) {
+		return nil
+	}
+	return object[start:s.pos]
+}
+
+// seek goes to the value of an object's first member with this name.
+func (s *scanner) seek(name string) bool {
+	for more := s.take('{'); more && s.peek() == '"'; more = s.value(1) && s.take(',') {
+		start := s.pos + 1
+		if !s.text() {
+			return false
 		}
-		if string(object[keyStart:keyEnd]) == name {
-			return object[valueStart:s.pos]
+		found := string(s.data[start:s.pos-1]) == name
+		if !s.take(':') {
+			return false
+		}
+		if found {
+			s.peek()
+			return true
 		}
 	}
-	return nil
+	return false
 }
 
 // SyntaxError locates the first byte of an event that is not JSON.

@@ -27,7 +27,9 @@ func turnsFile(b *testing.B, turns int) string {
 		fmt.Fprintf(out, `{%s"id":"sevt_01Bench%017d","processed_at":%q,"type":%q}`+"\n", fields, n, at, kind)
 	}
 	prose := strings.Repeat("The build ran to its end and the \"checkout\" package passed.\nTwo warnings remain in vendor code, and neither is new. ", 6)
-	text := func() string { return fmt.Sprintf(`"content":[{"text":%q,"type":"text"}],`, prose[:200+random.IntN(401)]) }
+	text := func() string {
+		return fmt.Sprintf(`"content":[{"text":%q,"type":"text"}],`, prose[:200+random.IntN(401)])
+	}
 	for turn := range turns {
 		event("session.status_running", "")
 		event("user.message", text())

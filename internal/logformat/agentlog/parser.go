@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"blaiseboard/model"
 )
 
@@ -16,7 +18,8 @@ const maxDepth = model.MaxDepth - 4
 type Parser struct {
 	data    []byte
 	nodes   []node
-	deepest int
+	input   bytes.Buffer
+	decoder jsontext.Decoder
 }
 
 // node is one value. Its members follow it, and after is the first node that is not among them.
@@ -26,64 +29,55 @@ type node struct {
 
 // Parse reads an object. It refers to data, and does not copy it.
 func (p *Parser) Parse(data []byte) (Value, error) {
-	// This checks the syntax and the limits, so the index can take both for granted.
+	p.data, p.nodes, p.input = data, p.nodes[:0], *bytes.NewBuffer(data)
+	p.decoder.Reset(&p.input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	if len(data) <= model.MaxEventBytes && p.decoder.PeekKind() == '{' && p.add(node{}) {
+		if rest := data[p.nodes[0].end:]; len(bytes.Trim(rest, " \t\r\n")) == 0 {
+			return Value{parser: p}, nil
+		}
+	}
+	// The cause is worded as it is for an event.
 	if _, err := model.Decode(data); err != nil && !errors.Is(err, model.ErrNoType) {
 		return Value{}, err
 	}
-	p.data, p.nodes, p.deepest = data, p.nodes[:0], 0
-	p.add(node{}, p.skipSeparators(0), 1)
-	if p.deepest > maxDepth {
-		return Value{}, fmt.Errorf("nested deeper than %d levels", maxDepth)
-	}
-	return Value{parser: p}, nil
+	return Value{}, fmt.Errorf("nested deeper than %d levels", maxDepth)
 }
 
-// add indexes the value that starts at a position, and returns where it ends.
-func (p *Parser) add(n node, at, depth int) int {
-	index := len(p.nodes)
-	n.start = int32(at)
+// add indexes the value that comes next. It reports false where that is broken, or too deep.
+func (p *Parser) add(n node) (ok bool) {
+	index, opener := len(p.nodes), p.decoder.PeekKind()
+	if opener != '{' && opener != '[' {
+		n.start, n.end, ok = p.read()
+		n.after = int32(index + 1)
+		p.nodes = append(p.nodes, n)
+		return ok
+	}
+	if _, err := p.decoder.ReadToken(); err != nil || p.decoder.StackDepth() > maxDepth {
+		return false
+	}
+	n.start = int32(p.decoder.InputOffset() - 1)
 	p.nodes = append(p.nodes, n)
-	switch opener := p.data[at]; opener {
-	case '"':
-		at = p.endOfString(at)
-	case '{', '[':
-		p.deepest = max(p.deepest, depth)
-		at = p.skipSeparators(at + 1)
-		for p.data[at] != '}' && p.data[at] != ']' {
-			var member node
-			if opener == '{' {
-				keyEnd := p.endOfString(at)
-				member = node{keyStart: int32(at + 1), keyEnd: int32(keyEnd - 1)}
-				at = p.skipSeparators(keyEnd)
+	for next := p.decoder.PeekKind(); next != '}' && next != ']'; next = p.decoder.PeekKind() {
+		var member node
+		if opener == '{' {
+			start, end, named := p.read()
+			if !named {
+				return false
 			}
-			at = p.skipSeparators(p.add(member, at, depth+1))
+			member.keyStart, member.keyEnd = start+1, end-1
 		}
-		at++
-	default:
-		for c := p.data[at]; c > ' ' && c != ',' && c != '}' && c != ']'; c = p.data[at] {
-			at++
+		if !p.add(member) {
+			return false
 		}
 	}
-	p.nodes[index].end, p.nodes[index].after = int32(at), int32(len(p.nodes))
-	return at
+	_, err := p.decoder.ReadToken()
+	p.nodes[index].end, p.nodes[index].after = int32(p.decoder.InputOffset()), int32(len(p.nodes))
+	return err == nil
 }
 
-func (p *Parser) skipSeparators(at int) int {
-	for p.data[at] <= ' ' || p.data[at] == ',' || p.data[at] == ':' {
-		at++
-	}
-	return at
-}
-
-func (p *Parser) endOfString(at int) int {
-	for {
-		at += 1 + bytes.IndexByte(p.data[at+1:], '"')
-		backslashes := 0
-		for p.data[at-1-backslashes] == '\\' {
-			backslashes++
-		}
-		if backslashes%2 == 0 {
-			return at + 1
-		}
-	}
+// read passes a name or a plain value, and says where it lies.
+func (p *Parser) read() (start, end int32, ok bool) {
+	value, err := p.decoder.ReadValue()
+	end = int32(p.decoder.InputOffset())
+	return end - int32(len(value)), end, err == nil
 }

@@ -217,13 +217,7 @@ type matcher struct {
 func (m *matcher) scan(data []byte) (n int, done bool) {
 	for i := 0; i < len(data); i++ {
 		if m.inString {
-			for ; i < len(data); i++ {
-				if c := data[i]; m.escaped || c == '\\' {
-					m.escaped = !m.escaped
-				} else if c == '"' {
-					break
-				}
-			}
+			i = m.closingQuote(data, i)
 			if i == len(data) {
 				break
 			}
@@ -252,4 +246,20 @@ func (m *matcher) scan(data []byte) (n int, done bool) {
 		m.begun = true
 	}
 	return len(data), false
+}
+
+// closingQuote returns the position of the quote that ends a string, or the end of the data.
+func (m *matcher) closingQuote(data []byte, from int) int {
+	for from < len(data) {
+		if m.escaped {
+			m.escaped, from = false, from+1
+		}
+		text, _, found := bytes.Cut(data[from:], []byte{'"'})
+		backslashes := len(text) - len(bytes.TrimRight(text, `\`))
+		m.escaped, from = backslashes%2 == 1, from+len(text)
+		if found && !m.escaped {
+			break
+		}
+	}
+	return from
 }

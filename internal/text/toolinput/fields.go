@@ -1,14 +1,15 @@
 // Package toolinput reads a call's input for a person: every field in order, with its text
-// decoded, and what kind of call the fields make. It reads the JSON itself, in one pass. The
-// libraries keep one of two fields with the same name, drop characters beside a broken escape,
-// or read a nested value once for each level.
+// decoded, and what kind of call the fields make. It keeps both of two fields with the same name.
 package toolinput
 
 import (
+	"bytes"
 	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // maxFields bounds how many fields are read. What follows them stays as JSON.
@@ -46,119 +47,62 @@ type Input struct {
 
 // Parse reads an input. Whatever it is given, it loses nothing but the punctuation of JSON.
 func Parse(raw string) Input {
-	r := reader{rest: raw}
-	if !r.skip('{') {
+	decoder := jsontext.NewDecoder(bytes.NewBufferString(raw), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	if token, _ := decoder.ReadToken(); token.Kind() != '{' {
 		return Input{Rest: raw}
 	}
-	r.open = []group{{}}
-	for len(r.open) > 0 && len(r.fields) < maxFields {
-		if !r.next() {
+	var fields []Field
+	for decoder.StackDepth() > 0 && len(fields) < maxFields {
+		var err error
+		if next := decoder.PeekKind(); next == '}' || next == ']' {
+			_, err = decoder.ReadToken()
+		} else {
+			fields = append(fields, Field{})
+			err = fields[len(fields)-1].read(decoder)
+		}
+		if err != nil {
 			return Input{Rest: raw}
 		}
 	}
-	return Input{Fields: r.fields, Rest: strings.Trim(r.rest, blanks)}
+	return Input{Fields: fields, Rest: strings.Trim(raw[decoder.InputOffset():], " \t\r\n")}
 }
 
-const blanks = " \t\r\n"
-
-type reader struct {
-	rest   string
-	fields []Field
-	// open holds the objects and lists that have begun and not ended.
-	open []group
-}
-
-type group struct {
-	list    bool
-	members int
-}
-
-// skip passes a character of punctuation, if that comes next.
-func (r *reader) skip(punctuation byte) bool {
-	r.rest = strings.TrimLeft(r.rest, blanks)
-	if r.rest == "" || r.rest[0] != punctuation {
-		return false
-	}
-	r.rest = r.rest[1:]
-	return true
-}
-
-// next reads one member of the innermost group, or that group's end. It reports false where the JSON is broken.
-func (r *reader) next() bool {
-	inside := &r.open[len(r.open)-1]
-	if inside.list && r.skip(']') || !inside.list && r.skip('}') {
-		r.open = r.open[:len(r.open)-1]
-		return true
-	}
-	if inside.members > 0 && !r.skip(',') {
-		return false
-	}
-	field := Field{Name: "[" + strconv.Itoa(inside.members) + "]", InList: inside.list, Depth: len(r.open) - 1}
-	inside.members++
-	if !inside.list && (!r.skip('"') || !r.readText(&field.Name) || !r.skip(':')) {
-		return false
-	}
-	whole := r.readValue(&field)
-	r.fields = append(r.fields, field)
-	return whole
-}
-
-func (r *reader) readValue(field *Field) bool {
-	switch {
-	case r.skip('"'):
-		return r.readText(&field.Value)
-	case r.skip('{'):
-		r.begin(field, "{}")
-	case r.skip('['):
-		r.begin(field, "[]")
-	default:
-		end := strings.IndexAny(r.rest, ",]}"+blanks)
-		if end <= 0 {
-			return false
+// read reads one member of the innermost object or list. Of a group it reads only the start.
+func (f *Field) read(decoder *jsontext.Decoder) error {
+	inside, members := decoder.StackIndex(decoder.StackDepth())
+	f.Depth, f.InList = decoder.StackDepth()-1, inside == '['
+	if f.InList {
+		f.Name = "[" + strconv.FormatInt(members, 10) + "]"
+	} else {
+		name, err := decoder.ReadValue()
+		if err != nil {
+			return err
 		}
-		field.Kind, field.Value, r.rest = Word, r.rest[:end], r.rest[end:]
+		f.Name = unescape(string(name[1 : len(name)-1]))
 	}
-	return true
-}
-
-func (r *reader) begin(field *Field, brackets string) {
-	if r.skip(brackets[1]) {
-		field.Kind, field.Value = Word, brackets
-		return
-	}
-	field.Kind = Group
-	r.open = append(r.open, group{list: brackets == "[]"})
-}
-
-// readText decodes a string whose opening quote has been passed.
-func (r *reader) readText(into *string) bool {
-	end := closingQuote(r.rest)
-	if end < 0 {
-		return false
-	}
-	*into, r.rest = unescape(r.rest[:end]), r.rest[end+1:]
-	return true
-}
-
-func closingQuote(s string) int {
-	for from := 0; ; {
-		n := strings.IndexByte(s[from:], '"')
-		if n < 0 {
-			return -1
+	opener := decoder.PeekKind()
+	if opener != '{' && opener != '[' {
+		value, err := decoder.ReadValue()
+		if value.Kind() == '"' {
+			f.Value = unescape(string(value[1 : len(value)-1]))
+		} else {
+			f.Kind, f.Value = Word, string(value)
 		}
-		at := from + n
-		backslashes := at - len(strings.TrimRight(s[:at], `\`))
-		if backslashes%2 == 0 {
-			return at
-		}
-		from = at + 1
+		return err
 	}
+	f.Kind = Group
+	_, err := decoder.ReadToken()
+	if closer := decoder.PeekKind(); err == nil && (closer == '}' || closer == ']') {
+		f.Kind, f.Value = Word, string([]byte{byte(opener), byte(closer)})
+		_, err = decoder.ReadToken()
+	}
+	return err
 }
 
 // escaped gives the character that a backslash and a letter stand for, or 0.
 var escaped = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
 
-// unescape keeps an escape that stands for no character, such as half a surrogate pair, as it was written.
+// unescape keeps an escape that stands for no character, such as half a surrogate pair, as it was written. The libraries replace or drop it.
 func unescape(s string) string {
 	if !strings.Contains(s, `\`) {
 		return s
