@@ -11,7 +11,7 @@ const abandonedAfter = 24 * time.Hour
 // Abandoned reports whether, by a given time, another agent's log has stopped in mid-turn.
 // Such a log does not record that its program was closed.
 func (s *Summary) Abandoned(now time.Time) bool {
-	return s.Imported && s.State.Busy() && !s.LastEvent.IsZero() && now.Sub(s.LastEvent) > abandonedAfter
+	return !s.Can(RecordEveryStop) && s.State.Busy() && !s.LastEvent.IsZero() && now.Sub(s.LastEvent) > abandonedAfter
 }
 
 // AsOf returns the summary as it stands at a later time, with no further event.
@@ -25,7 +25,7 @@ func (s Summary) AsOf(now time.Time) Summary {
 
 // capWarning is for a runner's agent that has ended a turn with no word of its cost.
 func (s *Session) capWarning(sum *Summary) string {
-	if !sum.Runner || !sum.Cap.Set || sum.Cost.Known || !s.everFinished || sum.State == Terminated {
+	if sum.Can(PriceEveryTurn) || !sum.Cap.Set || sum.Cost.Known || !s.everFinished || sum.State == Terminated {
 		return ""
 	}
 	return "its agent reports no cost, so the cap of " + sum.Cap.Cents.String() + " cannot hold"

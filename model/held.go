@@ -100,7 +100,7 @@ func (h *heldInputs) turnWasCut() {
 // messagesToCome counts the queued messages that will start a turn. On our runner that is
 // all of them: it stamps a message as it takes it up, and goes on after a turn that failed.
 func (s *Session) messagesToCome() int {
-	if s.object.Runner {
+	if s.object.Abilities.Can(KeepQueuedMessages) {
 		return s.held.messages
 	}
 	return s.held.fresh

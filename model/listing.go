@@ -7,10 +7,7 @@ type Thread struct {
 	ID string
 	// Parent is empty for the primary thread. Run is the workflow run that made it, if any.
 	Parent, Run string
-	Agent       string
-	Status      SessionStatus
 	Cost        Amount
-	Tokens      Tokens
 }
 
 // DecodeThread reads one item of the list of threads. A field of the wrong type reads as absent.
@@ -18,8 +15,7 @@ func DecodeThread(raw []byte) Thread {
 	item := gjson.ParseBytes(raw)
 	return Thread{
 		ID: item.Get("id").Str, Parent: item.Get("parent_thread_id").Str, Run: item.Get("workflow_run_id").Str,
-		Agent: clip(item.Get("agent.name").Str, nameLimit), Status: SessionStatus(item.Get("status").Str),
-		Cost: readMoney(item.Get("usage.list_cost")), Tokens: readUsage(item.Get("usage")),
+		Cost: readMoney(item.Get("usage.list_cost")),
 	}
 }
 

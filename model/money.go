@@ -113,11 +113,3 @@ func ParseCap(s string) (Cap, error) {
 func (c Cents) Money() json.RawMessage {
 	return fmt.Appendf(nil, `{"amount":"%d","currency":"USD"}`, int64(c))
 }
-
-// Budget is the cap as the wire writes it: a limit, or null for none.
-func (c Cap) Budget() json.RawMessage {
-	if !c.Set {
-		return json.RawMessage("null")
-	}
-	return fmt.Appendf(nil, `{"type":"limit","max_list_cost":%s}`, c.Cents.Money())
-}

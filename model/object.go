@@ -32,9 +32,8 @@ type Object struct {
 	NeverAsks bool
 	// OutputTokens is how many the session has written, or 0 where the object does not say.
 	OutputTokens int64
-	// Runner is set where our runner serves the session, and Scripted where
-	// its agent is a script and no model.
-	Runner      bool
+	// Abilities is what its source can do, and Scripted is set where its agent is a script and no model.
+	Abilities Abilities
 	Scripted    bool
 	Environment Environment
 	// Version differs whenever the object shows any sign of new activity.
@@ -87,7 +86,9 @@ func DecodeObject(raw []byte) (Object, error) {
 			return
 		case "blaise":
 			ours := field()
-			o.Runner, o.Scripted = ours.IsObject(), ours.Get("scripted").Bool()
+			if ours.IsObject() {
+				o.Abilities, o.Scripted = RunnerAbilities(), ours.Get("scripted").Bool()
+			}
 			o.Environment = readEnvironment(ours.Get("environment"))
 		default:
 			return

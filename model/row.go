@@ -122,8 +122,7 @@ func (r *Row) Key() SessionKey { return SessionKey{Source: r.Source, ID: r.ID} }
 type Health struct {
 	Name string
 	ID   SourceID
-	// Runner is set for our own runner, which needs no agent named for a new session.
-	Runner bool
+	Abilities Abilities
 	// Listed is set once the source has given its whole list of sessions.
 	Listed bool
 	// Problem says why the source is down, and Since when it last answered.

@@ -14,10 +14,10 @@ type Summary struct {
 	Title    string `json:"title,omitempty"`
 	Agent    string `json:"agent,omitempty"`
 	AgentID  string `json:"agent_id,omitempty"`
-	Runner   bool   `json:"runner,omitempty"`
-	Scripted bool   `json:"scripted,omitempty"`
-	// Imported is set for another agent's log, in which an open call may be running or waiting.
-	Imported bool `json:"imported,omitempty"`
+	// Abilities is what its source can do. [Summary.Can] narrows that to this session.
+	Abilities Abilities `json:"runner,omitzero"`
+	// Scripted labels an agent that is a script, and no model.
+	Scripted bool `json:"scripted,omitempty"`
 	// MayActUnasked is set where the runner could put its agent in no mode that asks.
 	MayActUnasked bool      `json:"may_act_unasked,omitempty"`
 	Created       time.Time `json:"created,omitzero"`
@@ -88,10 +88,13 @@ func (s *Session) Summary() Summary {
 	o := &s.object
 	sum := Summary{
 		ID: o.ID, Title: o.Title, Agent: cmp.Or(o.AgentName, o.AgentID), AgentID: o.AgentID,
-		Runner: o.Runner, Scripted: o.Scripted, Created: o.Created, AsyncTools: o.AsyncTools, Metadata: o.Metadata, Imported: s.imported,
+		Abilities: o.Abilities, Scripted: o.Scripted, Created: o.Created, AsyncTools: o.AsyncTools, Metadata: o.Metadata,
 		State: s.state(), Unread: s.unread, LastEvent: s.lastAt, Request: s.request,
 		Cost: s.latestCost(), Cap: s.latestCap(), Environment: o.Environment,
 		Events: s.events + s.held.inputs.len(), Abridged: s.abridged, OpenRuns: s.runs.open.len(),
+	}
+	if s.imported {
+		sum.Abilities = logAbilities
 	}
 	if s.title != "" && (o.Title == "" || !o.Updated.After(s.titleAt)) {
 		sum.Title = s.title
@@ -205,12 +208,9 @@ func (s *Summary) Attention() int {
 
 var attention = States()
 
-// Hosted reports whether the session is the hosted service's. Only there does a sub-agent have a log apart from the session's.
-func (s *Summary) Hosted() bool { return !s.Imported && !s.Runner && !s.Scripted }
-
 // HasThreadLogs reports whether some of the session's work is only in its sub-agents' own logs.
 // Our runner and other agents' logs put all of it among the session's events.
-func (s *Summary) HasThreadLogs() bool { return s.SubAgents > 0 && s.Hosted() }
+func (s *Summary) HasThreadLogs() bool { return s.SubAgents > 0 && s.Can(ServeThreadLogs) }
 
 // Awaited returns the open awaited call with this id.
 func (s *Summary) Awaited(id string) (Call, bool) { return findCall(s.Waiting, id) }

@@ -159,7 +159,7 @@ func doneWords(cmd model.Command, before *model.Row) string {
 		return "paused " + before.ID
 	case cmd.Action == model.ActionBudget && cmd.Cap.Set:
 		return "set the cap of " + before.ID + " to " + cmd.Cap.Cents.String()
-	case cmd.Action == model.ActionBudget && !before.Runner:
+	case cmd.Action == model.ActionBudget && !before.Can(model.AddCap):
 		return "removed the cap of " + before.ID + " for good: it can never be given another"
 	case cmd.Action == model.ActionBudget:
 		return "removed the cap of " + before.ID

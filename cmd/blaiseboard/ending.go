@@ -43,7 +43,7 @@ func whatGoes(chosen selection, id string, action model.Action) string {
 	}
 	defer board.Close()
 	sentences := []string{policy.Warning(cmd, row)}
-	if row.Runner {
+	if row.Can(model.RunEnvironment) {
 		sentences = append(sentences, policy.Consequences(action, board.Foretell(context.Background(), row.Key()))...)
 	}
 	return strings.Join(sentences, " ")

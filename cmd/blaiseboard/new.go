@@ -48,7 +48,7 @@ func createSession(chosen selection, cmd model.Command, asJSON bool) error {
 		return misuse("there are several sources (%s): name one with --source", sources.Names(board.sources))
 	}
 	byID := strings.HasPrefix(cmd.Agent, "agent_") && strings.HasPrefix(cmd.Environment, "env_")
-	if !board.sources[0].Runner && !byID {
+	if !feedSource(board.sources[0]).Stated().Can(model.ChooseAgent) && !byID {
 		agents, environments, err := board.Choices(ctx, "")
 		if err != nil && (cmd.Agent == "" || cmd.Environment == "") {
 			return misuse("the hosted service needs --agent and --environment, and cannot list them: %w", err)

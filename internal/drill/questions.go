@@ -19,7 +19,7 @@ func fourQuestions(lesson Lesson, sum *model.Summary, random *rand.Rand) Exercis
 	status, cost := statusQuestion(log, sum), costQuestion(log, sum, random)
 	questions := []Question{status, cost}
 	// Another agent's log does not say which calls waited, and a log with no calls would give two answers for free.
-	if calls := callChoices(log, sum); !sum.Imported && len(calls.options) > 0 {
+	if calls := callChoices(log, sum); sum.Can(model.RecordWaits) && len(calls.options) > 0 {
 		questions = []Question{status, calls.askedQuestion(log), cost, calls.awaitedQuestion(log, sum)}
 	}
 	// The choices are whole cents, and none of them is right for such a cost.

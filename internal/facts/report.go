@@ -69,7 +69,7 @@ type Report struct {
 func (l *Ledger) Report(s model.Summary) Report {
 	r := Report{
 		Session: s.ID, State: s.State, WaitingOn: []string{}, Events: s.Events,
-		Error: s.Error, Warnings: s.Warnings, Abridged: s.Abridged, Scripted: s.Scripted, Imported: s.Imported, Tokens: l.Tokens(),
+		Error: s.Error, Warnings: s.Warnings, Abridged: s.Abridged, Scripted: s.Scripted, Imported: !s.Can(model.RecordWaits), Tokens: l.Tokens(),
 		Plan: s.Plan, Context: s.Context, MayActUnasked: s.MayActUnasked,
 		Overstep: s.Overstep, Background: s.Background, Directory: s.Environment.Directory, UsageAtLeast: s.Cost.AtLeast,
 	}

@@ -220,7 +220,7 @@ func (l *Link) over() bool { return l.gone || l.known.State == model.Terminated 
 
 // lag is the bound for this session. Our runner answers every route from one store, so it has none.
 func (l *Link) lag() time.Duration {
-	if l.listing.runner {
+	if l.listing.noLag {
 		return 0
 	}
 	return l.timing.Lag

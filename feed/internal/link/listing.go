@@ -19,7 +19,7 @@ type listing struct {
 	created         time.Time
 	updated         time.Time
 	outputTokens    int64
-	mayWait, runner bool
+	mayWait, noLag bool
 	askedAt         time.Time
 	clockOffset     time.Duration
 
@@ -53,7 +53,7 @@ func (l *Link) listed(o *Object, asked, now time.Time) {
 	listing.timed = !o.Updated.IsZero() && !o.Updated.Equal(listing.updated)
 	ranOn := works(listing.status) && works(o.Status)
 	listing.seen, listing.first, listing.changed = true, first, listing.changed || !first && !ranOn
-	listing.version, listing.status, listing.runner = o.Version, o.Status, o.Runner
+	listing.version, listing.status, listing.noLag = o.Version, o.Status, o.NoLag
 	listing.created, listing.updated, listing.outputTokens = o.Created, o.Updated, o.OutputTokens
 	listing.eventsBefore, listing.eventsAtMove = listing.eventsAtMove, l.known.Events
 	if first && listing.cache.Version != 0 && listing.cache.Version == o.Version {

@@ -142,7 +142,10 @@ func (p *player) event(where, line string) {
 func (p *player) object(line string) model.Object {
 	words := strings.Fields(line)
 	o := model.Object{ID: "s", Status: model.SessionStatus(words[0]), Version: model.KeyOf(line), Updated: wiretest.Epoch.Add(p.duration(words[1]))}
-	o.NeverAsks, o.Runner = strings.Contains(line, "never-asks"), strings.Contains(line, "runner")
+	o.NeverAsks = strings.Contains(line, "never-asks")
+	if strings.Contains(line, "runner") {
+		o.Abilities = model.RunnerAbilities()
+	}
 	return o
 }
 

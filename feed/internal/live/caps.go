@@ -10,7 +10,7 @@ import (
 // capCaveat says where a cap on one of a runner's sessions may not hold. Nothing in ACP says whether an
 // agent will report its cost, so this goes by whether its latest sessions have.
 func (src *source) capCaveat(ctx context.Context, o model.Object, limit model.Cap) string {
-	if !limit.Set || !o.Runner || o.Scripted || o.Cost.Known {
+	if !limit.Set || o.Abilities.Can(model.PriceEveryTurn) || o.Scripted || o.Cost.Known {
 		return ""
 	}
 	reports := false

@@ -65,6 +65,9 @@ func (b *Board) Do(ctx context.Context, cmd model.Command) (model.Receipt, error
 
 func (s *session) carryOut(ctx context.Context, cmd model.Command, row *model.Row) (receipt model.Receipt, err error) {
 	receipt.Session = s.key()
+	if err := row.WhyNot(cmd.Action.Needs()); err != nil {
+		return receipt, err
+	}
 	if cmd.Action == model.ActionEnd || cmd.Action == model.ActionDelete {
 		receipt.Caveat, err = s.endOrErase(ctx, cmd, row)
 	} else {
@@ -75,7 +78,7 @@ func (s *session) carryOut(ctx context.Context, cmd model.Command, row *model.Ro
 
 // mayOutlastPause is false for a runner's turn, which the runner stops by force if it must. Work outside a turn may go on.
 func mayOutlastPause(row *model.Row) bool {
-	return !row.Runner || row.State == model.Running && row.Status == model.StatusIdle
+	return !row.Can(model.ForcePause) || row.State == model.Running && row.Status == model.StatusIdle
 }
 
 // pauseCaveat watches for a moment, and says so if the session goes on. An interrupt ends no workflow run.
@@ -104,7 +107,7 @@ func (s *session) do(ctx context.Context, cmd model.Command, row *model.Row) (ev
 		if cmd.Thread != "" {
 			return s.send(ctx, wire.InterruptThread(cmd.Thread))
 		}
-		if row.Runner {
+		if row.Can(model.ForcePause) {
 			return "", s.post(ctx, "/pause", struct{}{})
 		}
 		return s.send(ctx, wire.Interrupt())
@@ -126,6 +129,9 @@ func (s *session) post(ctx context.Context, route string, body any) error {
 
 func (b *Board) create(ctx context.Context, cmd model.Command) (model.Receipt, error) {
 	src, err := b.source(cmd.Session.Source)
+	if err == nil {
+		err = src.Stated().WhyNot(model.Create)
+	}
 	if err != nil {
 		return model.Receipt{}, err
 	}

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"net/http"
@@ -34,6 +35,8 @@ type Source struct {
 	Rate int
 	// Runner marks our own runner.
 	Runner bool
+	// Abilities, if set, is what the source can do, whatever its sessions' objects say.
+	Abilities model.Abilities
 	// Stopped, if set, marks a runner that does not run. Its last rows are shown, and nothing is sent to it.
 	Stopped *Stopped
 }
@@ -45,6 +48,14 @@ type Stopped struct {
 	// At is when it stopped, and Rows what it then had, as far as those are known. The archive may have more rows.
 	At   time.Time
 	Rows []model.Summary
+}
+
+// Stated is what the source can do, as far as that is known with no session to go by.
+func (s Source) Stated() model.Abilities {
+	if s.Runner {
+		return cmp.Or(s.Abilities, model.RunnerAbilities())
+	}
+	return s.Abilities
 }
 
 func (s Source) identity() model.SourceID {

@@ -42,8 +42,8 @@ func (s *session) endOrErase(ctx context.Context, cmd model.Command, row *model.
 		return "", none.refuse() // Before the interrupt, which it would take.
 	}
 	erases := cmd.Action == model.ActionDelete
-	if !erases || row.State != model.Terminated || row.Runner {
-		if err := s.end(ctx, row, cmd.Force && row.Runner); err != nil {
+	if !erases || row.State != model.Terminated || row.Can(model.RunEnvironment) {
+		if err := s.end(ctx, row, cmd.Force && row.Can(model.RunEnvironment)); err != nil {
 			return "", err
 		}
 	}
@@ -52,7 +52,7 @@ func (s *session) endOrErase(ctx context.Context, cmd model.Command, row *model.
 		return "", err
 	}
 	left := []string{environment.LeftBehind()}
-	if erases && row.Runner {
+	if erases && row.Can(model.RunEnvironment) {
 		if transcript := s.foretell(ctx).AgentKeeps; transcript != "" {
 			left = append(left, "the agent keeps "+transcript)
 		}

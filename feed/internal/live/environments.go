@@ -32,7 +32,7 @@ type environments struct {
 
 // selfHosted reports whether the session's environment is known to be.
 func (e *environments) selfHosted(o model.Object) bool {
-	if o.Runner || o.EnvironmentID == "" {
+	if o.Abilities.Can(model.RunEnvironment) || o.EnvironmentID == "" {
 		return false
 	}
 	e.mu.Lock()

@@ -31,7 +31,7 @@ func (src *source) health() model.Health {
 		blind = src.trouble.ofSessions
 	}
 	return model.Health{
-		ID: src.ID, Name: src.Name, Runner: src.Runner, Listed: src.listed, Problem: src.trouble.problem, Since: src.answeredAt,
+		ID: src.ID, Name: src.Name, Abilities: src.Stated(), Listed: src.listed, Problem: src.trouble.problem, Since: src.answeredAt,
 		Used: used, Rate: src.Rate, QuietAsOf: src.lister.QuietAsOf(), Blind: blind, Stopped: src.Stopped != nil,
 		ClockOffset: src.routes.ClockOffset(),
 	}

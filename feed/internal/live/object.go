@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ var errGone = errors.New("the source has no such session")
 // observe takes in a session object that was asked for at the given time, and adds the session if it is new.
 func (src *source) observe(o model.Object, raw []byte, asked time.Time) *session {
 	s := src.session(o.ID)
+	o.Abilities = cmp.Or(src.Abilities, o.Abilities)
 	seen := watched.Sighting{Object: o, Raw: raw, Asked: asked, SelfHosted: src.environments.selfHosted(o), ClockOffset: src.routes.ClockOffset()}
 	s.update(func(w *watched.Session, now time.Time) link.Actions { return w.Observe(seen, now) })
 	return s

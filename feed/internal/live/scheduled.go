@@ -76,7 +76,7 @@ func (b *Board) FailedRuns(ctx context.Context) ([]model.FailedRun, error) {
 	var runs []model.FailedRun
 	var errs []error
 	for _, src := range b.sources() {
-		if src.Runner {
+		if !src.Stated().Can(model.Schedule) {
 			continue
 		}
 		if err := src.readFailedRuns(ctx, schedule.Operator); err != nil && !hasNoRuns(err) {
@@ -94,7 +94,7 @@ func hasNoRuns(err error) bool {
 
 func (src *source) watchFailedRuns(ctx context.Context) {
 	wait := firstRunsAfter * src.config.Beat
-	for !src.Runner && sleep(ctx, wait, nil) {
+	for src.Stated().Can(model.Schedule) && sleep(ctx, wait, nil) {
 		// While the list fails, a failure here would say nothing about the route.
 		if health := src.health(); health.Problem != "" || health.Since.IsZero() {
 			continue

@@ -14,7 +14,7 @@ const historyPatience = 5
 // that lags shows the stop before the command, and whoever reads it next would take that for the command's result.
 func (b *Board) AwaitHistory(ctx context.Context, sent model.Receipt) error {
 	s := b.session(sent.Session)
-	if s == nil || sent.Event == "" || s.row().Runner || s.src.Conn.Lag() == 0 {
+	if s == nil || sent.Event == "" || s.row().Can(model.ReadWithoutLag) || s.src.Conn.Lag() == 0 {
 		return nil
 	}
 	lag := s.src.shared.Timing.Lag

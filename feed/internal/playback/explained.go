@@ -23,7 +23,7 @@ func explained(row *model.Row, ledger *facts.Ledger, listed map[string]model.Thr
 			continue
 		}
 		object, read := listed[thread.ID]
-		report := facts.ThreadReport{ID: thread.ID, State: thread.State, Calls: thread.Calls, Read: read || !row.Hosted()}
+		report := facts.ThreadReport{ID: thread.ID, State: thread.State, Calls: thread.Calls, Read: read || !row.Can(model.ServeThreadLogs)}
 		report.Agent.Value, report.Parent.Value, report.Run.Value = thread.Name, object.Parent, thread.Run
 		if object.Cost.Known {
 			report.CostCents = &object.Cost.Cents

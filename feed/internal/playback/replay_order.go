@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"blaiseboard/model"
 )
 
 // moment is one step of one session, on the replay's clock.
@@ -42,7 +44,9 @@ func (r *Replay) order() {
 		}
 	}
 	// Sessions from an agent's own directory are months apart, so the first moment would show only one.
-	isOwn := func(t *tape) bool { return len(t.steps) == 0 || !t.journal.Summary(0).Imported }
+	isOwn := func(t *tape) bool {
+		return len(t.steps) == 0 || t.journal.Summary(0).Abilities.Can(model.RecordEveryStop)
+	}
 	if len(r.sessions) > 1 && !slices.ContainsFunc(r.sessions, isOwn) {
 		r.opening = len(moments) - 1
 	}

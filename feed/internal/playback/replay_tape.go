@@ -75,7 +75,7 @@ func (t *tape) take(item *logfile.Item, sequence, spacing int) bool {
 		// A saved log's object describes its end, and only its names hold from the start.
 		o := item.Object
 		t.ending = &o
-		t.playback.track.Observe(model.Object{ID: o.ID, Title: o.Title, AgentID: o.AgentID, AgentName: o.AgentName, Runner: o.Runner, Scripted: o.Scripted})
+		t.playback.track.Observe(model.Object{ID: o.ID, Title: o.Title, AgentID: o.AgentID, AgentName: o.AgentName, Abilities: o.Abilities, Scripted: o.Scripted})
 		return false
 	default:
 		if kind == recording.Read {
@@ -146,7 +146,7 @@ func (t *tape) row(step int) *model.Row {
 func (t *tape) rowAsOf(step int, now time.Time) *model.Row {
 	row := t.row(step)
 	t.midTurn, t.abandoned = nil, row.Abandoned(now)
-	if row.Imported && row.State.Busy() {
+	if !row.Can(model.RecordEveryStop) && row.State.Busy() {
 		t.midTurn = new(row.Summary)
 	}
 	row.Summary = row.AsOf(now)

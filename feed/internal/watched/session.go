@@ -124,7 +124,7 @@ func (s *Session) Observe(seen Sighting, now time.Time) link.Actions {
 	s.objectAt, s.deleted = seen.Asked, false
 	return s.Step(link.Input{Kind: link.Listed, At: seen.Asked, Object: link.Object{
 		Version: o.Version, Status: o.Status, Created: o.Created, Updated: o.Updated,
-		OutputTokens: o.OutputTokens, MayWait: !o.NeverAsks || seen.SelfHosted, Runner: o.Runner, ClockOffset: seen.ClockOffset,
+		OutputTokens: o.OutputTokens, MayWait: !o.NeverAsks || seen.SelfHosted, NoLag: o.Abilities.Can(model.ReadWithoutLag), ClockOffset: seen.ClockOffset,
 	}}, now)
 }
 

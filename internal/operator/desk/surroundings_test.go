@@ -19,7 +19,7 @@ func TestADraftedRuleDoesNotRunAScriptThatWasRewritten(t *testing.T) {
 	dir := t.TempDir()
 	runs := func(id string) *model.Row {
 		row := asking(id, "sh check.sh")
-		row.Runner, row.Environment.Directory = true, dir
+		row.Abilities, row.Environment.Directory = model.RunnerAbilities(), dir
 		return row
 	}
 	testkit.Must(t, os.WriteFile(filepath.Join(dir, "check.sh"), []byte("true"), 0o600))

@@ -124,7 +124,7 @@ func calls(sum *model.Summary) string {
 	group("waited for a verdict", func(t model.ToolCount) int { return t.Asked })
 	group("blocked by policy", func(t model.ToolCount) int { return t.Blocked })
 	unstated := "custom or with no stated permission"
-	if sum.Imported {
+	if !sum.Can(model.RecordWaits) {
 		unstated = "made"
 	}
 	group(unstated, func(t model.ToolCount) int { return t.Other })
@@ -182,7 +182,7 @@ func Story(sum *model.Summary, call *facts.Call, author string) string {
 		story = "waited"
 	case call.Decision == facts.Unasked:
 		story = "ran unasked"
-	case sum.Imported:
+	case !sum.Can(model.RecordWaits):
 		story = "permission unknown"
 	default:
 		story = "no permission stated"
@@ -204,7 +204,7 @@ func waits(sum *model.Summary, number func(string) string) string {
 	if sum.State == model.NeedsAction && len(sum.Waiting) == 0 {
 		return "a call, which is being read"
 	}
-	if sum.Imported && sum.State == model.Running {
+	if !sum.Can(model.RecordWaits) && sum.State == model.Running {
 		return "not known: this kind of log does not record that a call waits"
 	}
 	var parts []string

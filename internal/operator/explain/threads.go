@@ -14,7 +14,7 @@ import (
 func WithThreads(sum model.Summary, ledger *facts.Ledger) *model.Summary {
 	read := map[string]bool{}
 	for _, thread := range ledger.SubAgents {
-		if thread.Read && sum.Hosted() {
+		if thread.Read && sum.Can(model.ServeThreadLogs) {
 			read[thread.ID] = true
 		}
 	}

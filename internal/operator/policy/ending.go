@@ -31,7 +31,7 @@ func MendFor(row *model.Row) Mend {
 
 // HoldsEnvironment reports whether an end would tear anything down, so that the runner should be asked what.
 func HoldsEnvironment(row *model.Row) bool {
-	return row.Runner && (len(row.Environment.Plugs) > 0 || row.State.Busy() || !row.Link.Current())
+	return row.Can(model.RunEnvironment) && (len(row.Environment.Plugs) > 0 || row.State.Busy() || !row.Link.Current())
 }
 
 // Consequences puts what a runner foretold of an end or a delete into sentences, the losses first.

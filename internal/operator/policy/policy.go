@@ -17,21 +17,20 @@ var (
 	ErrEnded     = errors.New("that session has ended for good")
 	ErrCallWaits = errors.New("that session waits for an answer, and takes no message until it has one")
 	ErrAtCap     = errors.New("that session is at its cap, and takes no message until the cap is raised")
-	ErrNoCap     = errors.New("that session has no cap, and a cap can only be set when a session is created")
 )
 
 // Check says why the platform would refuse an action on this session, or nil.
 // For an answer to a call, see [CheckAnswer] too.
 func Check(action model.Action, row *model.Row) error {
-	switch {
-	case action == model.ActionEnd, action == model.ActionDelete:
-		return nil
+	switch off := row.WhyNot(action.Needs()); {
+	case off != nil, action == model.ActionEnd, action == model.ActionDelete:
+		return off
 	case row.State == model.Terminated:
 		return ErrEnded
 	case action == model.ActionSend:
 		return checkMessage(row)
-	case action == model.ActionBudget && row.Cap.Known && !row.Cap.Set && !row.Runner:
-		return ErrNoCap
+	case action == model.ActionBudget && row.Cap.Known && !row.Cap.Set:
+		return row.WhyNot(model.AddCap)
 	}
 	return nil
 }
@@ -161,7 +160,7 @@ func Warning(cmd model.Command, row *model.Row) string {
 		return strings.Join(append(WorkLeftOpen(row), "It cannot be resumed. Its history stays."), " ")
 	case cmd.Action == model.ActionDelete:
 		return strings.Join(append(WorkLeftOpen(row), "That erases its history and destroys its output files, for good."), " ")
-	case cmd.Action == model.ActionBudget && !cmd.Cap.Set && !row.Runner:
+	case cmd.Action == model.ActionBudget && !cmd.Cap.Set && !row.Can(model.AddCap):
 		return "Removing the cap is for good: the session can never be given another."
 	}
 	return ""

@@ -15,7 +15,7 @@ func waiting() *model.Row {
 
 func TestWhatThePlatformWouldRefuse(t *testing.T) {
 	async, onRunner := waiting(), wiretest.Row("s", "cap none")
-	async.AsyncTools, onRunner.Runner = true, true
+	async.AsyncTools, onRunner.Abilities = true, model.RunnerAbilities()
 	for name, tt := range map[string]struct {
 		action model.Action
 		row    *model.Row
@@ -26,7 +26,7 @@ func TestWhatThePlatformWouldRefuse(t *testing.T) {
 		"a message at the cap":         {model.ActionSend, wiretest.Row("s", "idle budget_reached"), ErrAtCap},
 		"a pause after the end":        {model.ActionPause, wiretest.Row("s", "terminated"), ErrEnded},
 		"a delete after the end":       {model.ActionDelete, wiretest.Row("s", "terminated"), nil},
-		"a cap where there was none":   {model.ActionBudget, wiretest.Row("s", "cap none"), ErrNoCap},
+		"a cap where there was none":   {model.ActionBudget, wiretest.Row("s", "cap none"), model.Abilities{}.WhyNot(model.AddCap)},
 		"the same on our runner":       {model.ActionBudget, onRunner, nil},
 	} {
 		if got := Check(tt.action, tt.row); !errors.Is(got, tt.want) {

@@ -42,7 +42,7 @@ func Draft(row *model.Row, call model.Call, verdict model.Verdict, now time.Time
 	}
 	read := readInput(row, call)
 	r.Path = globOf(read)
-	if scripts := scriptsOf(r.Command); verdict == model.Allow && len(scripts) > 0 && !row.Scripted {
+	if scripts := scriptsOf(r.Command); verdict == model.Allow && len(scripts) > 0 && row.Can(model.Execute) {
 		if !worksOnItsHost(row) {
 			return r, cannotRead(scripts[0])
 		}

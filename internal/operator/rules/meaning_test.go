@@ -26,7 +26,7 @@ func on(tool, name string) model.Call { return call(tool, `{"file_path":`+safete
 
 func inShop() *model.Row {
 	in := *row
-	in.Runner, in.Environment.Directory = true, "/srv/shop"
+	in.Abilities, in.Environment.Directory = model.RunnerAbilities(), "/srv/shop"
 	return &in
 }
 

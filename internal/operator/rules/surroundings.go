@@ -37,7 +37,7 @@ var plugsInPlace = []string{"blaise:shell", "blaise:mise", "blaise:worktree"}
 // worksOnItsHost reports whether a session's files are those of its runner's machine.
 func worksOnItsHost(row *model.Row) bool {
 	moves := func(plug model.Plug) bool { return !slices.Contains(plugsInPlace, plug.Name) }
-	return row.Runner && path.IsAbs(row.Environment.Directory) && !slices.ContainsFunc(row.Environment.Plugs, moves)
+	return row.Can(model.RunEnvironment) && path.IsAbs(row.Environment.Directory) && !slices.ContainsFunc(row.Environment.Plugs, moves)
 }
 
 // scriptsOf lists the files that a command runs, apart from the system's own programs.

@@ -69,7 +69,7 @@ func (t *Tester) Try(row *model.Row, log model.Log, now time.Time) []Trial {
 	var trials []Trial
 	for _, made := range facts.Of(log).Calls {
 		// In another agent's log, any call may have asked.
-		if !made.Asked() && !row.Imported {
+		if !made.Asked() && row.Can(model.RecordWaits) {
 			continue
 		}
 		call, verdict := log.Event(made.Position).AsCall(), made.Decision.Verdict()

@@ -216,7 +216,10 @@ func (s *Session) describe() string {
 		cost = string(sum.Cost.Cents.Money())
 	}
 	if sum.Cap.Known {
-		budget = fmt.Sprintf(`"budget":%s,`, sum.Cap.Budget())
+		budget = `"budget":null,`
+	}
+	if sum.Cap.Known && sum.Cap.Set {
+		budget = fmt.Sprintf(`"budget":{"type":"limit","max_list_cost":%s},`, sum.Cap.Cents.Money())
 	}
 	title, _ := model.Nullable[string]{Value: s.title}.MarshalJSON()
 	return fmt.Sprintf(`{"id":%q,"type":"session","title":%s,%s"agent":{%s"id":"agent_1","name":"tester"},"status":%q,"archived_at":%s,%s"usage":{"list_cost":%s},"created_at":%q,"updated_at":%q}`,

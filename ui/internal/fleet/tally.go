@@ -50,7 +50,7 @@ func (t *Tally) count(r *model.Row, n int) {
 	add(&t.Asking, r.State == model.NeedsAction)
 	add(&t.Stale, r.Link.State == model.Stale)
 	add(&t.Scripted, r.Scripted)
-	add(&t.Runners, r.Runner)
+	add(&t.Runners, r.Can(model.RunEnvironment))
 	add(&t.CostUnknown, !r.Cost.Known)
 	add(&t.underACent, r.Cost.UnderACent)
 	add(&t.atLeast, r.Cost.Known && r.Cost.AtLeast)

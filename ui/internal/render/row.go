@@ -43,7 +43,7 @@ func Why(r *model.Row, now time.Time, tooLong time.Duration) []text.Span {
 	if r.MayActUnasked && r.State != model.Terminated && len(r.Waiting) == 0 {
 		qualify(text.Warning, "may act unasked")
 	}
-	if r.Runner && r.Cap.Set && !r.Cost.Known && !r.Scripted && r.State.Busy() {
+	if !r.Can(model.PriceEveryTurn) && r.Can(model.Execute) && r.Cap.Set && !r.Cost.Known && r.State.Busy() {
 		qualify(text.Warning, "no cost yet, so no cap")
 	}
 	running, waits := r.State == model.Running, len(r.Waiting) > 0

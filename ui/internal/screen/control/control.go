@@ -51,8 +51,8 @@ func CopyLink(env screen.Env, to screen.Go) screen.Action {
 	switch {
 	case to.Row == nil:
 		return nil
-	case console == nil || !to.Row.Hosted():
-		return screen.Fail{Err: errors.New("the Console shows only sessions of the hosted service")}
+	case console == nil || !to.Row.Can(model.LinkToConsole):
+		return screen.Fail{Err: model.ErrNoConsole}
 	}
 	return screen.Copy{What: "the Console's link", Text: console.ConsoleLink(to.Row.Key(), to.Event)}
 }

@@ -21,7 +21,7 @@ func TestNoEndCountsUntilWhatGoesIsOnTheScreen(t *testing.T) {
 	for _, route := range []screen.Route{control.End, bulk.End} {
 		s := screentest.New(t, screentest.Setup{Sources: screen.Sources{Remote: runner{}}})
 		row := s.Emit("s", "idle end_turn", `blaise.environment {"environment":{"state":"active","plugs":[{"name":"blaise:docker"}]}}`)
-		row.Runner = true
+		row.Abilities = model.RunnerAbilities()
 		s.HoldWork, s.Caveat = true, "uncommitted work is left in /w"
 		s.Open(route, screen.Go{Row: row, Marked: []*model.Row{row}, Done: func(model.Action) {}})
 		s.Wait(screentest.Pause)

@@ -45,10 +45,10 @@ func (f *form) choose(title, noun string, choices []model.Choice, take func(id s
 
 func (f *form) takeSource(name string) screen.Action {
 	f.cmd.Session.Source = name
-	isRunner := slices.ContainsFunc(f.env.Health(), func(h model.Health) bool { return h.Name == name && h.Runner })
+	choosesAgent := slices.ContainsFunc(f.env.Health(), func(h model.Health) bool { return h.Name == name && h.Abilities.Can(model.ChooseAgent) })
 	source := f.env.Sources().Remote
-	if source == nil && isRunner {
-		return f.askPrompt() // A runner has a default agent.
+	if source == nil && choosesAgent {
+		return f.askPrompt()
 	}
 	if source == nil {
 		return screen.Fail{Err: errors.New("this source lists no agents to make a session with")}

@@ -62,7 +62,7 @@ func (l *threadLogs) isCurrent(thread *digest.Thread) bool {
 
 // unreadThreads counts the sub-agents that may have made calls which no tab shows.
 func (s *session) unreadThreads() (unread int) {
-	if !s.Row.Hosted() || s.Thread != "" {
+	if !s.Row.Can(model.ServeThreadLogs) || s.Thread != "" {
 		return 0
 	}
 	for _, thread := range s.Digest.Threads.List {
@@ -87,7 +87,7 @@ func (s *session) keepThreadCurrent() screen.Action {
 	}
 	thread, logs := s.parent.Digest.Threads.Find(s.Thread), s.logs
 	switch {
-	case !s.Row.Hosted() || logs.source == nil:
+	case !s.Row.Can(model.ServeThreadLogs) || logs.source == nil:
 		if !s.scanIsDue() {
 			return nil
 		}
@@ -117,7 +117,7 @@ func (s *session) readAllThreads() screen.Action {
 		}
 	}
 	switch {
-	case len(threads) == 0 || !s.Row.Hosted():
+	case len(threads) == 0 || !s.Row.Can(model.ServeThreadLogs):
 		return screen.Say("There is no thread left to read")
 	case s.logs.source == nil:
 		return screen.Fail{Err: errors.New("this log does not hold its sub-agents' own logs")}
@@ -129,7 +129,7 @@ func (s *session) readAllThreads() screen.Action {
 // readThreads reads logs one after another, off the loop. Where the source has none to give, it picks them out of the session's.
 func (s *session) readThreads(threads []*digest.Thread, done screen.Action) screen.Action {
 	logs, key, sessionLog := s.logs, s.Key, s.Env.Log(s.Key)
-	fetches := s.Row.Hosted() && logs.source != nil
+	fetches := s.Row.Can(model.ServeThreadLogs) && logs.source != nil
 	logs.triedRow = s.Row
 	wanted := map[string]*threadLog{}
 	for _, thread := range threads {

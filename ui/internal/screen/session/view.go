@@ -7,6 +7,7 @@ import (
 
 	"blaiseboard/internal/setup/keys"
 	"blaiseboard/internal/text/humanize"
+	"blaiseboard/model"
 	"blaiseboard/ui/internal/render"
 	"blaiseboard/ui/internal/screen"
 	"blaiseboard/ui/internal/tab"
@@ -78,7 +79,7 @@ func (s *session) threadLine(line *text.Line) *text.Line {
 	switch {
 	case s.logs.reading[s.Thread] && s.logs.read[s.Thread] == nil:
 		return line.Add(text.Dim, " · reading its log…")
-	case s.Row.Hosted() && s.logs.source == nil:
+	case s.Row.Can(model.ServeThreadLogs) && s.logs.source == nil:
 		return line.Add(text.Warning, " · only what the session's log has of it")
 	}
 	return line.Add(text.Dim, " · "+s.Thread)
@@ -112,7 +113,7 @@ func (s *session) Hints() []screen.Hint {
 	if reader := s.reader(); reader != nil {
 		hints = append(hints, reader.SpareHints()...)
 	}
-	if s.Row.Hosted() {
+	if s.Row.Can(model.LinkToConsole) {
 		hints = append(hints, env.Hint(keys.CopyLink))
 	}
 	return hints

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"blaiseboard/internal/operator/explain"
+	"blaiseboard/model"
 	"blaiseboard/ui/internal/render"
 	"blaiseboard/ui/internal/tab"
 	"blaiseboard/ui/internal/text"
@@ -32,7 +33,7 @@ func (s *log) nextPanel() {
 	switch {
 	case s.panel == noPanel:
 		s.panel = answersPanel
-	case s.panel == answersPanel && s.row != nil && s.row.Runner:
+	case s.panel == answersPanel && s.row != nil && s.row.Can(model.RunEnvironment):
 		s.panel = environmentPanel
 	default:
 		s.panel = noPanel
@@ -56,7 +57,7 @@ func (s *log) panelLines(width, height int) []*text.Line {
 		lines = append(lines, render.Plan(s.row.Plan, width, max(1, height/6))...)
 		add("The four answers", explain.Answers(&s.row.Summary, s.numberOf))
 	}
-	if s.panel == environmentPanel || s.panel == answersPanel && s.row.Runner && height >= bothPanelsFrom {
+	if s.panel == environmentPanel || s.panel == answersPanel && s.row.Can(model.RunEnvironment) && height >= bothPanelsFrom {
 		add("Environment", s.environmentAnswers())
 	}
 	return lines[:max(0, min(len(lines), height-headLines-minEventLines))]

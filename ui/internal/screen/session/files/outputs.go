@@ -25,7 +25,7 @@ type outputs struct {
 // Fetch lists the output files of a session on the hosted service.
 func (f *files) Fetch() screen.Action {
 	source := f.Env.Sources().Remote
-	if source == nil || !f.Row.Hosted() || f.Thread != "" || !f.outputs.poll.Begin(f.Subject) {
+	if source == nil || !f.Row.Can(model.KeepOutputs) || f.Thread != "" || !f.outputs.poll.Begin(f.Subject) {
 		return nil
 	}
 	key := f.Key

@@ -4,7 +4,6 @@ package threads
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
 	"blaiseboard/internal/history/digest"
@@ -56,10 +55,10 @@ func (t *threads) Fetch() screen.Action {
 	if source == nil || len(t.Digest.Threads.List) == 0 || !t.poll.Begin(t.Subject) {
 		return nil
 	}
-	key, hosted := t.Key, t.Row.Hosted()
+	key, served := t.Key, t.Row.Can(model.ServeThreadLogs)
 	return screen.Work(func(ctx context.Context) func() screen.Action {
 		list, err := source.Threads(ctx, key)
-		if !hosted {
+		if !served {
 			err = nil
 		}
 		return func() screen.Action {
@@ -155,8 +154,8 @@ func Interrupt(s *tab.Subject, thread *digest.Thread) screen.Action {
 		return screen.Say("Choose a sub-agent in the Threads tab first")
 	case !s.Env.CanCommand():
 		return screen.Fail{Err: s.Env.Limits().NoCommands}
-	case !s.Row.Hosted():
-		return screen.Fail{Err: errors.New("a runner can only pause the whole session")}
+	case !s.Row.Can(model.PauseThread):
+		return screen.Fail{Err: s.Row.WhyNot(model.PauseThread)}
 	case !works(thread):
 		return screen.Say("Nothing to interrupt: that thread is not working")
 	}
@@ -197,7 +196,7 @@ func (t *threads) Hints() []screen.Hint {
 		return nil
 	case thread == nil:
 		return []screen.Hint{t.Env.HintPair(keys.Down, keys.Up, "choose")}
-	case works(thread) && t.Env.CanCommand() && t.Row.Hosted():
+	case works(thread) && t.Env.CanCommand() && t.Row.Can(model.PauseThread):
 		return []screen.Hint{t.Env.HintAs(keys.Open, "its log"), t.Env.Hint(keys.InterruptThread)}
 	}
 	return []screen.Hint{t.Env.HintAs(keys.Open, "its log")}

@@ -34,7 +34,7 @@ func layoutFor(width int) layout {
 // axis returns the times at the ends of every lane.
 func (t *threads) axis() (from, to time.Time) {
 	from, to = t.Digest.Usage.First, t.Digest.Usage.Last
-	if now := t.Row.AtSource(t.Env.Now()); t.Row.State.Busy() && !t.Row.Imported && now.After(to) {
+	if now := t.Row.AtSource(t.Env.Now()); t.Row.State.Busy() && t.Row.Can(model.RecordEveryStop) && now.After(to) {
 		to = now
 	}
 	return from, to

@@ -175,7 +175,7 @@ func (u *usage) timeSplit(width int) []*text.Line {
 		shares = shares[1:]
 		shares[2].name = "model and other" // This log does not mark requests to the model.
 	}
-	if u.Row.Imported {
+	if !u.Row.Can(model.RecordWaits) {
 		// Such a log does not record that a call waits.
 		shares = slices.DeleteFunc(shares, func(part share) bool { return part.activity == digest.OnPerson })
 		shares[len(shares)-2].name = "tools, or waiting for a person"
