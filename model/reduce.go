@@ -73,6 +73,8 @@ func (s *Session) reduce(e Event) {
 		s.lastMessage = lastMessage{}
 	case Unreadable:
 		s.unreadable++
+	case LogOrigin:
+		s.takeOrigin(e)
 	case Imported:
 		// Such a log holds only what was taken up, with a time or without.
 		s.imported, s.timeless = true, true

@@ -49,6 +49,8 @@ type Session struct {
 	setbacks setbackBook
 	news     *agentNews
 
+	// origin is nil unless another agent's log gave one. It is replaced and never changed.
+	origin *originEvent
 	// env is nil unless a runner has spoken of it. It is replaced and never changed.
 	env  *environmentEvent
 	cost Amount

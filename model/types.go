@@ -84,6 +84,8 @@ const (
 	Imported Type = "blaiseboard.imported"
 	// LogRecord is a record of such a log that says nothing of the session's state.
 	LogRecord Type = "blaiseboard.record"
+	// LogOrigin gives the [Origin] of such a session, whenever it changes.
+	LogOrigin Type = "blaiseboard.origin"
 	// CallBlocked says of an earlier call in such a log that a policy refused it.
 	CallBlocked Type = "blaiseboard.blocked"
 	// CallAllowed says that a policy let one run unasked.
@@ -131,7 +133,7 @@ func (t Type) IsPreview() bool { return t == PreviewStart || t == PreviewDelta }
 
 // IsBookkeeping reports whether a log reads better without this type.
 func (t Type) IsBookkeeping() bool {
-	return t == AgentThinking || t == ThreadRunning || t == ThreadIdle || t == LogRecord || t == CallAllowed || t == RunnerContext ||
+	return t == AgentThinking || t == ThreadRunning || t == ThreadIdle || t == LogRecord || t == LogOrigin || t == CallAllowed || t == RunnerContext ||
 		t.within("span.") && t != GoalGraded || t.within("workflow_run.phase_")
 }
 
