@@ -42,13 +42,16 @@ func Draft(row *model.Row, call model.Call, verdict model.Verdict, now time.Time
 	}
 	read := readInput(row, call)
 	r.Path = globOf(read)
-	if scripts := scriptsOf(r.Command); verdict == model.Allow && len(scripts) > 0 && row.Can(model.Execute) {
-		if !worksOnItsHost(row) {
+	scripts, modules := filesRunBy(r.Command)
+	if verdict == model.Allow && row.Can(model.Execute) {
+		switch names := slices.Concat(scripts, modules); {
+		case len(names) > 0 && worksOnItsHost(row):
+			r.Files, r.draftedIn = map[string]string{}, read.resolve(".")
+			for _, name := range names {
+				r.Files[name] = ""
+			}
+		case len(scripts) > 0:
 			return r, cannotRead(scripts[0])
-		}
-		r.Files, r.draftedIn = map[string]string{}, read.resolve(".")
-		for _, name := range scripts {
-			r.Files[name] = ""
 		}
 	}
 	for _, f := range read.files {

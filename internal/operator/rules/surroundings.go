@@ -40,22 +40,27 @@ func worksOnItsHost(row *model.Row) bool {
 	return row.Can(model.RunEnvironment) && path.IsAbs(row.Environment.Directory) && !slices.ContainsFunc(row.Environment.Plugs, moves)
 }
 
-// scriptsOf lists the files that a command runs, apart from the system's own programs.
-func scriptsOf(command string) []string {
+// filesRunBy lists the scripts that a command runs, apart from the system's own programs, and the files that its modules may be.
+func filesRunBy(command string) (scripts, modules []string) {
 	script, err := shellparse.Parse(command)
 	if err != nil {
-		return nil
+		return nil, nil
 	}
-	return slices.DeleteFunc(script.Facts("").Scripts, func(name string) bool {
+	named := script.Facts("")
+	return slices.DeleteFunc(named.Scripts, func(name string) bool {
 		return slices.Contains([]string{"/bin", "/sbin", "/usr/bin", "/usr/sbin"}, path.Dir(name))
-	})
+	}), named.Modules
+}
+
+func runsFiles(l commandLine) bool {
+	scripts, modules := filesRunBy(l.text)
+	return len(scripts)+len(modules) > 0
 }
 
 // holdsFor reports whether the files that a call runs are as the rule wants them.
 func (r *compiledRule) holdsFor(input *callInput, around Surroundings) bool {
 	if len(r.Files) == 0 {
-		runsFiles := slices.ContainsFunc(input.commands, func(line commandLine) bool { return len(scriptsOf(line.text)) > 0 })
-		return !runsFiles || around.Rewritten == nil || !around.Rewritten()
+		return !slices.ContainsFunc(input.commands, runsFiles) || around.Rewritten == nil || !around.Rewritten()
 	}
 	if around.Disk == nil {
 		return false
@@ -107,8 +112,12 @@ func (r Rule) Pinned(disk Disk) (Rule, error) {
 		return r, nil
 	}
 	names, found := slices.Sorted(maps.Keys(r.Files)), false
+	scripts, _ := filesRunBy(r.Command)
+	if disk == nil && len(scripts) > 0 {
+		return r, cannotRead(scripts[0])
+	}
 	if disk == nil {
-		return r, cannotRead(names[0])
+		names = nil // Most modules are installed ones, so the session's log must do, as for a written rule.
 	}
 	from := callInput{directory: r.draftedIn}
 	r.Files, r.draftedIn = map[string]string{}, ""
@@ -119,8 +128,8 @@ func (r Rule) Pinned(disk Disk) (Rule, error) {
 		}
 		r.Files[name], found = cmp.Or(digest, absent), found || digest != ""
 	}
-	if !found {
-		return r, cannotRead(names[0])
+	if !found && len(scripts) > 0 {
+		return r, cannotRead(scripts[0])
 	}
 	return r, nil
 }

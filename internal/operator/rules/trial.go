@@ -67,22 +67,35 @@ func (t *Tester) setsFor(row *model.Row) trialSets {
 func (t *Tester) Try(row *model.Row, log model.Log, now time.Time) []Trial {
 	sets := t.setsFor(row)
 	var trials []Trial
-	for _, made := range facts.Of(log).Calls {
+	earlier := past{log: log, calls: facts.Of(log).Calls, deniedAt: map[uint64]int{}}
+	for i, made := range earlier.calls {
 		// In another agent's log, any call may have asked.
 		if !made.Asked() && row.Can(model.RecordWaits) {
 			continue
 		}
 		call, verdict := log.Event(made.Position).AsCall(), made.Decision.Verdict()
 		t.noteMatches(sets.each, row, call, now)
-		r, decided := sets.worst.Decide(row, call, now)
+		call.DeniedBefore = earlier.repeatsDenied(call, made)
+		rewritten := func(line commandLine) bool { return earlier.wroteWhatRuns(line.text, i) }
+		r, decided := sets.worst.try(row, call, now, rewritten)
 		if sets.widest != nil && (!decided || r.Verdict == model.Allow && verdict != model.Deny) {
-			r, _ = sets.widest.Decide(row, call, now)
+			r, _ = sets.widest.try(row, call, now, rewritten)
 		}
 		trial := Trial{Session: row.ID, Call: call.ID, What: call.String()}
 		trial.Rule.Value, trial.Would.Value, trial.Person.Value = r.Name, r.Verdict, verdict
 		trials = append(trials, trial)
 	}
 	return trials
+}
+
+// try is [Set.Answer] as far as a log can tell. It cannot tell whether a draft's files were as the draft has them.
+func (s *Set) try(row *model.Row, call model.Call, now time.Time, rewritten func(commandLine) bool) (Rule, bool) {
+	if !s.canAnswer(call) {
+		return Rule{}, false
+	}
+	input := readInput(row, call)
+	around := Surroundings{Rewritten: func() bool { return slices.ContainsFunc(input.commands, rewritten) }}
+	return s.decide(row, call, input, now, func(r *compiledRule) bool { return len(r.Files) > 0 || r.holdsFor(input, around) })
 }
 
 // noteMatches tries each rule by itself, so that one which another rule hides still counts.
