@@ -35,6 +35,13 @@ func scanObject(data []byte, member func(key, value []byte)) error {
 	return &SyntaxError{Offset: s.pos, Found: data[s.pos]}
 }
 
+// eachMember hands over the members of the object at the start of some JSON, as far as they can be read.
+func eachMember(data []byte, member func(key, value []byte)) {
+	if s := (scanner{data: data}); s.peek() == '{' {
+		s.object(1, member)
+	}
+}
+
 // memberOf returns the first member of an object with this name, or nil.
 func memberOf(object []byte, name string) []byte {
 	s := scanner{data: object}

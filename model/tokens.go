@@ -1,6 +1,9 @@
 package model
 
 import (
+	"bytes"
+	"cmp"
+	"math"
 	"strconv"
 
 	"github.com/tidwall/gjson"
@@ -22,22 +25,70 @@ func (t *Tokens) Add(other Tokens) {
 	t.CacheWrite += other.CacheWrite
 }
 
+// Usage is what a session or a thread has used so far, or what one request used.
+type Usage struct {
+	Tokens Tokens
+	Cost   Amount
+}
+
 // Tokens returns the counts that a [ModelRequestEnd] event carries.
-func (e Event) Tokens() (t Tokens) {
-	// Counts that cannot be read stay zero.
-	_ = scanObject(e.member("model_usage"), func(field, count []byte) {
+func (e Event) Tokens() Tokens { return e.usageIn("model_usage").Tokens }
+
+// Usage returns the running totals that a [SessionUsage] event carries.
+func (e Event) Usage() Usage { return e.usageIn("usage") }
+
+func (e Event) usageIn(field string) Usage {
+	s := scanner{data: e.Raw}
+	if !s.seek(field) {
+		return Usage{}
+	}
+	return decodeUsage(e.Raw[s.pos:])
+}
+
+// decodeUsage reads the object at the start of some JSON. What cannot be read stays zero.
+func decodeUsage(raw []byte) (u Usage) {
+	var byLifetime int64
+	eachMember(raw, func(field, value []byte) {
 		switch string(field) {
 		case "input_tokens":
-			t.Input = integer(count)
+			u.Tokens.Input = integer(value)
 		case "output_tokens":
-			t.Output = integer(count)
+			u.Tokens.Output = integer(value)
 		case "cache_read_input_tokens":
-			t.CacheRead = integer(count)
+			u.Tokens.CacheRead = integer(value)
 		case "cache_creation_input_tokens":
-			t.CacheWrite = integer(count)
+			u.Tokens.CacheWrite = integer(value)
+		case "cache_creation":
+			eachMember(value, func(_, count []byte) { byLifetime += integer(count) })
+		case "list_cost":
+			u.Cost.Cents, u.Cost.Known = decodeMoney(value)
+		case "blaise_under_a_cent":
+			u.Cost.UnderACent = value[0] == 't'
+		case "blaise_at_least":
+			u.Cost.AtLeast = value[0] == 't'
 		}
 	})
-	return t
+	u.Tokens.CacheWrite = cmp.Or(u.Tokens.CacheWrite, byLifetime)
+	return u
+}
+
+// decodeMoney knows only dollars, whose amount is in cents.
+func decodeMoney(raw []byte) (cents Cents, known bool) {
+	var amount []byte
+	inDollars := true
+	eachMember(raw, func(field, value []byte) {
+		switch word := bytes.Trim(value, `"`); {
+		case string(field) == "amount":
+			amount = word
+		case string(field) == "currency" && isString(value):
+			inDollars = len(word) == 0 || bytes.EqualFold(word, []byte("USD"))
+		}
+	})
+	n, err := strconv.ParseFloat(string(amount), 64)
+	if !inDollars || err != nil || math.IsNaN(n) || n < 0 || n > 1e15 {
+		return 0, false
+	}
+	return Cents(math.Ceil(n)), true
 }
 
 func integer(value []byte) int64 {
@@ -74,9 +125,9 @@ func (c *TokenCount) AddRequest(t Tokens) {
 	c.reported.Add(t)
 }
 
-// AddUsage takes in a [SessionUsage] event.
-func (c *TokenCount) AddUsage(e Event) {
-	if total := readUsage(e.get("usage")); total != (Tokens{}) {
+// AddTotal takes in the session's own running total.
+func (c *TokenCount) AddTotal(total Tokens) {
+	if total != (Tokens{}) {
 		c.reported = total
 	}
 }

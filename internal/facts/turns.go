@@ -188,8 +188,9 @@ func (f *Fold) spendTokens(tokens model.Tokens, thread *Thread) {
 
 // takeTotals gives the newest turn what the total cost has grown by.
 func (f *Fold) takeTotals(e *model.Event) {
-	f.Spent.Tokens.AddUsage(*e)
-	before, total := f.Spent.Cost, e.Cost()
+	usage := e.Usage()
+	f.Spent.Tokens.AddTotal(usage.Tokens)
+	before, total := f.Spent.Cost, usage.Cost
 	if !total.Known {
 		return
 	}

@@ -93,7 +93,7 @@ func (d *Digest) addUsage(e model.Event, position int) {
 		use := e.ContextUse()
 		u.Context, u.ContextLimit = append(u.Context, point(use.Used)), use.Size
 	case model.SessionUsage:
-		if total := e.Cost(); total.Known {
+		if total := e.Usage().Cost; total.Known {
 			u.Cost = append(u.Cost, point(int64(total.Cents)))
 		}
 	default:
