@@ -14,7 +14,7 @@ const historyPatience = 5
 // that lags shows the stop before the command, and whoever reads it next would take that for the command's result.
 func (b *Board) AwaitHistory(ctx context.Context, sent model.Receipt) error {
 	s := b.session(sent.Session)
-	if s == nil || sent.Event == "" || s.row().Runner || s.src.Conn.Lag() == 0 {
+	if s == nil || sent.Event == "" || s.row().Can(model.ReadWithoutLag) || s.src.Conn.Lag() == 0 {
 		return nil
 	}
 	lag := s.src.shared.Timing.Lag
@@ -23,7 +23,7 @@ func (b *Board) AwaitHistory(ctx context.Context, sent model.Receipt) error {
 	isSent := func(e model.Event) bool { return e.ID == sent.Event }
 	for wait := lag / 24; ; wait = min(2*wait, lag/3) {
 		err := s.readNow(ctx)
-		if _, found := s.findLast(isSent); found || s.Deleted() {
+		if _, found := s.findLast(isSent); found || s.deleted() {
 			return nil
 		}
 		if err != nil && ctx.Err() == nil {

@@ -1,11 +1,15 @@
 package archive
 
 import (
+	"bytes"
 	"context"
 	"database/sql"
 	"errors"
+	"math"
 	"time"
 
+	"blaiseboard/internal/history/words"
+	"blaiseboard/internal/protocol/wire"
 	"blaiseboard/model"
 )
 
@@ -27,19 +31,15 @@ type Lookup struct {
 func (a *Archive) FindEvents(ctx context.Context, lookup Lookup) error {
 	return a.use(ctx, func(db *database) error {
 		// One transaction, so that the index and the blocks are of the same moment.
-		tx, err := db.reader.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
-		if err != nil {
-			return err
-		}
-		defer tx.Rollback() //nolint:errcheck // Nothing was written.
-		f := finder{Lookup: lookup, block: -1, statements: preparer{tx: tx, prepared: map[string]*sql.Stmt{}}, wanted: map[int64]*model.SessionKey{}}
-		return f.run(ctx)
+		return transact(ctx, db.reader, func(tx *transaction) error {
+			return (&finder{Lookup: lookup, transaction: tx, block: -1, wanted: map[int64]*model.SessionKey{}}).run()
+		})
 	})
 }
 
 type finder struct {
 	Lookup
-	statements preparer
+	*transaction
 	// wanted holds the key of each session that has been asked about, or nil where it is not wanted.
 	wanted map[int64]*model.SessionKey
 	// block is the one that the last row was in, and key and events are nil where its session is not wanted.
@@ -48,13 +48,13 @@ type finder struct {
 	events [][]byte
 }
 
-func (f *finder) run(ctx context.Context) error {
+func (f *finder) run() error {
 	newest := newSample(f.Prefixes)
-	readDownTo, over, err := f.readNewest(ctx, newest)
+	readDownTo, over, err := f.readNewest(newest)
 	if over {
 		return err
 	}
-	rows, err := f.statements.tx.QueryContext(ctx, `SELECT rowid FROM event_words WHERE event_words MATCH ? AND rowid >= ? AND rowid < ? ORDER BY rowid DESC`,
+	rows, err := f.tx.QueryContext(f.ctx, `SELECT rowid FROM event_words WHERE event_words MATCH ? AND rowid >= ? AND rowid < ? ORDER BY rowid DESC`,
 		matchAll(newest.telling()), firstBlockAt(f.Since)<<placeBits, readDownTo<<placeBits)
 	if err != nil {
 		return err
@@ -69,25 +69,25 @@ func (f *finder) run(ctx context.Context) error {
 		if f.TooOld(latestIn(block)) {
 			return nil
 		}
-		if err := f.enter(ctx, block); err != nil {
+		if err := f.enter(block); err != nil {
 			return err
 		}
 		if place < len(f.events) {
-			f.Each(*f.key, decode(f.events[place]))
+			f.Each(*f.key, wire.DecodeOrStandIn(f.events[place]))
 		}
 	}
 	return rows.Err()
 }
 
-func (f *finder) enter(ctx context.Context, id int64) error {
+func (f *finder) enter(id int64) error {
 	if id == f.block {
 		return nil
 	}
 	f.block, f.events = id, nil
 	var session int64
-	err := f.statements.query(ctx, `SELECT session FROM blocks WHERE id = ?`, []any{id}).Scan(&session)
+	err := f.query(`SELECT session FROM blocks WHERE id = ?`, id).Scan(&session)
 	if err == nil {
-		f.key, err = f.keyIfWanted(ctx, session)
+		f.key, err = f.keyIfWanted(session)
 	}
 	if errors.Is(err, sql.ErrNoRows) {
 		return errBroken
@@ -96,16 +96,16 @@ func (f *finder) enter(ctx context.Context, id int64) error {
 		return err
 	}
 	var b block
-	if err := f.statements.query(ctx, `SELECT keys, bodies FROM blocks WHERE id = ?`, []any{id}).Scan(&b.keys, &b.bodies); err != nil {
+	if err := f.query(`SELECT keys, bodies FROM blocks WHERE id = ?`, id).Scan(&b.keys, &b.bodies); err != nil {
 		return err
 	}
 	f.events, err = b.unpack()
 	return err
 }
 
-func (f *finder) keyIfWanted(ctx context.Context, id int64) (*model.SessionKey, error) {
+func (f *finder) keyIfWanted(id int64) (*model.SessionKey, error) {
 	if _, asked := f.wanted[id]; !asked {
-		session, err := scanSession(f.statements.query(ctx, `SELECT `+sessionColumns+` FROM sessions WHERE id = ?`, []any{id}).Scan)
+		session, err := scanSession(f.query(`SELECT `+sessionColumns+` FROM sessions WHERE id = ?`, id).Scan)
 		if err != nil {
 			return nil, err
 		}
@@ -120,14 +120,96 @@ func (f *finder) keyIfWanted(ctx context.Context, id int64) (*model.SessionKey, 
 // FindSessions gives the sessions whose own text has a word starting with each prefix. It
 // leaves out those whose last event is before the second of since, and gives the others in any order.
 func (a *Archive) FindSessions(ctx context.Context, prefixes []string, since time.Time, each func(Session)) error {
-	return a.use(ctx, func(db *database) error {
-		return db.eachRow(ctx, func(rows *sql.Rows) (bool, error) {
-			session, err := scanSession(rows.Scan)
-			if err == nil {
-				each(session)
+	sessions, err := a.sessionsWhere(ctx, `id IN (SELECT rowid FROM session_words WHERE session_words MATCH ?) AND +last_event >= ?`, matchAll(prefixes), since.Unix())
+	for _, session := range sessions {
+		each(session)
+	}
+	return err
+}
+
+// The index is slow for a common word, since it gathers every row of a prefix before it gives the
+// first. But a common word is soon found by reading. So a search first reads the newest events.
+const (
+	// It reads at least smallestSample, and goes on up to largestSample while one in worthReading matches.
+	smallestSample, largestSample, worthReading = 400, 12_000, 240
+	// A prefix that more than one event in tooCommon has is left out of the question to the index.
+	tooCommon = 7
+)
+
+// sample counts what the newest events hold.
+type sample struct {
+	prefixes [][]byte
+	// having counts, for each prefix, the events that have it.
+	having          []int
+	events, matches int
+}
+
+func newSample(prefixes []string) *sample {
+	s := &sample{having: make([]int, len(prefixes))}
+	for _, prefix := range prefixes {
+		s.prefixes = append(s.prefixes, []byte(prefix))
+	}
+	return s
+}
+
+func (s *sample) wantsMore() bool {
+	return s.events < smallestSample || s.events < largestSample && s.matches*worthReading >= s.events
+}
+
+// take reports whether the event has every prefix.
+func (s *sample) take(e model.Event) bool {
+	found, missing := make([]bool, len(s.prefixes)), len(s.prefixes)
+	for word := range words.In(words.Of(e)) {
+		for i, prefix := range s.prefixes {
+			if !found[i] && bytes.HasPrefix(word.Folded, prefix) {
+				found[i], missing = true, missing-1
+				s.having[i]++
 			}
-			return true, err
-		}, `SELECT `+sessionColumns+` FROM session_words JOIN sessions s ON s.id = session_words.rowid
-			WHERE session_words MATCH ? AND last_event >= ?`, matchAll(prefixes), since.Unix())
-	})
+		}
+		if missing == 0 {
+			s.matches++
+			return true
+		}
+	}
+	return false
+}
+
+// telling returns the rarest prefix, and any others that are not too common.
+func (s *sample) telling() (prefixes []string) {
+	rarest := 0
+	for i := range s.prefixes {
+		if s.having[i] < s.having[rarest] {
+			rarest = i
+		}
+	}
+	for i, prefix := range s.prefixes {
+		if i == rarest || s.having[i]*tooCommon <= s.events {
+			prefixes = append(prefixes, string(prefix))
+		}
+	}
+	return prefixes
+}
+
+// readNewest returns the id of the oldest block that it has read, and whether the search is over.
+func (f *finder) readNewest(s *sample) (oldest int64, over bool, err error) {
+	for oldest = math.MaxInt64 >> placeBits; s.wantsMore(); {
+		err := f.query(`SELECT id FROM blocks WHERE id < ? AND id >= ? ORDER BY id DESC LIMIT 1`, oldest, firstBlockAt(f.Since)).Scan(&oldest)
+		if errors.Is(err, sql.ErrNoRows) || err == nil && f.TooOld(latestIn(oldest)) {
+			return oldest, true, nil
+		}
+		if err == nil {
+			err = f.enter(oldest)
+		}
+		if err != nil {
+			return oldest, true, err
+		}
+		const leastWork = 20 // A block that is small, or not wanted, still took a query.
+		s.events += max(len(f.events), leastWork)
+		for place := len(f.events) - 1; place >= 0; place-- {
+			if e := wire.DecodeOrStandIn(f.events[place]); !f.TooOld(e.At) && s.take(e) {
+				f.Each(*f.key, e)
+			}
+		}
+	}
+	return oldest, false, nil
 }
