@@ -1,8 +1,10 @@
 package model
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"strconv"
 	"strings"
 )
 
@@ -59,4 +61,31 @@ func normalURL(url string) string {
 func digest(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:8])
+}
+
+// Author is who gave a verdict. The protocol does not say, so the zero value stands for one that was given elsewhere.
+type Author struct {
+	Kind AuthorKind
+	// Name is the rule's, or the user's where that is known.
+	Name string
+}
+
+// AuthorKind tells a person from a rule.
+type AuthorKind string
+
+// The kinds of author.
+const (
+	ByPerson AuthorKind = "person"
+	ByRule   AuthorKind = "rule"
+)
+
+// String is the words that follow "allowed by" or "denied by", or "" where the author is not known.
+func (a Author) String() string {
+	switch a.Kind {
+	case ByRule:
+		return "rule " + strconv.Quote(a.Name)
+	case ByPerson:
+		return cmp.Or(a.Name, "a person")
+	}
+	return ""
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -82,11 +83,8 @@ func withLogs(paths []string, log *decisions.Authors, use corpusWork) error {
 	for _, row := range sessions.Rows {
 		logs.Add(row, sessions.Log(row.Key()))
 	}
-	return use(&logs, func(session model.SessionKey, call string) string {
-		if author := log.GivenBy(session, call); author != "" {
-			return author
-		}
-		return sessions.GivenBy(session, call)
+	return use(&logs, func(session model.SessionKey, call string) model.Author {
+		return cmp.Or(log.GivenBy(session, call), sessions.GivenBy(session, call))
 	})
 }
 

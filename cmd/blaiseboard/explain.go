@@ -69,7 +69,7 @@ func explained(chosen selection, args []string) ([]feed.Explained, error) {
 	}
 	defer board.Close()
 	session := readThreads(board, row).Explain(row)
-	session.Authors = loggedAuthors(chosen.paths)
+	session.Authors = loggedAuthors(chosen.paths, row)
 	return []feed.Explained{session}, nil
 }
 
@@ -82,8 +82,11 @@ func readThreads(board *connection, row *model.Row) feed.ThreadLogs {
 	return logs
 }
 
-func loggedAuthors(paths config.Paths) *decisions.Authors {
+func loggedAuthors(paths config.Paths, about ...*model.Row) *decisions.Authors {
 	var authors decisions.Authors
+	for _, row := range about {
+		authors.Identify(row.Source, row.SourceID)
+	}
 	if err := authors.Follow(paths.Decisions); err != nil {
 		warn("the decision log cannot be read: " + err.Error())
 	}
@@ -159,6 +162,6 @@ func writeCalls(out io.Writer, s feed.Explained) {
 		calls = calls[earlier:]
 	}
 	for _, call := range calls {
-		say(out, "%12s%s: %s", "", callName(call), explain.Story(&s.Row.Summary, call.Call, s.Authors.GivenBy(s.Row.Key(), call.ID)))
+		say(out, "%12s%s: %s", "", callName(call), explain.Story(&s.Row.Summary, call.Call, s.Authors.GivenBy(s.Row.Key(), call.ID).String()))
 	}
 }

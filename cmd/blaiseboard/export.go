@@ -62,10 +62,10 @@ miss a secret, so read the result before you hand it on.`,
 			flags.session = ""
 			session := export.Session{Summary: row.Summary, Log: board.Log(row.Key())}
 			if flags.format == "markdown" {
-				logs, authors := readThreads(board, row), loggedAuthors(chosen.paths)
+				logs, authors := readThreads(board, row), loggedAuthors(chosen.paths, row)
 				session.Log = logs.Log
 				session.SubAgents -= len(logs.Read)
-				flags.givenBy = func(call string) string { return authors.GivenBy(row.Key(), call) }
+				flags.givenBy = func(call string) string { return authors.GivenBy(row.Key(), call).String() }
 			}
 			return exportSessions(chosen.paths, []export.Session{session}, flags)
 		},

@@ -23,7 +23,7 @@ func TestARecordingSaysWhoGaveEachVerdict(t *testing.T) {
 	testkit.Must(t, err)
 	replay, key := open(t, files()), model.SessionKey{Source: "example", ID: "s"}
 	for call, want := range map[string]string{"a": `rule "tests"`, "b": "a person", "c": ""} {
-		testkit.Equal(t, replay.GivenBy(key, call), want)
-		testkit.Equal(t, explained[0].Authors.GivenBy(key, call), want)
+		testkit.Equal(t, replay.GivenBy(key, call).String(), want)
+		testkit.Equal(t, explained[0].Authors.GivenBy(key, call).String(), want)
 	}
 }

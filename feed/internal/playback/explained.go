@@ -11,7 +11,7 @@ type Explained struct {
 	Ledger *facts.Ledger
 	// Authors, if set, names the rule or person that gave the verdict on a call, as [Replay.GivenBy] does.
 	Authors interface {
-		GivenBy(session model.SessionKey, call string) string
+		GivenBy(session model.SessionKey, call string) model.Author
 	}
 }
 

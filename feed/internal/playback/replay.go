@@ -127,8 +127,8 @@ func (r *Replay) Log(key model.SessionKey) model.Log {
 	return t.journal.Log(t.through(r.position) - 1)
 }
 
-// GivenBy names the rule or person that gave the verdict on a call, where a recording says: `rule "name"`, "a person" or "".
-func (r *Replay) GivenBy(session model.SessionKey, call string) string {
+// GivenBy names the rule or person that gave the verdict on a call, where a recording says.
+func (r *Replay) GivenBy(session model.SessionKey, call string) model.Author {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.authors.GivenBy(session, call)

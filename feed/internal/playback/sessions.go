@@ -61,7 +61,7 @@ func (s *Sessions) Log(key model.SessionKey) model.Log {
 }
 
 // GivenBy names who gave the verdict on a call, as [Replay.GivenBy] does.
-func (s *Sessions) GivenBy(session model.SessionKey, call string) string {
+func (s *Sessions) GivenBy(session model.SessionKey, call string) model.Author {
 	return s.authors.GivenBy(session, call)
 }
 

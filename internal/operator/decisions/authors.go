@@ -3,13 +3,11 @@ package decisions
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
-	"strconv"
 	"sync"
 
 	"blaiseboard/internal/sys/textfile"
@@ -34,7 +32,7 @@ type callKey struct{ session, call string }
 
 type verdict struct {
 	source model.SourceID
-	author string
+	author model.Author
 }
 
 // Identify says which source a name stands for. The verdicts of other sources are then not taken for its own.
@@ -52,9 +50,9 @@ func (a *Authors) Add(d Decision) {
 	if d.Outcome != Confirmed || d.Action != model.ActionAllow && d.Action != model.ActionDeny {
 		return
 	}
-	author := cmp.Or(d.Who, "a person")
+	author := model.Author{Kind: model.ByPerson, Name: d.Who}
 	if d.Rule != "" {
-		author = "rule " + strconv.Quote(d.Rule)
+		author = model.Author{Kind: model.ByRule, Name: d.Rule}
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -65,9 +63,8 @@ func (a *Authors) Add(d Decision) {
 	a.byCall[key] = append(a.byCall[key], verdict{d.SourceID, author})
 }
 
-// GivenBy returns the words that follow "allowed by" or "denied by": `rule "cart edits"`, a user's
-// name, or "a person". It is "" for a verdict that was given elsewhere. It does no I/O.
-func (a *Authors) GivenBy(session model.SessionKey, call string) string {
+// GivenBy returns who gave the verdict on a call. It does no I/O.
+func (a *Authors) GivenBy(session model.SessionKey, call string) model.Author {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for _, v := range a.byCall[callKey{session.ID, call}] {
@@ -75,7 +72,7 @@ func (a *Authors) GivenBy(session model.SessionKey, call string) string {
 			return v.author
 		}
 	}
-	return ""
+	return model.Author{}
 }
 
 // Follow takes in what the decision log has gained since the last call, from this board or any other.

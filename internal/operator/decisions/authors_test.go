@@ -23,7 +23,7 @@ func TestAuthorsFollowTheLogAndCountOnlyVerdictsThatWereTaken(t *testing.T) {
 	add := func(d decisions.Decision) string {
 		testkit.Must(t, decisions.Append(path, d))
 		testkit.Must(t, authors.Follow(path))
-		return authors.GivenBy(model.SessionKey{ID: "s"}, d.Call)
+		return authors.GivenBy(model.SessionKey{ID: "s"}, d.Call).String()
 	}
 	testkit.Must(t, authors.Follow(path))
 	testkit.Equal(t, add(decision(model.ActionAllow, "a", "tests", errors.New("500"))), "")
@@ -34,7 +34,7 @@ func TestAuthorsFollowTheLogAndCountOnlyVerdictsThatWereTaken(t *testing.T) {
 	testkit.Equal(t, add(decision(model.ActionResult, "b", "", nil)), `rule "tests"`)
 	testkit.Must(t, os.Remove(path))
 	testkit.Equal(t, add(decision(model.ActionAllow, "c", "", nil)), "operator")
-	testkit.Equal(t, authors.GivenBy(model.SessionKey{ID: "another"}, "c"), "")
+	testkit.Equal(t, authors.GivenBy(model.SessionKey{ID: "another"}, "c").String(), "")
 }
 
 func TestWriterLosesNothingWhileTheLogCannotBeWritten(t *testing.T) {

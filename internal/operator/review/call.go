@@ -2,8 +2,6 @@ package review
 
 import (
 	"cmp"
-	"strconv"
-	"strings"
 	"time"
 
 	"blaiseboard/internal/facts"
@@ -30,8 +28,8 @@ type Decider string
 
 // The deciders. The protocol does not say who sent a verdict, so one that was sent from elsewhere is Unknown.
 const (
-	Person  Decider = "person"
-	Rule    Decider = "rule"
+	Person          = Decider(model.ByPerson)
+	Rule            = Decider(model.ByRule)
 	Policy  Decider = "policy"
 	Unknown Decider = "unknown"
 )
@@ -55,13 +53,13 @@ type Call struct {
 	likeness uint64
 }
 
-// Authors names who gave a verdict, in the words that follow "allowed by", or gives "".
-type Authors func(session model.SessionKey, call string) string
+// Authors names who gave a verdict.
+type Authors func(session model.SessionKey, call string) model.Author
 
 // DecidedBy says who decided, in a few words.
 func (c *Call) DecidedBy() string {
 	if c.By == Rule {
-		return "rule " + strconv.Quote(c.Name)
+		return model.Author{Kind: model.ByRule, Name: c.Name}.String()
 	}
 	return cmp.Or(c.Name, string(c.By))
 }
@@ -98,20 +96,10 @@ func (c *Call) collect(fact *facts.Call, authors Authors) {
 	case fact.ByPerson:
 		c.By = Person
 	}
-	if c.Verdict != "" {
-		c.setAuthor(authors(c.Row.Key(), c.Event))
+	if c.Verdict == "" {
+		return
 	}
-}
-
-func (c *Call) setAuthor(author string) {
-	quoted, isRule := strings.CutPrefix(author, "rule ")
-	name, err := strconv.Unquote(quoted)
-	switch {
-	case isRule && err == nil:
-		c.By, c.Name = Rule, name
-	case author == "a person":
-		c.By = Person
-	case author != "":
-		c.By, c.Name = Person, author
+	if author := authors(c.Row.Key(), c.Event); author.Kind != "" {
+		c.By, c.Name = Decider(author.Kind), author.Name
 	}
 }

@@ -16,12 +16,12 @@ import (
 func run(t *testing.T, terms string, lines ...string) ([]review.Call, error) {
 	var logs search.Logs
 	logs.Add(wiretest.Row("s", lines...), wiretest.Log(lines...))
-	authors := map[string]string{"byRule": `rule "no \"rm\""`, "byName": "ops"}
+	authors := map[string]model.Author{"byRule": {Kind: model.ByRule, Name: `no "rm"`}, "byName": {Kind: model.ByPerson, Name: "ops"}}
 	query, err := review.Parse(terms, wiretest.Epoch)
 	if err != nil {
 		return nil, err
 	}
-	found, err := review.Run(t.Context(), &logs, query, func(_ model.SessionKey, call string) string { return authors[call] })
+	found, err := review.Run(t.Context(), &logs, query, func(_ model.SessionKey, call string) model.Author { return authors[call] })
 	slices.Reverse(found.Calls)
 	return found.Calls, err
 }

@@ -103,10 +103,10 @@ func (e Env) Foretelling(r *model.Row) func(context.Context) model.Ending {
 	return func(ctx context.Context) model.Ending { return remote.Foretell(ctx, key) }
 }
 
-// GivenBy names the rule or person that gave the verdict on a call, or "" where that is not known. A [Work] may call it.
-func (e Env) GivenBy(session model.SessionKey, call string) string {
+// GivenBy names the rule or person that gave the verdict on a call. A [Work] may call it.
+func (e Env) GivenBy(session model.SessionKey, call string) model.Author {
 	if e.facts.Sources.Authors == nil {
-		return ""
+		return model.Author{}
 	}
 	return e.facts.Sources.Authors.GivenBy(session, call)
 }

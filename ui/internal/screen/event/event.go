@@ -40,7 +40,7 @@ func authorOf(env screen.Env, to screen.Go) string {
 	if to.Row == nil || call == "" {
 		return ""
 	}
-	return env.GivenBy(to.Row.Key(), call)
+	return env.GivenBy(to.Row.Key(), call).String()
 }
 
 func (s *page) show(raw bool) {

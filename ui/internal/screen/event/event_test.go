@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"blaiseboard/internal/testkit/wiretest"
+	"blaiseboard/model"
 	"blaiseboard/ui/internal/screen"
 	"blaiseboard/ui/internal/screen/event"
 	"blaiseboard/ui/internal/screentest"
@@ -28,7 +29,7 @@ func TestACallAndItsVerdictNameWhoGaveIt(t *testing.T) {
 	for position, want := range []string{`given by rule "builds"`, `given by rule "builds"`, "!given by"} {
 		s := screentest.New(t, screentest.Setup{})
 		row := s.Emit("s", "call c1 bash ask make", "confirm c1 allow", "call c2 bash ask make")
-		s.Desk.Authors["c1"] = `rule "builds"`
+		s.Desk.Authors["c1"] = model.Author{Kind: model.ByRule, Name: "builds"}
 		s.Open(event.Open, screen.Go{Row: row, Log: s.Log(row.Key()), Position: position})
 		s.See(want)
 	}

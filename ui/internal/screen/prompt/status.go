@@ -64,7 +64,7 @@ func (p *prompt) answerStatus() text.Span {
 // settledStatus is for a call that no longer waits, and not through an answer from this prompt.
 func (p *prompt) settledStatus(outcome model.Call) text.Span {
 	words := explain.Outcome(outcome)
-	if by := p.env.GivenBy(p.row.Key(), p.call.ID); by != "" && !p.call.Custom {
+	if by := p.env.GivenBy(p.row.Key(), p.call.ID).String(); by != "" && !p.call.Custom {
 		words += " by " + by
 	}
 	switch {

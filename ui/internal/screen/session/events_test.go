@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"blaiseboard/model"
 	"blaiseboard/ui/internal/screen"
 	"blaiseboard/ui/internal/screen/session"
 	"blaiseboard/ui/internal/screentest"
@@ -41,7 +42,7 @@ func TestTheLogFollowsItsTailUntilTheCursorMoves(t *testing.T) {
 func TestAVerdictNamesItsAuthorEvenIfThatIsLearnedLater(t *testing.T) {
 	s := open(t, append(screentest.Asks("c1", "make"), "confirm c1 allow", "result c1 built")...)
 	s.See("→ allowed", "!allowed by")
-	s.Desk.Authors["c1"] = `rule "builds"`
+	s.Desk.Authors["c1"] = model.Author{Kind: model.ByRule, Name: "builds"}
 	s.See(`→ allowed by rule "builds"`)
 }
 

@@ -37,7 +37,7 @@ var twoTurns = []string{
 
 func TestEachTab(t *testing.T) {
 	s := openAt(t, screen.Go{}, twoTurns...)
-	s.Desk.Authors["b"] = `rule "tests"`
+	s.Desk.Authors["b"] = model.Author{Kind: model.ByRule, Name: "tests"}
 	s.Golden("conversation")
 	s.Press("3")
 	s.Golden("calls")

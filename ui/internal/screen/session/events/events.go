@@ -31,7 +31,7 @@ const Name = "Events"
 // New returns the tab.
 func New(subject *tab.Subject) tab.Tab {
 	s := &log{env: subject.Env, subject: subject, events: render.NewLogView()}
-	s.events.GivenBy = func(call string) string { return s.env.GivenBy(subject.Key, call) }
+	s.events.GivenBy = func(call string) string { return s.env.GivenBy(subject.Key, call).String() }
 	if subject.Thread != "" {
 		s.panel = noPanel
 	}
