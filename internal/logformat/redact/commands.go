@@ -38,7 +38,7 @@ func commandRules() []rule {
 		option("mysql mariadb", `mysql\w*|mariadb[\w-]*`, `-p`),
 		option("sshpass login mongo", `sshpass|(?:docker|podman|az|oc|registry) login|mongo\w*`, `-p ?`),
 		option("redis-cli", `redis-cli`, `-a |--pass `),
-		option("sqlcmd zip mosquitto_", `sqlcmd|zip|unzip|mosquitto_[ps]ub`, `-P ?`),
+		option("sqlcmd zip", `sqlcmd|zip|unzip`, `-P ?`),
 		option("7z rar", `7z[az]?|rar|unrar`, `-p`),
 		option("openssl", `openssl`, `-pass(?:in|out)? pass:`),
 		option("ldap", `ldap(?:search|add|modify|delete|passwd|whoami|compare|modrdn)`, `-w ?`),

@@ -37,7 +37,7 @@ func TestWhatOnlyResemblesThoseFormsIsLeftAlone(t *testing.T) {
 		"the password for the db is wrong", "use the password manager to log in", "the token Base64Encoder", "secret config/v2a3/db1.yml", "token getUserAccessTokenFromCache",
 		"if not token:\n    return\n", "secret:\n  name: db2-login\n", "secrets:\n  - db_password_2\n", `tokens = ["number1", "plus"]`, `a token or "key"`,
 		"set requirepass in the file", "echo $PASSWORD | docker login --password-stdin", "echo done | sudo tee f", "vault login failed", "vault login -method=oidc",
-		"htpasswd -n admin | tee f", "htpasswd -c f admin", "curl -b cookies.txt host", "/a?key=user1", "unzip -p a.zip", "pr, pw := io.Pipe()",
+		"htpasswd -n admin | tee f", "htpasswd -c f admin", "curl -b cookies.txt host", "/a?key=user1", "unzip -p a.zip", `loadCredential(r, "example.com")`, "pr, pw := io.Pipe()",
 		"2001:4860:abcd:ef01:a1b2:c3d4:1:2", "a.go:1234:case:x:y", "ann:x:1000:1000:Ann:/home/ann", "\x1b[32mok\x1b[0m shop/cart",
 	} {
 		if got := redact.New().Text(text); got != text {

@@ -14,6 +14,8 @@ type rule struct {
 	// If needs is set, those lines must hold one of its words too. Both are in lower case.
 	hints, needs []string
 	linesAfter   int
+	// signs, if set, narrows the hints: their line must hold one of these too.
+	signs []string
 	// likely, if set, takes the place of hints: the pattern runs on all of a text that passes it.
 	likely func(text string) bool
 	// The secret is the first group that matched, or the whole match where there are no groups.
@@ -95,6 +97,11 @@ func (r rule) loosely() rule {
 	return r
 }
 
+func (r rule) onLinesWith(signs ...string) rule {
+	r.signs = signs
+	return r
+}
+
 func (r rule) inEach(item *regexp.Regexp) rule {
 	r.each = item
 	return r
@@ -146,14 +153,18 @@ func builtInRules() []rule {
 		// A diff gives the old value, and then the new one.
 		named("value", pairName+pairValue+`[^\n]*\n`+nextLine+pairValue+value).loosely().overLines(2),
 		named("| >", anyName+`:[ \t]*[|>][+-]?\r?\n[+-]?[ \t]+(\S[^\r\n]*)`).overLines(1),
-		named(":", anyName+`s?["']?:((?:`+lineBelow+alone+`)+)`).inEach(listItem).but(isNoItem).overLines(longestList),
-		named("[", anyName+`s?`+afterName+assigns+`\[((?:\s*\\?["'][^\s"']*["'],?)+)`).inEach(listItem).but(isNoItem).overLines(longestList),
-		named("|| ?? ?: or", anyName+afterName+`(?:`+assigns+`[\w.$]+(?:[(\[]["']\w+["']\]?)?)?`+orElse+quoted),
-		shaped(Password, "auth credential .login(", `(?i:\bauth ?= ?|(?:basic|digest)_?auth|credential|\.login)\((?:"[^"\n]*"|'[^'\n]*'|[\w.]+), *`+quoted).but(isNoValue),
+		named("", anyName+`s?["']?:((?:`+lineBelow+alone+`)+)`).
+			onLinesWith(":\n", ":\r", ": \n", ": \r").inEach(listItem).but(isNoItem).overLines(longestList),
+		named("", anyName+`s?`+afterName+assigns+`\[((?:\s*\\?["'][^\s"']*["'],?)+)`).
+			onLinesWith("[\n", "[\r", "[ ", `["`, "['", `[\`).inEach(listItem).but(isNoItem).overLines(longestList),
+		named("", anyName+afterName+`(?:`+assigns+`[\w.$]+(?:[(\[]["']\w+["']\]?)?)?`+orElse+quoted).
+			onLinesWith("||", "??", "?:", ") or"),
+		shaped(Password, "auth networkcredential .login(", `(?i:\bauth ?= ?|(?:basic|digest)_?auth|NetworkCredential|\.login)\((?:"[^"\n]*"|'[^'\n]*'|[\w.]+), *`+quoted).but(isNoValue),
 
 		// In a sentence or a table, only a word of letters and digits is taken for one.
 		named("is was |", `(?i:`+secretName+`)(?:\*\*)?(?:(?: (?:for|of|to|on)(?: [\w.@'-]+){1,4}?)? (?:is|was)(?: now)?:?| +\|) +`+inProse).but(isNoCode),
-		named("", `(?i:`+secretName+`)(?: to)? +`+inProse).but(isNotRandom),
+		named("", `(?i:`+secretName+`)(?: to)? +`+inProse).but(isNotRandom).
+			onLinesWith("key ", "secret ", "token ", "password ", "passwd ", "passphrase "),
 
 		// Passwords in SQL, and in the files of particular programs.
 		shaped(Password, "requirepass masterauth rootpw bindpw", `(?m)^[ \t#+-]*`+directive+operand+`[ \t\r]*$`).but(isNoValue),
@@ -171,7 +182,7 @@ func (r rule) search(found []finding, text, lower string) []finding {
 	if r.likely != nil && r.likely(text) {
 		return r.appendFindings(found, text, 0)
 	}
-	for _, w := range windowsAround(lower, r.hints, r.linesAfter) {
+	for _, w := range windowsAround(lower, r.hints, r.signs, r.linesAfter) {
 		if len(r.needs) == 0 || holdsAny(lower[w.start:w.end], r.needs) {
 			found = r.appendFindings(found, text[w.start:w.end], w.start)
 		}

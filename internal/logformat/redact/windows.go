@@ -23,8 +23,9 @@ func holdsAny(lower string, words []string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(lower, word) })
 }
 
-// windowsAround gives each line that holds a hint, with some lines after it. Windows that touch are joined.
-func windowsAround(lower string, hints []string, linesAfter int) []window {
+// windowsAround gives each line that holds a hint, and one of the signs if there are any, with some lines after it.
+// Windows that touch are joined.
+func windowsAround(lower string, hints, signs []string, linesAfter int) []window {
 	if !holdsAny(lower, hints) {
 		return nil
 	}
@@ -32,7 +33,7 @@ func windowsAround(lower string, hints []string, linesAfter int) []window {
 	start, wanted := 0, 0
 	for line := range strings.Lines(lower) {
 		end := start + len(line)
-		if holdsAny(line, hints) {
+		if (signs == nil || holdsAny(line, signs)) && holdsAny(line, hints) {
 			wanted = 1 + linesAfter
 			if len(windows) == 0 || windows[len(windows)-1].end < start {
 				windows = append(windows, window{start: start})
