@@ -1,9 +1,9 @@
 package model
 
 import (
-"cmp"
-"errors"
-"strconv"
+	"cmp"
+	"errors"
+	"strconv"
 )
 
 // Ability is one thing that a source may be able to do.
@@ -67,13 +67,13 @@ var ErrNoConsole = errors.New("the Console shows only sessions of the hosted ser
 
 var (
 	hostedReasons = reasons{}.
-		with(errors.New("that session has no cap, and a cap can only be set when a session is created"), AddCap).
-		with(errors.New("only a runner does that"), ForcePause, ChooseAgent, RunEnvironment, KeepQueuedMessages, ReadWithoutLag)
+			with(errors.New("that session has no cap, and a cap can only be set when a session is created"), AddCap).
+			with(errors.New("only a runner does that"), ForcePause, ChooseAgent, RunEnvironment, KeepQueuedMessages, ReadWithoutLag)
 	runnerAbilities = Abilities{new(reasons{}.notHosted().
-		with(errors.New("a runner knows only the cost that its agent reports"), PriceEveryTurn))}
+			with(errors.New("a runner knows only the cost that its agent reports"), PriceEveryTurn))}
 	logAbilities = Abilities{new(hostedReasons.notHosted().
-		with(errors.New("that is another agent's log, which can only be read"), Answer, Send, Pause, End, Delete, ChangeCap, Create, PauseThread).
-		with(errors.New("that agent's log does not record it"), RecordWaits, RecordEveryStop))}
+			with(errors.New("that is another agent's log, which can only be read"), Answer, Send, Pause, End, Delete, ChangeCap, Create, PauseThread).
+			with(errors.New("that agent's log does not record it"), RecordWaits, RecordEveryStop))}
 	scriptedReasons = reasons{}.notHosted().with(errors.New("a scripted agent executes nothing"), Execute)
 )
 
@@ -108,7 +108,9 @@ func (a Abilities) Can(ability Ability) bool { return a.WhyNot(ability) == nil }
 func (a Abilities) Equal(other Abilities) bool { return a == other }
 
 // MarshalJSON stores only whether they are a runner's. Any other source states its own again when it joins a board.
-func (a Abilities) MarshalJSON() ([]byte, error) { return strconv.AppendBool(nil, a == runnerAbilities), nil }
+func (a Abilities) MarshalJSON() ([]byte, error) {
+	return strconv.AppendBool(nil, a == runnerAbilities), nil
+}
 
 // UnmarshalJSON reads that back.
 func (a *Abilities) UnmarshalJSON(data []byte) error {

@@ -61,7 +61,7 @@ func (plan attendance) attend(ctx context.Context, work foreground) error {
 		options.Archive = archiveFor(plan.paths, plan.config, plan.tell)
 	}
 	options.OnCommand = asDecisions(func(d decisions.Decision) {
-		attendant.Authors.Add(d)
+		attendant.Add(d)
 		if plan.journal != nil {
 			plan.journal.decided(d)
 		}

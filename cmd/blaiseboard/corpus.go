@@ -17,6 +17,7 @@ import (
 	"blaiseboard/internal/operator/review"
 	"blaiseboard/internal/operator/search"
 	"blaiseboard/internal/operator/search/archived"
+	"blaiseboard/internal/setup/config"
 	"blaiseboard/internal/setup/sources"
 	"blaiseboard/model"
 )
@@ -38,10 +39,10 @@ func (s *scope) addFlags(cmd *cobra.Command) {
 // corpusWork does a command's work. The corpus is closed when it returns.
 type corpusWork func(search.Corpus, review.Authors) error
 
-func (in scope) withCorpus(chosen selection, use corpusWork) error {
+func (s scope) withCorpus(chosen selection, use corpusWork) error {
 	authors := loggedAuthors(chosen.paths)
-	if len(in.paths) > 0 {
-		return withLogs(in.paths, authors, use)
+	if len(s.paths) > 0 {
+		return withLogs(s.paths, authors, use)
 	}
 	cfg, err := chosen.paths.Load()
 	if err != nil {
@@ -53,8 +54,8 @@ func (in scope) withCorpus(chosen selection, use corpusWork) error {
 	kept := archive.New(where)
 	defer kept.Close()
 	hasArchive := where.Path != "" && !where.RowsOnly
-	if in.sync > 0 || !hasArchive {
-		board, rows, err := syncSources(chosen, in.sync)
+	if s.sync > 0 || !hasArchive {
+		board, rows, err := syncSources(chosen, s.sync)
 		switch {
 		case errors.Is(err, sources.ErrNone) && hasArchive && kept.Exists():
 			warn("there is no source to ask, so this covers only what the archive already holds")
@@ -67,10 +68,29 @@ func (in scope) withCorpus(chosen selection, use corpusWork) error {
 			}
 		}
 	}
-	// The archive holds the other sources too.
-	name := chosen.OnlyName()
-	isChosen := func(key model.SessionKey) bool { return name == "" || strings.EqualFold(name, key.Source) }
-	return use(archived.Corpus{Archive: kept, Includes: isChosen}, authors.GivenBy)
+	includes, err := chosen.within(kept, cfg)
+	if err != nil {
+		return err
+	}
+	return use(archived.Corpus{Archive: kept, Includes: includes}, authors.GivenBy)
+}
+
+// within keeps to the source that --source or --url names, since the archive holds the others too.
+func (s selection) within(kept *archive.Archive, cfg config.Config) (func(model.SessionKey) bool, error) {
+	if s.URL == "" {
+		return func(key model.SessionKey) bool { return s.Name == "" || strings.EqualFold(s.Name, key.Source) }, nil
+	}
+	// Every runner at a URL has the same name, so only its identity tells it from the others.
+	runner, err := s.resolve(cfg)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := kept.Sessions(context.Background())
+	own := map[model.SessionKey]bool{}
+	for _, session := range stored {
+		own[session.Key] = runner[0].Owns(session.Key.Source, session.Source)
+	}
+	return func(key model.SessionKey) bool { return own[key] }, err
 }
 
 func withLogs(paths []string, log *decisions.Authors, use corpusWork) error {

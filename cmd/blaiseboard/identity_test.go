@@ -104,3 +104,18 @@ func TestARunnerThatTakesAnothersURLDoesNotGetItsRules(t *testing.T) {
 	testkit.Must(t, err)
 	testkit.Equal(t, status, http.StatusMisdirectedRequest)
 }
+
+func TestASearchByURLKeepsToThatRunner(t *testing.T) {
+	staging, production := twoApps(t)
+	runners := map[string]*rt.Instance{"stagingword": staging.Listen(), "productionword": production.Listen()}
+	for word, runner := range runners {
+		runner.New(0).Say("shared "+word, model.Finished)
+		staging.Run(0, "blaiseboard", "ls", "--url", runner.URL)
+	}
+	for word, runner := range runners {
+		found := staging.Run(0, "blaiseboard", "search", "shared", "--sync", "0", "--url", runner.URL)
+		for other := range runners {
+			testkit.Equal(t, strings.Contains(found, other), other == word)
+		}
+	}
+}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -36,11 +35,8 @@ If a source cannot be read, the report says so, and it exits 1. Secrets are mask
 			}
 			defer board.Close()
 			handover := decisions.Handover{Now: time.Now(), Since: since, Silence: board.config.Silence, Redact: maskingOf(cmd, board.config)}
-			// What belongs to no source belongs to all of them, and what an earlier release stored has only a name.
 			leavesOut := func(name string, id model.SourceID) bool {
-				only := board.sources[0]
-				isIts := id == only.ID || id.MayBe(only.ID) && (name == "" || strings.EqualFold(name, only.Name))
-				return chosen.Name != "" && !isIts
+				return chosen.Name != "" && !board.sources[0].Owns(name, id)
 			}
 			if handover.Decisions, err = decisions.Read(chosen.paths.Decisions, since, warn); err != nil {
 				return err

@@ -113,7 +113,7 @@ func (d *Desk) AddSource(source Source) {
 	})
 	d.sources.add(source)
 	d.Identify(source.Name, source.ID)
-	d.Duties.add(source)
+	d.addDuty(source)
 	d.reload()
 }
 
@@ -125,7 +125,7 @@ func (d *Desk) Run(ctx context.Context, board Board) (err error) {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())
 		}
-		err = errors.Join(err, d.Duties.leave())
+		err = errors.Join(err, d.leaveDuties())
 	}()
 	var telling sync.WaitGroup
 	for _, courier := range d.announcer.couriers {
@@ -139,7 +139,7 @@ func (d *Desk) Run(ctx context.Context, board Board) (err error) {
 		rows.apply(update, time.Now())
 		if time.Since(sought) > dutyEvery {
 			sought = time.Now()
-			d.Duties.update(update.Sources)
+			d.seekDuties(update.Sources)
 		}
 		d.complainOnce(marksFailure, d.Marks.shared.sync())
 		d.followDrafts()

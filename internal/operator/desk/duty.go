@@ -130,7 +130,7 @@ func newDuties(kept store, options Options, problems *Problems) *Duties {
 	}
 }
 
-func (d *Duties) add(source Source) {
+func (d *Duties) addDuty(source Source) {
 	if d.store == nil {
 		return
 	}
@@ -151,8 +151,8 @@ func (d *Duties) stand(source string, now standing) (changed bool) {
 	return changed
 }
 
-// update takes up the sources that are free, and gives up those that another desk should have.
-func (d *Duties) update(health []model.Health) {
+// seekDuties takes up the sources that are free, and gives up those that another desk should have.
+func (d *Duties) seekDuties(health []model.Health) {
 	d.seeking.Lock()
 	defer d.seeking.Unlock()
 	if d.aside {
@@ -172,7 +172,7 @@ func (d *Duties) update(health []model.Health) {
 	}
 }
 
-func (d *Duties) leave() error {
+func (d *Duties) leaveDuties() error {
 	d.seeking.Lock()
 	defer d.seeking.Unlock()
 	var errs []error
@@ -191,7 +191,7 @@ func (d *Duties) StepAside() (resume func()) {
 		d.aside = aside
 	}
 	setAside(true)
-	_ = d.leave() // The others then take over a little later, as from any process that is stuck.
+	_ = d.leaveDuties() // The others then take over a little later, as from any process that is stuck.
 	return func() { setAside(false) }
 }
 

@@ -132,7 +132,7 @@ func TestAVerdictHasItsAuthorOnlyAtItsOwnSource(t *testing.T) {
 	t.Parallel()
 	r := start(t, desk.Options{Sources: []desk.Source{staging, production}})
 	cmd := model.Command{Action: model.ActionAllow, Call: "c"}
-	r.Authors.Add(decisions.Of(cmd, on(staging, asking("s", "ls")), nil, "ops", time.Now()))
+	r.Add(decisions.Of(cmd, on(staging, asking("s", "ls")), nil, "ops", time.Now()))
 	testkit.Equal(t, fmt.Sprint(r.GivenBy(model.SessionKey{Source: "app", ID: "s"}, "c")), "ops")
 	testkit.Equal(t, fmt.Sprint(r.GivenBy(model.SessionKey{Source: "app-2", ID: "s"}, "c")), "")
 }

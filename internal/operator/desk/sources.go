@@ -56,8 +56,8 @@ type roster struct {
 func (r *roster) add(source Source) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	others := slices.DeleteFunc(slices.Clone(r.list), func(s Source) bool { return s.Name == source.Name })
-	r.list = append(others, source)
+	r.list = slices.DeleteFunc(slices.Clone(r.list), func(s Source) bool { return s.Name == source.Name })
+	r.list = append(r.list, source)
 }
 
 func (r *roster) all() []Source {

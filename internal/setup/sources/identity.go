@@ -33,6 +33,12 @@ func (s Source) Account() string {
 	return s.Key
 }
 
+// Owns reports whether something that was stored with a name and an identity is this source's. What an earlier
+// release stored has only a name, and what has neither belongs to every source.
+func (s Source) Owns(name string, id model.SourceID) bool {
+	return id == s.ID || id.MayBe(s.ID) && (name == "" || strings.EqualFold(name, s.Name))
+}
+
 // withStore makes a source the runner of one store. Any other that takes its address then refuses our requests,
 // so no verdict goes to it by a rule that was made for this one.
 func (s Source) withStore(store string) Source {

@@ -102,12 +102,3 @@ func (c Choice) Follow(ctx context.Context, known []Source, isDown func(name str
 		}
 	}
 }
-
-// OnlyName is the name of the one source that is chosen, or "" where all are. It asks no source.
-func (c Choice) OnlyName() string {
-	if c.URL == "" {
-		return c.Name
-	}
-	local, _ := discovery.Find() // Resolving the sources warns of a failure.
-	return runnerAt(c.URL, local).Name
-}
