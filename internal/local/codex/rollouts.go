@@ -1,0 +1,165 @@
+package codex
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"blaiseboard/internal/local/agent"
+)
+
+// runnerName is how our runner names itself to codex-acp, and so the originator of its sessions.
+const runnerName = "blaise-agent"
+
+// header is what a rollout's first line says.
+type header struct {
+	// id is empty where the line was not understood.
+	path, id           string
+	isSubAgent, isExec bool
+	underRunner        bool
+	directory, version string
+}
+
+// rollouts finds the logs, which lie in sessions/YEAR/MONTH/DAY.
+type rollouts struct {
+	dir string
+
+	mu sync.Mutex
+	// headers is by a file's path, and firstFiles by a session's id.
+	headers    map[string]header
+	firstFiles map[string]string
+}
+
+func newRollouts(dir string) *rollouts {
+	return &rollouts{dir: dir, headers: map[string]header{}, firstFiles: map[string]string{}}
+}
+
+// walk visits the rollouts below a folder, oldest first.
+func walk(dir string, visit func(path string, entry fs.DirEntry)) error {
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, entry := range entries {
+		switch name := entry.Name(); {
+		case entry.IsDir():
+			err = cmp.Or(walk(filepath.Join(dir, name), visit), err)
+		case entry.Type().IsRegular() && strings.HasPrefix(name, "rollout-") && strings.HasSuffix(name, ".jsonl"):
+			visit(dir+string(filepath.Separator)+name, entry)
+		}
+	}
+	return err
+}
+
+// since looks at every file's time, since a session that is resumed goes on in its old folder.
+func (r *rollouts) since(since time.Time) ([]agent.LogFile, error) {
+	var logs []agent.LogFile
+	places := map[string]int{}
+	err := walk(r.dir, func(path string, entry fs.DirEntry) {
+		info, err := entry.Info()
+		if err != nil || info.ModTime().Before(since) {
+			return
+		}
+		head := r.headerOf(path)
+		if head.id == "" || head.isSubAgent || head.underRunner {
+			return
+		}
+		// After a revert a session has several files, and is read from the first.
+		if _, listed := places[head.id]; !listed {
+			places[head.id] = len(logs)
+			logs = append(logs, agent.LogFile{Session: head.id, Path: cmp.Or(r.find(head.id).path, path)})
+		}
+		if log := &logs[places[head.id]]; info.ModTime().After(log.Written) {
+			log.Written = info.ModTime()
+		}
+	})
+	return logs, err
+}
+
+// find returns the header of a session's first file. Its path is empty until the first prompt.
+func (r *rollouts) find(id string) header {
+	r.mu.Lock()
+	first := r.firstFiles[id]
+	r.mu.Unlock()
+	if _, err := os.Stat(first); err == nil {
+		return r.headerOf(first)
+	}
+	first = ""
+	for _, dir := range r.foldersOf(id) {
+		_ = walk(dir, func(path string, entry fs.DirEntry) { // A folder that cannot be read has no log for us.
+			if first == "" && strings.Contains(entry.Name(), id) {
+				first = path
+			}
+		})
+	}
+	if first == "" {
+		return header{}
+	}
+	r.mu.Lock()
+	r.firstFiles[id] = first
+	r.mu.Unlock()
+	return r.headerOf(first)
+}
+
+// foldersOf returns where a session's first file may be. A UUID of version 7 starts
+// with its time, and the folder is named for that day in the zone that Codex ran in.
+func (r *rollouts) foldersOf(id string) (folders []string) {
+	if len(id) != 36 || id[14] != '7' {
+		return []string{r.dir}
+	}
+	milliseconds, err := strconv.ParseInt(id[:8]+id[9:13], 16, 64)
+	if err != nil {
+		return []string{r.dir}
+	}
+	for day := -1; day <= 1; day++ {
+		folders = append(folders, filepath.Join(r.dir, time.UnixMilli(milliseconds).UTC().AddDate(0, 0, day).Format("2006/01/02")))
+	}
+	return folders
+}
+
+func (r *rollouts) headerOf(path string) header {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	head, known := r.headers[path]
+	if !known {
+		if head, known = readHeader(path); known {
+			r.headers[path] = head
+		}
+	}
+	return head
+}
+
+// maxHeader bounds the first line, which holds the model's instructions.
+const maxHeader = 4 << 20
+
+// readHeader reports whether the line was whole. Until then the header is empty, as if there were no file yet.
+func readHeader(path string) (head header, whole bool) {
+	file, err := os.Open(path)
+	if err != nil {
+		return header{path: path}, false
+	}
+	defer file.Close()
+	line, err := bufio.NewReader(io.LimitReader(file, maxHeader)).ReadString('\n')
+	if err != nil && len(line) < maxHeader {
+		return head, false
+	}
+	meta := gjson.Get(line, "payload")
+	return header{
+		path: path, id: strings.Clone(meta.Get("id").Str),
+		isSubAgent:  meta.Get("source.subagent").Exists(),
+		isExec:      meta.Get("source").Str == "exec",
+		underRunner: meta.Get("originator").Str == runnerName,
+		directory:   strings.Clone(meta.Get("cwd").Str),
+		version:     strings.Clone(meta.Get("cli_version").Str),
+	}, true
+}
