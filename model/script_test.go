@@ -12,7 +12,7 @@ import (
 )
 
 func TestScripts(t *testing.T) {
-	for _, file := range []string{"states.txt", "protocol.txt", "background.txt", "imported.txt", "repeats.txt"} {
+	for _, file := range []string{"states.txt", "protocol.txt", "background.txt", "imported.txt", "repeats.txt", "edges.txt"} {
 		for _, script := range strings.Split(testkit.Read(t, filepath.Join("testdata", file)), "\n== ")[1:] {
 			lines := strings.Split(strings.TrimSpace(script), "\n")
 			t.Run(lines[0], func(t *testing.T) { runScript(t, lines[1:]) })

@@ -73,7 +73,7 @@ var plainInputs = map[string]link.Input{
 	"focus": {Kind: link.Focus, On: true}, "blur": {Kind: link.Focus}, "room": {Kind: link.Room, On: true},
 	"demand": {Kind: link.Demanded}, "command": {Kind: link.Commanded}, "unlisted": {Kind: link.Unlisted},
 	"list-down": {Kind: link.ListDown, Problem: "down"}, "sleep": {Kind: link.Slept, Problem: "slept"},
-	"self-hosted": {Kind: link.SelfHosted},
+	"self-hosted": {Kind: link.SelfHosted}, "fetched": {Kind: link.Fetched}, "gone": {Kind: link.Gone},
 }
 
 func (p *player) play(line string) {
@@ -100,6 +100,8 @@ func (p *player) play(line string) {
 		p.doRead(rest)
 	case "open":
 		p.doOpen(rest)
+	case "fetch":
+		p.fetching = false
 	case "close":
 		p.closing = false
 		p.take(p.session.StreamEnded(nil, false, p.now, 0))
@@ -176,9 +178,11 @@ func (p *player) doOpen(how string) {
 	}
 	p.open = schedule.None
 	p.take(actions)
-	if how == "fails" {
+	switch how {
+	case "hangs":
+	case "fails":
 		p.take(p.session.StreamEnded(errors.New("refused"), false, p.now, 0))
-	} else {
+	default:
 		p.take(p.session.StreamOpened(p.now))
 	}
 }
