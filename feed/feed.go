@@ -16,6 +16,7 @@ import (
 	"blaiseboard/feed/internal/playback"
 	"blaiseboard/internal/history/archive"
 	"blaiseboard/internal/history/digest"
+	"blaiseboard/internal/logformat/logfile"
 	"blaiseboard/model"
 )
 
@@ -33,8 +34,8 @@ type (
 
 	// Files names logs to read, in any form that people have.
 	Files = playback.Files
-	// Progress says how far the reading of files has come.
-	Progress = playback.Progress
+	// Progress says how far the reading of files has come. The last report counts the files that were skipped.
+	Progress = logfile.Progress
 	// Sessions is every session of some files, as its log leaves it.
 	Sessions = playback.Sessions
 	// Explained is a session as its log leaves it.

@@ -235,7 +235,7 @@ func (c *Client) send(ctx context.Context, req Request, key string, style keySty
 		return nil, c.connectError(err)
 	}
 	c.readClock(resp, sent)
-	resp.Body = watch.over(resp.Body)
+	watch.body, resp.Body = resp.Body, watch
 	return resp, nil
 }
 

@@ -49,38 +49,28 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Text }
 
-// KindOf returns the kind of a failure. Any that is not an [Error] is an outage.
-func KindOf(err error) Kind {
-	var e *Error
-	switch {
-	case err == nil:
-		return 0
-	case errors.As(err, &e):
-		return e.Kind
+// sorted takes any failure that is not an [Error] for an outage, and gives the zero value for none.
+func sorted(err error) Error {
+	if e, is := errors.AsType[*Error](err); is {
+		return *e
 	}
-	return Outage
+	if err == nil {
+		return Error{}
+	}
+	return Error{Kind: Outage, mayPass: true}
 }
+
+// KindOf returns the kind of a failure. Any that is not an [Error] is an outage.
+func KindOf(err error) Kind { return sorted(err).Kind }
 
 // MayPass reports whether a request that failed may work if it is made again soon.
-func MayPass(err error) bool {
-	var e *Error
-	return err != nil && (!errors.As(err, &e) || e.mayPass)
-}
+func MayPass(err error) bool { return sorted(err).mayPass }
 
 // CodeOf returns the platform's own word for a failure's cause, or "".
-func CodeOf(err error) string {
-	var e *Error
-	if errors.As(err, &e) {
-		return e.Code
-	}
-	return ""
-}
+func CodeOf(err error) string { return sorted(err).Code }
 
 // Stalled reports whether the source went silent, and did not close or refuse.
-func Stalled(err error) bool {
-	var e *Error
-	return errors.As(err, &e) && e.Stalled
-}
+func Stalled(err error) bool { return sorted(err).Stalled }
 
 // NotSent is the failure of a request that never had its turn.
 func NotSent(kind Kind, why string) error { return failure(kind, "%s", why) }

@@ -28,10 +28,6 @@ func watchForStall(ctx context.Context, first, limit time.Duration) (context.Con
 
 var errStalled = errors.New("it stopped answering")
 
-func (w *stallWatch) over(body io.ReadCloser) io.ReadCloser {
-	w.body = body
-	return w
-}
 
 func (w *stallWatch) stop() {
 	w.timer.Stop()

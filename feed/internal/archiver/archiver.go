@@ -6,14 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"blaiseboard/feed/internal/watched"
 	"blaiseboard/internal/history/archive"
+	"blaiseboard/internal/history/eventlog"
 	"blaiseboard/internal/history/words"
 	"blaiseboard/model"
 )
@@ -24,9 +23,12 @@ const (
 	sessionsPerBeat, longestGathering = 250, 20
 	pruneEvery                        = 30 * time.Second
 	sessionsPerSave                   = 256
-	// closingSave is how long a board that is watched spends on the archive as it closes. What is left is read again next time.
-	closingSave = 400 * time.Millisecond
+	// closingSave is how long a board that is watched spends on the archive as it closes. Of what is left, it saves
+	// up to closingRows rows without their events. The next run reads those sessions again.
+	closingSave, closingRows = 400 * time.Millisecond, 1000
 )
+
+var errClosing = errors.New("the board is closing")
 
 // View is the archiver's place in a board's changes.
 type View interface {
@@ -98,10 +100,10 @@ func (a *Archiver) Run(ctx context.Context, view View, beat time.Duration) {
 	if !errors.Is(context.Cause(ctx), context.Canceled) {
 		return
 	}
-	closing, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	defer cancel()
+	closing, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer cancel(nil)
 	if view.Watching() {
-		time.AfterFunc(closingSave, cancel)
+		time.AfterFunc(closingSave, func() { cancel(errClosing) })
 	}
 	_ = a.Flush(closing, view) // It has reported any failure.
 }
@@ -129,10 +131,11 @@ func (a *Archiver) round(ctx context.Context, view View, flush bool) (changed in
 		}
 	}
 	changed = len(a.unsaved)
-	for batch := range slices.Chunk(slices.Collect(maps.Keys(a.unsaved)), sessionsPerSave) {
-		if err = a.save(ctx, batch); err != nil {
-			break
-		}
+	for len(a.unsaved) > 0 && err == nil {
+		err = a.save(ctx, sessionsPerSave, false)
+	}
+	if err != nil && errors.Is(context.Cause(ctx), errClosing) {
+		_ = a.save(context.WithoutCancel(ctx), closingRows, true) // The round has failed already.
 	}
 	// What was deleted is erased even where time has run out.
 	if len(a.deleted) > 0 {
@@ -149,48 +152,62 @@ func (a *Archiver) round(ctx context.Context, view View, flush bool) (changed in
 	if err == nil && pruneDue {
 		a.prunedAt, err = time.Now(), a.archive.Prune(ctx)
 	}
-	if ctx.Err() == nil && (err != nil || changed > 0) {
+	if ctx.Err() == nil && (err != nil || changed > 0 || pruneDue) {
 		a.report(err)
 	}
 	return changed, err
 }
 
-func (a *Archiver) save(ctx context.Context, batch []watched.Handle) error {
+// save takes up to so many of the unsaved sessions.
+func (a *Archiver) save(ctx context.Context, limit int, hurried bool) error {
 	var updates []*archive.Update
-	var afterwards []func()
-	for _, session := range batch {
-		snapshot := session.Snapshot()
-		if snapshot == nil || snapshot.Log == nil && a.config.RowsOnly {
-			continue
+	var drafts []draft
+	for session := range a.unsaved {
+		if len(drafts) == limit {
+			break
 		}
-		u := a.updateOf(session, snapshot)
-		updates = append(updates, u)
-		afterwards = append(afterwards, func() {
-			whole := u.Coverage == archive.Whole
-			// The events of a session that the limits keep out can be let go too, if they are few enough to be read again.
-			shelved := u.Log != nil && (whole || u.Coverage == archive.Removed && u.Log.Len() <= archive.LongestRevived)
-			session.Saved(snapshot, whole && !a.config.RowsOnly, shelved && !a.config.RowsOnly)
-		})
+		d := a.draft(session, hurried)
+		drafts = append(drafts, d)
+		if d.update != nil {
+			updates = append(updates, d.update)
+		}
 	}
 	if err := a.archive.Save(ctx, updates); err != nil {
 		return err
 	}
-	for _, tell := range afterwards {
-		tell()
-	}
-	for _, session := range batch {
-		delete(a.unsaved, session)
+	for _, d := range drafts {
+		delete(a.unsaved, d.session)
+		if u := d.update; u != nil && !a.config.RowsOnly {
+			whole := u.Coverage == archive.Whole
+			// The events of a session that the limits keep out can be let go too, if they are few enough to be read again.
+			shelved := u.Log != nil && (whole || u.Coverage == archive.Removed && u.Log.Len() <= archive.LongestRevived)
+			d.session.Saved(d.checkpoint, whole, shelved)
+		}
 	}
 	return nil
 }
 
-func (a *Archiver) updateOf(session watched.Handle, s *watched.Snapshot) *archive.Update {
+// draft is a session's update, which is nil where there is nothing to save, and the moment at which that was made.
+type draft struct {
+	session    watched.Handle
+	update     *archive.Update
+	checkpoint eventlog.Checkpoint
+}
+
+func (a *Archiver) draft(session watched.Handle, hurried bool) draft {
+	s, inArchive := session.Snapshot()
+	if s == nil || s.Log == nil && a.config.RowsOnly {
+		return draft{session: session}
+	}
+	if (s.Reading || hurried) && !a.config.RowsOnly {
+		if inArchive {
+			return draft{session: session} // What is there is worth more than a bare row.
+		}
+		s.Log = nil
+	}
 	u := &archive.Update{Heading: words.OfSession(s.Row.Title, s.Row.Agent, s.Row.Metadata), SubAgents: s.Row.HasThreadLogs(), Log: s.Log}
 	u.Source, u.Key = session.Identity()
 	u.LastEvent = s.LastEvent
-	if s.Reading && !a.config.RowsOnly {
-		u.Log = nil
-	}
 	u.Summary, _ = json.Marshal(s.Row) // A summary that cannot be written only costs a read at the next start.
-	return u
+	return draft{session: session, update: u, checkpoint: s.Checkpoint}
 }

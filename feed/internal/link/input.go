@@ -85,7 +85,7 @@ type Object struct {
 	OutputTokens     int64
 	// MayWait is unset where the session's tools and environment show that no call of it can wait.
 	MayWait bool
-	NoLag bool
+	NoLag   bool
 	// ClockOffset is how far the clock of Created and Updated is ahead of ours.
 	ClockOffset time.Duration
 }

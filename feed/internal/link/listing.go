@@ -13,15 +13,15 @@ const (
 
 // listing is what the list last said of the session.
 type listing struct {
-	seen            bool
-	version         uint64
-	status          model.SessionStatus
-	created         time.Time
-	updated         time.Time
-	outputTokens    int64
+	seen           bool
+	version        uint64
+	status         model.SessionStatus
+	created        time.Time
+	updated        time.Time
+	outputTokens   int64
 	mayWait, noLag bool
-	askedAt         time.Time
-	clockOffset     time.Duration
+	askedAt        time.Time
+	clockOffset    time.Duration
 
 	// timed is set where the last move changed updated_at, which then says how far the events must reach.
 	timed bool

@@ -1,16 +1,20 @@
 package live
 
 import (
+	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"blaiseboard/feed/internal/archiver"
+	"blaiseboard/feed/internal/watched"
 	"blaiseboard/internal/history/archive"
 	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/hostmock"
@@ -170,9 +174,16 @@ func restartWithoutEvents(t *testing.T, where archive.Config) {
 	for _, s := range sessions {
 		first.is(s.ID, s.Summary().State)
 	}
-	testkit.Must(t, first.close())
 	kept := archive.New(where)
 	defer kept.Close()
+	testkit.Eventually(t, "every quiet row is saved as verified", func() bool {
+		stored, _ := kept.Sessions(t.Context())
+		verified := slices.DeleteFunc(stored, func(s archive.Session) bool {
+			return !strings.HasPrefix(s.Key.ID, "quiet") || s.Coverage == archive.Partial || len(s.Summary) == 0 || bytes.Contains(s.Summary, []byte(`"version":"0"`))
+		})
+		return len(verified) == len(sessions)-1
+	})
+	testkit.Must(t, first.close())
 	testkit.Must(t, kept.Prune(t.Context()))
 	stats, err := kept.Stats(t.Context())
 	testkit.Must(t, err)
@@ -259,4 +270,38 @@ func readOnce(t *testing.T, url string, tweaks ...func(*Options)) []*model.Row {
 	rows, err := board.ReadAll(t.Context())
 	testkit.Must(t, errors.Join(err, board.Close()))
 	return rows
+}
+
+// slowLog is a session whose events take longer to save than a closing board waits.
+type slowLog struct{ watched.Handle }
+
+func (s slowLog) Snapshot() (*watched.Snapshot, bool) {
+	time.Sleep(500 * time.Millisecond)
+	return s.Handle.Snapshot()
+}
+
+type slowView struct{ *View }
+
+func (v slowView) Changes() (changed []watched.Handle) {
+	for _, session := range v.View.Changes() {
+		changed = append(changed, slowLog{session})
+	}
+	return changed
+}
+
+func TestABoardThatQuitsBeforeItsEventsAreSavedKeepsTheRow(t *testing.T) {
+	t.Parallel()
+	host := hostmock.Start(t)
+	host.Add("s", "", "running", "idle end_turn")
+	where := archive.Config{Path: filepath.Join(t.TempDir(), "archive.db"), MaxAge: 100 * 365 * 24 * time.Hour}
+	board := watch(t, host.URL)
+	board.is("s", model.Finished)
+	closed, cancel := context.WithCancel(t.Context())
+	cancel()
+	archiver.New(where, nil).Run(closed, slowView{board.Board.View()}, time.Hour)
+
+	host.Stop()
+	next := watch(t, host.URL, keptIn(where))
+	next.poll()
+	testkit.Equal(t, next.rows["s"].State, model.Finished)
 }

@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"errors"
 	"net/url"
 	"sync"
 	"time"
@@ -39,9 +40,6 @@ func (e *environments) selfHosted(o model.Object) bool {
 	defer e.mu.Unlock()
 	selfHosted, known := e.isSelfHosted[o.EnvironmentID]
 	if !known && !e.unknown[o.EnvironmentID] {
-		if e.unknown == nil {
-			e.unknown = map[string]bool{}
-		}
 		e.unknown[o.EnvironmentID] = true
 		signal(e.wanted)
 	}
@@ -64,7 +62,8 @@ func (e *environments) learn(listed map[string]bool) {
 	for id, selfHosted := range e.isSelfHosted {
 		listed[id] = listed[id] || selfHosted
 	}
-	e.isSelfHosted, e.unknown = listed, nil
+	e.isSelfHosted = listed
+	clear(e.unknown)
 }
 
 func (src *source) watchEnvironments(ctx context.Context) {
@@ -96,18 +95,12 @@ func (src *source) askAfterWorkers(ctx context.Context, class schedule.Class, se
 func (src *source) listEnvironments(ctx context.Context, class schedule.Class) {
 	listed := map[string]bool{}
 	query := url.Values{"limit": {client.PageSize}, "include_archived": {"true"}}
-	pager := src.routes.Pages(client.Request{Turn: src.gate.newTurn(class), Path: "/v1/environments", Query: query})
-	for !pager.Done() {
-		err := pager.Next(ctx, func(raw []byte, _ int, _ bool) error {
-			listed[gjson.GetBytes(raw, "id").Str] = gjson.GetBytes(raw, "config.type").Str == "self_hosted"
-			return nil
-		})
-		if client.MayPass(err) && !pager.Done() {
-			return // The next round tries again.
-		}
-		if err != nil {
-			break
-		}
+	err := src.readList(ctx, class, "/v1/environments", query, func(raw []byte) error {
+		listed[gjson.GetBytes(raw, "id").Str] = gjson.GetBytes(raw, "config.type").Str == "self_hosted"
+		return nil
+	})
+	if client.MayPass(err) && !errors.Is(err, client.ErrCursorLoop) {
+		return // The next round tries again.
 	}
 	src.environments.learn(listed)
 }

@@ -3,10 +3,12 @@ package live
 import (
 	"fmt"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"testing"
 	"time"
 
+	"blaiseboard/internal/history/archive"
 	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/hostmock"
 	"blaiseboard/model"
@@ -31,11 +33,11 @@ type awaited struct {
 }
 
 func newLargeFleet(b *testing.B, size int) *largeFleet {
-	kept := rowsKept(b)
+	where := archive.Config{Path: filepath.Join(b.TempDir(), "archive.db"), RowsOnly: true}
 	f := &largeFleet{host: hostmock.Start(b), due: map[*hostmock.Session]awaited{}, worst: map[string]time.Duration{}}
 	f.options = func(o *Options) {
 		o.pace, o.Sources[0].Rate = pace{}, 600
-		kept(o)
+		o.Archive = where
 	}
 	f.host.StreamLife = 10 * time.Minute
 	for i := range size {
@@ -113,6 +115,12 @@ func (f *largeFleet) readEverything(b *testing.B) {
 	for _, s := range f.all {
 		unlimited.until(s.ID, func(r *model.Row) bool { return r.Link.Current() && !r.Unread })
 	}
+	kept := archive.New(unlimited.options.Archive)
+	defer kept.Close()
+	testkit.Eventually(b, "every row is saved", func() bool {
+		stored, _ := kept.Sessions(b.Context())
+		return len(stored) == len(f.all)
+	})
 	f.board = unlimited
 }
 

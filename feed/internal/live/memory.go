@@ -7,6 +7,7 @@ import (
 	"blaiseboard/feed/internal/link"
 	"blaiseboard/feed/internal/watched"
 	"blaiseboard/internal/history/archive"
+	"blaiseboard/internal/history/eventlog"
 	"blaiseboard/model"
 )
 
@@ -62,20 +63,16 @@ func (s *session) TakeDeletion() bool {
 	return !s.erased.Swap(deleted) && deleted
 }
 
-func (s *session) Snapshot() *watched.Snapshot {
-	snapshot := look(s, (*watched.Session).Snapshot)
-	if snapshot != nil && snapshot.Reading && s.archived.Load() {
-		return nil // What the archive has will do until the read ends.
-	}
-	return snapshot
+func (s *session) Snapshot() (*watched.Snapshot, bool) {
+	return look(s, (*watched.Session).Snapshot), s.archived.Load()
 }
 
-func (s *session) Saved(snapshot *watched.Snapshot, hasLog, shelved bool) {
+func (s *session) Saved(upTo eventlog.Checkpoint, hasLog, shelved bool) {
 	s.archived.Store(hasLog)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if shelved {
-		s.watched.Track().Shelved(snapshot.Checkpoint)
+		s.watched.Track().Shelved(upTo)
 	}
 }
 

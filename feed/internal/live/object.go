@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"blaiseboard/feed/internal/link"
+	"blaiseboard/feed/internal/schedule"
 	"blaiseboard/feed/internal/watched"
 	"blaiseboard/internal/client"
 	"blaiseboard/model"
@@ -65,4 +66,102 @@ func (s *session) askAfter(ctx context.Context, t *turn) {
 		s.step(link.Input{Kind: link.ListDown, Problem: err.Error()})
 	}
 	s.step(link.Input{Kind: link.Fetched})
+}
+
+// inquire marks a session that was dropped as deleted, if the source says so, and so has it erased. A list that leaves it out is no proof.
+func (s *session) inquire(ctx context.Context, t *turn) {
+	if errors.Is(s.fetchObject(ctx, t), errGone) {
+		s.update((*watched.Session).MarkDeleted)
+	}
+}
+
+// A session that is followed alone has its object fetched every followEvery beats, in place of the list.
+const followEvery = 5
+
+// Read finds one session by id, in whichever source has it, and reads its history.
+// Where the history does not account for the session object, it reads again for a few seconds.
+func (b *Board) Read(ctx context.Context, id string) (*model.Row, error) {
+	s, err := b.find(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.readUntilSettled(ctx); err != nil {
+		return nil, fmt.Errorf("%s: session %s: %w", s.src.Name, id, err)
+	}
+	if watched.NeedsWorker(s.row()) {
+		s.src.askAfterWorkers(ctx, schedule.Operator, []*session{s})
+	}
+	return s.row(), nil
+}
+
+// Refresh reads a session's history again, to see what a command did.
+func (b *Board) Refresh(ctx context.Context, key model.SessionKey) (*model.Row, error) {
+	s := b.session(key)
+	if s == nil {
+		return nil, errGone
+	}
+	if err := s.readNow(ctx); err != nil && !errors.Is(err, errGone) {
+		return nil, err
+	}
+	return s.row(), nil
+}
+
+// find asks every source at once, so that one that is down does not hold up the one that has it.
+func (b *Board) find(ctx context.Context, id string) (*session, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	type result struct {
+		session *session
+		err     error
+	}
+	results := make(chan result, len(b.sources()))
+	for _, src := range b.sources() {
+		go func() {
+			s, err := src.find(ctx, id)
+			results <- result{s, err}
+		}()
+	}
+	var errs []error
+	for range b.sources() {
+		r := <-results
+		if r.err == nil {
+			return r.session, nil
+		}
+		errs = append(errs, r.err)
+	}
+	return nil, errors.Join(errs...)
+}
+
+func (src *source) find(ctx context.Context, id string) (*session, error) {
+	for failures := 0; ; failures++ {
+		s, err := src.fetchObject(ctx, src.operatorTurn(), id)
+		if err == nil {
+			return s, nil
+		}
+		outage := client.KindOf(err) == client.Outage && client.MayPass(err) && !errors.Is(err, errGone)
+		if !outage || failures >= listRetries || !src.backOff(ctx, failures) {
+			return nil, fmt.Errorf("%s: session %s: %w", src.Name, id, err)
+		}
+	}
+}
+
+// Follow watches one session that [Board.Read] found, without listing the others.
+func (v *View) Follow(key model.SessionKey) {
+	s := v.session(key)
+	if s == nil {
+		return
+	}
+	s.step(link.Input{Kind: link.Watch})
+	v.Focus(key)
+	if !s.src.started.Load() && !s.followed.Swap(true) {
+		s.src.spawn(s.keepFetching)
+	}
+}
+
+// keepFetching stands in for the list, which is what gives away a stream that loses events.
+func (s *session) keepFetching(ctx context.Context) {
+	for sleep(ctx, followEvery*s.src.config.Beat, nil) && !s.deleted() {
+		s.askAfter(ctx, s.src.gate.newTurn(schedule.List))
+		s.src.askAfterWorkers(ctx, schedule.List, []*session{s})
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -38,15 +39,8 @@ type scheduledRuns struct {
 	byID    map[string]model.FailedRun
 	newest  time.Time
 
-	mu sync.Mutex
-	// latest holds the last failure of each deployment. It is replaced and never changed.
-	latest []model.FailedRun
-}
-
-func (r *scheduledRuns) failed() []model.FailedRun {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.latest
+	// latest holds the last failure of each deployment.
+	latest atomic.Pointer[[]model.FailedRun]
 }
 
 // publish drops the runs from before a time, and folds the rest into one for each deployment.
@@ -65,9 +59,7 @@ func (r *scheduledRuns) publish(cutoff time.Time) {
 		place[run.Deployment] = len(latest)
 		latest = append(latest, run)
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.latest = latest
+	r.latest.Store(&latest)
 }
 
 // FailedRuns reads the last failure of each deployment whose runs have lately failed to start.
@@ -82,7 +74,7 @@ func (b *Board) FailedRuns(ctx context.Context) ([]model.FailedRun, error) {
 		if err := src.readFailedRuns(ctx, schedule.Operator); err != nil && !hasNoRuns(err) {
 			errs = append(errs, fmt.Errorf("%s: scheduled runs: %w", src.Name, err))
 		}
-		runs = append(runs, src.runs.failed()...)
+		runs = append(runs, *src.runs.latest.Load()...)
 	}
 	return runs, errors.Join(errs...)
 }
@@ -111,9 +103,6 @@ func (src *source) readFailedRuns(ctx context.Context, class schedule.Class) err
 	runs := &src.runs
 	runs.reading.Lock()
 	defer runs.reading.Unlock()
-	if runs.byID == nil {
-		runs.byID = map[string]model.FailedRun{}
-	}
 	agents, err := src.agentNames(ctx)
 	if err != nil {
 		return err

@@ -68,7 +68,9 @@ func newSource(b *Board, cfg Source) (*source, error) {
 	}
 	src.gate = &gate{source: src, queue: schedule.NewQueue[*turn](src.config, time.Now())}
 	src.lister = schedule.NewLister(src.config, pace.retryPolicy(), time.Now())
-	src.environments.wanted = make(chan struct{}, 1)
+	src.environments = environments{wanted: make(chan struct{}, 1), unknown: map[string]bool{}}
+	src.runs.byID = map[string]model.FailedRun{}
+	src.runs.latest.Store(new([]model.FailedRun))
 	for which := range src.replan {
 		src.replan[which] = make(chan struct{}, 1)
 	}
@@ -159,13 +161,6 @@ func (src *source) drop(s *session) {
 		return link.Actions{}
 	})
 	src.board.changed(s)
-}
-
-// inquire marks a session that was dropped as deleted, if the source says so, and so has it erased. A list that leaves it out is no proof.
-func (s *session) inquire(ctx context.Context, t *turn) {
-	if errors.Is(s.fetchObject(ctx, t), errGone) {
-		s.update((*watched.Session).MarkDeleted)
-	}
 }
 
 // backOff waits before another try, and reports false if ctx ended first.

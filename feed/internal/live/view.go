@@ -68,7 +68,7 @@ func (v *View) Update() model.Update {
 	}
 	update.Sources = v.Health()
 	for _, src := range v.sources() {
-		update.FailedRuns = append(update.FailedRuns, src.runs.failed()...)
+		update.FailedRuns = append(update.FailedRuns, *src.runs.latest.Load()...)
 	}
 	update.Problem = *v.problem.Load()
 	return update

@@ -27,11 +27,8 @@ type Files struct {
 	// Warn, if set, hears of what was skipped.
 	Warn func(string)
 	// Progress, if set, is called often while the paths are read, from the goroutine that calls Warn.
-	Progress func(Progress)
+	Progress func(logfile.Progress)
 }
-
-// Progress says how far the reading of files has come. The last report counts the files that were skipped.
-type Progress = logfile.Progress
 
 func (f Files) read(reader logfile.Reader, each func(*logfile.Item)) error {
 	return logfile.Relay(func(relay func(*logfile.Item)) error {

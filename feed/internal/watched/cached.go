@@ -87,9 +87,9 @@ type Handle interface {
 	Identity() (model.SourceID, model.SessionKey)
 	// TakeDeletion reports, once, that the source has deleted the session.
 	TakeDeletion() bool
-	Snapshot() *Snapshot
-	// Saved says whether the archive now has the snapshot's log, and whether the board may let go of its events.
-	Saved(snapshot *Snapshot, hasLog, shelved bool)
+	Snapshot() (snapshot *Snapshot, inArchive bool)
+	// Saved says whether the archive now has the log, and whether the board may let go of its events.
+	Saved(upTo eventlog.Checkpoint, hasLog, shelved bool)
 }
 
 // Snapshot is nil where this run has learnt nothing of the session that is worth keeping.

@@ -151,4 +151,3 @@ func (p *preview) take(e model.Event) {
 	}
 }
 
-func (p *preview) text() string { return string(p.written) }

@@ -161,7 +161,7 @@ func (s *Session) Row() *model.Row {
 	if s.row != nil {
 		return s.row
 	}
-	row := &model.Row{Summary: s.track.Summary(), Source: s.shared.Source, SourceID: s.shared.SourceID, Link: s.link.Status(), Preview: s.preview.text()}
+	row := &model.Row{Summary: s.track.Summary(), Source: s.shared.Source, SourceID: s.shared.SourceID, Link: s.link.Status(), Preview: string(s.preview.written)}
 	if s.cacheStandsIn(&row.Summary) {
 		row.Summary = s.cached.Summary
 	}
