@@ -61,6 +61,3 @@ func (t Tally) ToolWords() string {
 	}
 	return strings.Join(names, ", ")
 }
-
-// Thread is a row of the list of threads.
-type Thread = facts.Thread

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"blaiseboard/internal/facts"
 	"blaiseboard/internal/history/digest"
 	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
@@ -55,7 +56,7 @@ func newThreadLogs(env screen.Env) *threadLogs {
 	return &threadLogs{source: env.Sources().Remote, read: map[string]*threadLog{}, reading: map[string]bool{}}
 }
 
-func (l *threadLogs) isCurrent(thread *digest.Thread) bool {
+func (l *threadLogs) isCurrent(thread *facts.Thread) bool {
 	log := l.read[thread.ID]
 	return l.source != nil && log != nil && log.stoppedAfter == thread.Turns
 }
@@ -92,11 +93,11 @@ func (s *session) keepThreadCurrent() screen.Action {
 			return nil
 		}
 		// A replay may have gone back to before the thread began. Its log must then become empty.
-		thread = cmp.Or(thread, &digest.Thread{ID: s.Thread})
+		thread = cmp.Or(thread, &facts.Thread{ID: s.Thread})
 	case thread == nil || logs.isCurrent(thread) || s.Env.Wall().Sub(logs.endedAt) < rereadEvery:
 		return nil
 	}
-	return s.readThreads([]*digest.Thread{thread}, nil)
+	return s.readThreads([]*facts.Thread{thread}, nil)
 }
 
 func (s *session) scanIsDue() bool {
@@ -110,7 +111,7 @@ func (s *session) scanIsDue() bool {
 }
 
 func (s *session) readAllThreads() screen.Action {
-	var threads []*digest.Thread
+	var threads []*facts.Thread
 	for _, thread := range cmp.Or(s.parent, s).Digest.Threads.List {
 		if !thread.IsRun && !s.logs.isCurrent(thread) && !s.logs.reading[thread.ID] {
 			threads = append(threads, thread)
@@ -127,7 +128,7 @@ func (s *session) readAllThreads() screen.Action {
 }
 
 // readThreads reads logs one after another, off the loop. Where the source has none to give, it picks them out of the session's.
-func (s *session) readThreads(threads []*digest.Thread, done screen.Action) screen.Action {
+func (s *session) readThreads(threads []*facts.Thread, done screen.Action) screen.Action {
 	logs, key, sessionLog := s.logs, s.Key, s.Env.Log(s.Key)
 	fetches := s.Row.Can(model.ServeThreadLogs) && logs.source != nil
 	logs.triedRow = s.Row

@@ -6,7 +6,7 @@ import (
 	"context"
 	"fmt"
 
-	"blaiseboard/internal/history/digest"
+	"blaiseboard/internal/facts"
 	"blaiseboard/internal/setup/keys"
 	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
@@ -33,7 +33,7 @@ type treeKey struct{ edition, threads, listings int }
 
 // node is a thread in the tree, after the branches that lead to it.
 type node struct {
-	*digest.Thread
+	*facts.Thread
 	branches string
 }
 
@@ -90,8 +90,8 @@ func (t *threads) catchUp() {
 	if now == t.treeOf && t.tree != nil {
 		return
 	}
-	children := map[*digest.Thread][]*digest.Thread{}
-	earlier := map[string]*digest.Thread{}
+	children := map[*facts.Thread][]*facts.Thread{}
+	earlier := map[string]*facts.Thread{}
 	for _, thread := range all.List {
 		// Only an earlier thread can be a parent, so no list can make a circle.
 		parent := cmp.Or(earlier[thread.Run], earlier[t.listed[thread.ID].Run], earlier[t.listed[thread.ID].Parent], &all.Main)
@@ -100,7 +100,7 @@ func (t *threads) catchUp() {
 	t.treeOf, t.tree = now, appendBelow([]node{{Thread: &all.Main}}, children, &all.Main, "")
 }
 
-func appendBelow(tree []node, children map[*digest.Thread][]*digest.Thread, parent *digest.Thread, indent string) []node {
+func appendBelow(tree []node, children map[*facts.Thread][]*facts.Thread, parent *facts.Thread, indent string) []node {
 	const deepest = 24
 	for i, child := range children[parent] {
 		branch, below := "├ ", "│ "
@@ -120,7 +120,7 @@ func (t *threads) Len() int { return len(t.tree) }
 func (t *threads) Click(y int) { t.list.Click(y - 1) }
 
 // selected returns the sub-agent at the cursor, or nil on a run or on the session's own thread.
-func (t *threads) selected() *digest.Thread {
+func (t *threads) selected() *facts.Thread {
 	t.catchUp()
 	if at := t.list.Selected(); at > 0 && !t.tree[at].IsRun {
 		return t.tree[at].Thread
@@ -143,12 +143,12 @@ func (t *threads) Press(action keys.Action) (screen.Action, bool) {
 	return nil, false
 }
 
-func works(thread *digest.Thread) bool {
+func works(thread *facts.Thread) bool {
 	return thread.State.Busy() || thread.State == model.NeedsAction
 }
 
 // Interrupt asks, and then stops one sub-agent. The thread may be nil.
-func Interrupt(s *tab.Subject, thread *digest.Thread) screen.Action {
+func Interrupt(s *tab.Subject, thread *facts.Thread) screen.Action {
 	switch {
 	case thread == nil:
 		return screen.Say("Choose a sub-agent in the Threads tab first")
