@@ -8,30 +8,51 @@ import (
 // unreadLimit is the largest message that is kept whole, to be read later.
 const unreadLimit = 2 << 10
 
-// lastMessage is the end of the agent's last message with any words, which is where it asks or concludes.
-// Most messages are replaced before anyone looks, so a plain one is read only when it is wanted.
-type lastMessage struct {
-	end string
+// lazyText is what a session keeps of a message. Most are replaced before anyone looks, so a short one is read only when it is wanted.
+type lazyText struct {
+	kept string
 	// unread is used again for the next message, so a fork needs its own.
 	unread []byte
 }
 
-func (m *lastMessage) clone() lastMessage { return lastMessage{m.end, bytes.Clone(m.unread)} }
+func (m *lazyText) clone() lazyText { return lazyText{m.kept, bytes.Clone(m.unread)} }
 
-func (m *lastMessage) take(e Event) {
+func (m *lazyText) set(text string) { m.kept, m.unread = text, m.unread[:0] }
+
+func (m *lazyText) takeRequest(e Event) {
+	if len(e.Raw) <= unreadLimit && e.Type == UserMessage {
+		m.unread = append(m.unread[:0], e.Raw...)
+	} else {
+		m.set(startOf(e))
+	}
+}
+
+// takeAnswer keeps only a message with any words. Its end is where the agent asks or concludes.
+func (m *lazyText) takeAnswer(e Event) {
 	if len(e.Raw) <= unreadLimit && startsWithWords(e.Raw) {
-		*m = lastMessage{unread: append(m.unread[:0], e.Raw...)}
+		m.unread = append(m.unread[:0], e.Raw...)
 	} else if end := endOf(e); end != "" {
-		*m = lastMessage{end: end}
+		m.set(end)
 	}
 }
 
-func (m *lastMessage) text() string {
-	if len(m.unread) == 0 {
-		return m.end
+// read lets go of the whole message, and keeps a part.
+func (m *lazyText) read(part func(Event) string) string {
+	if len(m.unread) > 0 {
+		m.kept = part(Event{Raw: m.unread})
 	}
-	return endOf(Event{Raw: m.unread})
+	m.unread = nil
+	return m.kept
 }
+
+func wordsOf(request Event) string {
+	if request.Type == UserOutcome {
+		return request.Field("description")
+	}
+	return request.Text()
+}
+
+func startOf(request Event) string { return clip(wordsOf(request), requestLimit) }
 
 // startsWithWords knows only the two usual spellings of a message whose first block starts with a letter.
 func startsWithWords(raw []byte) bool {
@@ -47,3 +68,5 @@ func endOf(e Event) string {
 	}
 	return "…" + strings.ToValidUTF8(text[len(text)-briefLimit:], "")
 }
+
+func (m *lazyText) text() string { return m.read(endOf) }

@@ -15,7 +15,7 @@ func DecodeThread(raw []byte) Thread {
 	item := gjson.ParseBytes(raw)
 	return Thread{
 		ID: item.Get("id").Str, Parent: item.Get("parent_thread_id").Str, Run: item.Get("workflow_run_id").Str,
-		Cost: readMoney(item.Get("usage.list_cost")),
+		Cost: decodeUsage(memberOf(raw, "usage")).Cost,
 	}
 }
 
@@ -34,9 +34,6 @@ func DecodeOutputFile(raw []byte) OutputFile {
 		Bytes: item.Get("size_bytes").Int(), Downloadable: item.Get("downloadable").Type != gjson.False,
 	}
 }
-
-// Cost returns the running total that a [SessionUsage] event carries.
-func (e Event) Cost() Amount { return readMoney(e.get("usage.list_cost")) }
 
 // Brief is the gist of a call's input.
 func (e Event) Brief() string { return brief(e.member("input")) }

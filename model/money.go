@@ -3,7 +3,6 @@ package model
 import (
 	"encoding/json"
 	"fmt"
-	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -69,32 +68,13 @@ type Cap struct {
 	Set   bool  `json:"set"`
 }
 
-func readMoney(v gjson.Result) Amount {
-	if currency := v.Get("currency").Str; currency != "" && !strings.EqualFold(currency, "USD") {
-		return Amount{}
-	}
-	n, err := strconv.ParseFloat(v.Get("amount").String(), 64)
-	if err != nil || math.IsNaN(n) || n < 0 || n > 1e15 {
-		return Amount{}
-	}
-	return Amount{Cents: Cents(math.Ceil(n)), Known: true}
-}
-
-// readCost reads the cost in a usage object.
-func readCost(usage gjson.Result) Amount {
-	cost := readMoney(usage.Get("list_cost"))
-	cost.UnderACent = usage.Get("blaise_under_a_cent").Bool()
-	cost.AtLeast = usage.Get("blaise_at_least").Bool()
-	return cost
-}
-
 // readCap takes an absent budget as no news, and null as no cap.
 func readCap(v gjson.Result) Cap {
 	if v.Exists() && v.Type == gjson.Null {
 		return Cap{Known: true}
 	}
-	limit := readMoney(v.Get("max_list_cost"))
-	return Cap{Cents: limit.Cents, Known: limit.Known, Set: limit.Known}
+	cents, known := decodeMoney([]byte(v.Get("max_list_cost").Raw))
+	return Cap{Cents: cents, Known: known, Set: known}
 }
 
 // ParseCap reads a cap in dollars, or the word none.
@@ -113,3 +93,5 @@ func ParseCap(s string) (Cap, error) {
 func (c Cents) Money() json.RawMessage {
 	return fmt.Appendf(nil, `{"amount":"%d","currency":"USD"}`, int64(c))
 }
+
+func readCost(usage gjson.Result) Amount { return decodeUsage([]byte(usage.Raw)).Cost }

@@ -3,6 +3,8 @@ package model
 import (
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 // requestLimit bounds how much of the last message a session remembers.
@@ -33,7 +35,7 @@ func (s *Session) reduce(e Event) {
 		s.problems.wentOn()
 	case AgentMessage:
 		if s.threads.isPrimary(e.Thread) {
-			s.lastMessage.take(e)
+			s.lastMessage.takeAnswer(e)
 		}
 		s.problems.wentOn()
 	case SessionRunning:
@@ -55,10 +57,11 @@ func (s *Session) reduce(e Event) {
 	case SessionError:
 		s.problems.add(e.Problem(), e.At)
 	case SessionUsage:
-		if cost := readCost(e.get("usage")); cost.Known || cost.AtLeast && !s.cost.Known {
+		usage := e.Usage()
+		if cost := usage.Cost; cost.Known || cost.AtLeast && !s.cost.Known {
 			s.cost = cost
 		}
-		s.outputTokens = e.get("usage.output_tokens").Int()
+		s.outputTokens = usage.Tokens.Output
 		s.takeCap(e)
 	case SessionUpdated:
 		s.takeUpdate(e)
@@ -70,7 +73,7 @@ func (s *Session) reduce(e Event) {
 		e.Type = AgentToolResult // It ends the call, whether or not a result follows.
 		s.calls.answer(e, &s.keys)
 	case TurnsTakenBack:
-		s.lastMessage = lastMessage{}
+		s.lastMessage.set("")
 	case Unreadable:
 		s.unreadable++
 	case LogOrigin:
@@ -96,17 +99,16 @@ func (s *Session) reduceThread(e Event) {
 }
 
 func (s *Session) takeMessage(e Event) {
-	text := e.Text()
 	switch {
 	case e.Type == UserOutcome:
-		text = e.Field("description")
 		s.goal = goal{set: true}
 	case s.goal.over:
 		s.goal = goal{}
 	}
-	s.request, s.lastMessage = clip(text, requestLimit), lastMessage{}
+	s.request = startOf(e)
+	s.lastMessage.set("")
 	if s.firstRequest == "" {
-		firstLine, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+		firstLine, _, _ := strings.Cut(strings.TrimSpace(wordsOf(e)), "\n")
 		s.firstRequest = clip(strings.TrimSpace(firstLine), briefLimit)
 	}
 	s.interrupted = false
@@ -142,7 +144,7 @@ func (s *Session) takeUpdate(e Event) {
 
 // takeCap reports whether the event said anything of the cap.
 func (s *Session) takeCap(e Event) bool {
-	limit := readCap(e.get("budget"))
+	limit := readCap(gjson.ParseBytes(e.member("budget")))
 	if limit.Known {
 		s.cap, s.capAt = limit, e.At
 	}
@@ -183,7 +185,6 @@ func (s *Session) idle(e Event) {
 		s.endTurn()
 	}
 	clear(s.threads.running)
-	s.lastMessage = lastMessage{end: s.lastMessage.text()}
 	s.interruptOver = true
 	s.capAtStop, s.capChanged = s.cap, false
 	s.refusal = ""

@@ -25,7 +25,7 @@ type Session struct {
 	request    string
 	// firstRequest is short: see [Summary].
 	firstRequest string
-	lastMessage  lastMessage
+	lastMessage  lazyText
 
 	status   SessionStatus
 	statusAt time.Time

@@ -101,20 +101,6 @@ func integer(value []byte) int64 {
 // In is all that the model read, with the cache counted.
 func (t Tokens) In() int64 { return t.Input + t.CacheRead + t.CacheWrite }
 
-// readUsage reads a running total, as a session or a thread gives it.
-func readUsage(usage gjson.Result) Tokens {
-	written := usage.Get("cache_creation_input_tokens").Int()
-	if written == 0 {
-		for _, count := range usage.Get("cache_creation").ForEach {
-			written += count.Int()
-		}
-	}
-	return Tokens{
-		Input: usage.Get("input_tokens").Int(), Output: usage.Get("output_tokens").Int(),
-		CacheRead: usage.Get("cache_read_input_tokens").Int(), CacheWrite: written,
-	}
-}
-
 // TokenCount totals a log's tokens. The session's own running total covers threads that the
 // log leaves out, but it comes only now and then, so the requests made since are added to it.
 type TokenCount struct{ requests, reported Tokens }
