@@ -266,7 +266,7 @@ func (l sameTime) Event(i int) model.Event {
 	return e
 }
 
-func nobody(model.SessionKey, string) string { return "" }
+func nobody(model.SessionKey, string) model.Author { return model.Author{} }
 
 var ticket = &export.Ticket{Facts: func(*model.Summary) []export.Fact { return nil }, GivenBy: func(string) string { return "" }}
 
