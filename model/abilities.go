@@ -114,7 +114,8 @@ func (a Abilities) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads that back.
 func (a *Abilities) UnmarshalJSON(data []byte) error {
-	if *a = (Abilities{}); string(data) == "true" {
+	*a = Abilities{}
+	if string(data) == "true" {
 		*a = runnerAbilities
 	}
 	return nil

@@ -54,7 +54,8 @@ func startWatch(t *testing.T, p *rt.Project, flags ...string) (says func(string)
 	watcher.Stdout, watcher.Stderr = printed, printed
 	testkit.Must(t, watcher.Start())
 	t.Cleanup(func() {
-		if _ = watcher.Wait(); t.Failed() {
+		_ = watcher.Wait()
+		if t.Failed() {
 			t.Log(printed)
 		}
 	})

@@ -24,7 +24,8 @@ type selection struct {
 func selectionOf(cmd *cobra.Command) selection {
 	s := selection{paths: pathsOf(cmd), since: textFlag(cmd, "since"), agent: textFlag(cmd, "agent"), readOnly: isOn(cmd, "read-only")}
 	s.Choice = sources.Choice{URL: textFlag(cmd, "url"), Name: textFlag(cmd, "source"), CacheDir: s.paths.Cache, Warn: warn}
-	if rate, _ := cmd.Flags().GetInt("rate"); cmd.Flags().Changed("rate") {
+	if cmd.Flags().Changed("rate") {
+		rate, _ := cmd.Flags().GetInt("rate")
 		s.Rate = &rate
 	}
 	return s

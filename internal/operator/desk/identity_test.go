@@ -116,7 +116,8 @@ func TestMarksOfEveryVersionFollowTheirSourceToAnotherName(t *testing.T) {
 		testkit.Equal(t, got, want)
 		renamed, got := open("a/b", id)
 		testkit.Equal(t, got, want)
-		if _, got = open("test", model.RunnerID("another")); version == 3 {
+		_, got = open("test", model.RunnerID("another"))
+		if version == 3 {
 			testkit.Equal(t, got, "false false false 0")
 		}
 

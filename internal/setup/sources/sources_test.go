@@ -122,7 +122,8 @@ func TestFollowKeepsANameWithItsRunner(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	var added []string
 	choice.Follow(ctx, known, func(string) bool { return true }, func(s sources.Source) {
-		if added = append(added, s.Name+" "+s.URL+" "+string(s.ID)); len(added) == 2 {
+		added = append(added, s.Name+" "+s.URL+" "+string(s.ID))
+		if len(added) == 2 {
 			stop()
 		}
 	})
