@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"blaiseboard/internal/local/claude/hook"
 	"blaiseboard/internal/sys/heap"
 	"blaiseboard/internal/text/safetext"
 )
@@ -28,6 +29,11 @@ func misuse(format string, args ...any) error { return usageError{fmt.Errorf(for
 func main() { os.Exit(run()) }
 
 func run() int {
+	// The hook is no command for people, and must not spend time on building those.
+	if len(os.Args) > 1 && os.Args[1] == hook.Command {
+		hook.Run(os.Args[2:], os.Stdin, os.Stdout)
+		return 0
+	}
 	heap.Tune()
 	root, started := rootCommand(), false
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }

@@ -6,6 +6,8 @@ import "time"
 // Info is what the system says of a process.
 type Info struct {
 	Parent int
+	// Name is the start of the name of its program.
+	Name string
 	// Start tells the process from a later one with the same id. On Linux it is field 22 of /proc/PID/stat.
 	Start string
 	// Born is when it started. It is zero on Linux, which counts from the boot on a clock of its own.
@@ -20,6 +22,15 @@ func Alive(pid int, start string) bool {
 
 // IsUnder reports whether a process is ancestor itself, or descends from it. One whose parent ended has lost its line.
 func IsUnder(pid, ancestor int) bool {
+	return inLine(pid, func(id int, _ Info) bool { return id == ancestor })
+}
+
+// IsUnderProgram is [IsUnder] for any process of the program with this name, of up to 15 bytes.
+func IsUnderProgram(pid int, name string) bool {
+	return inLine(pid, func(_ int, info Info) bool { return info.Name == name })
+}
+
+func inLine(pid int, wanted func(int, Info) bool) bool {
 	// Ids can be used again while we climb, so the climb has a bound.
 	const deepest = 1000
 	for range deepest {
@@ -27,7 +38,7 @@ func IsUnder(pid, ancestor int) bool {
 		if !found {
 			return false
 		}
-		if pid == ancestor {
+		if wanted(pid, info) {
 			return true
 		}
 		pid = info.Parent

@@ -18,7 +18,8 @@ func Find(pid int) (Info, bool) {
 		return Info{}, false
 	}
 	born := time.Unix(found.Proc.P_starttime.Unix())
-	return Info{Parent: int(found.Eproc.Ppid), Start: strconv.FormatInt(born.UnixMicro(), 10), Born: born}, true
+	name := unix.ByteSliceToString(found.Proc.P_comm[:])
+	return Info{Parent: int(found.Eproc.Ppid), Name: name, Start: strconv.FormatInt(born.UnixMicro(), 10), Born: born}, true
 }
 
 func peerOf(socket uintptr) (int, error) {

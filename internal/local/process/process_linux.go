@@ -17,12 +17,13 @@ func Find(pid int) (Info, bool) {
 		return Info{}, false
 	}
 	// The fields follow the program's name, which may hold spaces and brackets.
-	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-	if len(fields) <= start || fields[state] == "Z" || fields[state] == "X" {
+	opening, closing := bytes.IndexByte(stat, '('), bytes.LastIndexByte(stat, ')')
+	fields := strings.Fields(string(stat[closing+1:]))
+	if opening >= closing || len(fields) <= start || fields[state] == "Z" || fields[state] == "X" {
 		return Info{}, false
 	}
 	parentID, err := strconv.Atoi(fields[parent])
-	return Info{Parent: parentID, Start: fields[start]}, err == nil
+	return Info{Parent: parentID, Name: string(stat[opening+1 : closing]), Start: fields[start]}, err == nil
 }
 
 func peerOf(socket uintptr) (int, error) {

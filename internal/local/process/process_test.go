@@ -24,6 +24,7 @@ func TestAProcessIsKnownByItsStartAndEndsBeforeItIsWaitedFor(t *testing.T) {
 	testkit.Equal(t, info.Parent, os.Getpid())
 	testkit.Equal(t, []bool{Alive(pid, info.Start), Alive(pid, info.Start+"0"), Alive(0, "")}, []bool{true, false, false})
 	testkit.Equal(t, []bool{IsUnder(pid, pid), IsUnder(pid, os.Getpid()), IsUnder(os.Getpid(), pid), IsUnder(pid, 0)}, []bool{true, true, false, false})
+	testkit.Equal(t, []bool{IsUnderProgram(pid, "a) Z 1 (b"), IsUnderProgram(os.Getpid(), "a) Z 1 (b")}, []bool{true, false})
 
 	testkit.Must(t, child.Process.Kill())
 	testkit.Eventually(t, "the zombie counts as gone", func() bool { return !Alive(pid, info.Start) })

@@ -3,7 +3,9 @@
 package disk
 
 import (
+	"bytes"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 )
@@ -20,6 +22,11 @@ func Replace(path string, data []byte) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target // People link their config into a repository.
 	}
+	return ReplaceFrom(path, bytes.NewReader(data), 0o600)
+}
+
+// ReplaceFrom puts a file of this content and mode in the place of whatever is at path, in one step.
+func ReplaceFrom(path string, content io.Reader, mode os.FileMode) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
@@ -28,7 +35,10 @@ func Replace(path string, data []byte) error {
 		return err
 	}
 	defer os.Remove(tmp.Name())
-	_, err = tmp.Write(data)
+	_, err = io.Copy(tmp, content)
+	if mode != 0o600 { // Some file systems refuse any change of mode.
+		err = errors.Join(err, tmp.Chmod(mode))
+	}
 	if err := errors.Join(err, tmp.Sync(), tmp.Close()); err != nil {
 		return err
 	}

@@ -1,0 +1,85 @@
+package hook
+
+import (
+	"fmt"
+	"hash/fnv"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"blaiseboard/internal/local/process"
+)
+
+// Folder is our own directory for one home of Claude Code. It has the hook's program, and the sockets of the calls.
+type Folder string
+
+// FolderFor returns the folder in a state directory. Its name is short, since a socket's path must be.
+func FolderFor(home, state string) Folder {
+	hash := fnv.New32a()
+	_, _ = hash.Write([]byte(filepath.Clean(home)))
+	return Folder(filepath.Join(state, fmt.Sprintf("claude-%08x", hash.Sum32())))
+}
+
+// Program returns the path of the copy of our program that Claude Code runs.
+func (f Folder) Program() string { return filepath.Join(string(f), "blaiseboard-hook") }
+
+// calls holds files whose names begin with the process that they last for.
+func (f Folder) calls() string { return filepath.Join(string(f), "calls") }
+
+func (f Folder) socket(id string) string { return filepath.Join(f.calls(), id) }
+
+func (f Folder) unheld(agent int) string {
+	return filepath.Join(f.calls(), strconv.Itoa(agent)+"-unheld")
+}
+
+func ownerOf(name string) int {
+	digits, _, _ := strings.Cut(name, "-")
+	pid, _ := strconv.Atoi(digits)
+	return pid
+}
+
+// prepare makes a directory that only the user can enter, and clears it of what killed processes left.
+func (f Folder) prepare() error {
+	if err := os.MkdirAll(f.calls(), 0o700); err != nil {
+		return err
+	}
+	files, _ := os.ReadDir(f.calls())
+	for _, file := range files {
+		if _, lives := process.Find(ownerOf(file.Name())); !lives {
+			_ = os.Remove(filepath.Join(f.calls(), file.Name()))
+		}
+	}
+	return os.Chmod(f.calls(), 0o700)
+}
+
+func (f Folder) noteUnheld(agent int) {
+	if f.prepare() == nil {
+		_ = os.WriteFile(f.unheld(agent), []byte("\n"), 0o600)
+	}
+}
+
+// LeftDialog reports whether a hook left a dialog to this agent's terminal, for a wait that began at since.
+func (f Folder) LeftDialog(agent int, since time.Time) bool {
+	info, err := os.Stat(f.unheld(agent))
+	return err == nil && info.ModTime().After(since.Add(-lateness))
+}
+
+// reach gives use an address of a socket. Where its path is too long for one, that leads through a link.
+func (f Folder) reach(id string, use func(address string) error) error {
+	const longestAddress = 103
+	if len(f.socket(id)) <= longestAddress {
+		return use(f.socket(id))
+	}
+	short, err := os.MkdirTemp("/tmp", "blaiseboard")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(short)
+	link := filepath.Join(short, "calls")
+	if err := os.Symlink(f.calls(), link); err != nil {
+		return err
+	}
+	return use(filepath.Join(link, id))
+}
