@@ -229,3 +229,20 @@ func TestARelativeNameMayLieUnderTheStarsOfAnAbsoluteDeny(t *testing.T) {
 		}
 	}
 }
+
+func TestADenyOnAPathLeavesToAPersonAToolWhosePathCannotBeRead(t *testing.T) {
+	for _, tt := range []struct {
+		denied, called string
+		want           model.Verdict
+	}{
+		{"*", "edit", toAPerson},
+		{"upload", "upload", toAPerson},
+		{"*", "upload", model.Allow},
+	} {
+		deny := rules.Rule{Verdict: model.Deny, Tool: tt.denied, Path: "**/.env"}
+		allow := rules.Rule{Verdict: model.Allow, Tool: tt.called, Input: rules.Fields{"n": "1"}}
+		if got := verdict(call(tt.called, `{"n":1}`), deny, allow); got != tt.want {
+			t.Errorf("a deny of %s gives %q for %s, want %q", tt.denied, got, tt.called, tt.want)
+		}
+	}
+}
