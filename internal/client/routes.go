@@ -59,7 +59,10 @@ func (c *Client) Get(ctx context.Context, turn Turn, id string) ([]byte, error) 
 type Order string
 
 // The orders.
-const OldestFirst, NewestFirst Order = "asc", "desc"
+const (
+	OldestFirst Order = "asc"
+	NewestFirst Order = "desc"
+)
 
 // History gives a session's events.
 func (c *Client) History(turn Turn, id string, order Order, perPage int) Pager {

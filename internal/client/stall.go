@@ -28,7 +28,6 @@ func watchForStall(ctx context.Context, first, limit time.Duration) (context.Con
 
 var errStalled = errors.New("it stopped answering")
 
-
 func (w *stallWatch) stop() {
 	w.timer.Stop()
 	w.cancel(context.Canceled)

@@ -150,4 +150,3 @@ func (p *preview) take(e model.Event) {
 		}
 	}
 }
-
