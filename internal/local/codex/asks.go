@@ -5,13 +5,10 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
-	"mvdan.cc/sh/v3/shell"
 
 	"blaiseboard/internal/local/agent"
 	"blaiseboard/internal/local/codex/daemon"
@@ -132,25 +129,6 @@ func (a *ask) readCommand(params gjson.Result) (problem string) {
 	}
 	a.takeDecision()
 	return ""
-}
-
-// scriptOf undoes the quoting of "/bin/bash -lc SCRIPT". The model can name any program
-// as its shell, so one that is not the system's stays in sight.
-func scriptOf(line string) string {
-	// The parser would drop these two.
-	expands := strings.ContainsAny(line, "\r\x00")
-	words, err := shell.Fields(line, func(name string) string {
-		expands = expands || name != "IFS"
-		return ""
-	})
-	if err != nil || expands || len(words) != 3 || words[1] != "-lc" && words[1] != "-c" {
-		return line
-	}
-	dir, program := path.Split(words[0])
-	if !slices.Contains([]string{"/bin/", "/usr/bin/"}, dir) || !slices.Contains([]string{"bash", "zsh", "sh"}, program) {
-		return line
-	}
-	return words[2]
 }
 
 func (a *ask) readPatch(params gjson.Result) (problem string) {
