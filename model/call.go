@@ -164,7 +164,7 @@ func briefOfMove(input []byte, key string) string {
 }
 
 func brief(input []byte) string {
-	for _, key := range []string{"command", "file_path", "path", "url", "query", "pattern", "question", "title"} {
+	for _, key := range []string{"command", "file_path", "path", "url", "query", "pattern", "question", "title", "script"} {
 		if value := memberOf(input, key); isString(value) {
 			return briefOf(value) + briefOfMove(input, key)
 		}

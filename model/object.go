@@ -23,6 +23,8 @@ type Object struct {
 	Cap       Cap
 	// AsyncTools is set where the session takes a message while its calls wait.
 	AsyncTools bool
+	// Origin has the model and the version of the agent.
+	Origin Origin
 	// Metadata is the session's own keys and values, as a JSON object, or "".
 	Metadata string
 	// EnvironmentID names the environment that the session runs in.
@@ -33,7 +35,7 @@ type Object struct {
 	// OutputTokens is how many the session has written, or 0 where the object does not say.
 	OutputTokens int64
 	// Abilities is what its source can do, and Scripted is set where its agent is a script and no model.
-	Abilities Abilities
+	Abilities   Abilities
 	Scripted    bool
 	Environment Environment
 	// Version differs whenever the object shows any sign of new activity.
@@ -44,6 +46,7 @@ type Object struct {
 func DecodeObject(raw []byte) (Object, error) {
 	var o Object
 	var signs strings.Builder
+	ofRunner := false
 	err := scanObject(raw, func(key, value []byte) {
 		field := func() gjson.Result { return gjson.ParseBytes(value) }
 		switch string(key) {
@@ -54,7 +57,7 @@ func DecodeObject(raw []byte) (Object, error) {
 		case "agent":
 			agent := field()
 			o.AgentID, o.AgentName = agent.Get("id").Str, agent.Get("name").Str
-			o.NeverAsks = neverAsks(agent)
+			o.NeverAsks, o.Origin = neverAsks(agent), originOf(agent)
 			return
 		case "metadata":
 			if len(value) <= len("null") {
@@ -87,6 +90,7 @@ func DecodeObject(raw []byte) (Object, error) {
 		case "blaise":
 			ours := field()
 			if ours.IsObject() {
+				ofRunner = true
 				o.Abilities, o.Scripted = RunnerAbilities(), ours.Get("scripted").Bool()
 			}
 			o.Environment = readEnvironment(ours.Get("environment"))
@@ -97,6 +101,9 @@ func DecodeObject(raw []byte) (Object, error) {
 	})
 	if err == nil && o.ID == "" {
 		err = errors.New("the session object has no id")
+	}
+	if ofRunner {
+		o.Origin = Origin{} // It fills in a model and a version only because the protocol asks for them.
 	}
 	o.Version = hash(saltEvent, signs.String())
 	return o, err

@@ -3,6 +3,8 @@ package model
 import (
 	"cmp"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 // pathLimit bounds each field of an [Origin].
@@ -45,4 +47,22 @@ func (s *Session) takeOrigin(e Event) {
 		next.began = s.origin.began
 	}
 	s.origin = &next
+}
+
+// originOf reads the agent of a session object.
+func originOf(agent gjson.Result) Origin {
+	name := agent.Get("model")
+	return Origin{Model: cmp.Or(name.Get("id").Str, name.Str), AgentVersion: agent.Get("version").String()}
+}
+
+func (s *Session) summariseOrigin(sum *Summary) {
+	sum.Origin = s.object.Origin
+	if s.origin != nil {
+		sum.Origin = sum.Origin.With(s.origin.Origin)
+		if sum.Created.IsZero() {
+			sum.Created = s.origin.began
+		}
+	}
+	sum.Environment.Directory = cmp.Or(sum.Environment.Directory, sum.Origin.Directory)
+	sum.Origin.Directory = sum.Environment.Directory
 }

@@ -120,8 +120,8 @@ func (r *Row) Key() SessionKey { return SessionKey{Source: r.Source, ID: r.ID} }
 
 // Health is the state of one source.
 type Health struct {
-	Name string
-	ID   SourceID
+	Name      string
+	ID        SourceID
 	Abilities Abilities
 	// Listed is set once the source has given its whole list of sessions.
 	Listed bool

@@ -10,10 +10,10 @@ import (
 // Summary is what is known of a session at one moment. It shares nothing that
 // the session will change.
 type Summary struct {
-	ID       string `json:"id"`
-	Title    string `json:"title,omitempty"`
-	Agent    string `json:"agent,omitempty"`
-	AgentID  string `json:"agent_id,omitempty"`
+	ID      string `json:"id"`
+	Title   string `json:"title,omitempty"`
+	Agent   string `json:"agent,omitempty"`
+	AgentID string `json:"agent_id,omitempty"`
 	// Abilities is what its source can do. [Summary.Can] narrows that to this session.
 	Abilities Abilities `json:"runner,omitzero"`
 	// Scripted labels an agent that is a script, and no model.
@@ -21,6 +21,7 @@ type Summary struct {
 	// MayActUnasked is set where the runner could put its agent in no mode that asks.
 	MayActUnasked bool      `json:"may_act_unasked,omitempty"`
 	Created       time.Time `json:"created,omitzero"`
+	Origin        Origin    `json:"origin,omitzero"`
 	// Metadata is the session's own keys and values, as a JSON object, or "".
 	Metadata string `json:"metadata,omitempty"`
 	// AsyncTools is set where the session takes a message while its calls wait.
@@ -102,6 +103,7 @@ func (s *Session) Summary() Summary {
 	if env := s.env; env != nil && (!env.at.IsZero() && !o.Updated.After(env.at) || env.State != "" && o.Environment.State == "") {
 		sum.Environment = env.Environment
 	}
+	s.summariseOrigin(&sum)
 	sum.FirstRequest, sum.SubAgents = s.firstRequest, s.threads.ever
 	sum.QueuedMessages, sum.NextMessage = s.unreadMessages()
 	if !sum.State.Busy() {

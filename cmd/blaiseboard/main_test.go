@@ -53,10 +53,12 @@ func TestExportMasksASecretThatAnotherSessionNames(t *testing.T) {
 func TestJSONIsAsDesigned(t *testing.T) {
 	s := newScript(t)
 	s.host.Add("sesn_01", "Fix the build", waits...)
-	const want = `{"session":"sesn_01","title":"Fix the build","state":"needs_action","status":"idle","stop_reason":"requires_action","waiting_on":["c1"],` +
+	times := gjson.GetMany(s.sh(0, "ls --json"), "created_at", "last_event_at")
+	want := `{"session":"sesn_01","title":"Fix the build","state":"needs_action","status":"idle","stop_reason":"requires_action","waiting_on":["c1"],` +
 		`"calls":[{"id":"c0","tool":"read","permission":"allow","verdict":null,"brief":"x","failed":false,"decided_by":"policy"},` +
 		`{"id":"c1","tool":"bash","permission":"ask","verdict":null,"brief":"make","failed":null,"decided_by":null}],` +
-		`"cost_cents":12,"cap_cents":50,"events":6,"environment":null,"last_message":null,"tokens":null,"files_changed":[],"threads":[]}` + "\n"
+		`"cost_cents":12,"cap_cents":50,"events":6,"environment":null,"last_message":null,"tokens":null,"files_changed":[],"threads":[],` +
+		`"agent":"tester","agent_id":"agent_1","created_at":` + times[0].Raw + `,"last_event_at":` + times[1].Raw + "}\n"
 	for _, line := range []string{"ls --json", "explain --json sesn_01", "export sesn_01 | blaiseboard explain --json -"} {
 		testkit.Equal(t, s.sh(0, line+" 2>/dev/null"), want)
 	}

@@ -1,6 +1,11 @@
 package facts
 
-import "blaiseboard/model"
+import (
+	"encoding/json"
+	"time"
+
+	"blaiseboard/model"
+)
 
 // CallReport is one call in a [Report]. An empty field is not known.
 type CallReport struct {
@@ -60,9 +65,14 @@ type Report struct {
 	MayActUnasked bool                      `json:"may_act_unasked,omitempty"`
 	Overstep      string                    `json:"overstep,omitempty"`
 	Background    []model.BackgroundCommand `json:"background,omitempty"`
-	// Directory is where a runner's agent works. UsageAtLeast is set where some of its work went uncounted.
-	Directory    string `json:"directory,omitempty"`
-	UsageAtLeast bool   `json:"usage_at_least,omitempty"`
+	// UsageAtLeast is set where some of the agent's work went uncounted.
+	UsageAtLeast bool `json:"usage_at_least,omitempty"`
+	model.Origin
+	Agent       string          `json:"agent,omitempty"`
+	AgentID     string          `json:"agent_id,omitempty"`
+	Metadata    json.RawMessage `json:"metadata,omitempty"`
+	CreatedAt   time.Time       `json:"created_at,omitzero"`
+	LastEventAt time.Time       `json:"last_event_at,omitzero"`
 }
 
 // Report joins a session's summary with its facts. It leaves Calls nil, as there may be too many to hold twice: see [Ledger.Lines].
@@ -71,7 +81,8 @@ func (l *Ledger) Report(s model.Summary) Report {
 		Session: s.ID, State: s.State, WaitingOn: []string{}, Events: s.Events,
 		Error: s.Error, Warnings: s.Warnings, Abridged: s.Abridged, Scripted: s.Scripted, Imported: !s.Can(model.RecordWaits), Tokens: l.Tokens(),
 		Plan: s.Plan, Context: s.Context, MayActUnasked: s.MayActUnasked,
-		Overstep: s.Overstep, Background: s.Background, Directory: s.Environment.Directory, UsageAtLeast: s.Cost.AtLeast,
+		Overstep: s.Overstep, Background: s.Background, UsageAtLeast: s.Cost.AtLeast,
+		Origin: s.Origin, Agent: s.Agent, AgentID: s.AgentID, Metadata: json.RawMessage(s.Metadata), CreatedAt: s.Created.UTC(), LastEventAt: s.LastEvent.UTC(),
 	}
 	r.Title.Value, r.Status.Value, r.StopReason.Value = s.Title, s.Status, s.StopReason
 	r.Environment.Value, r.LastMessage.Value = s.Environment.State, l.LastMessage()

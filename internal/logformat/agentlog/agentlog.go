@@ -1,11 +1,10 @@
 // Package agentlog holds what the readers of other agents' logs share. A reader says what each
-// record means to a [Thread], which writes it as our own events. It does no I/O.
+// record means to a [Thread], which writes it as our own events. It does no I/O, and takes one
+// record at a time, so it can follow a log that grows.
 package agentlog
 
 import (
 	"cmp"
-	"strconv"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -22,11 +21,16 @@ type Format struct {
 	NewReader func(*Writer) Reader
 }
 
-// Reader translates the records of one file, and of its sub-agents' files.
+// Reader translates the records of one file, and of the other files of its session.
 type Reader interface {
-	// Read takes the next record. File is 0 for the file itself, and counts its sub-agents' files from 1.
-	Read(record Value, file int)
+	// Read takes the next record. File is as in [Place].
+	Read(record Value, file string)
+	// Flush reads the records that were held back for a later one.
+	Flush()
 }
+
+// Unnamed is the id of a session whose log has lost the record that names it.
+const Unnamed = "\x00"
 
 // Writer turns one file's records into events.
 type Writer struct {
@@ -35,58 +39,102 @@ type Writer struct {
 	Emit func(session string, e model.Event)
 	// DropRecords leaves the original records out of the events, for a caller that shows none.
 	DropRecords bool
+	// Neighbours may be nil.
+	Neighbours Neighbours
 
 	reader   Reader
 	sessions map[string]*Thread
 	// threads lists every thread of every session, and current is the one that was last asked for.
 	threads []*Thread
 	current *Thread
-	// early holds the records that came before any named its session.
-	early [][]byte
+	// early holds the records that came before any named its session, and earlyDamage says what could not be read there.
+	early       []Held
+	earlyDamage []damage
+	// calls holds the key of every call so far.
+	calls map[uint64]bool
 
-	record Value
-	at     time.Time
-	// used is set once an event carries the record.
-	used bool
-	// written counts the ids that were given to events which have none in the log.
-	written int64
-	event   model.Event
+	cursor
+	event model.Event
 }
 
-// maxEarly bounds the records that wait for a session. Any more are dropped, as they say nothing of one.
-const maxEarly = 1024
+type damage struct {
+	place  Place
+	reason string
+}
+
+// MaxHeld bounds each list of records that wait for a later one.
+const MaxHeld = 1024
 
 // Take translates a record. One that the reader does not translate is kept as bookkeeping.
-func (w *Writer) Take(record Value, file int) {
+func (w *Writer) Take(record Value, place Place) {
 	if w.reader == nil {
-		w.reader, w.sessions = w.Format.NewReader(w), map[string]*Thread{}
+		w.sessions, w.calls = map[string]*Thread{}, map[uint64]bool{}
+		if w.Neighbours == nil {
+			w.Neighbours = alone{}
+		}
+		w.reader = w.Format.NewReader(w)
 	}
-	w.begin(record)
-	w.reader.Read(record, file)
+	w.cursor = cursorAt(record, place)
+	w.reader.Read(record, place.File)
+	w.keepIfUnused()
+}
+
+func (w *Writer) keepIfUnused() {
 	switch {
 	case w.used:
 	case w.current != nil:
 		w.current.keepRecord()
-	case len(w.early) < maxEarly:
-		w.early = append(w.early, append([]byte(nil), record.Raw()...))
+	case len(w.early) < MaxHeld: // Any more are dropped, as they say nothing of a session.
+		w.early = append(w.early, w.Hold())
 	}
 }
 
-func (w *Writer) begin(record Value) {
-	w.record, w.at, w.used = record, record.Get("timestamp").Time(), false
+// Held is a record whose meaning depends on a later one.
+type Held struct{ cursor }
+
+// Hold keeps the current record back, for [Writer.Resume].
+func (w *Writer) Hold() Held {
+	held := Held{w.cursor}
+	held.record = w.record.clone()
+	w.used = true
+	return held
 }
+
+// Resume translates a record that was held back. Its events get the ids and the time of its own place.
+func (w *Writer) Resume(held Held, read func(record Value)) {
+	interrupted, thread := w.cursor, w.current
+	w.cursor = held.cursor
+	read(w.record)
+	w.keepIfUnused()
+	w.cursor, w.current = interrupted, cmp.Or(thread, w.current)
+}
+
+// Copied says that the current record is history which another session or thread made. Its time is not this session's.
+func (w *Writer) Copied() { w.cursor.markCopied() }
+
+// HasCall reports whether a call has been written.
+func (w *Writer) HasCall(id string) bool { return w.calls[model.KeyOf(id)] }
 
 // Unreadable stands in for a record that is broken, so that the session says that something is missing.
-func (w *Writer) Unreadable(reason string) {
-	if w.current != nil {
-		w.begin(Value{})
-		w.current.open(model.Unreadable, "").text("reason", reason).emit()
+func (w *Writer) Unreadable(place Place, reason string) {
+	if w.current == nil {
+		w.earlyDamage = append(w.earlyDamage[:min(len(w.earlyDamage), MaxHeld)], damage{place, reason})
+		return
 	}
+	interrupted := w.cursor
+	w.cursor = cursor{place: place}
+	w.current.open(model.Unreadable, "").text("reason", reason).emit()
+	w.cursor = interrupted
 }
 
-// Close writes what was held back for a later record. It ends no turn: a log that stops proves nothing.
-func (w *Writer) Close() {
-	w.begin(Value{})
+// Flush writes what was held back for a later record. Call it at the end of what a log holds
+// so far: more records may follow. It ends no turn, since a log that stops proves nothing.
+func (w *Writer) Flush() {
+	if w.reader == nil {
+		return
+	}
+	w.reader.Flush()
+	w.cursor = cursor{}
 	for _, thread := range w.threads {
 		thread.flushTokens()
 	}
@@ -113,116 +161,30 @@ func (w *Writer) startSession(id string) {
 	w.sessions[id], w.current = thread, thread
 	w.threads = append(w.threads, thread)
 	thread.open(model.Imported, "").content(Quote(w.Format.Name)).emitImplied()
-
-	record := w.record
-	var parser Parser
-	for _, raw := range w.early {
-		earlier, _ := parser.Parse(raw) // It was parsed once already.
-		w.begin(earlier)
-		thread.keepRecord()
+	for _, held := range w.early {
+		w.Resume(held, func(Value) {})
 	}
-	w.early = nil
-	w.begin(record)
+	for _, broken := range w.earlyDamage {
+		w.Unreadable(broken.place, broken.reason)
+	}
+	w.early, w.earlyDamage = nil, nil
 }
 
 // keepRecord writes a record that says nothing of the session's state.
 func (t *Thread) keepRecord() {
-	record := t.writer.record
+	kind := KindOf(t.writer.record)
+	if t.writer.copied {
+		kind = "copied history: " + kind
+	}
+	t.open(model.LogRecord, "").content(Quote(kind)).emit()
+}
+
+// KindOf names a record by its type, and by that of what it wraps.
+func KindOf(record Value) string {
 	kind := record.Get("type").Str()
 	detail := record.Get("subtype").Or(record.Get("payload").Get("type")).Or(record.Get("attachment").Get("type")).Str()
 	if detail != "" {
 		kind += ": " + detail
 	}
-	t.open(model.LogRecord, "").content(Quote(cmp.Or(kind, "untyped"))).emit()
-}
-
-// draft is the event that a writer is putting together. Its head is filled in beside its JSON,
-// which saves decoding it again.
-type draft struct {
-	*Writer
-	session string
-}
-
-// open starts an event. Where id is "", it gets one of ours.
-func (t *Thread) open(kind model.Type, id string) draft {
-	w := t.writer
-	if id == "" {
-		id = t.NewID()
-	}
-	raw := gjson.AppendJSONString(append(w.event.Raw[:0], `{"id":`...), id)
-	w.event = model.Event{ID: id, Type: kind, At: w.at, Thread: t.id, Raw: raw}
-	w.event.Queued = w.at.IsZero() && kind.Direction() == model.In
-	d := draft{w, t.session}.add(`,"type":"`, string(kind), `"`)
-	if !w.at.IsZero() {
-		d.json("processed_at", w.record.Get("timestamp").Raw())
-	}
-	if t.id != "" {
-		d.text("session_thread_id", t.id)
-	}
-	return d
-}
-
-func (d draft) add(parts ...string) draft {
-	for _, part := range parts {
-		d.event.Raw = append(d.event.Raw, part...)
-	}
-	return d
-}
-
-func (d draft) json(field string, value []byte) draft {
-	d.add(`,"`, field, `":`)
-	d.event.Raw = append(d.event.Raw, value...)
-	return d
-}
-
-func (d draft) text(field, value string) draft {
-	d.add(`,"`, field, `":`)
-	d.event.Raw = gjson.AppendJSONString(d.event.Raw, value)
-	return d
-}
-
-// content takes a JSON string or an array of blocks. Anything else is given as its JSON.
-func (d draft) content(value []byte) draft {
-	switch {
-	case len(value) == 0 || value[0] == 'n':
-		return d.add(`,"content":[]`)
-	case value[0] == '[':
-		return d.json("content", value)
-	case value[0] != '"':
-		value = Quote(string(value))
-	}
-	return d.add(`,"content":[{"type":"text"`).json("text", value).add("}]")
-}
-
-// about names the call that the event answers.
-func (d draft) about(field, call string) draft {
-	d.event.Call = call
-	return d.text(field, call)
-}
-
-// emit writes the event. Only a record's first event carries it, as one record may give many.
-func (d draft) emit() {
-	const wrapping = 16
-	record := d.record.Raw()
-	fits := len(d.event.Raw)+len(record)+wrapping <= model.MaxEventBytes
-	if !d.used && !d.DropRecords && record != nil && fits {
-		d.json("record", record)
-	}
-	d.used = true
-	d.emitImplied()
-}
-
-// emitImplied writes an event that follows from the record, but is not what the record is about.
-func (d draft) emitImplied() {
-	d.add("}")
-	d.Emit(d.session, d.event)
-}
-
-// Unnamed is the id of a session whose log has lost the record that names it.
-const Unnamed = "\x00"
-
-// NewID returns an id that no other event of the file has.
-func (t *Thread) NewID() string {
-	t.writer.written++
-	return "log_" + strconv.FormatInt(t.writer.written, 10)
+	return cmp.Or(kind, "untyped")
 }

@@ -1,6 +1,7 @@
 package agentlog
 
 import (
+	"encoding/json"
 	"strings"
 
 	"blaiseboard/model"
@@ -23,14 +24,21 @@ type Thread struct {
 	// Background marks a sub-agent that may go on after the primary thread's turn.
 	Background bool
 
-	phase  phase
-	titled bool
+	phase phase
+	// turns counts those that have begun. replied is set while a message of the agent's is the last thing in the turn.
+	turns   int
+	replied bool
+	titled  bool
+	origin  model.Origin
 	// serverCalls holds the open calls to tool servers, whose results have a type of their own.
 	serverCalls map[string]bool
 	tokens      tokenBook
 }
 
 func (t *Thread) isPrimary() bool { return t.primary == t }
+
+// IsSubAgent is false for a session's own thread.
+func (t *Thread) IsSubAgent() bool { return !t.isPrimary() }
 
 // HasChild reports whether the session has a sub-agent with this id.
 func (t *Thread) HasChild(id string) bool { return t.primary.children[id] != nil }
@@ -58,6 +66,7 @@ func (t *Thread) Child(id, name string) *Thread {
 // Request is a message from the person, or a sub-agent's task.
 func (t *Thread) Request(id string, content []byte) {
 	t.Start()
+	t.replied = false
 	if !t.isPrimary() {
 		t.open(model.ThreadMessageSent, id).text("to_session_thread_id", t.id).text("to_agent_name", t.name).content(content).emit()
 		return
@@ -87,12 +96,14 @@ func (t *Thread) Title(title string) {
 // Prompt is a message that sets the agent to work, and is not the person's words.
 func (t *Thread) Prompt(id string, content []byte) {
 	t.Start()
+	t.replied = false
 	t.open(model.SystemMessage, id).content(content).emit()
 }
 
 // Say is a message from the agent.
 func (t *Thread) Say(id string, content []byte) {
 	t.Start()
+	t.replied = true
 	if t.isPrimary() {
 		t.open(model.AgentMessage, id).content(content).emit()
 		return
@@ -109,54 +120,20 @@ func (t *Thread) Think(id string) {
 // Compacted says that the thread's context was replaced by a summary.
 func (t *Thread) Compacted() { t.open(model.ThreadCompacted, "").emit() }
 
-// Call is a use of a tool. It has no permission, since no such log gives one.
-func (t *Thread) Call(id string, tool Tool) {
-	t.Start()
-	kind := model.AgentToolUse
-	if tool.Server != "" {
-		kind = model.AgentMCPUse
-		if t.serverCalls == nil {
-			t.serverCalls = map[string]bool{}
-		}
-		t.serverCalls[id] = true
+// Describe says where and with what the session runs. An empty field says nothing. The
+// directory stays the first, since an agent's shell wanders.
+func (t *Thread) Describe(news model.Origin) {
+	if t.origin.Directory != "" {
+		news.Directory = ""
 	}
-	d := t.open(kind, id).text("name", tool.Name)
-	d.event.Tool = tool.Name
-	if tool.Server != "" {
-		d.text("mcp_server_name", tool.Server)
+	origin := t.origin.With(news)
+	if origin == t.origin || !t.isPrimary() {
+		return
 	}
-	if tool.Input != nil {
-		d.json("input", tool.Input)
-	}
-	d.emit()
+	t.origin = origin
+	fields, _ := json.Marshal(origin) // Strings always encode.
+	t.open(model.LogOrigin, "").json("origin", fields).emitImplied()
 }
 
-// CallsServer reports whether an open call went to a tool server.
-func (t *Thread) CallsServer(call string) bool { return t.serverCalls[call] }
-
-// Result is a call's output.
-func (t *Thread) Result(id, call string, content []byte, failed bool) {
-	kind, field := model.AgentToolResult, "tool_use_id"
-	if t.serverCalls[call] {
-		kind, field = model.AgentMCPResult, "mcp_tool_use_id"
-		delete(t.serverCalls, call)
-	}
-	d := t.open(kind, id).about(field, call).content(content)
-	if failed {
-		d.add(`,"is_error":true`)
-		d.event.IsError = true
-	}
-	d.emit()
-}
-
-// Denied says that the person refused a call.
-func (t *Thread) Denied(call string) {
-	d := t.open(model.UserConfirmation, "").about("tool_use_id", call).text("result", string(model.Deny))
-	d.event.Verdict = model.Deny
-	d.emitImplied()
-}
-
-// Blocked says that the agent's own policy refused a call.
-func (t *Thread) Blocked(call, why string) {
-	t.open(model.CallBlocked, "").about("tool_use_id", call).content(Quote(why)).emitImplied()
-}
+// Origin is what [Thread.Describe] has said so far.
+func (t *Thread) Origin() model.Origin { return t.origin }

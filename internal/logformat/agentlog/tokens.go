@@ -12,12 +12,14 @@ type tokenBook struct {
 	// reply names what latest is about, and written is how much of that has gone into events.
 	reply           string
 	latest, written model.Tokens
+	// place is the record that gave latest.
+	place Place
 	// session is all that the session's events have counted. Only the primary thread keeps it.
 	session model.Tokens
 }
 
-// above returns by how much each count is above an earlier one.
-func above(now, earlier model.Tokens) model.Tokens {
+// Above returns by how much each count is above an earlier one.
+func Above(now, earlier model.Tokens) model.Tokens {
 	return model.Tokens{
 		Input: max(0, now.Input-earlier.Input), Output: max(0, now.Output-earlier.Output),
 		CacheRead: max(0, now.CacheRead-earlier.CacheRead), CacheWrite: max(0, now.CacheWrite-earlier.CacheWrite),
@@ -30,36 +32,44 @@ func (t *Thread) Reply(id string, tokens model.Tokens) {
 		t.flushTokens()
 		t.tokens.reply, t.tokens.written = id, model.Tokens{}
 	}
-	t.tokens.latest = tokens
+	if tokens != t.tokens.latest || t.tokens.written == (model.Tokens{}) {
+		t.tokens.latest, t.tokens.place = tokens, t.writer.place
+	}
 }
+
+// Spent gives tokens that no other record counts.
+func (t *Thread) Spent(tokens model.Tokens) { t.writeTokens("", tokens) }
 
 // ThreadTotal gives the running total of the thread's tokens.
 func (t *Thread) ThreadTotal(total model.Tokens) {
 	if total.Output < t.tokens.written.Output {
 		t.tokens.written = model.Tokens{} // A resumed session may count from zero again.
 	}
-	t.tokens.latest = total
+	t.tokens.latest, t.tokens.place = total, t.writer.place
 	t.flushTokens()
 }
 
 // SessionTotal gives the running total of every thread's tokens, of which the replies may have shown less.
 func (t *Thread) SessionTotal(total model.Tokens) {
 	t.flushTokens()
-	t.writeTokens(above(total, t.primary.tokens.session))
+	t.Spent(Above(total, t.primary.tokens.session))
 }
 
 func (t *Thread) flushTokens() {
-	t.writeTokens(above(t.tokens.latest, t.tokens.written))
+	if t.tokens.latest == t.tokens.written {
+		return
+	}
+	t.writeTokens(t.tokens.place.id("tokens"), Above(t.tokens.latest, t.tokens.written))
 	t.tokens.written = t.tokens.latest
 }
 
-func (t *Thread) writeTokens(tokens model.Tokens) {
+func (t *Thread) writeTokens(id string, tokens model.Tokens) {
 	if tokens == (model.Tokens{}) {
 		return
 	}
 	t.primary.tokens.session.Add(tokens)
 	number := func(n int64) string { return strconv.FormatInt(n, 10) }
-	t.open(model.ModelRequestEnd, "").add(
+	t.open(model.ModelRequestEnd, id).add(
 		`,"model_usage":{"input_tokens":`, number(tokens.Input), `,"output_tokens":`, number(tokens.Output),
 		`,"cache_read_input_tokens":`, number(tokens.CacheRead), `,"cache_creation_input_tokens":`, number(tokens.CacheWrite), "}",
 	).emitImplied()

@@ -2,6 +2,7 @@ package agentlog
 
 import (
 	"slices"
+	"strconv"
 
 	"blaiseboard/model"
 )
@@ -18,6 +19,14 @@ const (
 	interrupted
 )
 
+// Stop reasons of our own, for which the protocol has no word.
+const (
+	// NoReply is for a turn that the log calls over, though the agent gave no answer.
+	NoReply model.StopReason = "no_reply"
+	// Stopped is for a thread that did not complete its turn, where the log does not say why.
+	Stopped model.StopReason = "stopped"
+)
+
 // InTurn reports whether a turn has begun, and not ended.
 func (t *Thread) InTurn() bool { return t.phase == working || t.phase == retrying }
 
@@ -26,6 +35,12 @@ func (t *Thread) Failed() bool { return t.phase == failed }
 
 // Interrupted reports whether the last turn was cut short.
 func (t *Thread) Interrupted() bool { return t.phase == interrupted }
+
+// Replied reports whether a message of the agent's is the last thing in the turn.
+func (t *Thread) Replied() bool { return t.replied }
+
+// Turns counts the session's turns so far, with those that were taken back.
+func (t *Thread) Turns() int { return t.turns }
 
 // openStatus starts a thread's status event, which names its agent.
 func (t *Thread) openStatus(kind model.Type) draft {
@@ -43,6 +58,9 @@ func (t *Thread) Start() {
 	case t.phase == working:
 		return
 	case t.isPrimary():
+		if !t.InTurn() {
+			t.turns++
+		}
 		t.open(model.SessionRunning, "").emitImplied()
 	case primary.InTurn() || t.Background:
 		if !t.InTurn() {
@@ -105,13 +123,30 @@ func (t *Thread) Interrupt() {
 // End records that the log says the turn is over. A log may say so twice.
 func (t *Thread) End(reason model.StopReason) {
 	if t.phase == retrying && reason == model.StopEndTurn {
-		reason = "no_reply" // The last that is known is an error, so the work cannot be called finished.
+		reason = NoReply // The last that is known is an error, so the work cannot be called finished.
 	}
 	t.stop(reason, ended)
 }
 
+// Abandon ends a turn that the log left open, as an agent that is killed does. Its sub-agents went with it.
+func (t *Thread) Abandon() {
+	used := t.writer.used
+	t.writer.used = true // The record is about what comes next.
+	t.stop(Stopped, interrupted)
+	t.writer.used = used
+}
+
+// TakeBack says that the person withdrew the newest turns, of those that still stand.
+func (t *Thread) TakeBack(turns int) {
+	if turns > 0 && t.isPrimary() {
+		t.Abandon()
+		t.open(model.TurnsTakenBack, "").add(`,"turns":`, strconv.Itoa(turns)).emitImplied()
+	}
+}
+
 func (t *Thread) stop(reason model.StopReason, next phase) {
-	if !t.InTurn() {
+	// A helper that ran between turns never counted as working, but it did end.
+	if !t.InTurn() && (t.isPrimary() || t.phase != notBegun) {
 		return
 	}
 	t.phase = next

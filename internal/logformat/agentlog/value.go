@@ -3,6 +3,7 @@ package agentlog
 import (
 	"bytes"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -27,12 +28,23 @@ func (v Value) Raw() []byte {
 	return v.parser.data[n.start:n.end]
 }
 
+// clone returns a value that stays valid.
+func (v Value) clone() Value {
+	if v.parser == nil {
+		return v
+	}
+	return Value{&Parser{data: bytes.Clone(v.parser.data), nodes: slices.Clone(v.parser.nodes)}, v.index}
+}
+
 func (v Value) startsWith(c byte) bool {
 	return v.parser != nil && v.parser.data[v.parser.nodes[v.index].start] == c
 }
 
 // Exists is false for a missing value, and for null.
 func (v Value) Exists() bool { return v.parser != nil && !v.startsWith('n') }
+
+// IsNull is true for null, and false for a missing value.
+func (v Value) IsNull() bool { return v.startsWith('n') }
 
 // IsString reports whether the value is a string.
 func (v Value) IsString() bool { return v.startsWith('"') }

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"blaiseboard/internal/logformat/agentlog"
+	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 )
 
@@ -30,7 +31,7 @@ func isTranscript(record gjson.Result) bool {
 	switch record.Get("type").Str {
 	case "user", "assistant":
 		return has("message.content") && (has("parentUuid") || has("sessionId"))
-	case "mode", "permission-mode", "queue-operation", "ai-title", "custom-title", "last-prompt", "attachment":
+	case "mode", "permission-mode", "queue-operation", "ai-title", "custom-title", "last-prompt", "attachment", "api-request-route", "cost-state":
 		return has("sessionId")
 	case "file-history-snapshot":
 		return has("messageId")
@@ -55,28 +56,54 @@ type reader struct {
 	writer *agentlog.Writer
 	// stream is set for stream-json, in which only a result ends a turn.
 	stream bool
-	// seen holds the keys of the records so far. A transcript may write its history again.
-	seen map[uint64]bool
 	// hasPrimary is set once a message of the session's own has come. Without one, the file is a sub-agent's.
 	hasPrimary bool
+	// resumed names the session whose lines the file began with, until the file's own session has been told.
+	resumed string
 	// customTitles holds the sessions that the person has named, and titles each one's last title.
 	customTitles map[*agentlog.Thread]bool
 	titles       map[*agentlog.Thread]string
 	agents       subAgents
+	copies       copies
+	chain        chain
+	results      results
 }
 
 func newReader(w *agentlog.Writer, stream bool) *reader {
 	return &reader{
-		writer: w, stream: stream, seen: map[uint64]bool{},
-		customTitles: map[*agentlog.Thread]bool{}, titles: map[*agentlog.Thread]string{}, agents: newSubAgents(),
+		writer: w, stream: stream, customTitles: map[*agentlog.Thread]bool{}, titles: map[*agentlog.Thread]string{},
+		agents: newSubAgents(), copies: newCopies(), chain: newChain(), results: newResults(),
 	}
 }
 
-func (r *reader) Read(record agentlog.Value, file int) {
+func (r *reader) Read(record agentlog.Value, file string) {
+	if r.stream {
+		r.readOwn(record, file)
+		return
+	}
+	r.sortOut(record, file)
+}
+
+func (r *reader) Flush() {
+	r.flushOpenings()
+	r.flushResults()
+}
+
+// readOwn reads a record that is no copy.
+func (r *reader) readOwn(record agentlog.Value, file string) {
 	thread := r.threadOf(record, file)
 	id := record.Get("uuid").Str()
-	if thread == nil || r.isRepeat(record, id) {
+	if thread == nil || r.chain.has(thread, id) {
 		return
+	}
+	if record.Get("agentId").Is(modelCalls) {
+		thread.Spent(tokensOf(record.Get("attachment").Get("came").Get("usage")))
+		return
+	}
+	describe(thread, record)
+	if r.resumed != "" {
+		thread.Describe(model.Origin{ForkedFrom: r.resumed})
+		r.resumed = ""
 	}
 	switch record.Get("type").Str() {
 	case "user":
@@ -88,9 +115,16 @@ func (r *reader) Read(record agentlog.Value, file int) {
 	case "result":
 		readResult(thread, record)
 	case "attachment":
-		// What the person types during a turn reaches the model as an attachment.
-		if queued := record.Get("attachment"); queued.Get("type").Is("queued_command") && thread.InTurn() {
-			r.readWords(thread, queued.Get("prompt"), id)
+		r.readAttachment(thread, record.Get("attachment"), id)
+	case "queue-operation":
+		// The agent may end before it is handed the notice.
+		if notice := record.Get("content"); notice.HasPrefix(taskNotice) {
+			r.results.noticed(notice.Str())
+		}
+	case "cost-state":
+		// A fork's count goes on from its parent's, and the log does not say where that stood.
+		if thread.Origin().ForkedFrom == "" && !record.Get("hasUnknownModelCost").True() {
+			thread.Cost(record.Get("totalCostUSD"))
 		}
 	case "custom-title":
 		r.customTitles[thread] = true
@@ -100,16 +134,45 @@ func (r *reader) Read(record agentlog.Value, file int) {
 			r.setTitle(thread, record.Get("aiTitle").Str())
 		}
 	}
+	r.chain.add(thread, id, record)
 }
 
-func (r *reader) isRepeat(record agentlog.Value, id string) bool {
-	if id == "" {
-		return false
+// modelCalls is the agent id under which requests outside the conversation are logged, such as those that compact it.
+const modelCalls = "model-calls"
+
+func describe(thread *agentlog.Thread, record agentlog.Value) {
+	known := thread.Origin()
+	changed := func(field agentlog.Value, last string) string {
+		if field.Is(last) {
+			return "" // Nearly every record repeats these, and this saves decoding them.
+		}
+		return field.Str()
 	}
-	key := model.KeyOf(id + string(record.Get("sessionId").Raw()))
-	repeat := r.seen[key]
-	r.seen[key] = true
-	return repeat
+	news := model.Origin{
+		Branch:       changed(record.Get("gitBranch"), known.Branch),
+		AgentVersion: changed(record.Get("version").Or(record.Get("claude_code_version")), known.AgentVersion),
+	}
+	if name := record.Get("message").Get("model").Or(record.Get("model")); !name.Is(synthetic) {
+		news.Model = changed(name, known.Model)
+	}
+	if known.Directory == "" {
+		news.Directory = record.Get("cwd").Str()
+	}
+	if news.Branch == "HEAD" {
+		news.Branch = "" // So it says outside a repository.
+	}
+	thread.Describe(news)
+}
+
+func (r *reader) readAttachment(thread *agentlog.Thread, attachment agentlog.Value, id string) {
+	switch kind := attachment.Get("type"); {
+	case !thread.InTurn():
+	case kind.Is("queued_command"):
+		// What the person types during a turn reaches the model as an attachment.
+		r.readWords(thread, agentlog.Value{}, attachment.Get("prompt"), id)
+	case kind.Is("max_turns_reached"):
+		thread.Fail("reached its limit of " + humanize.Count(int(attachment.Get("maxTurns").Count()), "turn"))
+	}
 }
 
 func (r *reader) setTitle(thread *agentlog.Thread, title string) {
@@ -120,7 +183,7 @@ func (r *reader) setTitle(thread *agentlog.Thread, title string) {
 }
 
 // threadOf returns the thread that a record belongs to, or nil while no session has been named.
-func (r *reader) threadOf(record agentlog.Value, file int) *agentlog.Thread {
+func (r *reader) threadOf(record agentlog.Value, file string) *agentlog.Thread {
 	if r.stream {
 		session := r.writer.Session(record.Get("session_id").Str())
 		if call := record.Get("parent_tool_use_id").Str(); call != "" && session != nil {
@@ -131,9 +194,18 @@ func (r *reader) threadOf(record agentlog.Value, file int) *agentlog.Thread {
 	agentID := record.Get("agentId").Str()
 	var session *agentlog.Thread
 	switch {
-	case file > 0:
+	case file != "":
 		session = r.writer.Session("")
-	case !record.Get("isSidechain").True():
+		if agentID == "" && record.Get("teamName").Exists() {
+			agentID = record.Get("sessionId").Str() // A teammate with a file of its own
+		}
+		// Bookkeeping does not always name its agent.
+		agentID = cmp.Or(agentID, r.agents.ofFile[file])
+		r.agents.ofFile[file] = agentID
+		if agentID == "" && !record.Get("message").Exists() {
+			return session
+		}
+	case !record.Get("isSidechain").True() && (agentID == "" || r.hasPrimary):
 		r.hasPrimary = r.hasPrimary || record.Get("message").Exists()
 		return r.writer.Session(record.Get("sessionId").Str())
 	case r.hasPrimary:
@@ -142,10 +214,10 @@ func (r *reader) threadOf(record agentlog.Value, file int) *agentlog.Thread {
 		// It carries its parent's session id, and must not pass for the parent.
 		return r.writer.Session("agent-" + cmp.Or(agentID, record.Get("sessionId").Str()))
 	}
-	if session == nil {
-		return nil
+	if session == nil || agentID == modelCalls {
+		return session
 	}
-	return r.agents.ofRecord(session, cmp.Or(agentID, "sidechain"), record)
+	return r.agents.ofRecord(session, cmp.Or(agentID, "sidechain"), record, file)
 }
 
 func (r *reader) readSystem(thread *agentlog.Thread, record agentlog.Value) {
@@ -154,6 +226,11 @@ func (r *reader) readSystem(thread *agentlog.Thread, record agentlog.Value) {
 		thread.Start()
 	case "turn_duration":
 		thread.End(model.StopEndTurn)
+	case "stop_hook_summary":
+		// A hook that objects sends the agent on.
+		if thread.Replied() && len(record.Get("hookErrors").Raw()) <= len("[]") {
+			thread.End(model.StopEndTurn)
+		}
 	case "api_error", "api_retry":
 		thread.Retry(errorMessage(record))
 	case "compact_boundary":
@@ -161,7 +238,13 @@ func (r *reader) readSystem(thread *agentlog.Thread, record agentlog.Value) {
 	case "task_started":
 		r.agents.started(thread, record)
 	case "task_notification":
+		r.results.settle(record.Get("task_id").Str(), record.Get("status").Str(), record.Get("summary").Raw())
 		r.agents.ended(thread, record.Get("task_id").Str(), record.Get("status").Str())
+	case "task_updated":
+		if status := record.Get("patch").Get("status").Str(); outcomeOfTask[status] != agentlog.Unknown {
+			r.results.settle(record.Get("task_id").Str(), status, nil)
+			r.agents.ended(thread, record.Get("task_id").Str(), status)
+		}
 	}
 }
 

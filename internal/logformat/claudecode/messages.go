@@ -1,6 +1,7 @@
 package claudecode
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -11,8 +12,21 @@ import (
 // localPrefixes start the texts that record what ran in the terminal itself. They start no turn.
 var localPrefixes = []string{"<command-name>", "<local-command-", "<bash-input>", "<bash-stdout>", "<bash-stderr>", "<user-memory-input>"}
 
+// editorPrefixes start the blocks that an editor or Claude Code puts in front of what the person typed.
+var editorPrefixes = []string{"<ide_opened_file>", "<ide_selection>", "<ide_diagnostics>", "<system-reminder>"}
+
+const (
+	taskNotice      = "<task-notification>"
+	teammateMessage = "<teammate-message"
+	// synthetic is the model of a reply that Claude Code made up itself.
+	synthetic = "<synthetic>"
+)
+
 func (r *reader) readUser(thread *agentlog.Thread, record agentlog.Value, id string) {
 	content := record.Get("message").Get("content")
+	if r.holdForCall(thread, record, id) {
+		return
+	}
 	hasResults := false
 	for block := range content.All() {
 		if block.Get("type").Is("tool_result") {
@@ -27,24 +41,56 @@ func (r *reader) readUser(thread *agentlog.Thread, record agentlog.Value, id str
 	case text.HasPrefix("Stop hook feedback"):
 		thread.Prompt(id, content.Raw())
 	case !record.Get("isMeta").True() && !record.Get("isSynthetic").True():
-		r.readWords(thread, content, id)
+		r.readWords(thread, record.Get("parentUuid"), content, id)
 	}
 }
 
 // readWords separates what the person typed from the texts that Claude Code logs as user messages.
-func (r *reader) readWords(thread *agentlog.Thread, content agentlog.Value, id string) {
+// Parent names the record that they follow.
+func (r *reader) readWords(thread *agentlog.Thread, parent, content agentlog.Value, id string) {
 	switch text := content.FirstText(); {
 	case !content.Exists() || slices.ContainsFunc(localPrefixes, text.HasPrefix):
-	case text.HasPrefix("<task-notification>"):
+	case text.HasPrefix(taskNotice):
 		thread.Prompt(id, content.Raw())
+		r.results.noticed(text.Str())
 		r.agents.ended(thread, element(text.Str(), "task-id"), element(text.Str(), "status"))
+	case text.HasPrefix(teammateMessage) && thread.Turns() > 0:
+		thread.Prompt(id, content.Raw())
+	case text.HasPrefix(teammateMessage):
+		thread.Request(id, agentlog.Quote(taskIn(text.Str()))) // This is the teammate's own log.
 	case text.HasPrefix("<command-message>"):
 		// A slash command that is a prompt for the model has its tags in this order.
 		command := element(text.Str(), "command-name") + " " + element(text.Str(), "command-args")
+		r.chain.follow(thread, parent)
 		thread.Request(id, agentlog.Quote(strings.TrimSpace(command)))
 	default:
-		thread.Request(id, content.Raw())
+		r.chain.follow(thread, parent)
+		thread.Request(id, typed(content))
 	}
+}
+
+// typed leaves out the blocks that an editor added, unless there is nothing else.
+func typed(content agentlog.Value) []byte {
+	var blocks [][]byte
+	for block := range content.All() {
+		if !slices.ContainsFunc(editorPrefixes, block.Get("text").HasPrefix) {
+			blocks = append(blocks, block.Raw())
+		}
+	}
+	if len(blocks) == 0 || !content.IsArray() {
+		return content.Raw()
+	}
+	return slices.Concat([]byte("["), bytes.Join(blocks, []byte(",")), []byte("]"))
+}
+
+// taskIn takes the tags off a teammate's message. It leaves any other text as it is.
+func taskIn(text string) string {
+	if !strings.HasPrefix(text, teammateMessage) {
+		return text
+	}
+	_, inside, _ := strings.Cut(text, ">")
+	inside, _, _ = strings.Cut(inside, "</teammate-message>")
+	return strings.TrimSpace(inside)
 }
 
 // element returns what stands between <tag> and </tag>.
@@ -54,36 +100,23 @@ func element(text, tag string) string {
 	return inside
 }
 
-func (r *reader) readToolResult(thread *agentlog.Thread, record, block agentlog.Value, id string) {
-	call, content, failed := block.Get("tool_use_id").Str(), block.Get("content"), block.Get("is_error").True()
-	outcome := record.Get("toolUseResult").Or(record.Get("tool_use_result"))
-	switch denial := record.Get("toolDenialKind"); {
-	case !failed:
-	case denial.Is("permission-rule"), denial.HasPrefix("automode-"):
-		thread.Blocked(call, denial.Str())
-	case denial.Exists() && !denial.Is("user-rejected"):
-	case denial.Exists(), outcome.Is("User rejected tool use"), content.FirstText().HasPrefix("The user doesn't want to proceed with this tool use"):
-		thread.Denied(call)
-	}
-	thread.Result(id, call, content.Raw(), failed)
-	r.agents.returned(thread, call, outcome, failed)
-}
-
 func (r *reader) readAssistant(thread *agentlog.Thread, record agentlog.Value, id string) {
 	message := record.Get("message")
 	content := message.Get("content")
+	isError := record.Get("isApiErrorMessage").True() || r.stream && record.Get("error").IsString()
 	switch {
-	case record.Get("isApiErrorMessage").True() || r.stream && record.Get("error").IsString():
+	case isError && message.Get("stop_reason").Is("refusal"):
+		if !r.stream {
+			thread.End(model.StopRefusal)
+		}
+		return
+	case isError:
 		thread.Fail(content.Text())
 		return
-	case message.Get("model").Is("<synthetic>") && content.FirstText().Is("No response requested."):
+	case message.Get("model").Is(synthetic) && content.FirstText().Is("No response requested."):
 		return
 	}
-	usage := message.Get("usage")
-	thread.Reply(message.Get("id").Str(), model.Tokens{
-		Input: usage.Get("input_tokens").Count(), Output: usage.Get("output_tokens").Count(),
-		CacheRead: usage.Get("cache_read_input_tokens").Count(), CacheWrite: usage.Get("cache_creation_input_tokens").Count(),
-	})
+	thread.Reply(message.Get("id").Str(), tokensOf(message.Get("usage")))
 	thread.Start()
 	endsInText := content.IsString()
 	if endsInText {
@@ -103,6 +136,20 @@ func (r *reader) readAssistant(thread *agentlog.Thread, record agentlog.Value, i
 	}
 }
 
+// tokensOf adds the requests that the API made on the side, which a reply's own counts leave out.
+func tokensOf(usage agentlog.Value) model.Tokens {
+	tokens := model.Tokens{
+		Input: usage.Get("input_tokens").Count(), Output: usage.Get("output_tokens").Count(),
+		CacheRead: usage.Get("cache_read_input_tokens").Count(), CacheWrite: usage.Get("cache_creation_input_tokens").Count(),
+	}
+	for step := range usage.Get("iterations").All() {
+		if kind := step.Get("type"); kind.Is("advisor_message") || kind.Is("compaction") {
+			tokens.Add(tokensOf(step))
+		}
+	}
+	return tokens
+}
+
 func (r *reader) readBlock(thread *agentlog.Thread, block agentlog.Value, id string) {
 	switch block.Get("type").Str() {
 	case "text":
@@ -115,6 +162,7 @@ func (r *reader) readBlock(thread *agentlog.Thread, block agentlog.Value, id str
 		if name == "Agent" || name == "Task" {
 			r.agents.called(call, input)
 		}
+		r.resumeResults(call)
 	}
 }
 

@@ -2,6 +2,8 @@ package claudecode
 
 import (
 	"cmp"
+	"path"
+	"strings"
 
 	"blaiseboard/internal/logformat/agentlog"
 	"blaiseboard/model"
@@ -12,7 +14,15 @@ import (
 type subAgents struct {
 	byCall   map[string]*task
 	byPrompt map[string]*task
+	// ofFile holds the agent that each of the session's other files is about.
+	ofFile map[string]string
+	// runOfTask names the run of each workflow, and inRun lists each run's agents.
+	runOfTask map[string]string
+	inRun     map[string][]*agentlog.Thread
 }
+
+// sideQuestion starts the id of the agent that answers a /btw.
+const sideQuestion = "aside_question"
 
 // task is a call that starts a sub-agent.
 type task struct {
@@ -22,7 +32,10 @@ type task struct {
 }
 
 func newSubAgents() subAgents {
-	return subAgents{byCall: map[string]*task{}, byPrompt: map[string]*task{}}
+	return subAgents{
+		byCall: map[string]*task{}, byPrompt: map[string]*task{}, ofFile: map[string]string{},
+		runOfTask: map[string]string{}, inRun: map[string][]*agentlog.Thread{},
+	}
 }
 
 func (s subAgents) called(call string, input agentlog.Value) {
@@ -30,7 +43,7 @@ func (s subAgents) called(call string, input agentlog.Value) {
 	if description := input.Get("description").Str(); description != "" {
 		name += " (" + description + ")"
 	}
-	t := &task{name: name, prompt: input.Get("prompt").Str(), background: input.Get("run_in_background").True()}
+	t := &task{name: cmp.Or(input.Get("name").Str(), name), prompt: strings.TrimSpace(input.Get("prompt").Str()), background: input.Get("run_in_background").True()}
 	s.byCall[call], s.byPrompt[t.prompt] = t, t
 }
 
@@ -42,13 +55,24 @@ func (t *task) threadAs(session *agentlog.Thread, id string) *agentlog.Thread {
 }
 
 // ofRecord returns the thread of a record in a sub-agent's transcript.
-func (s subAgents) ofRecord(session *agentlog.Thread, id string, record agentlog.Value) *agentlog.Thread {
-	if !session.HasChild(id) {
-		if t := s.byPrompt[record.Get("message").Get("content").Text()]; t != nil {
-			return t.threadAs(session, id)
-		}
+func (s subAgents) ofRecord(session *agentlog.Thread, id string, record agentlog.Value, file string) *agentlog.Thread {
+	if session.HasChild(id) {
+		return session.Child(id, "")
 	}
-	return session.Child(id, "sub-agent")
+	if t := s.byPrompt[strings.TrimSpace(taskIn(record.Get("message").Get("content").Text()))]; t != nil {
+		return t.threadAs(session, id)
+	}
+	name := cmp.Or(record.Get("agentName").Str(), "sub-agent")
+	if strings.HasPrefix(id, sideQuestion) {
+		name = "side question"
+	}
+	thread := session.Child(id, name)
+	thread.Background = record.Get("teamName").Exists()
+	if folder := path.Dir(file); path.Base(path.Dir(folder)) == "workflows" {
+		thread.Background = true
+		s.inRun[path.Base(folder)] = append(s.inRun[path.Base(folder)], thread)
+	}
+	return thread
 }
 
 // ofCall returns the thread that a call started. Where the sub-agent's own id is "", the call's stands for it.
@@ -72,8 +96,18 @@ func (s subAgents) started(session *agentlog.Thread, record agentlog.Value) {
 
 // returned takes in a call's result.
 func (s subAgents) returned(caller *agentlog.Thread, call string, outcome agentlog.Value, failed bool) {
+	if run := outcome.Get("runId"); run.Exists() {
+		s.runOfTask[outcome.Get("taskId").Str()] = run.Str()
+	}
 	t := s.byCall[call]
 	if t == nil {
+		return
+	}
+	if isTeammate(outcome) {
+		t.background = true // Only its prompt will link it to this call.
+		if t.thread != nil {
+			t.thread.Background = true
+		}
 		return
 	}
 	delete(s.byPrompt, t.prompt)
@@ -90,17 +124,19 @@ func (s subAgents) returned(caller *agentlog.Thread, call string, outcome agentl
 	case outcome.Get("status").Is("async_launched"):
 		t.thread.Background = true
 	case failed:
-		t.thread.End(stoppedEarly)
+		t.thread.End(agentlog.Stopped)
 	case !t.thread.Background:
 		t.thread.End(model.StopEndTurn)
 	}
 }
 
-// stoppedEarly is the stop reason of a sub-agent that did not complete, where the log does not say why.
-const stoppedEarly model.StopReason = "stopped"
+func isTeammate(outcome agentlog.Value) bool { return outcome.Get("status").Is("teammate_spawned") }
 
 // ended takes in a notice that a task is over.
 func (s subAgents) ended(session *agentlog.Thread, id, status string) {
+	for _, thread := range s.inRun[s.runOfTask[id]] {
+		thread.End(agentlog.Stopped) // Those that completed have said so.
+	}
 	if !session.HasChild(id) {
 		return
 	}
@@ -111,6 +147,6 @@ func (s subAgents) ended(session *agentlog.Thread, id, status string) {
 	case "failed":
 		thread.End(model.StopRetriesExhausted)
 	default:
-		thread.End(stoppedEarly)
+		thread.End(agentlog.Stopped)
 	}
 }

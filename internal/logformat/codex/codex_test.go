@@ -74,17 +74,16 @@ func TestStates(t *testing.T) {
 const twoFiles = "*** Begin Patch\n*** Update File: a\n*** Move to: b\n@@ f\n same\n-old\n+new\n@@\n+more\n*** Delete File: c\n*** End Patch"
 
 var calls = map[string]string{
-	function("shell", `{"command":["bash","-lc","ls | wc"],"workdir":"/w"}`):   `bash {"command":"ls | wc","workdir":"/w"}`,
-	function("shell", `{"command":["rm","a b"]}`):                              `bash {"command":"rm 'a b'"}`,
-	function("exec_command", `{"cmd":"ls","yield_time_ms":1}`):                 `bash {"command":"ls"}`,
-	item("local_shell_call", `,"action":{"type":"exec","command":["ls"]}`):     `bash {"command":"ls"}`,
-	function("mcp__git__run", `{"command":"log"}`):                             `git/run {"command":"log"}`,
-	function("update_plan", `{broken`):                                         `update_plan {"input":"{broken"}`,
-	custom("exec", `tools.exec_command({cmd:"ls"})`):                           `bash {"command":"ls","script":"tools.exec_command({cmd:\"ls\"})"}`,
-	custom("exec", `tools.exec_command({cmd:"ls"+x})`):                         `exec {"script":"tools.exec_command({cmd:\"ls\"+x})"}`,
-	custom("apply_patch", "*** Begin Patch\n*** Add File: a\n+x\n"):            `write {"file_path":"a","content":"x\n"}`,
-	custom("exec", `tools.apply_patch("*** Begin Patch\n*** Delete File: a")`): `edit {"file_path":"a","change":"delete"}`,
-	custom("apply_patch", "*** Begin Patch\nprose"):                            `apply_patch {"input":"*** Begin Patch\nprose"}`,
+	function("shell", `{"command":["bash","-lc","ls | wc"],"workdir":"/w"}`): `bash {"command":"ls | wc","workdir":"/w"}`,
+	function("shell", `{"command":["rm","a b"]}`):                            `bash {"command":"rm 'a b'"}`,
+	function("exec_command", `{"cmd":"ls","yield_time_ms":1}`):               `bash {"command":"ls"}`,
+	item("local_shell_call", `,"action":{"type":"exec","command":["ls"]}`):   `bash {"command":"ls"}`,
+	function("mcp__git__run", `{"command":"log"}`):                           `git/run {"command":"log"}`,
+	function("update_plan", `{broken`):                                       `update_plan {"input":"{broken"}`,
+	custom("exec", `tools.exec_command({cmd:"ls"})`):                         `exec {"script":"tools.exec_command({cmd:\"ls\"})"}`,
+	custom("exec", `tools.exec_command({cmd:"ls"+x})`):                       `exec {"script":"tools.exec_command({cmd:\"ls\"+x})"}`,
+	custom("apply_patch", "*** Begin Patch\n*** Add File: a\n+x\n"):          `write {"file_path":"a","content":"x\n"}`,
+	custom("apply_patch", "*** Begin Patch\nprose"):                          `apply_patch {"input":"*** Begin Patch\nprose"}`,
 	custom("apply_patch", twoFiles): `edit {"file_path":"a","old_string":"same\nold\n","new_string":"same\nnew\n","move_to":"b",` +
 		`"more_edits":[{"file_path":"a","old_string":"","new_string":"more\n"},{"file_path":"c","change":"delete"}]}`,
 }

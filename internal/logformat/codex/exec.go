@@ -38,7 +38,7 @@ type execReader struct {
 	open map[string]bool
 }
 
-func (r *execReader) Read(record agentlog.Value, _ int) {
+func (r *execReader) Read(record agentlog.Value, _ string) {
 	kind, id := record.Get("type").Str(), ""
 	if kind == "thread.started" {
 		id = record.Get("thread_id").Str()
@@ -63,6 +63,8 @@ func (r *execReader) Read(record agentlog.Value, _ int) {
 		r.readItem(thread, record.Get("item"), kind == "item.completed")
 	}
 }
+
+func (*execReader) Flush() {}
 
 func (r *execReader) startRun(session string) {
 	r.runs[session]++
@@ -136,9 +138,13 @@ func execTool(item agentlog.Value) (tool agentlog.Tool, isCall bool) {
 
 func readExecResult(thread *agentlog.Thread, call string, item agentlog.Value) {
 	status := item.Get("status")
+	outcome := outcomeOf(item)
 	if status.Is("declined") {
 		thread.Blocked(call, "declined") // Nobody is there to ask in such a run.
 	}
+	if item.Get("type").Is("web_search") && !status.Exists() {
+		outcome = agentlog.Succeeded // It is printed only once it is done.
+	}
 	output := item.Get("aggregated_output").Or(item.Get("result").Get("content")).Or(item.Get("error").Get("message"))
-	thread.Result("", call, output.Raw(), status.Is("failed") || status.Is("declined"))
+	thread.Result("", call, output.Raw(), outcome)
 }

@@ -3,7 +3,7 @@ package codex
 
 import (
 	"cmp"
-	"regexp"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -16,7 +16,9 @@ const agent = "Codex"
 // Rollout is the file that Codex keeps of a session.
 var Rollout = &agentlog.Format{
 	Name: "a Codex rollout", Agent: agent, Recognises: isRollout,
-	NewReader: func(w *agentlog.Writer) agentlog.Reader { return &rolloutReader{writer: w, files: map[int]*rollout{}} },
+	NewReader: func(w *agentlog.Writer) agentlog.Reader {
+		return &rolloutReader{writer: w, files: map[string]*rollout{}, threads: map[string]*rollout{}}
+	},
 }
 
 func isRollout(record gjson.Result) bool {
@@ -31,71 +33,86 @@ func isRollout(record gjson.Result) bool {
 	return false
 }
 
-// Lineage reads a rollout's first record. Parent is "" unless it is a sub-agent's.
-func Lineage(first gjson.Result) (id, parent string) {
+// Lineage is what a rollout's first record says of its family.
+type Lineage struct {
+	// Parent is "" unless it is a sub-agent's.
+	ID, Parent string
+	// HasBase is set where its history starts in another file, as after a revert.
+	HasBase bool
+}
+
+// LineageOf reads a rollout's first record.
+func LineageOf(first gjson.Result) Lineage {
 	meta := first.Get("payload")
-	return meta.Get("id").Str, meta.Get("source.subagent.thread_spawn.parent_thread_id").Str
+	lineage := Lineage{ID: strings.Clone(meta.Get("id").Str)}
+	if subAgent := meta.Get("source.subagent"); subAgent.Exists() {
+		lineage.Parent = strings.Clone(cmp.Or(subAgent.Get("thread_spawn.parent_thread_id").Str, meta.Get("parent_thread_id").Str))
+	}
+	// Only the first line of a file that starts in the middle has another ordinal than 0.
+	lineage.HasBase = first.Get("ordinal").Int() > 0 && meta.Get("history_base").IsObject()
+	return lineage
 }
 
 type rolloutReader struct {
 	writer *agentlog.Writer
-	files  map[int]*rollout
+	// files and threads hold the same, by file and by id. A thread that was reverted has several files.
+	files, threads map[string]*rollout
 }
 
-// rollout is what is known of one file.
+// rollout is what is known of one of Codex's threads.
 type rollout struct {
 	*agentlog.Thread
+	writer         *agentlog.Writer
 	session, child string
-	// mayBeFork is set for a file that may go on to copy its parent's history, header and all.
-	mayBeFork bool
+	copy           copiedHistory
+	// recordsAll is set in a file that has a record of every command that a script runs.
+	recordsAll bool
+	// turns lists those that were not taken back. started is set from a turn's first record to its last.
+	turns   []turn
+	started bool
 	// lastError is an error that nothing from the agent has followed.
 	lastError       string
 	request, answer repeats
-	// arguments reads the JSON that a call has inside a string.
-	arguments agentlog.Parser
+	calls           callBook
+	usage           usageBook
 }
 
-// repeats counts a message once, though it comes in up to three forms.
-type repeats struct {
-	text  string
-	forms form
+type turn struct {
+	ordinal int64
+	// requested is unset for a turn that no message began, such as a compaction.
+	requested bool
 }
 
-type form int
+func (*rolloutReader) Flush() {}
 
-const (
-	asResponseItem form = 1 << iota
-	asEvent
-	asCompletedItem
-)
-
-func (r *repeats) isNew(text string, in form) bool {
-	if r.forms != 0 && text == r.text && r.forms&in == 0 {
-		r.forms |= in
-		return false
-	}
-	*r = repeats{text, in}
-	return true
-}
-
-func (r *rolloutReader) Read(record agentlog.Value, file int) {
+func (r *rolloutReader) Read(record agentlog.Value, file string) {
 	kind, payload := record.Get("type").Str(), record.Get("payload")
-	if kind == "session_meta" || kind == "" && record.Get("id").IsString() && record.Get("timestamp").Exists() {
+	isHeader := kind == "session_meta" || kind == "" && record.Get("id").IsString() && record.Get("timestamp").Exists()
+	if isHeader {
 		r.readHeader(payload.Or(record), file)
 	}
 	if r.files[file] == nil {
-		if kind == "" || file > 0 {
+		if kind == "" || file != "" {
 			return
 		}
-		r.files[file] = &rollout{session: agentlog.Unnamed}
+		r.files[file] = &rollout{writer: r.writer, session: agentlog.Unnamed}
 	}
 	log := r.files[file]
 	log.Thread = r.writer.Session(log.session).Child(log.child, "")
 	switch {
+	case isHeader:
+	case log.copy.covers(record, r.writer.Neighbours):
+		r.writer.Copied()
+		log.usage.skip(payload.Get("info"))
 	case kind == "event_msg":
-		log.readEvent(payload)
+		log.readEvent(payload, record.Get("ordinal").Count())
 	case kind == "response_item":
 		log.readItem(payload, false)
+	case kind == "turn_context":
+		log.Describe(model.Origin{Directory: payload.Get("cwd").Str(), Model: payload.Get("model").Str()})
+	case kind == "token_usage_record":
+		log.Describe(model.Origin{Model: payload.Get("model").Str()})
+		log.Spent(log.usage.ofResponse(payload))
 	case kind == "compacted":
 		log.Compacted()
 	case !payload.Exists():
@@ -103,120 +120,69 @@ func (r *rolloutReader) Read(record agentlog.Value, file int) {
 	}
 }
 
-func (r *rolloutReader) readHeader(meta agentlog.Value, file int) {
+func (r *rolloutReader) readHeader(meta agentlog.Value, file string) {
 	id := cmp.Or(meta.Get("id").Str(), agentlog.Unnamed)
-	spawn := meta.Get("source").Get("subagent").Get("thread_spawn")
-	known, parent := r.files[file], r.files[0]
-	switch {
-	case known != nil && (known.mayBeFork || id == known.session):
-	case file == 0:
-		r.files[file] = &rollout{session: id, mayBeFork: spawn.Exists() || meta.Get("forked_from_id").Exists()}
-	case parent != nil:
-		name := cmp.Or(meta.Get("agent_nickname").Or(spawn.Get("agent_nickname")).Or(spawn.Get("agent_role")).Str(), "sub-agent")
-		r.writer.Session(parent.session).Child(id, name).Background = true
-		r.files[file] = &rollout{session: parent.session, child: id, mayBeFork: true}
-	}
-}
-
-func (r *rollout) readEvent(event agentlog.Value) {
-	switch event.Get("type").Str() {
-	case "task_started", "turn_started":
-		r.lastError, r.request, r.answer = "", repeats{}, repeats{}
-		r.Start()
-	case "task_complete", "turn_complete":
-		r.endTurn(cmp.Or(errorText(event.Get("error")), r.lastError))
-	case "turn_aborted":
-		r.Interrupt()
-	case "error":
-		r.lastError = cmp.Or(event.Get("message").Str(), unexplained)
-		r.Warn(r.lastError)
-	case "stream_error":
-		r.Retry(event.Get("message").Str())
-	case "user_message":
-		r.readRequest(event.Get("message"), asEvent)
-	case "agent_message":
-		r.readAnswer("", event.Get("message"), asEvent)
-	case "item_completed":
-		switch item := event.Get("item"); item.Get("type").Str() {
-		case "UserMessage":
-			r.readRequest(item.Get("content"), asCompletedItem)
-		case "AgentMessage":
-			r.readAnswer(item.Get("id").Str(), item.Get("content"), asCompletedItem)
-		}
-	case "token_count":
-		if total := event.Get("info").Get("total_token_usage"); total.IsObject() {
-			r.ThreadTotal(tokensOf(total))
-		}
-	case "thread_name_updated":
-		r.Title(event.Get("thread_name").Str())
-	}
-}
-
-func (r *rollout) endTurn(failure string) {
-	r.lastError = ""
-	if failure != "" {
-		r.Fail(failure)
+	subAgent := meta.Get("source").Get("subagent")
+	log := &rollout{writer: r.writer, session: id}
+	switch known, own := r.files[file], r.files[""]; {
+	case known != nil && known.copy.source != "":
+		return // A copy starts with the header of the session that it is from.
+	case known != nil && (id == known.session || file != ""):
+		return
+	case known == nil && r.threads[id] != nil:
+		r.files[file] = r.threads[id]
+		r.threads[id].revert(meta.Get("history_base"))
+		return
+	case file == "":
+		log.Thread = r.writer.Session(id)
+		log.describe(meta)
+		log.Title(r.writer.Neighbours.TitleOf(id))
+	case own != nil:
+		spawn := subAgent.Get("thread_spawn")
+		name := meta.Get("agent_nickname").Or(spawn.Get("agent_nickname")).Or(spawn.Get("agent_role")).Or(subAgent.Get("other")).Or(subAgent)
+		log.session, log.child = own.session, id
+		log.Thread = r.writer.Session(own.session).Child(id, cmp.Or(name.Str(), "sub-agent"))
+		log.Background = true
+	default:
 		return
 	}
-	r.End(model.StopEndTurn)
+	log.copy = copiedHistoryOf(meta)
+	log.recordsAll = meta.Get("history_mode").Is("paginated")
+	log.usage.inherits = log.copy.source != "" || meta.Get("history_base").Exists()
+	r.files[file], r.threads[id] = log, log
 }
 
-const unexplained = "an error with no message"
+func (r *rollout) describe(meta agentlog.Value) {
+	r.Describe(model.Origin{
+		Directory: meta.Get("cwd").Str(), Branch: meta.Get("git").Get("branch").Str(),
+		AgentVersion: meta.Get("cli_version").Str(), ForkedFrom: meta.Get("forked_from_id").Str(),
+	})
+}
 
-func errorText(err agentlog.Value) string {
-	if !err.Exists() {
-		return ""
+// revert goes on in a new file, which keeps the history up to an ordinal.
+func (r *rollout) revert(base agentlog.Value) {
+	r.usage = usageBook{inherits: true}
+	r.copy.open = false
+	end := base.Get("end_ordinal_exclusive")
+	kept := len(r.turns)
+	for end.Exists() && kept > 0 && r.turns[kept-1].ordinal >= end.Count() {
+		kept--
 	}
-	return cmp.Or(err.Get("message").Str(), err.Str(), unexplained)
+	r.keepTurns(kept)
 }
 
-// tokensOf takes the cache's share out of the input, as the protocol counts them apart.
-func tokensOf(usage agentlog.Value) model.Tokens {
-	read, written := usage.Get("cached_input_tokens").Count(), usage.Get("cache_write_input_tokens").Count()
-	return model.Tokens{
-		Input: max(0, usage.Get("input_tokens").Count()-read-written), Output: usage.Get("output_tokens").Count(),
-		CacheRead: read, CacheWrite: written,
-	}
-}
-
-func (r *rollout) readRequest(content agentlog.Value, in form) {
-	if text := content.Text(); r.request.isNew(text, in) {
-		r.Request("", agentlog.Quote(text))
-	}
-}
-
-func (r *rollout) readAnswer(id string, content agentlog.Value, in form) {
-	r.lastError = ""
-	if text := content.Text(); r.answer.isNew(text, in) {
-		r.Say(id, agentlog.Quote(text))
-	}
-}
-
-// injected finds the texts that Codex itself sends as user messages.
-var injected = regexp.MustCompile(`^(<\w+[ >]|# AGENTS\.md)`)
-
-// readItem reads what went to or from the model. A bare one is from the oldest files, which have no events.
-func (r *rollout) readItem(item agentlog.Value, bare bool) {
-	call := item.Get("call_id").Or(item.Get("id")).Str()
-	switch kind := item.Get("type").Str(); kind {
-	case "message":
-		switch content, role := item.Get("content"), item.Get("role"); {
-		case role.Is("assistant"):
-			r.readAnswer(item.Get("id").Str(), content, asResponseItem)
-		case role.Is("user") && (bare || !r.InTurn()) && !injected.MatchString(content.FirstText().Str()):
-			r.readRequest(content, asResponseItem)
+// rollBack takes back a number of the person's requests.
+func (r *rollout) rollBack(requests int64) {
+	kept := len(r.turns)
+	for ; kept > 0 && requests > 0; kept-- {
+		if r.turns[kept-1].requested {
+			requests--
 		}
-	case "reasoning":
-		r.Think(item.Get("id").Str())
-	case "function_call", "custom_tool_call", "local_shell_call":
-		r.lastError = ""
-		r.Call(call, toolOf(item, &r.arguments))
-	case "function_call_output", "custom_tool_call_output":
-		readOutput(r.Thread, call, item.Get("output"))
-	case "web_search_call":
-		// The model's host runs it, so it has no output of its own.
-		call = cmp.Or(call, r.NewID())
-		r.Call(call, agentlog.Tool{Name: "web_search", Input: item.Get("action").Raw()})
-		r.Result("", call, nil, item.Get("status").Is("failed"))
 	}
+	r.keepTurns(kept)
+}
+
+func (r *rollout) keepTurns(kept int) {
+	r.TakeBack(len(r.turns) - kept)
+	r.turns = r.turns[:kept]
 }

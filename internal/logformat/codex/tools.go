@@ -1,7 +1,6 @@
 package codex
 
 import (
-	"bytes"
 	"path"
 	"regexp"
 	"slices"
@@ -43,7 +42,8 @@ var shellTools = []string{"", "shell", "shell_command", "exec_command", "contain
 // freeformTool is for an input that is text, and not JSON.
 func freeformTool(name, input string) agentlog.Tool {
 	if name == "exec" {
-		return scriptTool(input)
+		// A script's text does not say what it will run, so only the records of what it ran become calls.
+		return agentlog.Named(name, oneField("script", input))
 	}
 	if edits := parsePatch(input); name == "apply_patch" && len(edits) > 0 {
 		return agentlog.Edits(edits)
@@ -104,63 +104,4 @@ func command(line string, arguments agentlog.Value) agentlog.Tool {
 		}
 	}
 	return agentlog.Tool{Name: "bash", Input: append(input, '}')}
-}
-
-// jsonString is a string of JavaScript that means the same in JSON.
-const jsonString = `"(?:[^"\\\n]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"`
-
-var (
-	scriptCommand = regexp.MustCompile(`^exec_command\(\s*\{\s*"?cmd"?\s*:\s*(` + jsonString + `)\s*[,}]`)
-	scriptPatch   = regexp.MustCompile(`^apply_patch\(\s*(` + jsonString + `)\s*\)`)
-)
-
-// scriptTool reads the JavaScript that is given to the tool exec. It is taken for commands or for a patch
-// only where every tool that it uses is given a literal text. Commands keep the script beside them.
-func scriptTool(script string) agentlog.Tool {
-	uses := strings.Split(script, "tools.")[1:]
-	var commands []string
-	for _, use := range uses {
-		if m := scriptCommand.FindStringSubmatch(use); m != nil {
-			commands = append(commands, gjson.Parse(m[1]).Str)
-		}
-	}
-	if len(uses) > 0 && len(commands) == len(uses) {
-		input := bytes.TrimSuffix(oneField("command", strings.Join(commands, "\n")), []byte("}"))
-		return agentlog.Tool{Name: "bash", Input: append(gjson.AppendJSONString(append(input, `,"script":`...), script), '}')}
-	}
-	if len(uses) == 1 {
-		if m := scriptPatch.FindStringSubmatch(uses[0]); m != nil {
-			return freeformTool("apply_patch", gjson.Parse(m[1]).Str)
-		}
-	}
-	return agentlog.Named("exec", oneField("script", script))
-}
-
-// exitLine is in the heading that Codex puts above a command's output.
-var exitLine = regexp.MustCompile(`^"(?:(?:Chunk ID|Wall time): [^\\]*\\n)*(?:(?:Exit code:|Process exited with code) (-?\d+)|Process running)`)
-
-// maxDenialBytes keeps a long output that only mentions a denial from being taken for one.
-const maxDenialBytes = 4096
-
-func readOutput(thread *agentlog.Thread, call string, output agentlog.Value) {
-	output = output.Get("content").Or(output)
-	first := output.FirstText()
-	// Older files give a command's output and exit code as JSON within the text.
-	if first.HasPrefix(`{"output":`) {
-		if wrapped, err := new(agentlog.Parser).Parse([]byte(first.Str())); err == nil {
-			code := wrapped.Get("metadata").Get("exit_code")
-			thread.Result("", call, wrapped.Get("output").Raw(), code.Exists() && string(code.Raw()) != "0")
-			return
-		}
-	}
-	const headingBytes = 160
-	exit := exitLine.FindSubmatch(first.Raw()[:min(len(first.Raw()), headingBytes)])
-	ran := exit != nil || first.HasPrefix("Script completed") || thread.CallsServer(call)
-	denied := !ran && len(output.Raw()) <= maxDenialBytes && bytes.Contains(output.Raw(), []byte("rejected by user"))
-	if denied {
-		thread.Denied(call)
-	}
-	exitedBadly := exit != nil && len(exit[1]) > 0 && string(exit[1]) != "0"
-	failed := denied || exitedBadly || first.HasPrefix("Script failed") || first.HasPrefix("apply_patch verification failed")
-	thread.Result("", call, output.Raw(), failed)
 }

@@ -36,7 +36,7 @@ func Learn(masker *redact.Masker, sum model.Summary, log model.Log) {
 }
 
 func names(sum *model.Summary) []*string {
-	return []*string{&sum.ID, &sum.Title, &sum.Agent, &sum.AgentID}
+	return []*string{&sum.ID, &sum.Title, &sum.Agent, &sum.AgentID, &sum.Origin.Model, &sum.Origin.AgentVersion}
 }
 
 // Write writes the session. JSON Lines start with a session object, which keeps its id and title.
@@ -48,6 +48,7 @@ func Write(out io.Writer, sum model.Summary, log model.Log, options Options) err
 		for _, text := range names(&sum) {
 			*text = options.Masker.Title(*text)
 		}
+		sum.Metadata = "" // Its keys and values are anyone's, so a masked export does without.
 		log = redacted{log, options.Masker}
 	}
 	switch {
@@ -128,6 +129,8 @@ func (g afterGap) Event(i int) model.Event {
 func headerOf(sum model.Summary) wire.SessionHeader {
 	o := wire.SessionHeader{Type: "session", ID: sum.ID, Title: sum.Title, Status: sum.Status}
 	o.Agent.ID, o.Agent.Name, o.Blaise.Scripted = sum.AgentID, sum.Agent, sum.Scripted
+	o.Agent.Model, o.Agent.Version = sum.Origin.Model, sum.Origin.AgentVersion
+	o.Metadata, o.CreatedAt = json.RawMessage(sum.Metadata), sum.Created
 	if !sum.LastEvent.IsZero() {
 		o.UpdatedAt = sum.LastEvent.Add(time.Microsecond)
 	}

@@ -2,12 +2,12 @@ package logfile
 
 import (
 	"bytes"
-	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"regexp"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -21,6 +21,30 @@ var agentFormats = []*agentlog.Format{claudecode.Transcript, claudecode.Stream, 
 
 // ourType finds the types that the protocol and our own formats use.
 var ourType = regexp.MustCompile(`^((user|agent|session|span|system|workflow_run|blaise|blaiseboard)\.\w|(session|error|ping|event_start|event_delta)$)`)
+
+// formatAtStart knows most agents' logs by their first line, which saves a search of the others.
+// Where that line is damaged, or only bookkeeping, it goes by those that follow.
+func formatAtStart(sample []byte) *agentlog.Format {
+	const mostLines = 50
+	count := 0
+	for line := range bytes.Lines(sample) {
+		line = bytes.Trim(line, " \t\r\n\x00")
+		if count == 0 && len(line) > 0 && !bytes.HasPrefix(line, []byte(`{"`)) && line[0] != 0x1b || count == mostLines {
+			break
+		}
+		record := gjson.ParseBytes(line[max(0, bytes.IndexByte(line, '{')):])
+		for _, format := range agentFormats {
+			if record.IsObject() && format.Recognises(record) {
+				return format
+			}
+		}
+		if len(line) > 0 && mayBeOurs(record) && gjson.ValidBytes(line) {
+			break
+		}
+		count += min(1, len(line))
+	}
+	return nil
+}
 
 // recognise looks at the first records of some JSON. It returns the agent's format that they are in,
 // nil for one of the protocol's, or an error where they are plainly neither.
@@ -75,51 +99,38 @@ func mayBeOurs(record gjson.Result) bool {
 	return ourType.MatchString(kind) && !lookalike
 }
 
-// readAgentLog reads another agent's log, with its sub-agents' records among its own in order of time.
+// readAgentLog reads another agent's log, with the records of the session's other files among its own.
 func (f *file) readAgentLog(format *agentlog.Format) error {
 	keys := map[string]model.SessionKey{}
-	environment := model.Environment{Directory: directoryIn(f.in.Ahead(sampleBytes))}
 	writer := &agentlog.Writer{Format: format, DropRecords: f.reader.DropRecords}
 	writer.Emit = func(session string, e model.Event) {
 		key, known := keys[session]
 		if !known {
 			key = model.SessionKey{ID: f.reader.agentSessionID(session, f.path)}
 			keys[session] = key
-			f.item.Key, f.object = key, &model.Object{AgentName: format.Agent, Created: e.At, Environment: environment}
+			f.item.Key, f.object = key, &model.Object{AgentName: format.Agent, Created: e.At}
 		}
 		f.item.Key = key
 		f.emitEvent(e)
 	}
-	defer writer.Close()
+	others := f.reader.openRelatives(f, writer)
+	defer others.close()
+	writer.Neighbours = neighbours{f, nameOf(f.path), others}
 
 	own := &recordSource{path: f.path, in: f.in, warn: f.reader.Warn, writer: writer}
-	children := f.reader.openSubAgents(f, format, writer)
-	defer children.close()
 	for own.next() {
-		if f.events > 0 && len(children.sources) > 0 {
-			own.noteTime()
-			children.takeBefore(own.at)
-		}
-		writer.Take(own.record, 0)
+		others.takeBefore(own)
+		writer.Take(own.record, own.place)
 	}
-	children.takeBefore(endOfTime)
-	return own.err
-}
-
-// directoryIn returns the directory that a log's first records say that the agent started in, or "".
-func directoryIn(sample []byte) string {
-	for line := range bytes.Lines(sample[:min(len(sample), sampleBytes)]) {
-		if !bytes.Contains(line, []byte(`"cwd"`)) {
-			continue
-		}
-		if directory := cmp.Or(gjson.GetBytes(line, "cwd").Str, gjson.GetBytes(line, "payload.cwd").Str); directory != "" {
-			return directory
-		}
+	writer.Flush()
+	others.takeRest()
+	writer.Flush()
+	if own.err == nil || f.events == 0 || errors.Is(own.err, context.Canceled) {
+		return own.err
 	}
-	return ""
+	own.giveUp()
+	return nil
 }
-
-var endOfTime = time.Date(9999, 12, 31, 0, 0, 0, 0, time.UTC)
 
 // agentSessionID keeps the log's own id. Two files never share a session, since nothing
 // says how their events would go together: the second gets a suffix.
@@ -127,7 +138,7 @@ func (r *Reader) agentSessionID(id, path string) string {
 	if id == agentlog.Unnamed {
 		return r.sessionID(path, false)
 	}
-	// A resumed transcript starts with lines of the session before, whose own file should get the id.
+	// A file that is named after the session should get its id.
 	ownFileComes := r.listedNames[id] && nameOf(path) != id
 	unique := id
 	for n := 2; r.taken(unique) || unique == id && ownFileComes; n++ {

@@ -32,7 +32,7 @@ var realLogs = []struct {
 	{"claude-code/subagents-parent", model.Finished, 11, 3, 0, "", []int{15, 16}},
 	{"claude-code/stream-json", model.Finished, 2, 1, 0, "", []int{30}},
 	{"codex/interrupted-0.130", model.Finished, 0, 0, 1, "", []int{20}},
-	{"codex/waiting-on-approval-0.147", model.Running, 2, 0, 0, "running or waiting: bash: printf", nil},
+	{"codex/waiting-on-approval-0.147", model.Running, 2, 0, 0, "running or waiting: exec: const r = await tools.exec_command({cmd:\"printf", nil},
 	{"codex/exec-json", model.Failed, 7, 0, 0, "`npm` is missing", []int{20}},
 }
 
@@ -126,7 +126,7 @@ func TestADirectoryOfAgentsLogsOpensAsOneBoard(t *testing.T) {
 		got = append(got, s.Row.ID+" "+s.Row.Reason)
 	}
 	testkit.Equal(t, strings.Join(got, "; "),
-		"b#2 ended its turn; a ended its turn; b ended its turn; parent a sub-agent is working; agent-y ended its turn")
+		"a ended its turn; b ended its turn; parent a sub-agent is working; agent-y ended its turn")
 	testkit.Equal(t, last, feed.Progress{Files: 9, AllFiles: 9, Skipped: 3, Bytes: last.AllBytes, AllBytes: last.AllBytes, Done: true})
 	testkit.Equal(t, len(warnings), 1)
 	testkit.Contains(t, warnings[0], "skipped 3 files")

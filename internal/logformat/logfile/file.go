@@ -55,15 +55,12 @@ func (f *file) read(content io.Reader) error {
 	f.in.Reset(text)
 	sample := f.in.Ahead(sampleBytes)
 	sample = sample[:min(len(sample), sampleBytes)]
+	if format := formatAtStart(sample); format != nil {
+		return f.readAgentLog(format)
+	}
 	// This refuses a large binary file at once. A few zeros may be what a power cut left in a recording.
 	if bytes.Count(sample[:min(len(sample), 1024)], []byte{0}) > 8 {
 		return textfile.ErrNotText
-	}
-	// Most agents' logs are known by their first line, which saves a search of the others.
-	if first, _, _ := bytes.Cut(sample, []byte{'\n'}); bytes.HasPrefix(first, []byte(`{"`)) {
-		if format, _ := recognise(first); format != nil {
-			return f.readAgentLog(format)
-		}
 	}
 	// A lesson may show JSON before its first log, and JSON never holds a numbered line.
 	read, skip, offset := f.readPlain, -1, 0

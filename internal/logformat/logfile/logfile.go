@@ -40,11 +40,11 @@ type Reader struct {
 	// names holds the file that each session without an id of its own is named
 	// after, or "" for a Console export, which may come in several copies.
 	names map[string]string
-	// listedNames holds the names of the files to read, without their endings.
+	// listedNames holds the names of the JSONL files to read, without their endings.
 	listedNames map[string]bool
 	// directories holds the paths that are directories, and done the files that have been read.
 	directories, done map[string]bool
-	rollouts          rolloutIndex
+	family            familyIndex
 	progress          Progress
 	// in serves one file after another, as a directory may hold thousands.
 	in *jsonsplit.Reader
@@ -55,7 +55,7 @@ var ErrNoEvents = errors.New("no events")
 
 func (r *Reader) prepare() {
 	if r.names == nil {
-		r.names, r.rollouts = map[string]string{}, newRolloutIndex()
+		r.names, r.family = map[string]string{}, newFamilyIndex()
 		r.in = jsonsplit.NewReader(nil, sampleBytes+sampleBytes/2)
 		r.listedNames, r.directories, r.done = map[string]bool{}, map[string]bool{}, map[string]bool{}
 	}
@@ -101,7 +101,7 @@ func (e *lineError) Unwrap() error { return e.cause }
 var (
 	consoleName = regexp.MustCompile(`(?i)session-events-(sesn_\w+|[\w-]+)`)
 	idInName    = regexp.MustCompile(`sesn_\w+`)
-	endings     = regexp.MustCompile(`(?i)(\.(json|jsonl|ndjson|sse|txt|log|md))?(\.gz)?$`)
+	endings     = regexp.MustCompile(`(?i)(\.(json|jsonl|ndjson|sse|txt|log|md))?(\.gz|\.zst)?$`)
 )
 
 // sessionID names a session after its file. Only copies of one Console export share a session.

@@ -51,6 +51,8 @@ func (r *Reader) Read(paths ...string) error {
 		switch {
 		case err == nil:
 			holdsLog[file.directory] = true
+		case file.directory != "" && errors.As(err, new(openError)):
+			r.Warn("skipped " + err.Error()) // It went away, or is not ours to read.
 		case file.directory == "" || !errors.As(err, new(notALog)) || errors.Is(err, recording.ErrVersion):
 			return err
 		default:
@@ -89,15 +91,25 @@ type notALog struct{ error }
 
 func (e notALog) Unwrap() error { return e.error }
 
-// list finds the files to read. Sub-agents' files come last, so that their parents can take them first.
+// openError marks the error of a file that could not be opened.
+type openError struct{ error }
+
+func (e openError) Unwrap() error { return e.error }
+
+// list finds the files to read. Those that belong to another's session come last, so that it can take them first.
 func (r *Reader) list(paths []string) ([]listed, error) {
 	var own, ofSubAgents []listed
 	add := func(file listed, size int64) {
-		r.rollouts.add(filepath.Clean(file.path))
-		r.listedNames[nameOf(file.path)] = true
+		if filepath.Base(file.path) == titleIndexName && file.directory != "" {
+			return
+		}
+		r.family.add(filepath.Clean(file.path))
+		if strings.Contains(filepath.Base(file.path), ".jsonl") {
+			r.listedNames[nameOf(file.path)] = true
+		}
 		r.progress.AllFiles++
 		r.progress.AllBytes += size
-		if isTranscriptOfSubAgent(file.path) || r.rollouts.isChild[filepath.Clean(file.path)] {
+		if r.family.isDependent(filepath.Clean(file.path)) {
 			ofSubAgents = append(ofSubAgents, file)
 		} else {
 			own = append(own, file)
@@ -117,7 +129,7 @@ func (r *Reader) list(paths []string) ([]listed, error) {
 			continue
 		}
 		r.directories[path] = true
-		if err := walk(path, add); err != nil {
+		if err := walk(path, add, r.Warn); err != nil {
 			return nil, err
 		}
 	}
@@ -125,10 +137,14 @@ func (r *Reader) list(paths []string) ([]listed, error) {
 }
 
 // walk finds the ordinary files below a directory, apart from the hidden ones.
-func walk(dir string, add func(listed, int64)) error {
+func walk(dir string, add func(listed, int64), warn func(string)) error {
 	return fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil {
+		switch {
+		case err != nil && name == ".":
 			return fmt.Errorf("%s: %w", dir, err)
+		case err != nil:
+			warn(fmt.Sprintf("skipped a part of %s: %v", dir, err))
+			return nil
 		}
 		hidden := name != "." && strings.HasPrefix(entry.Name(), ".")
 		if hidden && entry.IsDir() {
@@ -152,7 +168,7 @@ func (r *Reader) readFile(path string) error {
 	}
 	source, err := os.Open(path)
 	if err != nil {
-		return fmt.Errorf("%s: %w", path, errors.Unwrap(err))
+		return openError{fmt.Errorf("%s: %w", path, errors.Unwrap(err))}
 	}
 	defer source.Close()
 	file := &file{reader: r, path: path, onDisk: true}

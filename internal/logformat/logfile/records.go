@@ -3,7 +3,6 @@ package logfile
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"sync"
@@ -17,8 +16,6 @@ const (
 	// Parsing is half the work, so a few chunks of a file are parsed on other cores while one is translated.
 	chunkBytes  = 96 << 10
 	chunksAhead = 3
-	// maxBrokenWarnings is how many of a file's broken lines are reported one by one.
-	maxBrokenWarnings = 3
 )
 
 // recordSource hands over the records of one file of another agent's log.
@@ -29,15 +26,16 @@ type recordSource struct {
 	writer *agentlog.Writer
 
 	record agentlog.Value
+	place  agentlog.Place
 	// at puts the file in order among others.
 	at  time.Time
 	err error
 
-	isArray, ended bool
+	isArray, begun, ended bool
 	// chunks holds what was read ahead, and taken counts the lines of the first that were handed over.
 	chunks []*chunk
 	taken  int
-	broken int
+	repairs
 }
 
 // chunk is a run of lines.
@@ -49,10 +47,11 @@ type chunk struct {
 
 type recordLine struct {
 	number, start, end int
-	isLast             bool
-	parser             agentlog.Parser
-	record             agentlog.Value
-	err                error
+	// isLast is set for the file's last line, and wasCut for one whose long texts were shortened.
+	isLast, wasCut bool
+	parser         agentlog.Parser
+	record         agentlog.Value
+	err            error
 }
 
 var spareChunks = sync.Pool{New: func() any { return new(chunk) }}
@@ -75,21 +74,32 @@ func (c *chunk) add(text []byte, number int, err error) *recordLine {
 	return &c.lines[n]
 }
 
-// next moves to the next record, and reports whether there is one. A broken line is skipped, since
+// next moves to the next record, and reports whether there is one. It reads past a broken line, since
 // an agent that was killed leaves one, and goes on below it when the session is resumed.
 func (s *recordSource) next() bool {
-	for {
+	for !s.takeSalvaged() {
 		line := s.nextLine()
-		if line == nil {
+		switch {
+		case line == nil:
+			s.dropFragment()
 			return false
+		case line.err != nil:
+			s.salvage(line, s.chunks[0].text[line.start:line.end])
+		default:
+			s.dropFragment()
+			if line.wasCut {
+				s.report(line.number, "shortened a line", jsonsplit.ErrTooLarge)
+			}
+			s.advanceTo(line.record)
+			return true
 		}
-		if line.err != nil {
-			s.skip(line)
-			continue
-		}
-		s.record = line.record
-		return true
 	}
+	return true
+}
+
+func (s *recordSource) advanceTo(record agentlog.Value) {
+	s.record = record
+	s.place.Record++
 }
 
 // noteTime moves on to the record's time, if it has one.
@@ -130,20 +140,30 @@ func (s *recordSource) readAhead() {
 
 func (s *recordSource) readLine(into *chunk) {
 	text, number, err := s.nextText()
+	isHuge := errors.Is(err, jsonsplit.ErrTooLarge) && s.in.Err() == nil
+	if isHuge {
+		text, err = shortenLine(s.in), nil
+	}
 	switch {
 	case errors.Is(err, io.EOF):
 		s.ended = true
 	case err != nil && !errors.Is(err, jsonsplit.ErrCutShort):
 		s.ended, s.err = true, &lineError{number, err}
 	default:
+		s.begun = true
 		line := into.add(text, number, err)
-		_, more := s.in.Peek()
-		line.isLast = !more
+		const blanksAtEnd = 64
+		line.isLast, line.wasCut = len(bytes.TrimLeft(s.in.Ahead(blanksAtEnd), " \t\r\n")) == 0, isHuge
 	}
 }
 
 // nextText returns the text of the next record: a line, or a value that is indented or in an array.
 func (s *recordSource) nextText() (data []byte, number int, err error) {
+	if s.mayBeRestOfRecord() {
+		number = s.in.LineNumber()
+		data, err = s.in.Line()
+		return data, number, err
+	}
 	for {
 		c, more := s.in.Peek()
 		number = s.in.LineNumber()
@@ -175,17 +195,10 @@ func (s *recordSource) nextText() (data []byte, number int, err error) {
 	}
 }
 
-func (s *recordSource) skip(line *recordLine) {
-	if line.isLast {
-		s.warn(fmt.Sprintf("%s:%d: skipped a torn last line", s.path, line.number))
-		return
+// mayBeRestOfRecord reports whether the next line only ends like a record. Each of its bytes may belong to the line before.
+func (s *recordSource) mayBeRestOfRecord() bool {
+	if ahead := s.in.Ahead(1); !s.begun || s.isArray || len(ahead) == 0 || ahead[0] == '{' {
+		return false
 	}
-	s.broken++
-	switch {
-	case s.broken <= maxBrokenWarnings:
-		s.warn(fmt.Sprintf("%s:%d: skipped a broken line: %v", s.path, line.number, line.err))
-	case s.broken == maxBrokenWarnings+1:
-		s.warn(fmt.Sprintf("%s:%d: more broken lines follow, which are skipped too", s.path, line.number))
-	}
-	s.writer.Unreadable(fmt.Sprintf("line %d: %v", line.number, line.err))
+	return bytes.HasSuffix(bytes.TrimRight(s.in.LineAhead(jsonsplit.Limit), "\r\n"), []byte("}"))
 }

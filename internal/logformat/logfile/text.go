@@ -8,6 +8,7 @@ import (
 	"io"
 	"regexp"
 
+	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
@@ -18,15 +19,18 @@ const (
 	sampleBytes = 256 << 10
 	// punctuationSample is how much of a text is searched for odd line ends, quotes and spaces.
 	punctuationSample = 16 << 10
-	// A gzip file may unpack to maxUnpacked, and past ratioFrom to no more than maxRatio times its size.
+	// A compressed file may unpack to maxUnpacked, and past ratioFrom to no more than maxRatio times its size.
 	maxUnpacked = 16 << 30
 	ratioFrom   = 128 << 20
 	maxRatio    = 500
+	// maxWindow is the most memory that the zstd program itself grants a file by default.
+	maxWindow = 128 << 20
 )
 
 var (
 	byteOrderMark = []byte(textfile.ByteOrderMark)
 	gzipMagic     = []byte{0x1f, 0x8b}
+	zstdMagic     = []byte{0x28, 0xb5, 0x2f, 0xfd}
 	// retypedJSON finds JSON whose punctuation a word processor or a web page has replaced.
 	retypedJSON = regexp.MustCompile(`(?m)^(data:)?[\s\[\x{a0}]*\{[\s\x{a0}]*[“”]|^[ \t]*\x{a0}[\s\x{a0}]*["{]|^(data:)?\x{a0}?\{"\w+":\x{a0}|^data:\x{a0}`)
 )
@@ -40,18 +44,28 @@ func asText(content io.Reader) (io.Reader, error) {
 	return withPlainPunctuation(textfile.NewReader(unpacked)), nil
 }
 
-// unpack undoes gzip, and passes any other content through.
+// unpack undoes gzip and Zstandard, and passes any other content through.
 func unpack(content io.Reader) (io.Reader, error) {
 	buffered := bufio.NewReaderSize(&countingReader{Reader: content}, sampleBytes/4)
-	if magic, _ := buffered.Peek(len(gzipMagic)); !bytes.Equal(magic, gzipMagic) {
+	magic, _ := buffered.Peek(len(zstdMagic))
+	packed := &countingReader{Reader: buffered}
+	var unpacked io.Reader
+	var err error
+	name := "gzip"
+	switch {
+	case bytes.HasPrefix(magic, gzipMagic):
+		unpacked, err = gzip.NewReader(packed)
+	case bytes.Equal(magic, zstdMagic):
+		// With one decoder it starts no goroutine, and needs no Close.
+		name = "Zstandard"
+		unpacked, err = zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
+	default:
 		return buffered, nil
 	}
-	packed := &countingReader{Reader: buffered}
-	unpacked, err := gzip.NewReader(packed)
 	if err != nil {
-		return nil, fmt.Errorf("broken gzip: %w", err)
+		return nil, fmt.Errorf("broken %s: %w", name, err)
 	}
-	return bufio.NewReaderSize(&unpackLimit{countingReader{Reader: unpacked}, packed}, sampleBytes), nil
+	return bufio.NewReaderSize(&unpackLimit{countingReader{Reader: unpacked}, packed, name}, sampleBytes), nil
 }
 
 // withPlainPunctuation mends lines that end in CR alone, and JSON with curly quotes or no-break spaces.
@@ -95,10 +109,11 @@ func (c *countingReader) Read(p []byte) (n int, _ error) {
 	return n, c.err
 }
 
-// unpackLimit stops a gzip file that unpacks to too much.
+// unpackLimit stops a file that unpacks to too much.
 type unpackLimit struct {
 	countingReader
 	packed *countingReader
+	format string
 }
 
 func (u *unpackLimit) Read(p []byte) (int, error) {
@@ -109,7 +124,7 @@ func (u *unpackLimit) Read(p []byte) (int, error) {
 	case u.n > ratioFrom && u.n > maxRatio*u.packed.n:
 		return 0, fmt.Errorf("it unpacks to more than %d times its size, which is the limit", maxRatio)
 	case err != nil && err != io.EOF: //nolint:errorlint // A reader returns io.EOF itself, never wrapped.
-		return n, fmt.Errorf("broken gzip: %w", err)
+		return n, fmt.Errorf("broken %s: %w", u.format, err)
 	}
 	return n, err
 }

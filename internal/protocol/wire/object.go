@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"encoding/json"
 	"strconv"
 	"time"
 
@@ -35,10 +36,14 @@ type SessionHeader struct {
 	ID    string `json:"id"`
 	Title string `json:"title,omitempty"`
 	Agent struct {
-		ID   string `json:"id,omitempty"`
-		Name string `json:"name,omitempty"`
+		ID      string `json:"id,omitempty"`
+		Name    string `json:"name,omitempty"`
+		Model   string `json:"model,omitempty"`
+		Version string `json:"version,omitempty"`
 	} `json:"agent,omitzero"`
-	Status model.SessionStatus `json:"status,omitempty"`
+	Metadata  json.RawMessage     `json:"metadata,omitempty"`
+	CreatedAt time.Time           `json:"created_at,omitzero"`
+	Status    model.SessionStatus `json:"status,omitempty"`
 	// UpdatedAt is later than every event, since the header describes the end of the log.
 	UpdatedAt time.Time        `json:"updated_at,omitzero"`
 	Usage     *Usage           `json:"usage,omitempty"`

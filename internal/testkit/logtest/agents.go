@@ -52,15 +52,17 @@ func CheckTranslation(tb testing.TB, format *agentlog.Format, lines []byte) {
 		session.Apply(e)
 	}}
 	var parser agentlog.Parser
+	var place agentlog.Place
 	for line := range bytes.Lines(lines) {
 		format.Recognises(gjson.ParseBytes(line))
 		// A space in front stands for a line of a sub-agent's file.
-		file := len(line) - len(bytes.TrimLeft(line, " "))
+		place.File = strings.Repeat("sub", len(line)-len(bytes.TrimLeft(line, " ")))
+		place.Record++
 		if record, err := parser.Parse(line); err == nil {
-			writer.Take(record, file)
+			writer.Take(record, place)
 		}
 	}
-	writer.Close()
+	writer.Flush()
 	if sum := session.Summary(); len(sum.Waiting) > 0 {
 		tb.Fatalf("it claims that a call waits: %+v", sum.Waiting)
 	}

@@ -33,8 +33,9 @@ func placeIn(conversation []message, scripts map[string][]Reply) (script string,
 // textOf reads content that is a string, or a list of parts.
 func textOf(content gjson.Result) string {
 	text := content.Str
-	for _, part := range content.Get("#.text").Array() {
-		text += " " + part.Str
+	for _, part := range content.Array() {
+		// Codex hands a sub-agent its task as the model wrote it, which a real model would have encrypted.
+		text += " " + part.Get("text").Str + part.Get("encrypted_content").Str
 	}
 	return text
 }

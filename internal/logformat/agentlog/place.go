@@ -1,0 +1,88 @@
+package agentlog
+
+import (
+	"hash/fnv"
+	"path"
+	"strconv"
+	"strings"
+	"time"
+
+	"blaiseboard/model"
+)
+
+// Place is where a record stands. An event that has no id in the log gets one from its record's
+// place and its own type, so no other file, and nothing that is appended later, changes it.
+type Place struct {
+	// File is "" for a session's own file. For any other it is a path with slashes, whose last part is unique in the session.
+	File string
+	// Record counts from 1. What could not be read counts too.
+	Record int
+}
+
+func (p Place) id(role string) string {
+	var buffer [64]byte
+	id := append(buffer[:0], "rec_"...)
+	if p.File != "" {
+		name, _, _ := strings.Cut(path.Base(p.File), ".") // A file keeps its ids when it is compressed.
+		id = append(strconv.AppendUint(id, stableHash(name), 36), '_')
+	}
+	id = strconv.AppendInt(id, int64(p.Record), 10)
+	return string(append(append(id, '_'), role...))
+}
+
+// stableHash is the same in every process and release, as ids are stored.
+func stableHash(text string) uint64 {
+	hash := fnv.New64a()
+	hash.Write([]byte(text))
+	return hash.Sum64()
+}
+
+// cursor is the record that is being translated.
+type cursor struct {
+	record Value
+	place  Place
+	at     time.Time
+	// used is set once an event carries the record.
+	used   bool
+	copied bool
+	// given counts the ids that the record has given, by their roles.
+	given roleCounts
+}
+
+func cursorAt(record Value, place Place) cursor {
+	return cursor{record: record, place: place, at: record.Get("timestamp").Time()}
+}
+
+func (c *cursor) markCopied() { c.copied, c.at = true, time.Time{} }
+
+// newID names an event of the current record.
+func (c *cursor) newID(kind model.Type) string {
+	_, role, _ := strings.Cut(string(kind), ".")
+	if n := c.given.add(role); n > 1 {
+		role += "_" + strconv.Itoa(n)
+	}
+	return c.place.id(role)
+}
+
+// NewID returns an id for a call that has none in the log.
+func (t *Thread) NewID() string { return t.writer.newID(model.AgentToolUse) }
+
+// roleCounts allocates nothing for the usual record, which gives one id.
+type roleCounts struct {
+	first  string
+	firsts int
+	others map[string]int
+}
+
+func (r *roleCounts) add(role string) int {
+	if r.firsts == 0 || r.first == role {
+		r.first = role
+		r.firsts++
+		return r.firsts
+	}
+	if r.others == nil {
+		r.others = map[string]int{}
+	}
+	r.others[role]++
+	return r.others[role]
+}
