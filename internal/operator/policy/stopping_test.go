@@ -92,3 +92,24 @@ func TestTheLossesOfAnEndComeFirst(t *testing.T) {
 	testkit.Equal(t, Consequences(model.ActionEnd, ending), want[:3])
 	testkit.Equal(t, len(Consequences(model.ActionDelete, model.Ending{})), 0)
 }
+
+func TestARunnerIsAskedWhatAnEndRemovesWhereItMayHoldAnEnvironment(t *testing.T) {
+	for name, change := range map[string]func(*model.Row){
+		"with a plug": func(r *model.Row) { r.Environment.Plugs = []model.Plug{{Name: "docker"}} },
+		"at work":     func(r *model.Row) { r.State = model.Running },
+		"stale":       func(r *model.Row) { r.Link.State = model.Stale },
+		"":            func(*model.Row) {},
+	} {
+		hosted, onRunner := finished(change), finished(change)
+		onRunner.Abilities = model.RunnerAbilities()
+		if HoldsEnvironment(hosted) || HoldsEnvironment(onRunner) != (name != "") {
+			t.Errorf("%q: hosted %v, on a runner %v", name, HoldsEnvironment(hosted), HoldsEnvironment(onRunner))
+		}
+	}
+}
+
+func TestOnlyACapThatIsKnownToBeMissingCannotBeChanged(t *testing.T) {
+	wantRefusal(t, "a cap", Check(model.ActionBudget, wiretest.Row("s", "cap 100")), "")
+	wantRefusal(t, "an unknown cap", Check(model.ActionBudget, wiretest.Row("s", "running")), "")
+	wantRefusal(t, "a pause with no cap", Check(model.ActionPause, wiretest.Row("s", "cap none")), "")
+}

@@ -46,3 +46,9 @@ func (a *AgentRef) UnmarshalJSON(data []byte) error {
 	*a = AgentRef(ref.ID)
 	return nil
 }
+
+// ArchiveRequest is the body that our runner takes with an archive. The hosted service takes none.
+type ArchiveRequest struct {
+	// Force gives up a teardown that fails or hangs.
+	Force bool `json:"blaise_force,omitempty"`
+}

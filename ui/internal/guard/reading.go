@@ -63,7 +63,8 @@ func (r *Reading) add(s stretch) {
 			s = stretch{min(s.from, other.from), max(s.to, other.to)}
 		}
 	}
-	r.seen = append(apart, s)
+	apart = append(apart, s)
+	r.seen = apart
 }
 
 // Unseen counts the bytes of a range that have not been on the screen.
