@@ -73,8 +73,8 @@ Log 2
 }
 
 func turns(count int, reason string) string {
-	cause := map[string]string{"refusal": "says No.; ", "retries_exhausted": "error model_request_failed_error exhausted down; "}[reason]
-	return strings.Repeat("message go; running; "+cause+"idle "+reason+"; ", count)
+	causes := map[string]string{"refusal": "says No.; ", "retries_exhausted": "error model_request_failed_error exhausted down; "}
+	return strings.Repeat("message go; running; "+causes[reason]+"idle "+reason+"; ", count)
 }
 
 func TestNoAnswerIsRightMuchMoreThanAThirdOfTheTime(t *testing.T) {

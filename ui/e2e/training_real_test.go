@@ -74,8 +74,8 @@ func recordShift(t *testing.T, command string, run func(string) mockmodel.Reply,
 	testkit.Must(t, recorder.Process.Signal(os.Interrupt))
 	_ = recorder.Wait()
 
-	own := map[string]string{"claude-agent-acp": ".claude/projects", "codex-acp": ".codex/sessions"}[command]
-	return []string{filepath.Join(p.Home, own), filepath.Join(p.Dir, "shift.jsonl")}
+	own := map[string]string{"claude-agent-acp": ".claude/projects", "codex-acp": ".codex/sessions"}
+	return []string{filepath.Join(p.Home, own[command]), filepath.Join(p.Dir, "shift.jsonl")}
 }
 
 func TestRealAgentsShiftsMakeAFairCourse(t *testing.T) {
@@ -129,7 +129,8 @@ func checkPrediction(t *testing.T, stage *screentest.Stage, r rest, answer strin
 	if r.state == "" {
 		// An agent's own log holds the ends of the same turns, and no wait.
 		r.state = model.State(answer)
-		r.clue = map[model.State]string{model.Finished: " it.", model.Failed: "error", model.Interrupted: "interrupt"}[r.state]
+		clues := map[model.State]string{model.Finished: " it.", model.Failed: "error", model.Interrupted: "interrupt"}
+		r.clue = clues[r.state]
 	}
 	if answer != r.state.Words() || r.clue == "" || !strings.Contains(stage.Frame(), r.clue) {
 		t.Fatalf("the answer is %s, and the shift had %+v:\n%s", answer, r, stage.Frame())
