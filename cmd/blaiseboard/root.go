@@ -44,6 +44,6 @@ Errors exit 1, and wrong usage exits 2.`,
 		searchCommand(), callsCommand(), waitCommand(), watchCommand(), reportCommand())
 	add(groupAct, "Act:", append([]*cobra.Command{newCommand()}, actionCommands()...)...)
 	add(groupTrain, "Record and train:", recordCommand(), replayCommand(), exportCommand(), drillCommand(), courseCommand(), scoresCommand())
-	root.AddCommand(rulesCommand(), archiveCommand(), doctorCommand(), manualCommand())
+	root.AddCommand(connectCommand(), disconnectCommand(), rulesCommand(), archiveCommand(), doctorCommand(), manualCommand())
 	return root
 }
