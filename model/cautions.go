@@ -48,7 +48,7 @@ func refusalOf(idle Event) string {
 func (s *Session) unreadMessages() (count int, first string) {
 	count = s.held.messages
 	if s.messaged {
-		return count + 1, clip(s.request, briefLimit)
+		return count + 1, clip(s.request.read(startOf), briefLimit)
 	}
 	if count == 0 {
 		return 0, ""

@@ -3,6 +3,7 @@ package model
 import (
 	"bytes"
 	"slices"
+	"time"
 )
 
 // heldInputs are the inputs that the platform has accepted and not taken up.
@@ -24,6 +25,14 @@ type heldInputs struct {
 	interrupt string
 	// cut is set once that turn has ended with the interrupt still queued.
 	cut bool
+	// cuts holds the last few such turns. It is only replaced, so that forks may share it.
+	cuts []CutTurn
+}
+
+// CutTurn is a turn that ended while an interrupt of it was only queued, and still is.
+type CutTurn struct {
+	Interrupt string
+	Ended     time.Time
 }
 
 type heldInput struct {
@@ -75,6 +84,10 @@ func (h *heldInputs) release(e Event) {
 	}
 	if isMessage(input.Event) {
 		h.messages--
+	}
+	if e.Type == UserInterrupt {
+		// It has its place now, which says what it cut.
+		h.cuts = slices.DeleteFunc(slices.Clone(h.cuts), func(cut CutTurn) bool { return cut.Interrupt == id })
 	}
 	if id == h.interrupt {
 		h.forgetInterrupt()

@@ -68,5 +68,3 @@ func endOf(e Event) string {
 	}
 	return "…" + strings.ToValidUTF8(text[len(text)-briefLimit:], "")
 }
-
-func (m *lazyText) text() string { return m.read(endOf) }

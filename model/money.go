@@ -93,5 +93,3 @@ func ParseCap(s string) (Cap, error) {
 func (c Cents) Money() json.RawMessage {
 	return fmt.Appendf(nil, `{"amount":"%d","currency":"USD"}`, int64(c))
 }
-
-func readCost(usage gjson.Result) Amount { return decodeUsage([]byte(usage.Raw)).Cost }

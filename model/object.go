@@ -76,8 +76,8 @@ func DecodeObject(raw []byte) (Object, error) {
 		case "updated_at":
 			o.Updated = field().Time()
 		case "usage":
-			usage := field()
-			o.Cost, o.OutputTokens = readCost(usage), usage.Get("output_tokens").Int()
+			usage := decodeUsage(value)
+			o.Cost, o.OutputTokens = usage.Cost, usage.Tokens.Output
 		case "budget":
 			o.Cap = readCap(field())
 		case "async_tools":

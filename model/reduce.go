@@ -105,7 +105,7 @@ func (s *Session) takeMessage(e Event) {
 	case s.goal.over:
 		s.goal = goal{}
 	}
-	s.request = startOf(e)
+	s.request.takeRequest(e)
 	s.lastMessage.set("")
 	if s.firstRequest == "" {
 		firstLine, _, _ := strings.Cut(strings.TrimSpace(wordsOf(e)), "\n")
@@ -195,7 +195,9 @@ func (s *Session) idle(e Event) {
 
 // endTurn is for an idle that does not wait for an answer.
 func (s *Session) endTurn() {
-	s.held.cut = s.held.interrupt != ""
+	if s.held.interrupt != "" && !s.held.cut {
+		s.held.cut, s.held.cuts = true, appendRecent(s.held.cuts, CutTurn{s.held.interrupt, s.statusAt})
+	}
 	if s.held.fresh > 0 && (s.held.cut || s.interrupted) {
 		s.held.turnWasCut()
 	}

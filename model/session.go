@@ -22,7 +22,7 @@ type Session struct {
 	lastAt     time.Time
 	title      string
 	titleAt    time.Time
-	request    string
+	request    lazyText
 	// firstRequest is short: see [Summary].
 	firstRequest string
 	lastMessage  lazyText
@@ -93,7 +93,7 @@ func (s *Session) Fork() *Session {
 	fork := *s
 	fork.keys = s.keys.fork()
 	fork.placed = nil
-	fork.lastMessage = s.lastMessage.clone()
+	fork.request, fork.lastMessage = s.request.clone(), s.lastMessage.clone()
 	fork.held = s.held.clone()
 	fork.calls = s.calls.clone()
 	fork.threads = s.threads.clone()

@@ -47,6 +47,8 @@ type Summary struct {
 	// QueuedMessages counts the messages that the agent has not started on, and NextMessage is the start of the first.
 	QueuedMessages int    `json:"queued_messages,omitempty"`
 	NextMessage    string `json:"-"`
+	// CutTurns holds the last few turns that an interrupt cut short while it was only queued. No log shows that.
+	CutTurns []CutTurn `json:"-"`
 	// SubAgents counts the threads, besides its own, that the session has had.
 	SubAgents int `json:"sub_agents,omitempty"`
 	// Waiting holds the awaited calls that are still open, oldest first.
@@ -90,7 +92,7 @@ func (s *Session) Summary() Summary {
 	sum := Summary{
 		ID: o.ID, Title: o.Title, Agent: cmp.Or(o.AgentName, o.AgentID), AgentID: o.AgentID,
 		Abilities: o.Abilities, Scripted: o.Scripted, Created: o.Created, AsyncTools: o.AsyncTools, Metadata: o.Metadata,
-		State: s.state(), Unread: s.unread, LastEvent: s.lastAt, Request: s.request,
+		State: s.state(), Unread: s.unread, LastEvent: s.lastAt, Request: s.request.read(startOf),
 		Cost: s.latestCost(), Cap: s.latestCap(), Environment: o.Environment,
 		Events: s.events + s.held.inputs.len(), Abridged: s.abridged, OpenRuns: s.runs.open.len(),
 	}
@@ -105,9 +107,10 @@ func (s *Session) Summary() Summary {
 	}
 	s.summariseOrigin(&sum)
 	sum.FirstRequest, sum.SubAgents = s.firstRequest, s.threads.ever
+	sum.CutTurns = append(sum.CutTurns, s.held.cuts...)
 	sum.QueuedMessages, sum.NextMessage = s.unreadMessages()
 	if !sum.State.Busy() {
-		sum.LastMessage = s.lastMessage.text()
+		sum.LastMessage = s.lastMessage.read(endOf)
 	}
 	news := s.currentNews()
 	sum.Plan, sum.Context, sum.MayActUnasked = news.plan, news.context, news.mayActUnasked

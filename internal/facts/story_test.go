@@ -23,6 +23,25 @@ import (
 	"blaiseboard/model"
 )
 
+func TestEveryViewTellsOneStoryOfEveryScript(t *testing.T) {
+	files, err := filepath.Glob(testkit.Root(t, "model", "testdata", "*.txt"))
+	testkit.Must(t, err)
+	scripts := 0
+	for _, file := range files {
+		for _, script := range strings.Split(testkit.Read(t, file), "\n== ")[1:] {
+			lines := strings.Split(strings.TrimSpace(script), "\n")
+			events := slices.DeleteFunc(lines[1:], func(line string) bool {
+				return line == "unread" || strings.HasPrefix(line, "=>") || strings.HasPrefix(line, "object ")
+			})
+			for end := range events {
+				checkText(t, fmt.Sprintf("%s, to line %d", lines[0], end+1), wiretest.JSONLines(wiretest.Log(events[:end+1]...)))
+			}
+			scripts++
+		}
+	}
+	testkit.Equal(t, scripts > 50, true)
+}
+
 func TestEveryViewTellsOneStoryOfRandomLogs(t *testing.T) {
 	for seed := range uint64(400) {
 		lines := randomLines(rand.New(rand.NewPCG(seed, 1)))

@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"slices"
 	"strconv"
 	"time"
 
@@ -130,16 +131,16 @@ func (f *Fold) reviseEnding() {
 	}
 }
 
-// Heed takes the row's word that the last turn was interrupted. Some servers never give an interrupt
+// Heed takes the row's word on which turns were interrupted. Some servers never give an interrupt
 // its place in the history, so only the row's reducer, which saw it arrive, knows when it came.
 func (f *Fold) Heed(row *model.Summary) []Fact {
 	f.news = f.news[:0]
-	last := len(f.Turns) - 1
-	if f.InTurn() {
-		last-- // A message that was never taken up comes last too.
-	}
-	if last >= 0 && f.Threads.Own == "" && row.State == model.Interrupted && row.StopReason == model.StopEndTurn {
-		f.setEnding(last, row.State, row.StopReason)
+	for i := len(f.Turns) - 1; i >= 0 && len(row.CutTurns) > 0; i-- {
+		turn := &f.Turns[i]
+		isThis := func(cut model.CutTurn) bool { return cut.Ended.Equal(turn.Ended) }
+		if turn.Stop == model.StopEndTurn && slices.ContainsFunc(row.CutTurns, isThis) {
+			f.setEnding(i, model.Interrupted, turn.Stop)
+		}
 	}
 	return f.news
 }
