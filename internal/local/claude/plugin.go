@@ -50,14 +50,15 @@ func (p plugin) hooksPath() string    { return filepath.Join(p.dir(), "hooks", "
 
 // hooksFile has a command line that is silent and succeeds, even where the program is gone or crashes.
 func (p plugin) hooksFile() []byte {
-	quote := func(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
-	line := fmt.Sprintf("%s %s %s %s 2>/dev/null || true", quote(p.folder.Program()), hook.Command, quote(p.config.Home), quote(p.config.State))
+	line := fmt.Sprintf("%s %s %s %s 2>/dev/null || true", quoted(p.folder.Program()), hook.Command, quoted(p.config.Home), quoted(p.config.State))
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false) // People read this file.
 	_ = encoder.Encode(line)
 	return fmt.Appendf(nil, hooksForm, bytes.TrimSpace(text.Bytes()))
 }
+
+func quoted(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 
 func (p plugin) isInstalled() bool {
 	content, err := os.ReadFile(p.hooksPath())

@@ -20,6 +20,8 @@ import (
 // lookTime is how long a listing waits for the hooks that it has not heard from. One may be suspended.
 const lookTime = time.Second
 
+var errNoReply = errors.New("the hook that holds the call did not reply: answer in its terminal")
+
 // Client is a board's way to the hooks in a folder. It is safe for concurrent use.
 type Client struct {
 	folder Folder
@@ -128,9 +130,11 @@ func (c *Client) Answer(ctx context.Context, session, id string, a agent.Answer)
 
 func readOutcome(conn net.Conn) error {
 	var o outcome
-	// With no reply the hook may have taken it, so it counts as sent, and the log says the rest.
-	if json.NewDecoder(conn).Decode(&o) != nil {
-		return nil
+	switch err := json.NewDecoder(conn).Decode(&o); {
+	case errors.Is(err, net.ErrClosed):
+		return errNoReply
+	case err != nil:
+		return agent.ErrClosed // The hook has ended, and it takes no answer without saying so.
 	}
 	switch o {
 	case taken:
@@ -163,7 +167,7 @@ func (c *Client) visit(ctx context.Context, id string, use func(Offer, net.Conn)
 	err = json.NewDecoder(conn).Decode(&offer)
 	switch {
 	case ctx.Err() != nil:
-		return fmt.Errorf("the hook that holds the call did not reply: %w", ctx.Err())
+		return errNoReply
 	case err != nil, offer.ID != id:
 		return agent.ErrClosed
 	case offer.Version != version:

@@ -87,13 +87,17 @@ func (h *holder) hold(ctx context.Context, stdout io.Writer) {
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
-			if !h.mayHold() || !h.stand.isReachable() {
+			if !h.mayHold() {
 				return
 			}
 		case visit := <-h.stand.visits:
-			outcome, over := h.take(visit, form, stdout)
-			visit.reply(outcome)
-			if over {
+			outcome, verdict := h.take(visit, form)
+			// The sender is told first. So one that hears nothing knows that its answer did not count.
+			if visit.reply(outcome) != nil && outcome == taken {
+				return
+			}
+			if verdict != nil {
+				_ = json.NewEncoder(stdout).Encode(output{Specific: specificOutput{Event: permissionRequest, Decision: verdict}})
 				return
 			}
 		}
@@ -105,6 +109,9 @@ func (h *holder) mayHold() bool {
 	if !lives || entry.Doubt != "" || entry.Session != h.call.Session || os.Getppid() != h.parent {
 		return false
 	}
+	if h.stand != nil && !h.stand.isReachable() {
+		return false
+	}
 	if h.dialog.hidden {
 		h.leavesDialog = !presence.Anyone(h.state)
 		return !h.leavesDialog
@@ -112,30 +119,30 @@ func (h *holder) mayHold() bool {
 	return h.dialog.mayBeOpen(entry, time.Now())
 }
 
-// take acts on one answer, and reports whether the hook's work is over.
-func (h *holder) take(v visit, f *form, stdout io.Writer) (_ outcome, over bool) {
+// take judges one answer, and returns the decision if that completes it. An offer that is answered is withdrawn.
+func (h *holder) take(v visit, f *form) (outcome, *decision) {
 	// A peer that has ended can no longer show whose it was.
 	underAgent := process.IsUnder(v.peer, h.agent)
 	if _, lives := process.Find(v.peer); underAgent || !lives {
-		return ownProcess, false
+		return ownProcess, nil
 	}
 	if v.Offer != h.stand.current().ID {
-		return closed, false
+		return closed, nil
 	}
 	if !h.mayHold() {
-		return closed, true
+		h.stand.close()
+		return closed, nil
 	}
 	verdict, fits := f.answer(v.answer)
 	switch {
 	case !fits:
-		return unfit, false
-	case verdict == nil:
-		return taken, h.stand.show(h.offer(f)) != nil
-	case json.NewEncoder(stdout).Encode(output{Specific: specificOutput{Event: permissionRequest, Decision: verdict}}) != nil:
-		return closed, true
+		return unfit, nil
+	case verdict != nil:
+		h.stand.close()
+	case h.stand.show(h.offer(f)) != nil:
+		return closed, nil
 	}
-	h.stand.close() // Whoever is told that the answer was taken must not find the call again.
-	return taken, true
+	return taken, verdict
 }
 
 func (h *holder) offer(f *form) Offer {

@@ -33,9 +33,9 @@ type visit struct {
 	conn net.Conn
 }
 
-func (v visit) reply(o outcome) {
-	_ = json.NewEncoder(v.conn).Encode(o)
-	_ = v.conn.Close()
+func (v visit) reply(o outcome) error {
+	defer v.conn.Close()
+	return json.NewEncoder(v.conn).Encode(o)
 }
 
 func stamped(offer Offer) *Offer {
@@ -74,7 +74,7 @@ func (s *stand) show(offer Offer) error {
 	return os.Rename(old, s.path())
 }
 
-// isReachable is false once disconnect has removed the folder.
+// isReachable is false once the stand is closed, or disconnect has removed the folder.
 func (s *stand) isReachable() bool {
 	_, err := os.Lstat(s.path())
 	return err == nil
