@@ -77,7 +77,8 @@ func decodeMoney(raw []byte) (cents Cents, known bool) {
 	var amount []byte
 	inDollars := true
 	eachMember(raw, func(field, value []byte) {
-		switch word := bytes.Trim(value, `"`); {
+		word := bytes.Trim(value, `"`)
+		switch {
 		case string(field) == "amount":
 			amount = word
 		case string(field) == "currency" && isString(value):
