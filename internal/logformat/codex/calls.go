@@ -100,8 +100,9 @@ func (r *rollout) settle(c *call, content []byte, outcome agentlog.Outcome) {
 // outcomeOf reads a record of a call's end.
 func outcomeOf(end agentlog.Value) agentlog.Outcome {
 	status, code, result := end.Get("status"), end.Get("exit_code"), end.Get("result")
+	exit, isCount := code.Number()
 	switch {
-	case status.Is("failed"), status.Is("declined"), code.Exists() && string(code.Raw()) != "0",
+	case status.Is("failed"), status.Is("declined"), code.Exists() && (exit != 0 || !isCount),
 		string(end.Get("success").Raw()) == "false", result.Get("Err").Exists(), result.Get("Ok").Or(result).Get("isError").True():
 		return agentlog.Failed
 	case status.Is("completed"), code.Exists(), end.Get("success").True(), result.Get("Ok").Exists():

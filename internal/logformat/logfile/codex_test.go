@@ -37,7 +37,7 @@ func TestACodexCallIsOKOnlyWhereItsLogShowsThat(t *testing.T) {
 		"a server's error":           {start().calls("m", "mcp__oven__heat", "{}").event("mcp_tool_call_end", `,"call_id":"m","result":{"Ok":{"isError":true}}`).hears("m", "[]"), "oven/heat failed"},
 		"a server's bare output":     {start().calls("m", "mcp__oven__heat", "{}").hears("m", "[]"), "oven/heat unknown"},
 		"a script's text is no call": {start().script("x", `if (0) tools.exec_command({cmd:"burn"})`).hears("x", scriptDone), "exec ok"},
-		"what a script ran is":       {start().script("x", "…").completed(ran("e1", "mix", `"exit_code":0`)).hears("x", scriptDone), "exec ok; mix ok"},
+		"what a script ran is":       {start().script("x", "…").completed(ran("e1", "mix", `"exit_code":0.0`)).hears("x", scriptDone), "exec ok; mix ok"},
 		"and may fail":               {start().script("x", "…").completed(ran("e1", "mix", `"exit_code":2`)).hears("x", scriptDone), "exec failed; mix failed"},
 		"with only a printed code":   {start().script("x", "…").hears("x", scriptDone, `{"chunk_id":"a","exit_code":2}`), "exec failed"},
 		"or be denied":               {start().script("x", "…").completed(ran("e1", "mix", `"status":"declined"`)).hears("x", "Script failed", "Script error:\nrejected by user"), "exec failed; mix denied by person"},

@@ -74,9 +74,7 @@ func withPlainPunctuation(original io.Reader) io.Reader {
 	sample, _ := text.Peek(punctuationSample)
 	// A CR at the sample's very end may be half of a CRLF.
 	onlyCR := !bytes.ContainsRune(sample, '\n') && bytes.ContainsRune(bytes.TrimSuffix(sample, []byte{'\r'}), '\r')
-	// One search for each is many times faster than bytes.ContainsAny, which counts in a directory of thousands.
-	has := func(r rune) bool { return bytes.ContainsRune(sample, r) }
-	straighten := (has('“') || has('”') || has('\u00a0')) && retypedJSON.Match(sample)
+	straighten := hasOddLineStart(sample) && retypedJSON.Match(sample)
 	if !onlyCR && !straighten {
 		return text
 	}
@@ -91,6 +89,18 @@ func withPlainPunctuation(original io.Reader) io.Reader {
 		}
 		return r
 	}))
+}
+
+// hasOddLineStart rules out most texts at a small part of the cost of retypedJSON, which counts in a directory of thousands.
+func hasOddLineStart(sample []byte) bool {
+	const reach = 80
+	for line := range bytes.Lines(sample) {
+		start := line[:min(len(line), reach)]
+		if bytes.ContainsRune(start, '“') || bytes.ContainsRune(start, '”') || bytes.ContainsRune(start, '\u00a0') {
+			return true
+		}
+	}
+	return false
 }
 
 // countingReader counts the bytes read, and after an error returns that error for good.
