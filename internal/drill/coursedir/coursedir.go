@@ -13,6 +13,7 @@ import (
 	"blaiseboard/feed"
 	"blaiseboard/internal/drill"
 	"blaiseboard/internal/logformat/export"
+	"blaiseboard/internal/logformat/oldids"
 	"blaiseboard/internal/logformat/redact"
 	"blaiseboard/internal/sys/disk"
 	"blaiseboard/internal/sys/yamlfile"
@@ -34,6 +35,8 @@ type Course struct {
 	lessonOf map[string]int
 	// numbered holds, for each session that has a bookmark, where its events stand.
 	numbered map[string]map[uint64]int
+	// oldIDs holds, for each session with a bookmark from the first release, what its ids stood for.
+	oldIDs map[string]map[string]oldids.Event
 	// mu makes changes to the file one at a time.
 	mu sync.Mutex
 }

@@ -69,6 +69,9 @@ func (c *Course) position(session string, log model.Log, event string) (int, boo
 	if i, found := byKey[model.KeyOf(event)]; found {
 		return i, true
 	}
+	if strings.HasPrefix(event, "log_") {
+		return c.oldPosition(session, log, event)
+	}
 	number, err := strconv.Atoi(event)
 	return number - 1, err == nil && number >= 1 && number <= log.Len() && wordlog.Number(log.Event(number-1), number-1) == strconv.Itoa(number)
 }

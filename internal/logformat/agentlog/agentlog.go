@@ -95,7 +95,7 @@ type Held struct{ cursor }
 // Hold keeps the current record back, for [Writer.Resume].
 func (w *Writer) Hold() Held {
 	held := Held{w.cursor}
-	held.record = w.record.clone()
+	held.record = w.record.Clone()
 	w.used = true
 	return held
 }

@@ -19,6 +19,12 @@ type Place struct {
 	Record int
 }
 
+// ID is that of the record's first event of a type, unless the log gives one.
+func (p Place) ID(kind model.Type) string {
+	_, role, _ := strings.Cut(string(kind), ".")
+	return p.id(role)
+}
+
 func (p Place) id(role string) string {
 	var buffer [64]byte
 	id := append(buffer[:0], "rec_"...)

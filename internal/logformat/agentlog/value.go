@@ -28,8 +28,8 @@ func (v Value) Raw() []byte {
 	return v.parser.data[n.start:n.end]
 }
 
-// clone returns a value that stays valid.
-func (v Value) clone() Value {
+// Clone returns a value that stays valid.
+func (v Value) Clone() Value {
 	if v.parser == nil {
 		return v
 	}
