@@ -48,6 +48,13 @@ type Call struct {
 	Voided bool   `json:"voided,omitempty"`
 	// DeniedBefore is set where the session repeats a call that was denied.
 	DeniedBefore bool `json:"denied_before,omitempty"`
+
+	// The rest is for a prompt in another terminal. Logged is the id of its call in the agent's log, where that is certain.
+	Logged string `json:"logged,omitempty"`
+	// MayBeAnswered is set where an answer in the terminal would not show.
+	MayBeAnswered bool `json:"may_be_answered,omitempty"`
+	// Fate is set once it has closed.
+	Fate Fate `json:"fate,omitempty"`
 }
 
 // Evaluation says which policy decided a call's permission. It is empty where the log does not say.

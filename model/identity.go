@@ -43,6 +43,8 @@ func (id SourceID) MayBe(other SourceID) bool {
 	switch {
 	case a == b || a == "" || b == "":
 		return true
+	case id == LocalID || other == LocalID:
+		return false
 	case strings.HasPrefix(a, hostedPrefix) != strings.HasPrefix(b, hostedPrefix):
 		return false
 	case !strings.HasPrefix(a, hostedPrefix):

@@ -38,6 +38,8 @@ type Object struct {
 	Abilities   Abilities
 	Scripted    bool
 	Environment Environment
+	// Local is set for a session in another terminal. It is no part of the version, as no event accounts for it.
+	Local *Local
 	// Version differs whenever the object shows any sign of new activity.
 	Version uint64
 }
@@ -86,6 +88,9 @@ func DecodeObject(raw []byte) (Object, error) {
 		case "stats":
 			// Its duration grows while nothing happens, so that is no sign.
 			signs.WriteString(field().Get("active_seconds").Raw)
+			return
+		case "blaise_local":
+			o.Local = decodeLocal(value)
 			return
 		case "blaise":
 			ours := field()

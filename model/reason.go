@@ -70,9 +70,9 @@ func (s *Session) runningReason() string {
 	open := s.calls.unfinished.len()
 	run, runWorks := s.runs.first(working)
 	switch {
-	case open == 1 && s.imported:
+	case open == 1 && s.cannotTellWaits():
 		return "running or waiting: " + s.calls.unfinished.newest().AsCall().String()
-	case open > 1 && s.imported:
+	case open > 1 && s.cannotTellWaits():
 		return fmt.Sprintf("%d calls running or waiting: %s", open, s.calls.unfinished.newest().AsCall())
 	case open == 1:
 		return s.calls.unfinished.newest().AsCall().String()
@@ -84,7 +84,7 @@ func (s *Session) runningReason() string {
 		return run.title() + " is working"
 	case s.status == StatusIdle && len(s.threads.running) > 0:
 		return "a sub-agent is working"
-	case s.imported:
+	case s.cannotTellWaits():
 		return "in mid-turn, as far as its log goes"
 	}
 	return plainlyWorking

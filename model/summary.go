@@ -81,6 +81,8 @@ type Summary struct {
 	Environment Environment `json:"environment,omitzero"`
 	// Holdup is set while our runner keeps the session waiting.
 	Holdup *Holdup `json:"holdup,omitempty"`
+	// Local is set for a session in another terminal.
+	Local *Local `json:"-"`
 	// Events counts distinct stored events.
 	Events   int  `json:"events"`
 	Abridged bool `json:"abridged,omitempty"`
@@ -127,6 +129,7 @@ func (s *Session) Summary() Summary {
 	s.summariseTrouble(&sum)
 	sum.Since, sum.Reason = s.since(&sum, fromObject), s.reason(&sum)
 	s.summariseEnvironment(&sum)
+	s.summariseLocal(&sum)
 	return sum
 }
 

@@ -120,7 +120,9 @@ func (plan attendance) deskOptions(log *decisions.Writer) desk.Options {
 }
 
 func deskSource(s sources.Source) desk.Source {
-	return desk.Source{Name: s.Name, ID: s.ID, Local: s.Local, URL: s.URL, Account: s.Account(), Project: s.Project, Namesakes: s.Namesakes}
+	return desk.Source{
+		Name: s.Name, ID: s.ID, Local: s.Local, Unlisted: s.Unlisted, URL: s.URL, Account: s.Account(), Project: s.Project, Namesakes: s.Namesakes,
+	}
 }
 
 // followRunners adds each runner that starts to a board and its desk, until ctx ends.

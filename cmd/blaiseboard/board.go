@@ -39,7 +39,7 @@ func addBoardFlags(cmd *cobra.Command) {
 }
 
 func liveBoard(cmd *cobra.Command, _ []string) error {
-	cfg, all, err := selectionOf(cmd).wholeFleet().load()
+	cfg, all, err := selectionOf(cmd).wholeFleet().withTerminals().load()
 	if err := errors.Join(err, needTerminal("blaiseboard ls")); err != nil {
 		return err
 	}

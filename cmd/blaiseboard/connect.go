@@ -68,7 +68,7 @@ func (s selection) readLive(id string) (*connection, *model.Row, error) {
 
 // read connects, and reads one session. Close the board unless there is an error.
 func (s selection) read(id string) (*connection, *model.Row, error) {
-	board, err := s.connect(nil)
+	board, err := s.naming(id).connect(nil)
 	if err != nil {
 		return nil, nil, err
 	}

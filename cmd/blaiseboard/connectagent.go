@@ -7,15 +7,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"blaiseboard/internal/local/agent"
-	"blaiseboard/internal/local/claude"
-	"blaiseboard/internal/local/codex"
-	"blaiseboard/internal/sys/disk"
+	"blaiseboard/internal/setup/config"
 )
 
 var agentNames = []string{"claude", "codex"}
@@ -90,20 +87,14 @@ func disconnectCommand() *cobra.Command {
 }
 
 func connectorFor(name string) (agent.Connector, error) {
-	state := disk.StatePath("blaiseboard", "local")
-	home := func(variable, usual string) string {
-		if dir := os.Getenv(variable); dir != "" {
-			return dir
-		}
-		return filepath.Join(os.Getenv("HOME"), usual)
-	}
-	switch {
-	case state == "":
+	places := terminalsOf(config.FindPaths(""))
+	if places.State == "" || places.Claude == "" && places.Codex == "" {
 		return nil, errors.New("there is no home directory: set HOME")
-	case name == "claude":
-		return claude.New(claude.Config{Home: home("CLAUDE_CONFIG_DIR", ".claude"), State: state}), nil
-	case name == "codex":
-		return codex.New(codex.Config{Home: home("CODEX_HOME", ".codex"), State: state}), nil
+	}
+	for _, installed := range places.Agents() {
+		if installed.Name() == name {
+			return installed, nil
+		}
 	}
 	return nil, misuse("%q is not an agent that can be connected: give %s", name, strings.Join(agentNames, " or "))
 }

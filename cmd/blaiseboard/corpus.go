@@ -36,6 +36,14 @@ func (s *scope) addFlags(cmd *cobra.Command) {
 	cmd.Flags().DurationVar(&s.sync, "sync", defaultSync, "first spend at most this `DURATION` fetching what has changed at the sources; 0 skips that")
 }
 
+// limit is how long to read the sources for. The sessions of other terminals are in no archive, so they are read even with no sync.
+func (s scope) limit(hasArchive bool) time.Duration {
+	if hasArchive {
+		return cmp.Or(s.sync, defaultSync)
+	}
+	return s.sync
+}
+
 // corpusWork does a command's work. The corpus is closed when it returns.
 type corpusWork func(search.Corpus, review.Authors) error
 
@@ -54,8 +62,9 @@ func (s scope) withCorpus(chosen selection, use corpusWork) error {
 	kept := archive.New(where)
 	defer kept.Close()
 	hasArchive := where.Path != "" && !where.RowsOnly
-	if s.sync > 0 || !hasArchive {
-		board, rows, err := syncSources(chosen, s.sync)
+	unarchived := new(search.Logs)
+	if s.sync > 0 || !hasArchive || chosen.namesTerminals(cfg) {
+		board, rows, err := syncSources(chosen, s.limit(hasArchive))
 		switch {
 		case errors.Is(err, sources.ErrNone) && hasArchive && kept.Exists():
 			warn("there is no source to ask, so this covers only what the archive already holds")
@@ -64,7 +73,11 @@ func (s scope) withCorpus(chosen selection, use corpusWork) error {
 		default:
 			defer board.Close()
 			if !hasArchive || board.Flush(context.Background()) != nil {
-				return use(board.logsOf(rows), authors.GivenBy)
+				return use(logsOf(board.Board, rows), authors.GivenBy)
+			}
+			unarchived = logsOf(board.Board, inTerminals(rows))
+			if len(board.sources) == 1 && board.sources[0].InTerminals() && chosen.Name != "" {
+				return use(unarchived, authors.GivenBy)
 			}
 		}
 	}
@@ -72,7 +85,7 @@ func (s scope) withCorpus(chosen selection, use corpusWork) error {
 	if err != nil {
 		return err
 	}
-	return use(archived.Corpus{Archive: kept, Includes: includes}, authors.GivenBy)
+	return use(search.Joint{Index: archived.Corpus{Archive: kept, Includes: includes}, Others: unarchived}, authors.GivenBy)
 }
 
 // within keeps to the source that --source or --url names, since the archive holds the others too.
@@ -133,7 +146,11 @@ func syncSources(chosen selection, limit time.Duration) (*connection, []*model.R
 	return board, view.Update().Rows, nil
 }
 
-func (b *connection) logsOf(rows []*model.Row) *search.Logs {
+func inTerminals(rows []*model.Row) []*model.Row {
+	return slices.DeleteFunc(rows, func(row *model.Row) bool { return row.SourceID != model.LocalID })
+}
+
+func logsOf(b *feed.Board, rows []*model.Row) *search.Logs {
 	var logs search.Logs
 	for _, row := range slices.SortedFunc(slices.Values(rows), (*model.Row).CompareAttention) {
 		logs.Add(row, b.Log(row.Key()))
@@ -155,5 +172,8 @@ func (v searchableView) TakeNotice() string { return v.notices.takeUnshown() }
 func (v searchableView) Corpus(ctx context.Context, includes func(model.SessionKey) bool) (corpus search.Corpus, caughtUp bool) {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
-	return archived.Corpus{Archive: v.archive, Includes: includes}, v.Flush(ctx) == nil
+	view := v.View()
+	defer view.Detach()
+	unarchived := slices.DeleteFunc(inTerminals(view.Update().Rows), func(row *model.Row) bool { return !includes(row.Key()) })
+	return search.Joint{Index: archived.Corpus{Archive: v.archive, Includes: includes}, Others: logsOf(v.Board, unarchived)}, v.Flush(ctx) == nil
 }

@@ -50,7 +50,7 @@ func doctorCommand() *cobra.Command {
 		Long: "Check the config file, each source with its key and its stream, and the terminal,\nand say how to fix what fails. It only reads from sources. It exits 1 if a check fails.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			var k checkup
-			chosen := selectionOf(cmd).wholeFleet()
+			chosen := selectionOf(cmd).wholeFleet().withTerminals()
 			chosen.Rate = nil
 			cfg := k.checkFiles(chosen.paths)
 			all, err := chosen.resolve(cfg)
@@ -60,7 +60,14 @@ func doctorCommand() *cobra.Command {
 				return err
 			}
 			for _, source := range all {
-				k.checkSource(feedSource(source))
+				if source.InTerminals() {
+					k.checkTerminals(source)
+				} else {
+					k.checkSource(feedSource(source))
+				}
+			}
+			if cfg.Local == config.LocalOff {
+				k.note("other terminals", "the config has local: off", "Remove that line to see your Claude Code and Codex sessions.")
 			}
 			for _, problem := range chosen.strayRules(cfg.Rules, all) {
 				k.note("rules", problem.Error(), "The rule does nothing until a source has that name. Correct its source, or start that runner.")

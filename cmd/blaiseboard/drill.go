@@ -55,6 +55,9 @@ machine, and the kinds of stop that you miss come back more often.`,
 			if flags.course, err = courseIn(flags.course, paths); err != nil {
 				return err
 			}
+			if paths, err = withLocalLogs(selectionOf(cmd).Terminals, paths); err != nil {
+				return err
+			}
 			counts, err := flags.counts(len(paths) > 0 && flags.course == "")
 			if err != nil {
 				return err

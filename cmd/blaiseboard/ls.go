@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -58,10 +59,15 @@ func ls(chosen selection, wanted filter.Filter, sorted, asJSON bool) error {
 	board, err := chosen.wholeFleet().connect(func(options *feed.Options) {
 		options.Recheck = func(r *model.Row) bool { return hangsOnState(wanted, r) }
 	})
+	if errors.Is(err, sources.ErrNone) {
+		cfg, _ := chosen.paths.Load() // It has just been read.
+		chosen.hintAtTerminals(cfg, nil)
+	}
 	if err != nil {
 		return err
 	}
 	defer board.Close()
+	defer chosen.hintAtTerminals(board.config, board.sources)
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
 	list := listing{board: board, json: asJSON, table: sessionTable{severalSources: len(board.sources) > 1}}

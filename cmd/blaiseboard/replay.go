@@ -37,6 +37,9 @@ and takes a note, V labels a call, and M lists the bookmarks.`,
 			if err != nil {
 				return err
 			}
+			if paths, err = withLocalLogs(selectionOf(cmd).Terminals, paths); err != nil {
+				return err
+			}
 			return playLogs(pathsOf(cmd), courseDir, paths)
 		},
 	}

@@ -8,9 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"blaiseboard/feed"
+	"blaiseboard/internal/local"
 	"blaiseboard/internal/operator/search"
 	"blaiseboard/internal/setup/config"
 	"blaiseboard/internal/setup/sources"
+	"blaiseboard/model"
 )
 
 // selection is what the flags say of which sources and sessions to use.
@@ -24,6 +26,7 @@ type selection struct {
 func selectionOf(cmd *cobra.Command) selection {
 	s := selection{paths: pathsOf(cmd), since: textFlag(cmd, "since"), agent: textFlag(cmd, "agent"), readOnly: isOn(cmd, "read-only")}
 	s.Choice = sources.Choice{URL: textFlag(cmd, "url"), Name: textFlag(cmd, "source"), CacheDir: s.paths.Cache, Warn: warn}
+	s.Terminals = terminalsOf(s.paths)
 	if cmd.Flags().Changed("rate") {
 		rate, _ := cmd.Flags().GetInt("rate")
 		s.Rate = &rate
@@ -68,6 +71,11 @@ func (s selection) feedOptions(all []sources.Source) (feed.Options, error) {
 }
 
 func feedSource(s sources.Source) feed.Source {
+	if s.InTerminals() {
+		return feed.Source{
+			Name: s.Name, ID: s.ID, Conn: local.New(s.Terminals.Agents()...), Abilities: model.LocalAbilities(), Unarchived: true, Unrecorded: s.Unlisted,
+		}
+	}
 	source := feed.Source{
 		Name: s.Name, ID: s.ID, URL: s.URL, Key: s.Key, FetchKey: s.FetchKey, KeyName: s.KeyName,
 		OAuth: s.OAuth, Workspace: s.Workspace, Headers: s.Headers, Rate: s.Rate, Runner: s.Runner,

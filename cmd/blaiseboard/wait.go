@@ -55,7 +55,7 @@ Exit codes: 0 finished, 3 needs action, 4 budget reached, 5 any other stop, 6 ti
 }
 
 func (w waiter) wait(ctx context.Context, chosen selection, id string, asJSON bool) error {
-	board, err := chosen.connect(nil)
+	board, err := chosen.naming(id).connect(nil)
 	if err != nil {
 		return err
 	}

@@ -48,9 +48,11 @@ type Board struct {
 	memory     Memory
 	sourceList atomic.Pointer[[]*source]
 	// adding orders the changes of sourceList.
-	adding   sync.Mutex
-	store    eventlog.Store
-	recorder *recording.Writer
+	adding sync.Mutex
+	store  eventlog.Store
+	// unarchived holds the events that can never be released to the memory, and so would keep the others from it.
+	unarchived eventlog.Store
+	recorder   *recording.Writer
 	// lost holds each *session of which the memory turned out to lack an event, as after a clear.
 	lost    sync.Map
 	ctx     context.Context
@@ -146,12 +148,13 @@ func (b *Board) Close() error {
 		errs = append(errs, cause)
 	}
 	for _, src := range b.sources() {
-		src.routes.CloseIdle()
+		src.close()
 	}
 	if b.recorder != nil {
 		errs = append(errs, b.recorder.Close())
 	}
 	b.store.Close()
+	b.unarchived.Close()
 	return errors.Join(errs...)
 }
 

@@ -37,6 +37,8 @@ type Source struct {
 	Runner bool
 	// Abilities, if set, is what the source can do, whatever its sessions' objects say.
 	Abilities model.Abilities
+	// Unarchived keeps its sessions out of the archive, and Unrecorded out of a recording.
+	Unarchived, Unrecorded bool
 	// Stopped, if set, marks a runner that does not run. Its last rows are shown, and nothing is sent to it.
 	Stopped *Stopped
 }

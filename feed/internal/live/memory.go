@@ -25,7 +25,7 @@ type Memory interface {
 // recall shows what earlier runs knew. A recording needs every history, so it cannot start from that.
 func (src *source) recall() {
 	memory := src.board.memory
-	if memory == nil || src.board.options.Record != "" {
+	if memory == nil || src.Unarchived || src.board.options.Record != "" {
 		return
 	}
 	former := archive.Former{Name: src.Name, URL: src.URL, Workspace: src.Workspace}
@@ -107,7 +107,7 @@ func (b *Board) releaseBodies(before int64) {
 	for _, src := range b.sources() {
 		for _, s := range src.all() {
 			before = look(s, func(w *watched.Session) int64 {
-				if pin, pinned := w.Track().Pin(); pinned && !w.Deleted() {
+				if pin, pinned := w.Track().Pin(); pinned && !w.Deleted() && !src.Unarchived {
 					return min(before, pin)
 				}
 				return before

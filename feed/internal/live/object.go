@@ -155,6 +155,7 @@ func (v *View) Follow(key model.SessionKey) {
 	v.Focus(key)
 	if !s.src.started.Load() && !s.followed.Swap(true) {
 		s.src.spawn(s.keepFetching)
+		s.src.listen()
 	}
 }
 

@@ -92,7 +92,7 @@ func (b *Board) keepTime(ctx context.Context) {
 }
 
 func (b *Board) checkDisk() {
-	err := b.store.Err()
+	err := cmp.Or(b.store.Err(), b.unarchived.Err())
 	if b.memory != nil {
 		err = errors.Join(err, b.memory.Trouble())
 	}

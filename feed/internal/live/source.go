@@ -33,6 +33,8 @@ type source struct {
 	runs         scheduledRuns
 	// started is set once every session is watched, and not just read once.
 	started atomic.Bool
+	// listening is set once a source that can push has been asked to.
+	listening atomic.Bool
 	// retired is set once another source has taken its place.
 	retired atomic.Bool
 	// roomy is set while the budget allows streams for quiet sessions too.
@@ -74,10 +76,12 @@ func newSource(b *Board, cfg Source) (*source, error) {
 	for which := range src.replan {
 		src.replan[which] = make(chan struct{}, 1)
 	}
-	if b.options.Record != "" {
+	if b.options.Record != "" && !cfg.Unrecorded {
 		src.shared.Record = func(line recording.Line) { b.recorder.Write(line, src.routes.Key()) }
 	}
-	if b.memory != nil {
+	if cfg.Unarchived {
+		src.shared.Store = &b.unarchived
+	} else if b.memory != nil {
 		src.shared.Shelf = src.fromShelf
 	}
 	if err := src.connect(); err != nil {
@@ -111,6 +115,7 @@ func (src *source) start() {
 	src.started.Store(true)
 	src.tellAll(link.Input{Kind: link.Watch})
 	src.recall()
+	src.listen()
 	for which := range schedule.Walks {
 		src.spawn(func(ctx context.Context) { src.walk(ctx, which) })
 	}

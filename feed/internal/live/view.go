@@ -77,7 +77,9 @@ func (v *View) Update() model.Update {
 // Changes is [View.Update] for a reader that keeps sessions, and does not show them. It includes those that have left the board.
 func (v *View) Changes() (changed []watched.Handle) {
 	for s := range v.takeDirty() {
-		changed = append(changed, s)
+		if !s.src.Unarchived {
+			changed = append(changed, s)
+		}
 	}
 	return changed
 }

@@ -115,7 +115,7 @@ func (s *Session) Observe(seen Sighting, now time.Time) link.Actions {
 		return link.Actions{}
 	}
 	o := &seen.Object
-	if s.objectAt.IsZero() || s.deleted || o.Version != s.track.Object().Version {
+	if known := s.track.Object(); s.objectAt.IsZero() || s.deleted || o.Version != known.Version || !o.Local.Same(known.Local) {
 		s.track.SetDeleted(false)
 		s.track.Observe(*o)
 		s.record(recording.Line{Kind: recording.Object, Object: seen.Raw})

@@ -31,6 +31,9 @@ type recordSource struct {
 	at  time.Time
 	err error
 
+	// linesAreWhole is set where the input ends at a line's end and the file goes on, so that no line is its torn last one.
+	linesAreWhole bool
+
 	isArray, begun, ended bool
 	// chunks holds what was read ahead, and taken counts the lines of the first that were handed over.
 	chunks []*chunk
@@ -153,7 +156,8 @@ func (s *recordSource) readLine(into *chunk) {
 		s.begun = true
 		line := into.add(text, number, err)
 		const blanksAtEnd = 64
-		line.isLast, line.wasCut = len(bytes.TrimLeft(s.in.Ahead(blanksAtEnd), " \t\r\n")) == 0, isHuge
+		line.wasCut = isHuge
+		line.isLast = !s.linesAreWhole && len(bytes.TrimLeft(s.in.Ahead(blanksAtEnd), " \t\r\n")) == 0
 	}
 }
 

@@ -2,6 +2,7 @@ package desk
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -27,6 +28,8 @@ type announcer struct {
 	duties   *Duties
 	problems *Problems
 	couriers []*notices.Courier
+	// command is the courier of the notify command, or nil.
+	command *notices.Courier
 	// firstSeen holds when this process first saw each item that is still there.
 	firstSeen map[string]time.Time
 }
@@ -48,6 +51,7 @@ func newAnnouncer(options Options, marks *Marks, duties *Duties, problems *Probl
 	}
 	if options.Command != "" {
 		add(notices.Command(options.Masking, options.Command))
+		a.command = a.couriers[len(a.couriers)-1]
 	}
 	return a
 }
@@ -69,7 +73,11 @@ func (a *announcer) announce(items []inbox.Item, ruled map[string]bool, now time
 	}
 	a.firstSeen = firstSeen
 	for _, courier := range a.couriers {
-		courier.Offer(a.withoutOldFailures(news, courier.Name))
+		offered := a.withoutOldFailures(news, courier.Name)
+		if courier == a.command {
+			offered = slices.DeleteFunc(offered, func(n notices.Notice) bool { return a.marks.sources.named(n.Row.Source).Unlisted })
+		}
+		courier.Offer(offered)
 	}
 }
 

@@ -17,6 +17,8 @@ type Source struct {
 	ID   model.SourceID
 	// Local is set for a runner of this machine, whose sessions' files a rule can read.
 	Local bool
+	// Unlisted keeps its items from the notify command.
+	Unlisted bool
 
 	// The rest finds what earlier releases stored for the source. Account tells apart the sources at one URL.
 	URL, Account string
@@ -40,6 +42,9 @@ var numbering = regexp.MustCompile(`(-\d+)+$`)
 
 // mayHaveHad reports whether a stored name could have meant this source. Runners of one name are numbered as they are found.
 func (s Source) mayHaveHad(name string) bool {
+	if s.ID == model.LocalID {
+		return false // No earlier release had it.
+	}
 	return strings.EqualFold(name, s.Name) || s.sharesItsName() && strings.EqualFold(unnumbered(name), unnumbered(s.Project))
 }
 

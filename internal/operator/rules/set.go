@@ -163,12 +163,23 @@ func (r *Rule) scope(row *model.Row, now time.Time) certainty {
 	switch {
 	case r.Expired(now) || !r.isFor(row):
 		return doesNotApply
-	case r.Agent == "" || strings.EqualFold(r.Agent, row.Agent) || r.Agent == row.AgentID:
+	case row.SourceID == model.LocalID && r.Source == "" && r.SourceID == "":
+		// When a dialog in a terminal closes by itself, the next can take a key that was meant for it. So only a
+		// rule that names the source answers there. A deny that does not still holds back every allow.
+		if r.Verdict == model.Deny && r.isForAgentOf(row) {
+			return mightApply
+		}
+		return doesNotApply
+	case r.isForAgentOf(row):
 		return applies
 	case row.Agent == "":
 		return mightApply
 	}
 	return doesNotApply
+}
+
+func (r *Rule) isForAgentOf(row *model.Row) bool {
+	return r.Agent == "" || strings.EqualFold(r.Agent, row.Agent) || r.Agent == row.AgentID
 }
 
 // isFor goes by a source's identity where both have one. A deny outlasts a change of key, which changes that.

@@ -37,7 +37,8 @@ var plugsInPlace = []string{"blaise:shell", "blaise:mise", "blaise:worktree"}
 // worksOnItsHost reports whether a session's files are those of its runner's machine.
 func worksOnItsHost(row *model.Row) bool {
 	moves := func(plug model.Plug) bool { return !slices.Contains(plugsInPlace, plug.Name) }
-	return row.Can(model.RunEnvironment) && path.IsAbs(row.Environment.Directory) && !slices.ContainsFunc(row.Environment.Plugs, moves)
+	isKnown := row.Can(model.RunEnvironment) || row.Local != nil
+	return isKnown && path.IsAbs(row.Environment.Directory) && !slices.ContainsFunc(row.Environment.Plugs, moves)
 }
 
 // filesRunBy lists the scripts that a command runs, apart from the system's own programs, and the files that its modules may be.

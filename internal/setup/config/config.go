@@ -35,9 +35,18 @@ type Config struct {
 	// Rules holds those of the config file, and Drafts those that were drafted from prompts.
 	Rules, Drafts []rules.Rule
 	Archive       Archive
+	// Local says where the sessions of other terminals show. Empty is as [LocalOnBoard].
+	Local string
 	// Redact holds the team's own patterns for secrets.
 	Redact []redact.Pattern
 }
+
+// The values of local.
+const (
+	LocalOnBoard    = "board"
+	LocalEverywhere = "everywhere"
+	LocalOff        = "off"
+)
 
 // AllRules returns the written rules and the drafted ones.
 func (c Config) AllRules() []rules.Rule { return slices.Concat(c.Rules, c.Drafts) }
@@ -96,6 +105,7 @@ func parse(data []byte, version int, readRule func(*yaml.Node, []rules.Rule) (ru
 			"title":    yamlfile.FlagInto(&cfg.Notify.Title),
 			"command":  yamlfile.Optional(yamlfile.TextInto(&cfg.Notify.Command)),
 		}.Read,
+		"local":   yamlfile.OneOf(&cfg.Local, LocalOnBoard, LocalEverywhere, LocalOff),
 		"archive": cfg.Archive.read,
 		"rules":   yamlfile.EachInto(&cfg.Rules, "[{name: ...}]", readRule),
 		"redact":  yamlfile.EachInto(&cfg.Redact, "[{name: ...}]", readPattern),

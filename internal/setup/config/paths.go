@@ -13,6 +13,8 @@ type Paths struct {
 	Decisions, Marks, Progress string
 	Archive                    string
 	Cache                      string
+	// Local is the directory in which the board meets the agents of other terminals.
+	Local string
 	// named is set where the user gave the config file, which must then exist.
 	named bool
 }
@@ -25,6 +27,7 @@ func FindPaths(configFile string) Paths {
 	p := Paths{
 		Config: configFile, named: configFile != "", Cache: disk.CachePath(ours),
 		Decisions: state("decisions.jsonl"), Marks: state("desk.json"), Progress: state("drill.json"), Archive: state("archive.db"),
+		Local: state("local"),
 	}
 	if p.Config == "" {
 		p.Config = disk.ConfigPath(ours, "config.yml")

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"blaiseboard/internal/local"
 	"blaiseboard/internal/setup/config"
 	"blaiseboard/internal/setup/discovery"
 	"blaiseboard/model"
@@ -46,6 +47,10 @@ type Source struct {
 	// Stopped is set for a local runner that does not run.
 	Stopped *discovery.Stopped
 
+	// Terminals is set for the source local. Unlisted is then set unless the user has asked for it in recordings and notifications.
+	Terminals local.Places
+	Unlisted  bool
+
 	// found is set for a runner that nobody named, and unasked for one that has not been there to say what it is.
 	found, unasked bool
 }
@@ -58,6 +63,9 @@ type Choice struct {
 	Rate *int
 	// WithStopped adds the local runners that have stopped, for a command that shows every session.
 	WithStopped bool
+	// WithTerminals adds the sessions of other terminals, whose agents are at Terminals. Their name or the config can do so too.
+	WithTerminals bool
+	Terminals     local.Places
 	// CacheDir, if set, remembers which runner was last at each address.
 	CacheDir string
 	Warn     func(string)
@@ -65,23 +73,24 @@ type Choice struct {
 
 // Resolve returns the chosen sources, of which there is at least one.
 func (c Choice) Resolve(cfg config.Config) ([]Source, error) {
-	local, err := discovery.Find()
+	runners, err := discovery.Find()
 	if err != nil {
 		c.Warn("cannot look for local runners: " + err.Error())
 	}
-	all := []Source{runnerAt(c.URL, local)}
+	all := []Source{runnerAt(c.URL, runners)}
 	if c.URL == "" {
-		if all, err = named(cfg, len(local) > 0); err != nil {
+		if all, err = named(cfg, len(runners) > 0); err != nil {
 			return nil, err
 		}
 	}
-	c.identifyAll(all, local)
+	c.identifyAll(all, runners)
 	if c.URL == "" {
-		all = withLocal(all, local)
+		all = withLocal(all, runners)
 	}
 	if c.URL == "" && c.WithStopped {
 		all = c.withStopped(all)
 	}
+	all = c.withTerminals(all, cfg)
 	if len(all) == 0 {
 		return nil, ErrNone
 	}

@@ -1,0 +1,251 @@
+package local
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"blaiseboard/internal/local/agent"
+)
+
+// roster keeps the sessions of one agent up to date.
+type roster struct {
+	Installed
+	source *Source
+	// watched is set while watch keeps it current, so that a reader need not ask the agent.
+	watched atomic.Bool
+
+	// asking keeps an older answer of the agent's from replacing a newer one. It guards the next two fields.
+	asking   sync.Mutex
+	listedAt time.Time
+	// ofRunner holds the sessions that were seen under our runner, whose logs outlast their processes.
+	ofRunner map[string]bool
+
+	mu       sync.Mutex
+	sessions map[string]*session
+	// problem is why the logs could not all be listed.
+	problem error
+}
+
+func (r *roster) all() []*session {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Collect(maps.Values(r.sessions))
+}
+
+func (r *roster) known(id string) *session {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.sessions[id]
+}
+
+// add makes a session whole before any reader can see it.
+func (r *roster) add(id string, describe func(*session)) {
+	s := r.known(id)
+	if s == nil {
+		s = newSession(r, id)
+	}
+	describe(s)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.sessions[id] = s
+}
+
+func (r *roster) remove(id string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if s := r.sessions[id]; s != nil {
+		close(s.removed)
+		delete(r.sessions, id)
+	}
+}
+
+func (r *roster) trouble() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.problem
+}
+
+func (r *roster) refreshUnlessWatched(ctx context.Context) {
+	if !r.watched.Load() {
+		r.refresh(ctx)
+	}
+}
+
+// refresh asks the agent which sessions live, and now and then which have logs.
+func (r *roster) refresh(ctx context.Context) {
+	r.asking.Lock()
+	defer r.asking.Unlock()
+	live, err := r.Live(ctx)
+	if ctx.Err() != nil {
+		return
+	}
+	now, held := r.source.now(), map[string]bool{}
+	for _, state := range live {
+		held[state.ID] = !state.UnderRunner
+		if state.UnderRunner {
+			r.leaveToRunner(state.ID)
+		} else {
+			delete(r.ofRunner, state.ID)
+			r.add(state.ID, func(s *session) { s.observe(state, now) })
+		}
+	}
+	if now.Sub(r.listedAt).Abs() >= listEvery {
+		r.listedAt = now
+		r.listLogs(now.Add(-Reach), "")
+	}
+	for _, s := range r.all() {
+		switch {
+		case held[s.id]:
+		case err != nil:
+			s.observe(agent.Session{Status: agent.Unknown, Why: "cannot tell whether it runs: " + err.Error()}, now)
+		case isMissing(s.log.file()):
+			r.remove(s.id)
+		default:
+			s.observe(agent.Session{Status: gone}, now)
+		}
+	}
+}
+
+func (r *roster) leaveToRunner(id string) {
+	if r.ofRunner == nil {
+		r.ofRunner = map[string]bool{}
+	}
+	r.ofRunner[id] = true
+	r.remove(id)
+}
+
+// isOfSDK reports whether a program drove Claude Code through its SDK, as our runner does. Once
+// the process is gone, nothing tells our runner's log from another such program's.
+func isOfSDK(path string) bool {
+	const enough = 256 << 10
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	for lines := bufio.NewReader(io.LimitReader(file, enough)); err == nil; {
+		var line []byte
+		line, err = lines.ReadBytes('\n')
+		if entrypoint := gjson.GetBytes(line, "entrypoint"); entrypoint.Exists() {
+			return entrypoint.Str == "sdk-ts"
+		}
+		if gjson.GetBytes(line, "payload").Exists() {
+			break // Codex's own list leaves out our runner's.
+		}
+	}
+	return false
+}
+
+func isMissing(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// listLogs adds the sessions that wrote since a time, or of those only one.
+func (r *roster) listLogs(since time.Time, only string) {
+	logs, err := r.Logs(since)
+	for _, log := range logs {
+		if only == "" && !r.ofRunner[log.Session] && r.known(log.Session) == nil && isOfSDK(log.Path) {
+			r.leaveToRunner(log.Session)
+		}
+		if !r.ofRunner[log.Session] && only == "" || only == log.Session {
+			r.add(log.Session, func(s *session) { s.log.found(log.Path, log.Written) })
+		}
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.problem = err
+}
+
+// findOld looks for one session among the logs of any age.
+func (r *roster) findOld(id string) {
+	r.asking.Lock()
+	defer r.asking.Unlock()
+	r.listLogs(time.Time{}, id)
+}
+
+// watch keeps the roster current, and names the sessions that change, until ctx ends.
+func (r *roster) watch(ctx context.Context, changed func(session string)) {
+	news := make(chan struct{}, 1)
+	var helpers sync.WaitGroup
+	defer helpers.Wait()
+	helpers.Go(func() {
+		r.Watch(ctx, func() {
+			select {
+			case news <- struct{}{}:
+			default:
+			}
+		})
+	})
+	// A long log must not delay a wait, so the logs have a goroutine of their own.
+	helpers.Go(func() { r.followLogs(ctx) })
+	defer r.watched.Store(false)
+	ticks, lists := time.NewTicker(followEvery), time.NewTicker(listEvery/2)
+	defer ticks.Stop()
+	defer lists.Stop()
+	told := map[string]string{}
+	for ask := true; ctx.Err() == nil; {
+		if ask {
+			r.refresh(ctx)
+			r.watched.Store(true)
+		}
+		told = r.tell(told, ask, changed)
+		select {
+		case <-news:
+			ask = true
+		case <-lists.C:
+			ask = true
+		case <-ticks.C:
+			ask = false
+		case <-ctx.Done():
+		}
+	}
+}
+
+// tell names the sessions whose objects differ from those that were last told, and returns the new ones.
+// Unless the agent was asked, only a session that awaits its log can differ.
+func (r *roster) tell(before map[string]string, asked bool, changed func(session string)) map[string]string {
+	after := make(map[string]string, len(before))
+	for _, s := range r.all() {
+		object, known := before[s.id]
+		if asked || !known || s.isUnsettled() {
+			object = string(s.object())
+		}
+		after[s.id] = object
+		if object != before[s.id] {
+			changed(s.id)
+		}
+	}
+	for id := range before {
+		if _, stays := after[id]; !stays {
+			changed(id)
+		}
+	}
+	return after
+}
+
+func (r *roster) followLogs(ctx context.Context) {
+	ticks := time.NewTicker(followEvery)
+	defer ticks.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks.C:
+		}
+		for _, s := range r.all() {
+			s.log.follow(s.mayWrite())
+		}
+	}
+}
