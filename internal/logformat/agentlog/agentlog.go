@@ -110,7 +110,7 @@ func (w *Writer) Resume(held Held, read func(record Value)) {
 }
 
 // Copied says that the current record is history which another session or thread made. Its time is not this session's.
-func (w *Writer) Copied() { w.cursor.markCopied() }
+func (w *Writer) Copied() { w.markCopied() }
 
 // HasCall reports whether a call has been written.
 func (w *Writer) HasCall(id string) bool { return w.calls[model.KeyOf(id)] }

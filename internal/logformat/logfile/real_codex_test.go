@@ -59,7 +59,8 @@ func (c *codexServer) turn(thread, text string) string {
 }
 
 func (c *codexServer) untilTurnEnds(thread string) {
-	for c.until("method", "turn/completed").Get("params.threadId").Str != thread {
+	for ended := ""; ended != thread; {
+		ended = c.until("method", "turn/completed").Get("params.threadId").Str
 	}
 }
 
