@@ -301,3 +301,9 @@ func TestATesterDoesNotCompileItsRulesForEachLog(t *testing.T) {
 		t.Errorf("a log with no calls took %v allocations", allocations)
 	}
 }
+
+func TestAnAllowOnAPathAnswersNoCallThatNamesNoFile(t *testing.T) {
+	asEdit := func(input string) model.Call { return call("edit", input) }
+	expect(t, onPath(model.Allow, "src/**"), model.Allow, asEdit, `{"file_path":"src/a.go"}`)
+	expect(t, onPath(model.Allow, "src/**"), "", asEdit, `{}`, `{"old_string":"a","new_string":"b"}`)
+}
