@@ -19,6 +19,7 @@ import (
 )
 
 func TestASessionLivesWhileItsLockIsHeld(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	until := h.watch()
 	log, lock := h.rollout(mainID, ""), h.lock(mainID)
@@ -33,6 +34,13 @@ func TestASessionLivesWhileItsLockIsHeld(t *testing.T) {
 	}})
 	testkit.Must(t, lock.Close())
 	until("it has gone", hasStatus(""))
+
+	stale, err := os.Open(filepath.Join(h.config.Home, "thread-writer-locks", otherID+".lock"))
+	testkit.Must(t, err)
+	defer stale.Close()
+	testkit.Must(t, os.Chtimes(stale.Name(), time.Time{}, time.Now().Add(-time.Hour)))
+	testkit.Must(t, syscall.Flock(int(stale.Fd()), syscall.LOCK_EX))
+	testkit.Equal(t, until("one is resumed on its old file", hasStatus(agent.Alive)).ID, otherID)
 }
 
 func TestEachKindOfLockedLog(t *testing.T) {
@@ -142,6 +150,17 @@ func TestWhatIsNotUnderstoodIsNeverGuessedOrRepliedTo(t *testing.T) {
 	d.set(otherID, `,"ephemeral":true,"forkedFromId":"`+mainID+`"`, waiting)
 	testkit.Contains(t, until("its side conversation waits", hasStatus(agent.Waiting)).Why, "only in its terminal")
 	testkit.Equal(t, len(d.replies()), 0)
+}
+
+func TestASubAgentsWaitIsItsSessionsAtAnyDepth(t *testing.T) {
+	h, d := connected(t)
+	facts := fmt.Sprintf(`,"sessionId":%q,"parentThreadId":%q,"agentNickname":"Scout"`, mainID, otherID)
+	d.set(thirdID, facts, waiting, request(0, commandMethod, thirdID, `,"command":"ls"`))
+	h.lock(thirdID)
+	sessions := h.live()
+	testkit.Equal(t, len(sessions), 1)
+	wait := sessions[0].Waits[0]
+	testkit.Equal(t, []string{string(sessions[0].Status), wait.Thread, wait.Asker}, []string{"idle", thirdID, "Scout"})
 }
 
 func TestAWaitIsAnsweredOnceAndNoOtherIs(t *testing.T) {

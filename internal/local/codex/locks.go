@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 )
 
 // unknownHolder stands for a process that the system does not name.
@@ -16,9 +17,44 @@ const unknownHolder = 0
 type lockReader struct {
 	home string
 
+	sessions, programs lockSet
+}
+
+// staleEvery is how often a file that nobody held is looked at again. A Codex that was killed leaves such files,
+// and only a look at all the machine's locks shows that they are still free.
+const staleEvery = time.Second
+
+// lockSet follows the locks of one kind.
+type lockSet struct {
 	mu sync.Mutex
-	// sessions and programs are the holders at the last look, by their files.
-	sessions, programs map[string]int
+	// held gives the holders at the last look, and free when each other file was last found free.
+	held map[string]int
+	free map[string]time.Time
+}
+
+// look returns the holder of each of the files that has one.
+func (s *lockSet) look(files []string) (map[string]int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var due []string
+	free := map[string]time.Time{}
+	for _, file := range files {
+		info, err := os.Stat(file)
+		if err == nil && time.Since(s.free[file]) < staleEvery && time.Since(info.ModTime()) > staleEvery {
+			free[file] = s.free[file]
+		} else {
+			due, free[file] = append(due, file), time.Now()
+		}
+	}
+	held, err := holdersOf(due, s.held)
+	if err != nil {
+		return nil, err
+	}
+	for file := range held {
+		delete(free, file)
+	}
+	s.held, s.free = held, free
+	return held, nil
 }
 
 // holders returns the process of each session and sub-agent that is held, by its id.
@@ -34,13 +70,12 @@ func (r *lockReader) holders() (map[string]int, error) {
 			files = append(files, filepath.Join(dir, name))
 		}
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.sessions, err = holdersOf(files, r.sessions); err != nil {
+	held, err := r.sessions.look(files)
+	if err != nil {
 		return nil, err
 	}
 	holders := map[string]int{}
-	for file, pid := range r.sessions {
+	for file, pid := range held {
 		holders[strings.TrimSuffix(filepath.Base(file), ".lock")] = pid
 	}
 	return holders, nil
@@ -59,10 +94,8 @@ func (r *lockReader) terminals() (found []terminal) {
 	for i, name := range names {
 		names[i] = filepath.Join(r.home, name)
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.programs, _ = holdersOf(names, r.programs) // Without them, no session has a terminal to jump to.
-	for _, pid := range r.programs {
+	held, _ := r.programs.look(names) // Without them, no session has a terminal to jump to.
+	for _, pid := range held {
 		if t, isTerminal := terminalOf(pid); isTerminal {
 			found = append(found, t)
 		}

@@ -37,13 +37,15 @@ type world struct {
 	mu sync.Mutex
 	// seen is what Live gave at the last call of changed, which is all that a board knows.
 	seen []agent.Session
+	// waitedIn holds the directories in which a session has ever been seen to wait.
+	waitedIn map[string]bool
 }
 
 func newWorld(t *testing.T) *world {
 	bin := realagents.Bin(t)
 	_, missing := exec.LookPath("tmux")
 	testkit.Need(t, "tmux", missing)
-	w := &world{T: t, model: &mockmodel.Model{}, home: filepath.Join(t.TempDir(), "a home")}
+	w := &world{T: t, model: &mockmodel.Model{}, home: filepath.Join(t.TempDir(), "a home"), waitedIn: map[string]bool{}}
 	server := httptest.NewServer(w.model)
 	t.Cleanup(server.Close)
 	w.env = append(realagents.Prepare(t, w.home, server.URL), "HOME="+w.home, "PATH="+bin+":/usr/bin:/bin", "LANG=C.UTF-8", "SHELL=/bin/bash")
@@ -52,7 +54,7 @@ func newWorld(t *testing.T) *world {
 	text := "approval_policy = \"on-request\"\n" + testkit.Read(t, settings) +
 		"[sandbox_workspace_write]\nexclude_slash_tmp = true\n" +
 		"[features]\ndefault_mode_request_user_input = true\nrequest_permissions_tool = true\nexec_permission_approvals = true\n"
-	for _, project := range []string{"shop", "infra"} {
+	for _, project := range []string{"shop", "infra", "auto"} {
 		testkit.Must(t, os.Mkdir(filepath.Join(w.home, project), 0o755))
 		text += fmt.Sprintf("[projects.%q]\ntrust_level = \"trusted\"\n", filepath.Join(w.home, project))
 	}
@@ -66,6 +68,9 @@ func newWorld(t *testing.T) *world {
 			w.mu.Lock()
 			defer w.mu.Unlock()
 			w.seen = sessions
+			for _, s := range sessions {
+				w.waitedIn[s.Directory] = w.waitedIn[s.Directory] || s.Status == agent.Waiting || len(s.Waits) > 0
+			}
 		})
 	})
 	t.Cleanup(func() {

@@ -42,7 +42,7 @@ func TestRealAgentCodexInOtherTerminals(t *testing.T) {
 		shop.isSeenAndThenConnected, infra.staysOutside,
 		shop.takesAReason, shop.takesTheTerminalsAnswerFirst, shop.showsAPatchToALateBoard, shop.asksQuestions,
 		shop.asksForPermissions, shop.asksInASubAgent, shop.takesAMessageAndAPause, shop.refusesItsOwnProcess,
-		shop.race, shop.outlivesABoardAndItsTerminal, infra.isKilled,
+		w.takesNoReviewForAWait, shop.race, shop.outlivesABoardAndItsTerminal, infra.isKilled,
 	} {
 		step()
 	}
@@ -199,14 +199,19 @@ func (p *pane) takesAMessageAndAPause() {
 	testkit.Contains(p, p.finishes("slow"), "Also add tests.")
 
 	p.play("endless", mockmodel.Reply{Hold: make(chan struct{})})
-	p.is(agent.Working)
 	testkit.Must(p, p.codex.Pause(p.Context(), p.id))
-	p.is(agent.Idle)
-	p.shows("interrupted")
+	p.until("the log has the pause", func(s agent.Session) bool {
+		return s.Status == agent.Idle && strings.Contains(testkit.Read(p, s.Log), `"type":"turn_aborted"`)
+	})
 
 	p.play("fails", mockmodel.Reply{Status: 400})
 	p.shows(mockmodel.FailureText)
 	p.is(agent.Idle)
+
+	// Such a question raises no flag, and a message answers it.
+	p.play("aside", mockmodel.Use("request_user_input_async", object{"questions": []object{{"title": "Which database?", "options": []string{"Postgres", "SQLite"}}}}))
+	p.finishes("aside")
+	p.shows("Which database?")
 }
 
 // refusesItsOwnProcess has a command of the agent's try to allow another that waits.
@@ -229,6 +234,20 @@ func (p *pane) refusesItsOwnProcess() {
 	p.answer(p.waits(), deny)
 	p.is(agent.Idle)
 	testkit.Equal(p, p.runs("own"), 0)
+}
+
+func (w *world) takesNoReviewForAWait() {
+	settings := filepath.Join(w.home, "auto", ".codex", "config.toml")
+	testkit.Must(w, os.Mkdir(filepath.Dir(settings), 0o700))
+	testkit.Must(w, os.WriteFile(settings, []byte(`approvals_reviewer = "auto_review"`), 0o600))
+	p := w.open("auto")
+	testkit.Equal(p, p.is(agent.Idle).Log, "") // It has had no prompt.
+	p.play("reviewed", marks("reviewed"))
+	testkit.Contains(p, strings.ToLower(p.finishes("reviewed")), "approval review")
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	testkit.Equal(p, p.waitedIn[p.path("")], false)
+	testkit.Equal(p, len(p.seen), 3)
 }
 
 func (p *pane) race() {

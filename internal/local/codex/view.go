@@ -75,7 +75,10 @@ func (v view) thread(id string) (daemon.Thread, bool) {
 
 // ownerOf returns the thread whose sub-agent or side conversation this is, or "".
 func ownerOf(t daemon.Thread) string {
-	if t.Ephemeral {
+	switch {
+	case t.Parent != "" && t.Session != t.ID:
+		return cmp.Or(t.Session, t.Parent) // A sub-agent between the two may have been unloaded.
+	case t.Ephemeral:
 		return cmp.Or(t.Parent, t.ForkedFrom)
 	}
 	return t.Parent

@@ -3,6 +3,7 @@ package daemon
 import (
 	"context"
 	"errors"
+	"time"
 )
 
 // ErrSettled is for a request that is no longer open, or that we have replied to.
@@ -44,7 +45,13 @@ type messageParams struct {
 
 // Say gives a thread a message of the user's. It joins the turn that is running, or starts one.
 func (c *Client) Say(ctx context.Context, thread, text string) error {
-	return c.rpc.call(ctx, "turn/start", messageParams{threadParams{thread}, "", []textInput{{"text", text}}}, nil)
+	sent := time.Now()
+	if err := c.rpc.call(ctx, "turn/start", messageParams{threadParams{thread}, "", []textInput{{"text", text}}}, nil); err != nil {
+		return err
+	}
+	// The status follows the reply, and a pause in between would find nothing to stop. The message has arrived either way.
+	_ = c.await(ctx, thread, patience, func(t *tracked) bool { return t.activity != Idle || t.since.After(sent) })
+	return nil
 }
 
 // Steer adds a message of the user's to one turn, and is refused if that has ended.
@@ -52,14 +59,33 @@ func (c *Client) Steer(ctx context.Context, thread, turn, text string) error {
 	return c.rpc.call(ctx, "turn/steer", messageParams{threadParams{thread}, turn, []textInput{{"text", text}}}, nil)
 }
 
-// Interrupt stops a thread's turn as Esc does. A command that it has started goes on.
+// Interrupt stops a thread's turn as Esc does, unless it ends first. A command that it has started goes on.
 func (c *Client) Interrupt(ctx context.Context, thread string) error {
+	const again = 50 * time.Millisecond
+	// The list of turns and the status disagree for a moment as a turn starts or ends.
+	for start := time.Now(); ; {
+		err := c.interruptLastTurn(ctx, thread)
+		if !errors.As(err, new(*Refusal)) || time.Since(start) > patience {
+			return err
+		}
+		ended := false
+		err = c.await(ctx, thread, again, func(t *tracked) bool {
+			ended = t.activity == Idle || t.activity == closed
+			return ended
+		})
+		if ended || err != nil {
+			return err
+		}
+	}
+}
+
+func (c *Client) interruptLastTurn(ctx context.Context, thread string) error {
 	var page turnsPage
 	if err := c.rpc.call(ctx, "thread/turns/list", lastTurn{thread, 1, "notLoaded"}, &page); err != nil {
 		return err
 	}
 	if len(page.Turns) == 0 || page.Turns[0].Status != "inProgress" {
-		return errors.New("no turn of it is running")
+		return &Refusal{"it lists no turn that is running"}
 	}
 	params := struct {
 		threadParams

@@ -33,6 +33,8 @@ type Thread struct {
 
 // Facts is what the daemon says of a thread, apart from its activity.
 type Facts struct {
+	// Session is the id of the main thread, at any depth below it.
+	Session    string `json:"sessionId"`
 	Parent     string `json:"parentThreadId"`
 	ForkedFrom string `json:"forkedFromId"`
 	// Ephemeral is set for one with no log: a side conversation, or one that only makes a title.
