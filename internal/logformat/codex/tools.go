@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"mvdan.cc/sh/v3/syntax"
 
 	"blaiseboard/internal/logformat/agentlog"
+	"blaiseboard/internal/text/shellparse"
 )
 
 // toolOf gives a rollout's call in the protocol's shape, where it has one.
@@ -70,12 +70,7 @@ func shellTool(line, arguments agentlog.Value) agentlog.Tool {
 	case len(words) == 3 && runsScript(words[0], words[1]):
 		return command(words[2], arguments)
 	}
-	for i, word := range words {
-		if quoted, err := syntax.Quote(word, syntax.LangBash); err == nil {
-			words[i] = quoted
-		}
-	}
-	return command(strings.Join(words, " "), arguments)
+	return command(shellparse.Join(words...), arguments)
 }
 
 func runsScript(program, flag string) bool {
