@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -39,6 +40,7 @@ type app struct {
 	paging   atomic.Bool
 	keyboard *os.File
 	output   caretOutput
+	presence Presence
 }
 
 // newApp completes a config that has its mode and its sources.
@@ -47,6 +49,11 @@ func newApp(ctx context.Context, source source, config root.Config, options Opti
 	a.output.File = os.Stdout
 	config.Host, config.Routes, config.Desk, config.Keys = a, routes, options.Desk, options.Keys
 	config.ReadOnly, config.Silence, config.Filter = options.ReadOnly, options.Silence, options.Filter
+	config.Turns = options.Turns
+	a.presence = cmp.Or[Presence](options.Presence, nobodyAsks{})
+	if options.Terminals != nil {
+		config.Sources.Terminals = leavingTerminals{options.Terminals, a.presence}
+	}
 	a.root = root.New(config)
 	return a
 }
@@ -58,6 +65,7 @@ func (a *app) Init() tea.Cmd {
 
 func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	a.drawn = false
+	a.notePresence(msg)
 	switch msg := msg.(type) {
 	case newFrame:
 		a.lastFrame, a.drawn = string(msg), true

@@ -37,6 +37,9 @@ func run(ctx context.Context, source source, config root.Config, options Options
 	if options.Mouse {
 		teaOptions = append(teaOptions, tea.WithMouseCellMotion())
 	}
+	if options.Desk != nil {
+		teaOptions = append(teaOptions, tea.WithReportFocus())
+	}
 	program = tea.NewProgram(a, teaOptions...)
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)

@@ -19,6 +19,7 @@ import (
 	"blaiseboard/ui/internal/screen/rule"
 	"blaiseboard/ui/internal/screen/search"
 	"blaiseboard/ui/internal/screen/session"
+	"blaiseboard/ui/internal/screen/terminal"
 )
 
 // routes says where each key leads that a screen hands on. A new screen is one more line.
@@ -37,6 +38,9 @@ var routes = root.Routes{
 	keys.Review:       calls.Open,
 	keys.Help:         help.Open,
 	keys.Create:       create.Open,
+
+	keys.Jump:             terminal.Jump,
+	screen.ToTerminalWait: terminal.Explain,
 
 	keys.Pause:    control.Pause,
 	keys.Resume:   control.Resume,

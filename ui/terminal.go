@@ -112,6 +112,7 @@ func (a *app) onTerminal(program *exec.Cmd) awayFunc {
 // handOver gives the terminal up until a function returns.
 func (a *app) handOver(away awayFunc, then func(error) screen.Action) {
 	a.paging.Store(true)
+	a.presence.Focus(false) // No report would come of the person leaving.
 	a.queue(tea.Exec(away, func(err error) tea.Msg {
 		return onLoop(func() screen.Action {
 			a.paging.Store(false)

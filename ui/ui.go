@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"blaiseboard/internal/drill"
+	"blaiseboard/internal/operator/inbox"
 	"blaiseboard/internal/setup/keys"
 	"blaiseboard/model"
 	"blaiseboard/ui/internal/player"
@@ -59,6 +60,8 @@ type Options struct {
 	Title bool
 	// Silence is how long a running session may be quiet before the inbox lists it.
 	Silence time.Duration
+	// Turns says in which sessions an unread answer joins the inbox. It needs a Desk.
+	Turns inbox.TurnScope
 	// Filter is the board's filter to begin with.
 	Filter string
 	// Desk, if set, turns on snoozes, marks for unseen finishes, and drafted rules.
@@ -67,6 +70,10 @@ type Options struct {
 	Archive screen.Archive
 	// Course, if set, keeps the bookmarks that a trainer makes in a replay.
 	Course screen.Course
+	// Terminals, if set, leads to the sessions in the user's other terminals.
+	Terminals screen.Terminals
+	// Presence, if set, is told whether a person is at the board.
+	Presence Presence
 }
 
 // Run shows a live board until the operator quits, a signal says to stop, or ctx ends.

@@ -98,6 +98,7 @@ func (plan attendance) attend(ctx context.Context, work foreground) error {
 // deskOptions sets up a desk. Without a decision log, the desk saves nothing to disk.
 func (plan attendance) deskOptions(log *decisions.Writer) desk.Options {
 	options := desk.Options{Silence: plan.config.Silence, Alert: plan.alert, User: userName(), Masking: plan.masking}
+	options.Turns, options.TellTurns = plan.config.YourTurn, plan.config.Notify.YourTurn
 	for _, s := range plan.sources {
 		options.Sources = append(options.Sources, deskSource(s))
 	}

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"blaiseboard/feed"
 	"blaiseboard/internal/history/archive"
+	"blaiseboard/internal/local/presence"
 	"blaiseboard/internal/operator/desk"
 	"blaiseboard/internal/operator/filter"
 	"blaiseboard/internal/setup/config"
@@ -29,7 +31,7 @@ func needTerminal(instead string) error {
 }
 
 func screenOptions(cfg config.Config) ui.Options {
-	return ui.Options{Keys: cfg.Keys, Theme: cfg.Theme, Mouse: cfg.Mouse, Silence: cfg.Silence}
+	return ui.Options{Keys: cfg.Keys, Theme: cfg.Theme, Mouse: cfg.Mouse, Silence: cfg.Silence, Turns: cfg.YourTurn}
 }
 
 func addBoardFlags(cmd *cobra.Command) {
@@ -64,6 +66,13 @@ func showBoard(cmd *cobra.Command, cfg config.Config, all []sources.Source, keep
 	return plan.attend(context.Background(), func(ctx context.Context, board *feed.Board, attendant *desk.Desk) error {
 		screen := screenOptions(cfg)
 		screen.Filter, screen.ReadOnly, screen.Title, screen.Desk = terms, plan.readOnly, cfg.Notify.Title, attendant
+		screen.Terminals = terminals{}
+		// A board that cannot answer a sub-agent must not keep its dialog hidden.
+		if !plan.readOnly && slices.ContainsFunc(all, sources.Source.InTerminals) {
+			person := presence.Start(plan.paths.Local)
+			defer person.Close()
+			screen.Presence = person
+		}
 		view := board.View()
 		if where := archiveFor(plan.paths, cfg, notices.add); keep && where.Path != "" && !where.RowsOnly {
 			kept := archive.New(where)

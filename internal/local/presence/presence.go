@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// afterKey is how long a key counts, in a terminal that does not report its focus.
+	// afterKey is how long a key counts, where no report of the focus follows it.
 	afterKey = 10 * time.Second
 	beat     = 150 * time.Millisecond
 	fresh    = 700 * time.Millisecond
@@ -35,9 +35,10 @@ func Anyone(state string) bool {
 type Beacon struct {
 	stop func()
 
-	mu                    sync.Mutex
-	reportsFocus, focused bool
-	lastKey               time.Time
+	mu      sync.Mutex
+	focused bool
+	// lastKey is zero once the focus is lost.
+	lastKey time.Time
 }
 
 // Start returns a beacon that says nobody is there yet. state is the directory that the hook was given.
@@ -60,7 +61,7 @@ func Start(state string) *Beacon {
 func (b *Beacon) Focus(focused bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.reportsFocus, b.focused = true, focused
+	b.focused, b.lastKey = focused, time.Time{}
 }
 
 // Key notes that the person pressed a key.
@@ -76,10 +77,7 @@ func (b *Beacon) Close() { b.stop() }
 func (b *Beacon) present(now time.Time) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.reportsFocus {
-		return b.focused
-	}
-	return now.Sub(b.lastKey) < afterKey
+	return b.focused || now.Sub(b.lastKey) < afterKey
 }
 
 // keep ignores failures: with no sign, a dialog shows in its own terminal.

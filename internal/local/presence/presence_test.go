@@ -24,13 +24,15 @@ func TestAPersonIsThereWhileAnyBoardHasTheFocus(t *testing.T) {
 	testkit.Equal(t, Anyone(state), false)
 }
 
-func TestAKeyCountsForTenSecondsAndOnlyWithNoReportOfFocus(t *testing.T) {
+func TestAKeyCountsForTenSecondsOrUntilTheFocusIsLost(t *testing.T) {
 	var b Beacon
 	b.Key()
 	testkit.Equal(t, b.present(b.lastKey.Add(9*time.Second)), true)
 	testkit.Equal(t, b.present(b.lastKey.Add(10*time.Second)), false)
 	b.Focus(false)
-	testkit.Equal(t, b.present(b.lastKey), false)
+	testkit.Equal(t, b.present(time.Now()), false)
+	b.Key()
+	testkit.Equal(t, b.present(time.Now()), true)
 }
 
 func TestTheSignOfAKilledBoardGoesStaleAndIsSwept(t *testing.T) {

@@ -28,8 +28,9 @@ type announcer struct {
 	duties   *Duties
 	problems *Problems
 	couriers []*notices.Courier
-	// command is the courier of the notify command, or nil.
-	command *notices.Courier
+	// terminal and command are the couriers of those channels, or nil.
+	terminal, command *notices.Courier
+	tellTurns         bool
 	// firstSeen holds when this process first saw each item that is still there.
 	firstSeen map[string]time.Time
 }
@@ -39,12 +40,13 @@ func newAnnouncer(options Options, marks *Marks, duties *Duties, problems *Probl
 	if options.MarksPath != "" {
 		dir = filepath.Join(filepath.Dir(options.MarksPath), "announced")
 	}
-	a := &announcer{marks: marks, duties: duties, problems: problems}
+	a := &announcer{marks: marks, duties: duties, problems: problems, tellTurns: options.TellTurns}
 	add := func(channel notices.Channel) {
 		a.couriers = append(a.couriers, notices.NewCourier(channel, dir, problems.Complain))
 	}
 	if options.Alert != nil {
 		add(notices.Terminal(options.Masking, options.Alert))
+		a.terminal = a.couriers[0]
 	}
 	if options.OnNotice != nil {
 		add(notices.Journal(options.Masking, options.OnNotice))
@@ -74,11 +76,16 @@ func (a *announcer) announce(items []inbox.Item, ruled map[string]bool, now time
 	a.firstSeen = firstSeen
 	for _, courier := range a.couriers {
 		offered := a.withoutOldFailures(news, courier.Name)
-		if courier == a.command {
-			offered = slices.DeleteFunc(offered, func(n notices.Notice) bool { return a.marks.sources.named(n.Row.Source).Unlisted })
-		}
-		courier.Offer(offered)
+		courier.Offer(slices.DeleteFunc(offered, func(n notices.Notice) bool { return a.keepsFrom(courier, n) }))
 	}
+}
+
+// keepsFrom spares a script the notices that it has not asked for.
+func (a *announcer) keepsFrom(courier *notices.Courier, n notices.Notice) bool {
+	if courier == a.command && a.marks.sources.named(n.Row.Source).Unlisted {
+		return true
+	}
+	return courier != a.terminal && n.Kind == inbox.Turn && !a.tellTurns
 }
 
 func (a *announcer) waitFor(item inbox.Item, ruled bool) time.Duration {

@@ -40,6 +40,7 @@ type Options struct {
 	// LogPath, if set, is the decision log, from which the desk learns who gave each verdict.
 	LogPath string
 	Silence time.Duration
+	Turns   inbox.TurnScope
 	// MarksPath, if set, keeps marks between runs. Desks with the same file agree on which of them acts on each source.
 	MarksPath string
 	Sources   []Source
@@ -56,6 +57,8 @@ type Options struct {
 	OnNotice func(notices.Words) error
 	Command  string
 	Masking  redact.Policy
+	// TellTurns also gives the end of a turn to OnNotice and Command. Alert always gets it.
+	TellTurns bool
 }
 
 // batchEvery bounds how often the desk checks the rows, whatever the rate of events.
@@ -74,6 +77,8 @@ type Desk struct {
 	announcer *announcer
 	logPath   string
 	silence   time.Duration
+	// turns is used only by Run.
+	turns *inbox.Turns
 }
 
 // New opens a desk.
@@ -88,6 +93,7 @@ func New(options Options) (*Desk, error) {
 		return nil, err
 	}
 	d.Marks = &Marks{shared: shared, sources: d.sources, user: options.User}
+	d.turns = inbox.NewTurns(options.Turns, d.Unseen)
 	d.Duties = newDuties(kept, options, d.Problems)
 	d.Rulebook = newRulebook(options, shared, d.sources, d.Problems)
 	d.answerer = &answerer{
@@ -137,6 +143,7 @@ func (d *Desk) Run(ctx context.Context, board Board) (err error) {
 	for sought := (time.Time{}); ctx.Err() == nil; {
 		update := board.Update()
 		rows.apply(update, time.Now())
+		d.turns.Apply(update)
 		if time.Since(sought) > dutyEvery {
 			sought = time.Now()
 			d.seekDuties(update.Sources)
@@ -173,6 +180,7 @@ func (d *Desk) look(ctx context.Context, board Board, rows inboxRows, update mod
 	now := time.Now()
 	items := inbox.Sources(inbox.Runs(nil, update.FailedRuns), update.Sources)
 	items = rows.items(items, now, d.silence)
+	items = d.turns.Items(items, now)
 	inbox.Sort(items)
 	d.renewDismissals(items, now)
 	left, ruled := d.answerer.apply(ctx, board, items, now)

@@ -21,9 +21,10 @@ type Marks struct {
 func (k *Marks) seenKey(r *model.Row) string { return k.sources.stored(r.Source + "/" + r.ID) }
 
 // Unseen reports whether the session has finished since it was last looked at.
+// What finished before the desk was first used counts as seen, unless a terminal still has it open.
 func (k *Marks) Unseen(r *model.Row) bool {
 	return r.State == model.Finished && read(k.shared, func(m *marks) bool {
-		return r.Since.After(m.Started) && r.AtSource(r.Since).After(m.Seen[k.seenKey(r)])
+		return (r.Local.IsLive() || r.Since.After(m.Started)) && r.AtSource(r.Since).After(m.Seen[k.seenKey(r)])
 	})
 }
 

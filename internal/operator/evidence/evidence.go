@@ -3,6 +3,7 @@
 package evidence
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -36,6 +37,7 @@ type Evidence struct {
 
 // Gather reads a log to its end. So it also finds a file that was changed while the call waited.
 func Gather(ctx context.Context, log model.Log, call model.Call, shape toolinput.Shape) Evidence {
+	call.ID = cmp.Or(call.Logged, call.ID) // A prompt in another terminal has an id of its own.
 	var names shellparse.Facts
 	if script, err := shellparse.Parse(shape.Command); err == nil {
 		names = script.Facts(shape.Others.Text("cwd", "workdir"))

@@ -23,6 +23,8 @@ const (
 	Silent     Kind = "silent"
 	Queued     Kind = "queued"
 	Repeating  Kind = "repeating"
+	// Terminal is a prompt that is open in another terminal, of which the board holds no call.
+	Terminal Kind = "terminal"
 	// Run is a scheduled run that failed to start. Its row stands for its deployment, and has no id.
 	Run Kind = "run"
 )
@@ -30,6 +32,8 @@ const (
 const (
 	// ProgramGrace is how long a program or a worker has to answer before its call joins the queue.
 	ProgramGrace = 10 * time.Second
+	// TerminalGrace is how long an agent may say that it waits before its call must have come too.
+	TerminalGrace = 2 * time.Second
 	// QueuedGrace is how long a session may be about to run before it joins the queue.
 	QueuedGrace = time.Minute
 	// DefaultSilence is how long a running session may go with no event.
@@ -55,7 +59,12 @@ func (item Item) IsOver() bool {
 // Concerns reports whether a row has items, or may come to have one with no further event.
 func Concerns(r *model.Row) bool {
 	return len(r.Waiting) > 0 || r.Repeat.Times > 0 || r.State == model.BudgetReached || r.State == model.Failed || r.State == model.Refused ||
-		r.State == model.Running || r.State == model.Queued || r.State == model.Terminated && r.Error != nil
+		r.State == model.Running || r.State == model.Queued || r.State == model.Terminated && r.Error != nil || WaitsInTerminal(r)
+}
+
+// WaitsInTerminal reports whether a session in another terminal has a prompt open that the board cannot show.
+func WaitsInTerminal(r *model.Row) bool {
+	return r.Local != nil && r.State == model.NeedsAction && len(r.Waiting) == 0
 }
 
 // Items appends a row's items.
@@ -63,7 +72,7 @@ func Items(items []Item, r *model.Row, now time.Time, silence time.Duration) []I
 	add := func(kind Kind, since time.Time, text string, call model.Call) {
 		which := call.ID
 		if which == "" {
-			which = r.AtSource(since).UTC().Format(time.RFC3339Nano)
+			which = stamp(r, since)
 		}
 		if kind == Terminated {
 			which = "final" // Its time moves when the event follows the object's word for it.
@@ -74,8 +83,7 @@ func Items(items []Item, r *model.Row, now time.Time, silence time.Duration) []I
 		if call.Custom && call.Verdict != "" {
 			which += "/result" // It has waited for its verdict under the same id.
 		}
-		id := r.Source + "/" + r.ID + "/" + string(kind) + "/" + which
-		items = append(items, Item{ID: id, Kind: kind, Row: r, Call: call, Since: since, Text: text})
+		items = append(items, Item{ID: itemID(r, kind, which), Kind: kind, Row: r, Call: call, Since: since, Text: text})
 	}
 	items = slices.Grow(items, len(r.Waiting))
 	for _, c := range r.Waiting {
@@ -89,6 +97,8 @@ func Items(items []Item, r *model.Row, now time.Time, silence time.Duration) []I
 		add(Repeating, r.Repeat.Since, fmt.Sprintf("failed %d times in a row: %s", r.Repeat.Times, r.Repeat.Call), model.Call{})
 	}
 	switch quiet := now.Sub(r.LastEvent); {
+	case WaitsInTerminal(r) && now.Sub(r.Since) >= TerminalGrace:
+		add(Terminal, r.Since, r.Reason, model.Call{})
 	case r.State == model.BudgetReached:
 		add(Cap, r.Since, r.Reason, model.Call{})
 	case r.State == model.Failed, r.State == model.Refused:
@@ -106,6 +116,13 @@ func Items(items []Item, r *model.Row, now time.Time, silence time.Duration) []I
 	}
 	return items
 }
+
+func itemID(r *model.Row, kind Kind, which string) string {
+	return r.Source + "/" + r.ID + "/" + string(kind) + "/" + which
+}
+
+// stamp writes one of a row's times in the same way in every process.
+func stamp(r *model.Row, at time.Time) string { return r.AtSource(at).UTC().Format(time.RFC3339Nano) }
 
 // Runs appends an item for each scheduled run that failed to start.
 func Runs(items []Item, runs []model.FailedRun) []Item {
@@ -125,6 +142,9 @@ func Runs(items []Item, runs []model.FailedRun) []Item {
 func callText(r *model.Row, c model.Call) string {
 	if c.Need() == model.NeedsWorker && r.Workers.Known {
 		return c.String() + "; " + r.Workers.String()
+	}
+	if c.MayBeAnswered {
+		return c.String() + " (may have been answered in its terminal)"
 	}
 	return c.String()
 }
@@ -146,7 +166,7 @@ func rank(item Item) int {
 	switch {
 	case item.Kind == Blind:
 		return -1
-	case item.Kind == Call:
+	case item.Kind == Call, item.Kind == Terminal:
 		return 0
 	case item.IsOver():
 		return 2

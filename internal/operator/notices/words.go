@@ -55,5 +55,8 @@ func alertText(items []inbox.Item, masking redact.Policy) string {
 	if words.Kind == inbox.Blind {
 		return title + ": " + text
 	}
+	if words.Kind == inbox.Turn {
+		return title + ": your turn: " + safetext.CutStart(words.Text, 120) // The end is where an agent asks.
+	}
 	return title + ": " + words.State.Words() + ": " + text
 }

@@ -26,12 +26,13 @@ const (
 
 // Config is a checked config file.
 type Config struct {
-	Sources []Source
-	Keys    keys.Map
-	Theme   string
-	Mouse   bool
-	Silence time.Duration
-	Notify  Notify
+	Sources  []Source
+	Keys     keys.Map
+	Theme    string
+	Mouse    bool
+	Silence  time.Duration
+	YourTurn inbox.TurnScope
+	Notify   Notify
 	// Rules holds those of the config file, and Drafts those that were drafted from prompts.
 	Rules, Drafts []rules.Rule
 	Archive       Archive
@@ -55,6 +56,8 @@ func (c Config) AllRules() []rules.Rule { return slices.Concat(c.Rules, c.Drafts
 type Notify struct {
 	Bell, Terminal, Title bool
 	Command               string
+	// YourTurn also gives the end of a turn to Command, and to the lines of watch.
+	YourTurn bool
 }
 
 // Default is the config where there is no file.
@@ -99,11 +102,13 @@ func parse(data []byte, version int, readRule func(*yaml.Node, []rules.Rule) (ru
 		"theme":        yamlfile.OneOf(&cfg.Theme, "auto", "dark", "light", "none"),
 		"mouse":        yamlfile.FlagInto(&cfg.Mouse),
 		"silent_after": yamlfile.DurationInto(&cfg.Silence),
+		"your_turn":    yamlfile.OneOf((*string)(&cfg.YourTurn), string(inbox.CodingTurns), string(inbox.AllTurns), string(inbox.NoTurns)),
 		"notify": yamlfile.Fields{
-			"bell":     yamlfile.FlagInto(&cfg.Notify.Bell),
-			"terminal": yamlfile.FlagInto(&cfg.Notify.Terminal),
-			"title":    yamlfile.FlagInto(&cfg.Notify.Title),
-			"command":  yamlfile.Optional(yamlfile.TextInto(&cfg.Notify.Command)),
+			"bell":      yamlfile.FlagInto(&cfg.Notify.Bell),
+			"terminal":  yamlfile.FlagInto(&cfg.Notify.Terminal),
+			"title":     yamlfile.FlagInto(&cfg.Notify.Title),
+			"your_turn": yamlfile.FlagInto(&cfg.Notify.YourTurn),
+			"command":   yamlfile.Optional(yamlfile.TextInto(&cfg.Notify.Command)),
 		}.Read,
 		"local":   yamlfile.OneOf(&cfg.Local, LocalOnBoard, LocalEverywhere, LocalOff),
 		"archive": cfg.Archive.read,

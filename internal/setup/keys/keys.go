@@ -136,7 +136,7 @@ func (m Map) takeFromLaterDefaults(mine Binding) {
 // shareAScreen reports whether there is a screen on which both bindings work.
 func shareAScreen(a, b Binding) bool {
 	reaches := func(from, to Binding) bool {
-		return from.Scope == to.Scope || from.Scope == Everywhere || from.Action == Answer ||
+		return from.Scope == to.Scope || from.Scope == Everywhere || from.Action == Answer || from.Action == Jump ||
 			from.Scope == Session && to.Scope != Prompt || from.Scope == Replay && to.Action != Mark
 	}
 	return reaches(a, b) || reaches(b, a)

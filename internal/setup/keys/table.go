@@ -28,6 +28,7 @@ const (
 	Inbox  Action = "inbox"
 	Money  Action = "money"
 	Note   Action = "note"
+	Jump   Action = "jump"
 
 	SearchAll Action = "search-all"
 	Review    Action = "review-calls"
@@ -129,6 +130,7 @@ func defaults() []Binding {
 		{Budget, Session, on("b"), "cap", "Change or remove the spending cap"},
 		{Create, Session, on("c"), "create", "Create a session"},
 		{Find, Session, on("/"), "filter", "Filter the board, or search a log or a call's input"},
+		{Jump, Session, on("w"), "its terminal", "Go to the session's tmux pane, or see where it runs or how to resume it"},
 		{Copy, Session, on("C"), "copy", "Copy the session's id, or in a log the event"},
 		{CopyLink, Session, on("L"), "link", "Copy the Console's link to the session, or in its Events tab to the event"},
 		{Inbox, Session, on("i"), "inbox", "List everything that needs a person"},

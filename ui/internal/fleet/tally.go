@@ -9,6 +9,8 @@ import (
 type Tally struct {
 	states                           map[model.State]int
 	Unread, Stale, Scripted, Runners int
+	// Local counts the sessions of other terminals.
+	Local int
 	// NotCurrent counts the rows that have been read, and may have moved on since. The states leave them out.
 	NotCurrent int
 	// Asking counts the rows that need action as far as is known, current or not.
@@ -45,10 +47,11 @@ func (t *Tally) count(r *model.Row, n int) {
 	default:
 		t.states[r.State] += n
 	}
-	behind := policy.CallsNotRead(r) || r.Unread || !r.Link.Current()
+	behind := policy.CallsNotRead(r) && r.Local == nil || r.Unread || !r.Link.Current()
 	add(&t.Behind, behind && r.State != model.Terminated)
 	add(&t.Asking, r.State == model.NeedsAction)
 	add(&t.Stale, r.Link.State == model.Stale)
+	add(&t.Local, r.Local != nil)
 	add(&t.Scripted, r.Scripted)
 	add(&t.Runners, r.Can(model.RunEnvironment))
 	add(&t.CostUnknown, !r.Cost.Known)

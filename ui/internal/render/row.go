@@ -117,8 +117,8 @@ func Identity(r *model.Row, width int, withSource bool) *text.Line {
 		agent = strings.TrimSpace(agent + " (scripted)")
 	}
 	source := ""
-	if withSource {
-		source = r.Source
+	if withSource || r.Local != nil {
+		source = Place(r)
 	}
 	title := safetext.Cut(fleet.Title(r), max(width*2/3, width-len(agent)-4))
 	line := text.NewLine(width).Gap(1).Add(text.Bold, title)

@@ -1,6 +1,7 @@
 package root
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -26,7 +27,17 @@ func (c *inboxCount) set(key model.SessionKey, count int) {
 // countInbox counts again from the start, as time and snoozes change the inbox too.
 func (r *Root) countInbox() {
 	r.inbox = inboxCount{}
-	r.recountInbox(model.Update{Rows: r.fleet.Concerning()})
+	r.recountInbox(model.Update{Rows: append(r.fleet.Concerning(), r.facts.Turns.Open(r.facts.Now)...)})
+}
+
+// SetAway says whether the terminal has lost the focus. A session that is left open meanwhile is not being read.
+func (r *Root) SetAway(away bool) { r.away = away }
+
+func (r *Root) see(row *model.Row) {
+	if r.config.Desk.Unseen(row) {
+		r.config.Desk.See(row)
+		r.recountInbox(model.Update{Rows: []*model.Row{cmp.Or(r.fleet.Row(row.Key()), row)}})
+	}
 }
 
 func (r *Root) recountInbox(update model.Update) {
@@ -41,6 +52,7 @@ func (r *Root) recountInbox(update model.Update) {
 	var items []inbox.Item
 	for _, row := range update.Rows {
 		items = inbox.Items(items[:0], row, env.Now(), env.Silence())
+		items = r.facts.Turns.ItemOf(items, row, env.Now())
 		r.inbox.set(row.Key(), count(items))
 	}
 	r.facts.InboxCount = r.inbox.total + count(r.fleet.SourceItems(nil))

@@ -48,7 +48,9 @@ func (r *Root) perform(action screen.Action) {
 		r.facts.Selected = a.Session
 		r.refresh()
 	case screen.See:
-		r.config.Desk.See(a.Row)
+		if !r.away || a.Elsewhere {
+			r.see(a.Row)
+		}
 	case screen.Snooze:
 		r.config.Desk.Snooze(a.Item, a.Until)
 		r.countInbox()

@@ -49,7 +49,7 @@ type Desk interface {
 // Routes says where each [screen.Go] leads.
 type Routes map[keys.Action]screen.Route
 
-// Config is what a root is made of. Commander, Desk, Keys, Silence and Filter may be left out.
+// Config is what a root is made of. Commander, Desk, Keys, Silence, Turns and Filter may be left out.
 type Config struct {
 	Host      Host
 	Mode      Mode
@@ -61,6 +61,7 @@ type Config struct {
 	// ReadOnly refuses every command, whatever the mode allows.
 	ReadOnly bool
 	Silence  time.Duration
+	Turns    inbox.TurnScope
 	Filter   string
 }
 
@@ -80,6 +81,8 @@ type Root struct {
 	frame   frame
 	// held is the action that waits to see whether its key stood alone, or nil.
 	held *screen.Alone
+	// away is set while the terminal says that it has lost the focus.
+	away bool
 }
 
 // notice is the line that says how the last action went.
@@ -112,6 +115,7 @@ func New(config Config) *Root {
 	r.facts = screen.Facts{
 		Keys: config.Keys, Limits: limits, Silence: cmp.Or(config.Silence, inbox.DefaultSilence),
 		Sources: config.Sources, Desk: r.config.Desk, Fleet: r.fleet.Fleet, Memory: map[string]string{},
+		Turns: inbox.NewTurns(config.Turns, r.config.Desk.Unseen),
 	}
 	r.Do(func() screen.Action {
 		badFilter := screen.Fail{Err: r.fleet.SetFilter(config.Filter)}
@@ -154,6 +158,7 @@ func (r *Root) readClock() {
 func (r *Root) Apply(update model.Update) screen.Action {
 	r.facts.Now = r.config.Mode.Now(r.facts.Wall) // A replay's clock may have moved with it.
 	r.facts.Health, r.problem = update.Sources, update.Problem
+	r.facts.Turns.Apply(update)
 	if r.fleet.Apply(update, r.facts.Now) {
 		r.recountInbox(update)
 	}

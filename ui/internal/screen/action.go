@@ -56,6 +56,7 @@ const (
 	ToEvent        keys.Action = "event"
 	ToQuestion     keys.Action = "question"
 	ToNextCall     keys.Action = "next-call"
+	ToTerminalWait keys.Action = "terminal-wait"
 	ToPauseMarked  keys.Action = "pause-marked"
 	ToResumeMarked keys.Action = "resume-marked"
 	ToRaiseMarked  keys.Action = "raise-marked"
@@ -114,7 +115,11 @@ type Remember struct{ Name, Value string }
 type Select struct{ Session model.SessionKey }
 
 // See tells the desk that the operator has looked at a session.
-type See struct{ Row *model.Row }
+type See struct {
+	Row *model.Row
+	// Elsewhere is set where they have gone to its own terminal, and so the board need not have the focus.
+	Elsewhere bool
+}
 
 // Snooze puts an inbox item aside until a time.
 type Snooze struct {

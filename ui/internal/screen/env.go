@@ -30,6 +30,7 @@ type Facts struct {
 	Keys       keys.Map
 	Limits     Limits
 	Silence    time.Duration
+	Turns      *inbox.Turns
 	Sources    Sources
 	Desk       Desk
 	Fleet      *fleet.Fleet
@@ -66,6 +67,11 @@ func (e Env) Limits() Limits { return e.facts.Limits }
 
 // CanCommand reports whether sessions can be paused, resumed, ended and created.
 func (e Env) CanCommand() bool { return e.facts.Limits.NoCommands == nil }
+
+// CanCreate reports whether some source makes sessions.
+func (e Env) CanCreate() bool {
+	return e.CanCommand() && (len(e.Health()) != 1 || e.Health()[0].Abilities.Can(model.Create))
+}
 
 // Silence is how long a running session may be quiet before it needs a person.
 func (e Env) Silence() time.Duration { return e.facts.Silence }
@@ -118,7 +124,15 @@ func (e Env) Selected() model.SessionKey { return e.facts.Selected }
 func (e Env) Recall(name string) string { return e.facts.Memory[name] }
 
 // Items lists what needs a person, snoozed or not, in no order.
-func (e Env) Items() []inbox.Item { return e.Fleet().Items(e.Now(), e.Silence()) }
+func (e Env) Items() []inbox.Item {
+	return e.facts.Turns.Items(e.Fleet().Items(e.Now(), e.Silence()), e.Now())
+}
+
+// IsYourTurn reports whether a session's last answer has waited unread for long enough to need a person.
+func (e Env) IsYourTurn(r *model.Row) bool { return e.facts.Turns.IsDue(r, e.Now()) }
+
+// HasTerminal reports whether a session is one of the user's other terminals, and the board can lead there.
+func (e Env) HasTerminal(r *model.Row) bool { return r.Local != nil && e.Sources().Terminals != nil }
 
 // InboxCount counts the items that are not put aside.
 func (e Env) InboxCount() int { return e.facts.InboxCount }

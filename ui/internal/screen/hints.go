@@ -59,9 +59,34 @@ func (e Env) InboxHints() []Hint {
 	return []Hint{e.HintAs(keys.Inbox, fmt.Sprintf("inbox (%d)", e.InboxCount()))}
 }
 
+// JumpHints offers the way to a session's own terminal, if it has one.
+func (e Env) JumpHints(r *model.Row) []Hint {
+	switch {
+	case !e.HasTerminal(r):
+		return nil
+	case r.Local.Status == model.LocalGone:
+		return []Hint{e.HintAs(keys.Jump, "resume")}
+	}
+	return e.Hints(keys.Jump)
+}
+
+// localHints leaves out what the agent in another terminal cannot do.
+func (e Env) localHints(r *model.Row) []Hint {
+	hints := e.JumpHints(r)
+	if e.CanCommand() && r.Can(model.Pause) && policy.CanPause(r) {
+		hints = append(hints, e.Hint(keys.Pause))
+	}
+	if e.CanCommand() && policy.Check(model.ActionSend, r) == nil {
+		hints = append(hints, e.HintAs(keys.Resume, "message"))
+	}
+	return hints
+}
+
 // RowHints offers the keys that act on one session now. The row may be nil.
 func (e Env) RowHints(r *model.Row) []Hint {
 	switch {
+	case r != nil && r.Local != nil:
+		return e.localHints(r)
 	case r == nil || !e.CanCommand():
 		return nil
 	case policy.MendFor(r) == policy.Retry:

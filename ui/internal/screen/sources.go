@@ -13,12 +13,13 @@ import (
 
 // Sources is what stands behind the screens. All but Logs may be nil, and a screen then says what it cannot do.
 type Sources struct {
-	Logs    Logs
-	Authors Authors
-	Console Console
-	Remote  Remote
-	Archive Archive
-	Course  Course
+	Logs      Logs
+	Authors   Authors
+	Console   Console
+	Remote    Remote
+	Archive   Archive
+	Course    Course
+	Terminals Terminals
 }
 
 // Logs gives a session's events, or nil for a session that it does not have.
@@ -46,6 +47,15 @@ type Remote interface {
 	ThreadLog(ctx context.Context, session model.SessionKey, thread string) (model.Events, error)
 	OutputFiles(context.Context, model.SessionKey) ([]model.OutputFile, error)
 	SaveOutputFile(ctx context.Context, session model.SessionKey, file, path string) (saved string, err error)
+}
+
+// Terminals reaches the agents in the user's other terminals. Call it from a [Work].
+type Terminals interface {
+	// Jump takes the person to a process's terminal, or else says in a sentence where that is.
+	Jump(ctx context.Context, process int) (arrived bool, where string, err error)
+	// Plan says what connecting an agent would do. It is empty for one that is connected.
+	Plan(ctx context.Context, agent string) []string
+	Connect(ctx context.Context, agent string) error
 }
 
 // Archive keeps sessions where they can be searched quickly, and with their source down.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"blaiseboard/internal/text/humanize"
+	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
 	"blaiseboard/ui/internal/fleet"
 	"blaiseboard/ui/internal/render"
@@ -20,6 +21,8 @@ type layout struct {
 	// lines is 2 where the terminal is too narrow for a row on one.
 	lines                                 int
 	title, why, agent, source, env, meter int
+	// places is set where the source's column gives the project and the branch of a session in another terminal.
+	places bool
 }
 
 func (b *board) layoutFor(width int) layout {
@@ -41,8 +44,14 @@ func (b *board) layoutFor(width int) layout {
 			*column, rest = n, rest-n-1
 		}
 	}
-	take(&l.agent, min(22, width/7), width >= 96 && (!b.preview.shown || width >= 130)) // The preview names the agent.
-	take(&l.source, 10, width >= 110 && b.env.SeveralSources())
+	l.places = b.fleet.Tally().Local > 0
+	agentWidth := min(22, width/7)
+	if b.fleet.Tally().Local == b.fleet.Len() {
+		agentWidth = len("Claude Code")
+	}
+	take(&l.agent, agentWidth, width >= 96 && (!b.preview.shown || width >= 130)) // The preview names the agent.
+	take(&l.source, min(28, width/7), width >= 110 && l.places)
+	take(&l.source, 10, width >= 110 && !l.places && b.env.SeveralSources())
 	take(&l.env, envWidth, width >= 120 && runners)
 	take(&l.env, 1, width < 120 && runners)
 	take(&l.meter, render.MeterWidth, width >= 130)
@@ -56,7 +65,11 @@ func (l layout) headings() *text.Line {
 	if l.lines == 2 {
 		return line.ColumnRight(text.Dim, "FOR", render.AgeWidth)
 	}
-	return line.Column(text.Dim, "WHY", l.why).Column(text.Dim, "AGENT", l.agent).Column(text.Dim, "SOURCE", l.source).
+	source := "SOURCE"
+	if l.places {
+		source = "WHERE"
+	}
+	return line.Column(text.Dim, "WHY", l.why).Column(text.Dim, "AGENT", l.agent).Column(text.Dim, source, l.source).
 		Column(text.Dim, "ENV"[:min(3, l.env)], l.env).
 		ColumnRight(text.Dim, "FOR", render.AgeWidth).ColumnRight(text.Dim, "COST/CAP", render.CostWidth)
 }
@@ -79,6 +92,12 @@ func (l layout) environment(r *model.Row) string {
 // why puts a finished session's last words in the place of its reason.
 func (b *board) why(r *model.Row, width int, reason func(*model.Row, time.Time, time.Duration) []text.Span) []text.Span {
 	spans := reason(r, b.env.Now(), b.env.Silence())
+	if b.env.IsYourTurn(r) {
+		spans = slices.Insert(spans, 0, text.Attention.Span("your turn"), text.Dim.Span(" · "))
+	}
+	if r.State == model.Finished && r.Local != nil && !r.Local.IsLive() && render.LastWords(r, width) != "" {
+		spans = slices.Insert(spans, 0, text.Dim.Span("process gone · "))
+	}
 	at := slices.IndexFunc(spans, func(span text.Span) bool { return span.Text == r.Why() })
 	if at < 0 {
 		return spans
@@ -106,6 +125,9 @@ func (b *board) appendRow(lines []*text.Line, r *model.Row, title string, l layo
 	case r.State == model.Terminated:
 		titleStyle = text.Dim
 	}
+	if project := render.Project(r); project != "" && l.source == 0 {
+		title = safetext.Cut(project, l.title/2) + ": " + title
+	}
 	age, cost := humanize.Since(r.Since, b.env.Now()), render.Cost(r)
 	why := b.why(r, l.why, render.Why)
 	line := text.NewLine(l.width).Select(selected).Add(text.Bold, cursor+mark).
@@ -116,7 +138,7 @@ func (b *board) appendRow(lines []*text.Line, r *model.Row, title string, l layo
 			Column(text.Dim, l.environment(r), l.env).ColumnRight(cost.Style, cost.Text, render.CostWidth)
 		return append(lines, line, second)
 	}
-	line.SpanColumn(why, l.why).Column(text.Dim, r.Agent, l.agent).Column(text.Dim, r.Source, l.source).
+	line.SpanColumn(why, l.why).Column(text.Dim, r.Agent, l.agent).Column(text.Dim, render.Place(r), l.source).
 		Column(text.Dim, l.environment(r), l.env).
 		ColumnRight(text.Dim, age, render.AgeWidth).ColumnRight(cost.Style, cost.Text, render.CostWidth)
 	if share, known := fleet.CapShare(r); known && l.meter > 0 {

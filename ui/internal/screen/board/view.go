@@ -137,8 +137,10 @@ func (b *board) emptyText() string {
 		return "No source has answered yet. The board keeps trying. To find out more, quit and run: blaiseboard doctor"
 	case !listed:
 		return "Reading the list of sessions…"
-	case b.env.CanCommand():
+	case b.env.CanCreate():
 		return fmt.Sprintf("No sessions yet. Press %s to create one.", b.env.Keys().Key(keys.Create))
+	case b.env.CanCommand():
+		return "No sessions yet. Start claude or codex in another terminal, and it shows here."
 	}
 	return "No sessions yet."
 }
@@ -156,7 +158,7 @@ func (b *board) Hints() []screen.Hint {
 	if r != nil {
 		hints = slices.Concat(hints, env.Hints(keys.Open), env.RowHints(r))
 	}
-	if env.CanCommand() {
+	if env.CanCreate() {
 		hints = append(hints, env.Hint(keys.Create))
 	}
 	if b.fleet.Len() > 0 {

@@ -73,6 +73,7 @@ func toStop(r *model.Row, action model.Action) (targets []target) {
 		targets = append(targets, target{cmd: cmd, title: fleet.Title(r), about: about, row: r})
 	}
 	switch {
+	case r.Local != nil && !r.Can(action.Needs()):
 	case action == model.ActionDeny:
 		for _, call := range r.Waiting {
 			if policy.CheckAnswer(action, call) == nil {

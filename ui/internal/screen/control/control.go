@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"blaiseboard/internal/operator/explain"
+	"blaiseboard/internal/operator/inbox"
 	"blaiseboard/internal/operator/policy"
 	"blaiseboard/internal/setup/keys"
 	"blaiseboard/model"
@@ -18,12 +19,12 @@ import (
 
 // The routes. Each does nothing without a row, and says why where the row takes no command.
 var (
-	Pause  = onLiveRow(pauseIfAlone)
-	Resume = onLiveRow(resume)
-	Cap    = onLiveRow(askCap)
+	Pause  = onLiveRow(model.Pause, pauseIfAlone)
+	Resume = onLiveRow(model.Send, resume)
+	Cap    = onLiveRow(model.ChangeCap, askCap)
 )
 
-func onLiveRow(act func(screen.Env, *model.Row) screen.Action) screen.Route {
+func onLiveRow(needs model.Ability, act func(screen.Env, *model.Row) screen.Action) screen.Route {
 	return func(env screen.Env, to screen.Go) screen.Action {
 		switch {
 		case to.Row == nil:
@@ -32,6 +33,8 @@ func onLiveRow(act func(screen.Env, *model.Row) screen.Action) screen.Route {
 			return screen.Fail{Err: env.Limits().NoCommands}
 		case policy.HasEnded(to.Row):
 			return screen.Fail{Err: policy.ErrEnded}
+		case to.Row.Local != nil && !to.Row.Can(needs):
+			return screen.Fail{Err: to.Row.WhyNot(needs)}
 		}
 		return act(env, to.Row)
 	}
@@ -108,6 +111,8 @@ func resume(env screen.Env, r *model.Row) screen.Action {
 	name := render.QuotedTitle(r)
 	err := policy.Check(model.ActionSend, r)
 	switch {
+	case errors.Is(err, policy.ErrCallWaits) && inbox.WaitsInTerminal(r):
+		return screen.Go{To: screen.ToTerminalWait, Row: r}
 	case errors.Is(err, policy.ErrCallWaits) && policy.CallsNotRead(r):
 		return screen.Say(name + " waits on a call that has not been read yet")
 	case errors.Is(err, policy.ErrCallWaits):

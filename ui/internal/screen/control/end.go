@@ -15,7 +15,7 @@ func End(env screen.Env, to screen.Go) screen.Action {
 	if to.Row != nil && env.CanCommand() && policy.MendFor(to.Row) != policy.NothingToMend {
 		return mend(env, to.Row)
 	}
-	return onLiveRow(end)(env, to)
+	return onLiveRow(model.End, end)(env, to)
 }
 
 func end(env screen.Env, r *model.Row) screen.Action {

@@ -27,7 +27,9 @@ func Open(env screen.Env, _ screen.Go) screen.Action {
 	f := &form{env: env, cmd: model.Command{Action: model.ActionNew}}
 	var sources []model.Choice
 	for _, h := range env.Health() {
-		sources = append(sources, model.Choice{ID: h.Name})
+		if h.Abilities.Can(model.Create) {
+			sources = append(sources, model.Choice{ID: h.Name})
+		}
 	}
 	return f.choose("New session: on which source?", "source", sources, f.takeSource)
 }

@@ -12,7 +12,6 @@ import (
 	"blaiseboard/internal/setup/keys"
 	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
-	"blaiseboard/ui/internal/fleet"
 	"blaiseboard/ui/internal/list"
 	"blaiseboard/ui/internal/render"
 	"blaiseboard/ui/internal/screen"
@@ -133,7 +132,7 @@ func (s *page) Press(key screen.Key) screen.Action {
 		return s.toggleShowDismissed()
 	case action == keys.Open && s.current.HasNoSession():
 		return s.describe()
-	case action == keys.Open && r != nil && s.current.Kind == inbox.Call && !s.gone:
+	case action == keys.Open && r != nil && (s.current.Kind == inbox.Call || s.current.Kind == inbox.Terminal) && !s.gone:
 		return screen.Go{To: keys.Answer, Row: r, Call: s.current.Call}
 	case action == keys.Open:
 		return screen.Go{To: keys.ShowLog, Row: r}
@@ -166,12 +165,15 @@ func (s *page) View(width, height int) []*text.Line {
 
 func (s *page) itemLines(i, width int) []*text.Line {
 	item, selected := s.items[i], i == s.index
-	state, title := render.RowStyle(item.Row).Span(render.Badge(item.Row.State)), text.Plain.Span(fleet.Title(item.Row))
+	state, title := render.RowStyle(item.Row).Span(render.Badge(item.Row.State)), text.Plain.Span(render.ProjectAndTitle(item.Row))
 	if item.Kind == inbox.Silent || item.Kind == inbox.Repeating {
 		state = text.Warning.Span(render.Glyph(model.Running) + " " + string(item.Kind))
 	}
 	if item.Kind == inbox.Blind {
 		state = text.Danger.Span("✗ " + string(item.Kind))
+	}
+	if item.Kind == inbox.Turn {
+		state = text.Attention.Span("◇ your turn")
 	}
 	if i >= s.awake || s.gone && selected {
 		state.Style, title.Style = text.Dim, text.Dim
@@ -179,12 +181,14 @@ func (s *page) itemLines(i, width int) []*text.Line {
 	line := text.ListLine(width, selected).ColumnRight(text.Dim, humanize.Since(item.Since, s.env.Now()), render.AgeWidth).
 		Column(state.Style, state.Text, render.StateWidth)
 	if width < render.NarrowBelow {
-		return []*text.Line{line.AddSpans(title), text.NewLine(width).Select(selected).Gap(6).AddSpans(s.about(i)...)}
+		second := text.NewLine(width).Select(selected).Gap(6)
+		return []*text.Line{line.AddSpans(title), second.AddSpans(s.about(i, second.Room())...)}
 	}
-	return []*text.Line{line.Column(title.Style, title.Text, min(40, (width-24)*2/5)).AddSpans(s.about(i)...)}
+	line.Column(title.Style, title.Text, min(40, (width-24)*2/5))
+	return []*text.Line{line.AddSpans(s.about(i, line.Room())...)}
 }
 
-func (s *page) about(i int) []text.Span {
+func (s *page) about(i, width int) []text.Span {
 	item := s.items[i]
 	var spans []text.Span
 	switch {
@@ -203,6 +207,9 @@ func (s *page) about(i int) []text.Span {
 	}
 	if item.Kind == inbox.Cap {
 		item.Text = explain.Cost(&item.Row.Summary)
+	}
+	if item.Kind == inbox.Turn {
+		item.Text = cmp.Or(render.LastWords(item.Row, width-text.Width(spans...)-1), item.Text)
 	}
 	return append(spans, text.Plain.Span(cmp.Or(item.Text, item.Row.Reason)))
 }

@@ -184,7 +184,7 @@ func (p *prompt) read(action keys.Action) (result screen.Action, taken bool) {
 		result = screen.Go{To: action}
 	case action == keys.Answer:
 		result = p.next()
-	case action == keys.ShowLog:
+	case action == keys.ShowLog, action == keys.Jump && p.env.HasTerminal(p.row):
 		result = screen.Go{To: action, Row: p.row, Call: p.call}
 	default:
 		return nil, false

@@ -28,10 +28,29 @@ func Open(env screen.Env, to screen.Go) screen.Action {
 		return askAbout(env, to.Row, to.Call)
 	}
 	calls := queue(env)
-	if len(calls) == 0 {
-		return screen.Say(nothingToAsk(env))
+	switch {
+	case to.Row != nil && inbox.WaitsInTerminal(to.Row):
+		return screen.Go{To: screen.ToTerminalWait, Row: to.Row}
+	case len(calls) > 0:
+		return askAbout(env, calls[0].Row, calls[0].Call)
+	case to.Row != nil && mayWaitUnseen(to.Row):
+		return screen.Go{To: screen.ToTerminalWait, Row: to.Row}
 	}
-	return askAbout(env, calls[0].Row, calls[0].Call)
+	return noCallLeft(env)
+}
+
+// mayWaitUnseen is true of a session in another terminal whose agent does not say whether it waits.
+func mayWaitUnseen(r *model.Row) bool {
+	return r.Local != nil && r.Local.Status == model.LocalAlive && r.State != model.Finished
+}
+
+// noCallLeft goes on to a prompt that only its own terminal can answer, if there is one.
+func noCallLeft(env screen.Env) screen.Action {
+	shown := env.Fleet().Shown()
+	if at := slices.IndexFunc(shown, inbox.WaitsInTerminal); at >= 0 {
+		return screen.Go{To: screen.ToTerminalWait, Row: shown[at]}
+	}
+	return screen.Say(nothingToAsk(env))
 }
 
 // OpenNext asks about the call after the one that is named.
@@ -41,6 +60,9 @@ func OpenNext(env screen.Env, to screen.Go) screen.Action {
 
 // askAbout hands a call that has options to their own screen.
 func askAbout(env screen.Env, r *model.Row, call model.Call) screen.Action {
+	if r.Local != nil && !r.Can(model.Answer) {
+		return screen.Go{To: screen.ToTerminalWait, Row: r}
+	}
 	if call.Question != nil {
 		return screen.Go{To: screen.ToQuestion, Row: r, Call: call}
 	}
@@ -83,7 +105,7 @@ func (p *prompt) next() screen.Action {
 	case len(calls) == 0 && p.waiting():
 		return screen.Say("No other call is waiting" + onShow(p.env))
 	case len(calls) == 0:
-		return screen.All{screen.Close{Screen: p}, screen.Say(nothingToAsk(p.env))}
+		return screen.All{screen.Close{Screen: p}, noCallLeft(p.env)}
 	}
 	item := calls[max(at, 0)%len(calls)]
 	return screen.All{screen.Close{Screen: p}, askAbout(p.env, item.Row, item.Call)}

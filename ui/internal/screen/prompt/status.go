@@ -6,6 +6,7 @@ import (
 	"blaiseboard/internal/operator/explain"
 	"blaiseboard/internal/setup/keys"
 	"blaiseboard/model"
+	"blaiseboard/ui/internal/render"
 	"blaiseboard/ui/internal/text"
 )
 
@@ -42,9 +43,12 @@ func (p *prompt) answerStatus() text.Span {
 	_, open := p.row.Awaited(p.call.ID)
 	verdict, sent, failure := model.Action(outcome.Verdict), p.answer.sent, p.answer.failure
 	overruled := settled && (outcome.Voided || verdict != "" && sent != model.ActionResult && verdict != sent)
+	local, isLocal := render.LocalAnswer(p.row, p.call.ID, sent != "")
 	switch {
 	case sent != "" && !p.answer.confirmed:
 		return text.Busy.Span("Sending " + string(sent) + "…")
+	case isLocal:
+		return local
 	case sent != "" && !overruled && p.env.Limits().Simulated:
 		return text.Good.Span(doneWords(sent) + ".")
 	case sent != "" && !overruled:

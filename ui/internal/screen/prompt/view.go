@@ -112,6 +112,9 @@ func (p *prompt) context(width, height int) []*text.Line {
 	if trouble := render.LinkTrouble(r, p.env.Now()); trouble != "" {
 		fact("Link", text.Warning.Span(trouble+": it may have been answered since"), 1)
 	}
+	if p.call.MayBeAnswered && p.waiting() {
+		fact("Note", text.Warning.Span("it may have been answered in its terminal already"), 1)
+	}
 	fact("Request", text.Plain.Span(cmp.Or(r.Request, notInLog)), min(4, height/8))
 	fact("Agent", text.Plain.Span(p.said(lastParagraph(p.evidence.Said))), min(4, height/8))
 	fact("Asked", text.Plain.Span(p.asked()), 1)
@@ -199,6 +202,7 @@ func (p *prompt) Hints() []screen.Hint {
 		hints = append(hints, env.Hint(keys.Back))
 	}
 	hints = append(hints, env.Hints(keys.Evidence, keys.ShowLog)...)
+	hints = append(hints, env.JumpHints(p.row)...)
 	offer(keys.DraftRule)
 	return slices.Concat(hints, []screen.Hint{env.HintAs(keys.Find, "search"), env.Hint(keys.Pager)}, env.ScrollHints(&p.input.Pane))
 }

@@ -144,7 +144,7 @@ func (q *question) Press(key screen.Key) screen.Action {
 		q.input.ToUnseen()
 	case action == keys.Back:
 		return screen.Close{Screen: q}
-	case action == keys.Help, action == keys.Quit, action == keys.ShowLog:
+	case action == keys.Help, action == keys.Quit, action == keys.ShowLog, action == keys.Jump && q.env.HasTerminal(q.row):
 		return screen.Go{To: action, Row: q.row, Call: q.call}
 	case action == keys.Answer && q.anotherCallWaits():
 		return screen.All{screen.Close{Screen: q}, screen.Go{To: screen.ToNextCall, Row: q.row, Call: q.call}}

@@ -51,9 +51,12 @@ func (q *question) status() text.Span {
 	outcome, settled := q.row.Outcome(q.call.ID)
 	_, open := q.row.Awaited(q.call.ID)
 	counted := !settled || !outcome.Voided && model.Action(outcome.Verdict) == q.sent
+	local, isLocal := render.LocalAnswer(q.row, q.call.ID, q.sent != "")
 	switch {
 	case q.sent != "" && !q.confirmed:
 		return text.Busy.Span("Sending…")
+	case isLocal:
+		return local
 	case q.sent == model.ActionAllow && counted:
 		return text.Good.Span("✓ Answered: " + nameOf(q.options()[q.picked]))
 	case q.sent != "" && counted:
@@ -103,5 +106,5 @@ func (q *question) Hints() []screen.Hint {
 	if q.anotherCallWaits() {
 		hints = append(hints, env.HintAs(keys.Answer, "next call"))
 	}
-	return append(hints, env.Hints(keys.Back, keys.ShowLog)...)
+	return slices.Concat(hints, env.Hints(keys.Back, keys.ShowLog), env.JumpHints(q.row))
 }

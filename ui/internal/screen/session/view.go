@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"blaiseboard/internal/operator/inbox"
 	"blaiseboard/internal/setup/keys"
 	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
@@ -102,7 +103,7 @@ func (s *session) Hints() []screen.Hint {
 		return append(env.Hints(keys.NextMatch, keys.LastMatch, keys.Open), env.HintAs(keys.Back, "clear search"))
 	}
 	hints := env.Hints(keys.Back)
-	if len(s.Row.Waiting) > 0 {
+	if len(s.Row.Waiting) > 0 || inbox.WaitsInTerminal(s.Row) {
 		hints = append(hints, env.AnswerHints()...)
 	}
 	hints = slices.Concat(hints, []screen.Hint{env.HintAs(keys.NextTab, "next")}, s.current.Hints())
