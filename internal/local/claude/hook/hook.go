@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -80,6 +81,7 @@ func (h *holder) hold(ctx context.Context, stdout io.Writer) {
 		return
 	}
 	defer h.stand.close()
+	defer time.AfterFunc(settling, shed).Stop()
 	ticker := time.NewTicker(glance)
 	defer ticker.Stop()
 	for {
@@ -102,6 +104,13 @@ func (h *holder) hold(ctx context.Context, stdout io.Writer) {
 			}
 		}
 	}
+}
+
+// shed gives back the memory that the start of a whole board took, since a hook may hold for hours.
+func shed() {
+	debug.SetGCPercent(25)
+	debug.FreeOSMemory()
+	shedProgram()
 }
 
 func (h *holder) mayHold() bool {
