@@ -73,7 +73,9 @@ func (b *prompts) observe(waits []agent.Wait, now time.Time) {
 		}
 		wait.Opened = cmp.Or(wait.Opened, p.Opened)
 		p.Wait, p.closedAt, p.outcome = wait, time.Time{}, nil
-		p.likeness = p.call().Likeness()
+		whole := p.call()
+		whole.Input = cmp.Or(string(wait.Whole), whole.Input)
+		p.likeness = whole.Likeness()
 	}
 }
 
@@ -136,7 +138,8 @@ func (b *prompts) match(p *prompt, logged []loggedCall) *loggedCall {
 	}
 	// The log may not have the other of two like calls yet.
 	isRival := func(other *prompt) bool {
-		return other != p && other.likeness == p.likeness && found.wasOpenAt(other.Opened)
+		ofOneCall := other == p || p.Whole != nil && other.Opened.Equal(p.Opened)
+		return !ofOneCall && other.likeness == p.likeness && found.wasOpenAt(other.Opened)
 	}
 	if found == nil || slices.ContainsFunc(b.list, isRival) {
 		return nil

@@ -84,6 +84,8 @@ type Wait struct {
 	// Tool, Server and Input are as the reader of this agent's logs would give them.
 	Tool, Server string
 	Input        json.RawMessage
+	// Whole is the call's input where Input is just one of its questions. Those share their Opened, and come one after another.
+	Whole json.RawMessage
 	// Options is set for a question or a plan, which takes one of them and no plain allow.
 	Options []model.Option
 	// Call is the id of the call in the agent's log, where the agent gives it.

@@ -184,6 +184,8 @@ func TestQuestionsAndPlansTakeAnOptionAndNoPlainAllow(t *testing.T) {
 	testkit.Equal(t, isClosed(r.answer(colour, pick("1"))), true)
 	sizes := r.waits(1)[0]
 	testkit.Equal(t, len(sizes.Options), 7)
+	testkit.Equal(t, string(sizes.Input), `{"question":"Sizes? (2 of 2)"}`)
+	testkit.Equal(t, []any{string(sizes.Whole), sizes.Opened}, []any{`{"questions":` + questions + `}`, colour.Opened})
 	testkit.Must(t, r.answer(sizes, pick("1+3")))
 	testkit.Equal(t, decisionIn(printed()), `{"behavior":"allow","updatedInput":{"answers":{"Colour?":"Blue","Sizes?":"S, L"},"questions":`+questions+`}}`)
 

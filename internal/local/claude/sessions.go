@@ -13,6 +13,7 @@ import (
 	"blaiseboard/internal/local/claude/registry"
 	"blaiseboard/internal/local/process"
 	"blaiseboard/internal/logformat/agentlog"
+	"blaiseboard/internal/protocol/wire"
 )
 
 // handover is how far apart the status and the hook may be, when a dialog opens or closes.
@@ -129,13 +130,26 @@ func (a *Agent) waitsOf(entry registry.Entry, offers []hook.Offer) []agent.Wait 
 	crowded := dialogs > 1 || dialogs == 1 && a.folder.LeftDialog(entry.Process, entry.Since)
 	var waits []agent.Wait
 	for _, offer := range open {
-		tool := agentlog.Named(offer.Tool, offer.Input)
-		waits = append(waits, agent.Wait{
-			ID: offer.ID, Tool: tool.Name, Server: tool.Server, Input: tool.Input, Options: offer.Options,
-			Thread: offer.Thread, Asker: offer.Asker, Opened: offer.Opened, MayBeAnswered: crowded && !offer.Hidden,
-		})
+		wait := waitFor(offer)
+		wait.MayBeAnswered = crowded && !offer.Hidden
+		waits = append(waits, wait)
 	}
 	return waits
+}
+
+func waitFor(offer hook.Offer) agent.Wait {
+	tool := agentlog.Named(offer.Tool, offer.Input)
+	wait := agent.Wait{
+		ID: offer.ID, Tool: tool.Name, Server: tool.Server, Input: tool.Input, Options: offer.Options,
+		Thread: offer.Thread, Asker: offer.Asker, Opened: offer.Opened,
+	}
+	if offer.Question != "" {
+		wait.Whole = wait.Input
+		wait.Input, _ = wire.Encode(struct {
+			Question string `json:"question"`
+		}{offer.Question})
+	}
+	return wait
 }
 
 func (a *Agent) noteHeld(pid int) {

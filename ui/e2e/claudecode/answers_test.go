@@ -4,6 +4,7 @@ package claudecode
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -116,6 +117,19 @@ func TestRealAgentClaudeCodeKeepsItsTerminalThroughEveryMishap(t *testing.T) {
 	r.told(turn)
 	testkit.Contains(t, r.file("variables"), "CLAUDE_PID=", "CLAUDE_CODE_SESSION_ID="+s.ID)
 
+	t.Log("the model menu, and a turn that ends with a command left running")
+	r.enter("/model")
+	testkit.Contains(t, r.waitsInTerminal().Why, "may be just a menu")
+	r.Send(termtest.Esc)
+	r.idle()
+	turn = r.play(mockmodel.Use("Bash", map[string]any{"command": "touch bg; for i in $(seq 600); do [ -e stop ] || sleep 0.1; done", "run_in_background": true}))
+	testkit.Must(t, r.answer(r.waits(1), 0, allow))
+	r.told(turn)
+	testkit.Contains(t, testkit.Read(t, filepath.Join(r.home, ".claude/sessions", fmt.Sprint(r.Process.Pid, ".json"))), `"shell"`)
+	testkit.Must(t, os.WriteFile(filepath.Join(r.project, "stop"), nil, 0o600))
+	r.See("Background command")
+	r.idle()
+
 	t.Log("Esc")
 	r.play(bash("touch c"))
 	s = r.waits(1)
@@ -192,6 +206,21 @@ func TestRealAgentClaudeCodeHidesASubAgentsDialogOnlyWhileAPersonIsAtABoard(t *t
 	r.waitsInTerminal()
 	r.choose(yes, "echo second")
 	r.told("second")
+
+	t.Log("its dialog joins one that is held, so a Yes would not show in the status")
+	gate := make(chan struct{})
+	gated := bash("echo joined > joined")
+	gated.Hold = gate
+	r.play(mockmodel.Use("Agent", map[string]any{"description": "Join", "prompt": r.model.Script("joined", gated), "subagent_type": "general-purpose"}), bash("touch main"))
+	held := r.waits(1).Waits[0]
+	time.Sleep(1200 * time.Millisecond) // Past the time in which a hook forgives a change of status.
+	close(gate)
+	r.See("1 of 2")
+	s = r.until("the held call is in doubt", func(s agent.Session) bool { return len(s.Waits) == 1 && s.Waits[0].MayBeAnswered })
+	testkit.Equal(t, s.Waits[0].ID, held.ID)
+	testkit.Must(t, r.answer(s, 0, allow))
+	r.choose(yes, "echo joined")
+	r.told("joined")
 
 	t.Log("one in the foreground shows its dialog, and is held with nobody at a board")
 	r.Close()

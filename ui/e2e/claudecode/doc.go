@@ -1,2 +1,2 @@
-// Package claudecode has only tests: of our hook, with the real Claude Code in a pty, over the mock model.
+// Package claudecode has only tests: of connect, and of our hook with the real Claude Code in a pty.
 package claudecode

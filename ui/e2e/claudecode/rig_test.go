@@ -25,8 +25,6 @@ import (
 	"blaiseboard/ui/internal/termtest"
 )
 
-func TestMain(m *testing.M) { testkit.Main(m) }
-
 const (
 	dialog = "Do you want to proceed?"
 	yes    = termtest.Enter
