@@ -110,12 +110,12 @@ func (p plugin) Connect() error {
 	return disk.Replace(p.hooksPath(), p.hooksFile())
 }
 
-// isOurs reports whether the plugin's folder is absent, empty or written by Connect.
+// isOurs reports whether the plugin's folder was written by Connect, or holds nothing that Claude Code would load.
 func (p plugin) isOurs() bool {
-	if files, _ := os.ReadDir(p.dir()); len(files) == 0 {
-		return true
+	content, err := os.ReadFile(p.manifestPath())
+	if err != nil {
+		return p.installedAt().IsZero() && modified(filepath.Join(p.dir(), "SKILL.md")).IsZero()
 	}
-	content, _ := os.ReadFile(p.manifestPath())
 	return strings.Contains(gjson.GetBytes(content, "description").Str, "blaiseboard disconnect claude")
 }
 

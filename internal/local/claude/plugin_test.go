@@ -45,6 +45,8 @@ func TestAFolderThatIsNotOursIsLeftAlone(t *testing.T) {
 	testkit.Contains(t, fmt.Sprint(r.Connect()), "not ours")
 	testkit.Must(t, r.Disconnect())
 	testkit.Equal(t, testkit.Read(t, theirs), "theirs")
+	testkit.Must(t, os.Rename(theirs, filepath.Join(r.dir(), ".DS_Store")))
+	testkit.Must(t, r.Connect())
 	testkit.Contains(t, fmt.Sprint(New(Config{Home: filepath.Join(r.home, "none"), State: r.state}).Connect()), "run Claude Code once")
 }
 
