@@ -103,7 +103,8 @@ func (a *ask) setInput(tool string, input []byte, params gjson.Result, used ...s
 			input = append(append(input, ':'), value.Raw...)
 		}
 	}
-	a.Tool, a.Input = tool, append(input, '}')
+	input = append(input, '}')
+	a.Tool, a.Input = tool, input
 }
 
 type decision struct {

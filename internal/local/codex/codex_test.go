@@ -163,6 +163,21 @@ func TestASubAgentsWaitIsItsSessionsAtAnyDepth(t *testing.T) {
 	testkit.Equal(t, []string{string(sessions[0].Status), wait.Thread, wait.Asker}, []string{"idle", thirdID, "Scout"})
 }
 
+func TestASubAgentThatOutlivesItsSessionCanStillBeAnswered(t *testing.T) {
+	h := newHome(t)
+	log, d := h.rollout(mainID, ""), h.daemon()
+	h.rollout(otherID, fmt.Sprintf(`,"session_id":%q,"source":{"subagent":{}}`, mainID))
+	h.lock(otherID)
+	d.set(otherID, fmt.Sprintf(`,"sessionId":%q,"parentThreadId":%[1]q`, mainID), waiting, request(0, commandMethod, otherID, `,"command":"ls"`))
+	testkit.Equal(t, h.live()[0].Status, agent.Alive)
+
+	testkit.Must(t, h.Connect())
+	session := h.live()[0]
+	testkit.Equal(t, []string{session.ID, session.Log, session.NoAnswer, session.NoSend}, []string{mainID, log, "", unloaded})
+	testkit.Must(t, h.Answer(t.Context(), mainID, session.Waits[0].ID, allow))
+	testkit.Equal(t, len(d.replies()), 1)
+}
+
 func TestAWaitIsAnsweredOnceAndNoOtherIs(t *testing.T) {
 	h, d := connected(t)
 	d.set(mainID, "", waiting, request(4, commandMethod, mainID, `,"command":"ls"`), request(5, commandMethod, mainID, `,"command":"ls"`))

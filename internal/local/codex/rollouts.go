@@ -28,6 +28,8 @@ type header struct {
 	isSubAgent, isExec bool
 	underRunner        bool
 	directory, version string
+	// session is the id of a sub-agent's main session.
+	session string
 }
 
 // rollouts finds the logs, which lie in sessions/YEAR/MONTH/DAY.
@@ -159,6 +161,7 @@ func readHeader(path string) (head header, whole bool) {
 		isSubAgent:  meta.Get("source.subagent").Exists(),
 		isExec:      meta.Get("source").Str == "exec",
 		underRunner: meta.Get("originator").Str == runnerName,
+		session:     strings.Clone(meta.Get("session_id").Str),
 		directory:   strings.Clone(meta.Get("cwd").Str),
 		version:     strings.Clone(meta.Get("cli_version").Str),
 	}, true

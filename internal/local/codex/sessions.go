@@ -59,6 +59,9 @@ var statuses = map[daemon.Activity]agent.Status{
 // describe is for a session that the daemon has loaded.
 func (v view) describe(session *agent.Session, main daemon.Thread) {
 	session.Status, session.Since = statuses[main.Activity], main.Since
+	if v.unloaded[main.ID] {
+		session.NoSend = unloaded
+	}
 	if main.Pending {
 		// A row that said "answer in its terminal" for a few milliseconds would ring twice.
 		session.Status = agent.Working

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"blaiseboard/internal/local/codex/daemon"
@@ -13,6 +14,7 @@ import (
 const (
 	notConnected = "Codex is not connected: run blaiseboard connect codex"
 	outside      = "it runs outside Codex's daemon, as with -c, --profile, --no-daemon, exec or an editor"
+	unloaded     = "only a sub-agent of it is still running: resume it in a terminal"
 )
 
 // view is one look at the locks, the logs and the daemon.
@@ -25,6 +27,8 @@ type view struct {
 	trouble string
 	daemon  int
 	threads []daemon.Thread
+	// unloaded holds the sessions that live on only in a sub-agent. They are in holders too.
+	unloaded map[string]bool
 }
 
 // look needs the link to be held.
@@ -33,10 +37,7 @@ func (c *Codex) look(ctx context.Context) (view, error) {
 	if err != nil {
 		return view{}, err
 	}
-	v := view{holders: holders, logs: map[string]header{}}
-	for id := range holders {
-		v.logs[id] = c.rollouts.find(id)
-	}
+	v := c.viewOf(holders)
 	if !c.isConnected() {
 		c.link.close()
 		v.trouble = notConnected
@@ -46,12 +47,38 @@ func (c *Codex) look(ctx context.Context) (view, error) {
 	switch {
 	case err == nil:
 		v.client, v.daemon, v.threads = client, pid, client.Threads()
+		v.standInForUnloaded()
 	case errors.Is(err, errNoDaemon):
 		v.trouble = outside
 	default:
 		v.trouble = "Codex's daemon cannot be reached: " + err.Error()
 	}
 	return v, ctx.Err()
+}
+
+// viewOf finds the logs of what is held. A minute after its terminal has gone,
+// Codex closes an idle session even if a sub-agent of it still works or waits.
+func (c *Codex) viewOf(holders map[string]int) view {
+	v := view{holders: maps.Clone(holders), logs: map[string]header{}, unloaded: map[string]bool{}}
+	for id, pid := range holders {
+		log := c.rollouts.find(id)
+		v.logs[id] = log
+		if _, held := holders[log.session]; log.isSubAgent && log.session != "" && !held {
+			v.holders[log.session], v.logs[log.session], v.unloaded[log.session] = pid, c.rollouts.find(log.session), true
+		}
+	}
+	return v
+}
+
+// standInForUnloaded gives the daemon's sub-agents an idle main thread where theirs has closed.
+func (v *view) standInForUnloaded() {
+	for _, t := range v.threads {
+		if _, loaded := v.thread(t.Session); v.unloaded[t.Session] && !loaded {
+			log := v.logs[t.Session]
+			facts := daemon.Facts{Directory: log.directory, Version: log.version}
+			v.threads = append(v.threads, daemon.Thread{ID: t.Session, Facts: facts, Activity: daemon.Idle})
+		}
+	}
 }
 
 func (c *Codex) reach(ctx context.Context, holders map[string]int) (*daemon.Client, int, error) {
