@@ -21,8 +21,8 @@ const (
 	// glance is how often Watch looks. A process's end gives no event that all systems have.
 	glance = 100 * time.Millisecond
 
-	noSend  = "Claude Code takes a message only in its own terminal"
-	noPause = "Claude Code can be interrupted only in its own terminal"
+	noSend  = "only its own terminal can give Claude Code a message"
+	noPause = "only its own terminal can interrupt Claude Code"
 )
 
 // Config says where things are.

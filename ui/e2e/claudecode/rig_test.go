@@ -94,9 +94,9 @@ func (r *rig) until(what string, holds func(agent.Session) bool) (session agent.
 	return sessions[0]
 }
 
-func (r *rig) idle() agent.Session {
+func (r *rig) idle() {
 	r.t.Helper()
-	return r.until("it is idle", func(s agent.Session) bool { return s.Status == agent.Idle && len(s.Waits) == 0 })
+	r.until("it is idle", func(s agent.Session) bool { return s.Status == agent.Idle && len(s.Waits) == 0 })
 }
 
 func (r *rig) waits(count int) agent.Session {
