@@ -35,6 +35,7 @@ func BenchmarkHook(b *testing.B) {
 		testkit.Must(b, cmd.Start())
 		testkit.Eventually(b, "the call is offered", func() bool { return len(board.hooks.Offers(b.Context())) == 1 })
 		samples["start-ms"] = append(samples["start-ms"], time.Since(began).Seconds()*1000)
+		samples["start-cpu-ms"] = append(samples["start-cpu-ms"], cpuMilliseconds(cmd.Process.Pid))
 		time.Sleep(time.Second)
 		for line := range strings.Lines(testkit.Read(b, fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))) {
 			for format, unit := range map[string]string{"VmRSS: %f": "resident-MB", "RssAnon: %f": "own-MB"} {
@@ -52,4 +53,16 @@ func BenchmarkHook(b *testing.B) {
 		slices.Sort(values)
 		b.ReportMetric(values[len(values)/2], unit)
 	}
+}
+
+// cpuMilliseconds is how long the threads of a process have run, which a busy machine does not stretch.
+func cpuMilliseconds(pid int) (total float64) {
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid))
+	for _, path := range threads {
+		var nanoseconds float64
+		content, _ := os.ReadFile(path)
+		_, _ = fmt.Sscan(string(content), &nanoseconds)
+		total += nanoseconds / 1e6
+	}
+	return total
 }

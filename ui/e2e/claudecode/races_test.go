@@ -70,9 +70,6 @@ func TestRealAgentClaudeCodeRunsARacedCallAtMostOnce(t *testing.T) {
 			right = err == nil && (runs == 1) == (verdict == allow)
 		case decider == "user_temporary":
 			right = key == yes && runs == 1
-		case key == yes:
-			t.Log("nobody is named in", result.Raw)
-			right = decider == "" && runs == 1
 		default: // Esc, before the call ran or during it.
 			right = key == termtest.Esc && (runs == 0 || err == nil)
 		}
