@@ -149,7 +149,8 @@ func (d *scriptedDaemon) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		var message []byte
 		_, message, err = client.Read(context.Background())
 		d.mu.Lock()
-		if d.clients[client] = true; err == nil {
+		d.clients[client] = true
+		if err == nil {
 			d.handle(gjson.ParseBytes(message))
 		} else {
 			delete(d.clients, client)

@@ -46,7 +46,8 @@ func (l *link) hold() (release func()) {
 	return func() {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		if l.users--; l.users == 0 {
+		l.users--
+		if l.users == 0 {
 			l.closeLocked()
 		}
 	}

@@ -205,13 +205,15 @@ func TestMain(m *testing.M) {
 		sessions, _ := codex.Live(ctx)
 		for _, session := range sessions {
 			for _, wait := range session.Waits {
-				if fmt.Println(wait.ID); os.Args[2] == "allow" {
+				fmt.Println(wait.ID)
+				if os.Args[2] == "allow" {
 					fmt.Println(codex.Answer(ctx, session.ID, wait.ID, allow))
 				}
 			}
 		}
 	}
-	if look(); os.Args[2] == "hold" {
+	look()
+	if os.Args[2] == "hold" {
 		codex.Watch(ctx, look)
 	}
 }

@@ -33,7 +33,8 @@ func askedEdits(change gjson.Result) (edits []agentlog.Edit) {
 		return nil
 	}
 	var hunks []patch.Change
-	switch text := strings.TrimSuffix(diff.Str, "\n\nMoved to: "+moveTo); change.Get("kind.type").Str {
+	text := strings.TrimSuffix(diff.Str, "\n\nMoved to: "+moveTo)
+	switch change.Get("kind.type").Str {
 	case "add":
 		hunks = []patch.Change{{Kind: patch.Add, After: diff.Str}}
 	case "delete":
