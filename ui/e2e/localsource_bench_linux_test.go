@@ -1,0 +1,70 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"blaiseboard/internal/testkit"
+	"blaiseboard/internal/testkit/claudehome"
+	"blaiseboard/ui/internal/termtest"
+)
+
+// withOldLogs gives an operator a Claude Code with 5,000 logs of last week, and returns a live session.
+func withOldLogs(o *operator) *claudehome.Session {
+	home := filepath.Join(o.Home, ".claude")
+	for n := range 5000 {
+		old := claudehome.New(o.T, home, n+1).Asked("An old request")
+		testkit.Must(o.T, os.Chtimes(old.Log, time.Time{}, time.Now().AddDate(0, 0, -7)))
+	}
+	return claudehome.New(o.T, home, 0).Asked("Round the tax")
+}
+
+// BenchmarkLocalWait times a scripted Claude Code's call, from before the real hook starts until the row shows it.
+func BenchmarkLocalWait(b *testing.B) {
+	o := newOperator(b)
+	session := withOldLogs(o)
+	o.run(0, "connect", "claude", "--yes")
+	files, err := filepath.Glob(filepath.Join(o.Home, ".claude", "skills", "*", "hooks", "hooks.json"))
+	testkit.Must(b, err)
+	hook := gjson.Get(testkit.Read(b, files[0]), "hooks.PermissionRequest.0.hooks.0.command").Str
+	term := o.board()
+	var times []time.Duration
+	for i := range 21 {
+		session.Is("busy")
+		seeRow(b, term, "Round the tax", "running")
+		time.Sleep(time.Second + time.Duration(i)*13*time.Millisecond) // The last hook lets go, and each call meets another phase of the polls.
+		command := fmt.Sprint("make step", i)
+		input := testkit.Write(b, "input", fmt.Sprintf(`{"hook_event_name":"PermissionRequest","session_id":%q,"transcript_path":%q,`+
+			`"tool_name":"Bash","tool_input":{"command":%q}}`, session.ID, session.Log, command))
+		start := time.Now()
+		session.Run("exec <" + input + "; " + hook)
+		session.Is("waiting")
+		seeRow(b, term, "Round the tax", command)
+		times = append(times, time.Since(start))
+	}
+	b.ReportMetric(percentileMS(times, 50), "median-ms")
+	b.ReportMetric(percentileMS(times, 95), "p95-ms")
+}
+
+// BenchmarkLocalFirstFrame times the first frame, and the first that has the live session.
+func BenchmarkLocalFirstFrame(b *testing.B) {
+	o := newOperator(b)
+	withOldLogs(o).Is("busy")
+	var frames, rows []time.Duration
+	for range 21 {
+		g, took := startGauge(b, o.ours(), false)
+		g.Close()
+		start := time.Now()
+		term := termtest.Start(b, o.ours(), 120, 30)
+		term.See("Round the tax")
+		frames, rows = append(frames, took), append(rows, time.Since(start))
+		quit(b, term)
+	}
+	b.ReportMetric(percentileMS(frames, 50), "frame-ms")
+	b.ReportMetric(percentileMS(rows, 50), "row-ms")
+}
