@@ -115,7 +115,7 @@ func (r *rig) is(status agent.Status, waits ...agent.Wait) {
 }
 
 func waitFor(id, command string) agent.Wait {
-	return agent.Wait{ID: id, Tool: "Bash", Input: json.RawMessage(fmt.Sprintf(`{"command":%q}`, command)), Opened: time.Now()}
+	return agent.Wait{ID: id, Tool: "bash", Input: json.RawMessage(fmt.Sprintf(`{"command":%q}`, command)), Opened: time.Now()}
 }
 
 // until waits for a current row that is described as wanted. Each look lets the log's time to settle pass.

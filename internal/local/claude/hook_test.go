@@ -110,7 +110,7 @@ func TestASuspendedHookHoldsUpNoOtherCall(t *testing.T) {
 	signalHook(t, suspended, syscall.SIGSTOP)
 	r.Agent = New(r.config)
 	r.asks(fields{"tool_name": "Edit"})
-	testkit.Equal(t, r.waits(1)[0].Tool, "Edit")
+	testkit.Equal(t, r.waits(1)[0].Tool, "edit")
 	signalHook(t, suspended, syscall.SIGCONT)
 	r.waits(2)
 }

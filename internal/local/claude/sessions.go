@@ -12,7 +12,7 @@ import (
 	"blaiseboard/internal/local/claude/hook"
 	"blaiseboard/internal/local/claude/registry"
 	"blaiseboard/internal/local/process"
-	"blaiseboard/internal/logformat/agentlog"
+	"blaiseboard/internal/logformat/claudecode"
 	"blaiseboard/internal/protocol/wire"
 )
 
@@ -138,7 +138,7 @@ func (a *Agent) waitsOf(entry registry.Entry, offers []hook.Offer) []agent.Wait 
 }
 
 func waitFor(offer hook.Offer) agent.Wait {
-	tool := agentlog.Named(offer.Tool, offer.Input)
+	tool := claudecode.ToolOf(offer.Tool, offer.Input)
 	wait := agent.Wait{
 		ID: offer.ID, Tool: tool.Name, Server: tool.Server, Input: tool.Input, Options: offer.Options,
 		Thread: offer.Thread, Asker: offer.Asker, Opened: offer.Opened,

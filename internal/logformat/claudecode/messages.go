@@ -172,6 +172,15 @@ var ourNames = map[string]string{
 	"Glob": "glob", "Grep": "grep", "WebFetch": "web_fetch", "WebSearch": "web_search",
 }
 
+// ToolOf returns a call as a transcript's reader gives it, for one that is known from elsewhere.
+func ToolOf(name string, input []byte) agentlog.Tool {
+	parsed, err := new(agentlog.Parser).Parse(input)
+	if err != nil {
+		return agentlog.Named(name, input)
+	}
+	return toolOf(name, parsed)
+}
+
 func toolOf(name string, input agentlog.Value) agentlog.Tool {
 	if ours, known := ourNames[name]; known {
 		return agentlog.Tool{Name: ours, Input: input.Raw()}
