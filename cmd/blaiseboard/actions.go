@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -145,6 +146,8 @@ func whyNotNow(action model.Action, r *model.Row) error {
 func doneWords(cmd model.Command, before *model.Row) string {
 	call, _ := before.Awaited(cmd.Call)
 	switch {
+	case before.Local != nil && cmd.Call != "":
+		return fmt.Sprintf("sent %s for %s, %s. It counts unless its terminal was first", cmp.Or(cmd.Option, string(cmd.Action)), cmd.Call, call)
 	case cmd.Option != "":
 		return "picked " + cmd.Option + " for " + cmd.Call + ", " + call.String()
 	case cmd.Action == model.ActionResult:

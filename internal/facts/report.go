@@ -65,6 +65,8 @@ type Report struct {
 	MayActUnasked bool                      `json:"may_act_unasked,omitempty"`
 	Overstep      string                    `json:"overstep,omitempty"`
 	Background    []model.BackgroundCommand `json:"background,omitempty"`
+	// Terminal is set for a session in another terminal.
+	Terminal *TerminalReport `json:"terminal,omitempty"`
 	// UsageAtLeast is set where some of the agent's work went uncounted.
 	UsageAtLeast bool `json:"usage_at_least,omitempty"`
 	model.Origin
@@ -96,6 +98,9 @@ func (l *Ledger) Report(s model.Summary) Report {
 			r.Options = map[string][]model.Option{}
 		}
 		r.Options[c.ID] = c.Question.Options
+	}
+	if s.Local != nil {
+		r.Terminal = terminalReport(&s)
 	}
 	if s.Cost.Known {
 		r.CostCents = &s.Cost.Cents

@@ -127,7 +127,8 @@ func (r *rig) until(want string, describe func(*model.Row) string) (row *model.R
 		defer view.Detach()
 		got := "no row"
 		for _, row = range view.Update().Rows {
-			if got = describe(row); !row.Link.Current() {
+			got = describe(row)
+			if !row.Link.Current() {
 				got = string(row.Link.State)
 			}
 		}

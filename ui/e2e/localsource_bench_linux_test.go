@@ -7,8 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/claudehome"
 	"blaiseboard/ui/internal/termtest"
@@ -29,9 +27,6 @@ func BenchmarkLocalWait(b *testing.B) {
 	o := newOperator(b)
 	session := withOldLogs(o)
 	o.run(0, "connect", "claude", "--yes")
-	files, err := filepath.Glob(filepath.Join(o.Home, ".claude", "skills", "*", "hooks", "hooks.json"))
-	testkit.Must(b, err)
-	hook := gjson.Get(testkit.Read(b, files[0]), "hooks.PermissionRequest.0.hooks.0.command").Str
 	term := o.board()
 	var times []time.Duration
 	for i := range 21 {
@@ -39,11 +34,8 @@ func BenchmarkLocalWait(b *testing.B) {
 		seeRow(b, term, "Round the tax", "running")
 		time.Sleep(time.Second + time.Duration(i)*13*time.Millisecond) // The last hook lets go, and each call meets another phase of the polls.
 		command := fmt.Sprint("make step", i)
-		input := testkit.Write(b, "input", fmt.Sprintf(`{"hook_event_name":"PermissionRequest","session_id":%q,"transcript_path":%q,`+
-			`"tool_name":"Bash","tool_input":{"command":%q}}`, session.ID, session.Log, command))
 		start := time.Now()
-		session.Run("exec <" + input + "; " + hook)
-		session.Is("waiting")
+		session.Prompts(command)
 		seeRow(b, term, "Round the tax", command)
 		times = append(times, time.Since(start))
 	}

@@ -27,6 +27,8 @@ type Outcome string
 // The outcomes.
 const (
 	Confirmed Outcome = "confirmed"
+	// Sent is for a verdict to another terminal, where an answer in the terminal may have been first.
+	Sent      Outcome = "sent"
 	Failed    Outcome = "failed"
 	Elsewhere Outcome = "answered_elsewhere"
 )
@@ -77,6 +79,9 @@ func Of(cmd model.Command, before *model.Row, err error, who string, at time.Tim
 	}
 	if call, found := before.Awaited(cmd.Call); found {
 		d.Tool, d.Input = call.Name(), json.RawMessage(call.Input)
+	}
+	if before.Local != nil && cmd.Call != "" {
+		d.Outcome = Sent
 	}
 	if cmd.Cap.Set {
 		d.Cap = &cmd.Cap.Cents

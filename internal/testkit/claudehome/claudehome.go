@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"blaiseboard/internal/local/process"
 	"blaiseboard/internal/sys/disk"
 	"blaiseboard/internal/testkit"
@@ -100,10 +102,16 @@ func (s *Session) Is(status string) *Session {
 	return s
 }
 
-// Run starts a command line under the session's process.
-func (s *Session) Run(line string) {
-	_, err := fmt.Fprintf(s.input, "(%s) >/dev/null 2>&1 &\n", line)
+// Prompts runs the installed hook under the session's process, and waits on a command. It returns the file that takes the hook's verdict.
+func (s *Session) Prompts(command string) string {
+	hook := gjson.Get(testkit.Read(s.tb, filepath.Join(s.home, "skills", "blaiseboard", "hooks", "hooks.json")), "hooks.PermissionRequest.0.hooks.0.command").Str
+	input := testkit.Write(s.tb, "input", fmt.Sprintf(`{"hook_event_name":"PermissionRequest","session_id":%q,"transcript_path":%q,`+
+		`"tool_name":"Bash","tool_input":{"command":%q}}`, s.ID, s.Log, command))
+	output := testkit.Write(s.tb, "output", "")
+	_, err := fmt.Fprintf(s.input, "(exec <'%s' >'%s'; %s) &\n", input, output, hook)
 	testkit.Must(s.tb, err)
+	s.Is("waiting")
+	return output
 }
 
 // Kill ends the process, and leaves its file.
