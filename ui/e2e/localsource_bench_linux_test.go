@@ -38,6 +38,7 @@ func BenchmarkLocalWait(b *testing.B) {
 		session.Prompts(command)
 		seeRow(b, term, "Round the tax", command)
 		times = append(times, time.Since(start))
+		time.Sleep(300 * time.Millisecond) // A person reads it, and the hook sees that its dialog has opened.
 	}
 	b.ReportMetric(percentileMS(times, 50), "median-ms")
 	b.ReportMetric(percentileMS(times, 95), "p95-ms")
