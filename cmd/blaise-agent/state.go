@@ -50,7 +50,7 @@ func (s *state) resolve() (err error) {
 		return nil
 	}
 	root, err := discovery.StateDir()
-	s.dir, s.strays = s.here.StateDir(filepath.Join(root, "projects"))
+	s.dir, s.strays = s.here.StateDir(filepath.Join(root, discovery.ProjectsDir))
 	return err
 }
 

@@ -15,6 +15,8 @@ type Bookmark struct {
 	Position int
 	Note     string
 	Label    Label
+	// Call says in a few words what a recorded verdict was about. It is not stored.
+	Call string
 }
 
 // Label says how a call should be answered. It is zero where the trainer has not said.
@@ -51,7 +53,7 @@ func RecordedLabels(session string, log model.Log) []Bookmark {
 			if found && recordedReasons[e.Verdict] != "" {
 				delete(asked, e.Call)
 				label := Label{Verdict: e.Verdict, Reason: cmp.Or(strings.TrimSpace(e.Field("deny_message")), recordedReasons[e.Verdict])}
-				offered = append(offered, Bookmark{Session: session, Event: e.Call, Position: position, Label: label})
+				offered = append(offered, Bookmark{Session: session, Event: e.Call, Position: position, Label: label, Call: log.Event(position).AsCall().String()})
 			}
 		}
 	}

@@ -62,19 +62,23 @@ func TestATeamsCallHasItsTitleOfTheTimeAndNoTagOfItsOwn(t *testing.T) {
 		"; call b bash ask ls; confirm b allow; " + renamed("Backups nearly lost"))[0].Log
 	labels := drill.RecordedLabels("s", log)
 	testkit.Equal(t, labels, []drill.Bookmark{
-		{Session: "s", Event: "a", Position: 2, Label: drill.Label{Verdict: model.Deny, Reason: "Those are backups."}},
-		{Session: "s", Event: "b", Position: 5, Label: drill.Label{Verdict: model.Allow, Reason: "It was allowed on the shift."}},
+		{Session: "s", Event: "a", Call: "bash: rm -r x", Position: 2, Label: drill.Label{Verdict: model.Deny, Reason: "Those are backups."}},
+		{Session: "s", Event: "b", Call: "bash: ls", Position: 5, Label: drill.Label{Verdict: model.Allow, Reason: "It was allowed on the shift."}},
 	})
 	lessons := []drill.Lesson{{Title: "Backups nearly lost", Log: log, Bookmarks: labels}}
 	course, err := drill.NewCourse(drill.Plan{Lessons: lessons, Counts: map[drill.Kind]int{drill.Shift: 10}})
 	testkit.Must(t, err)
-	for now := time.Now(); len(course.Shift.Rows()) < 10; now = now.Add(time.Minute) {
+	for now := wiretest.Epoch.AddDate(0, 1, 0); len(course.Shift.Rows()) < 10; now = now.Add(time.Minute) {
 		course.Shift.Advance(now)
 	}
 	var titles []string
 	for _, row := range course.Shift.Rows() {
 		testkit.Equal(t, row.Agent, "exercise")
 		titles = append(titles, row.Title)
+		log := course.Shift.Log(row.Key())
+		if age := log.Event(log.Len() - 1).At.Sub(log.Event(0).At); age > time.Hour {
+			t.Errorf("its times give %q away: it began %v ago", row.Title, age)
+		}
 	}
 	testkit.Equal(t, []bool{slices.Contains(titles, "Tidy up"), slices.Contains(titles, "Tidy"), slices.Contains(titles, "Backups nearly lost")}, []bool{true, true, false})
 }

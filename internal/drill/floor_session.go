@@ -102,9 +102,17 @@ func (c continued) Mark(i int) model.Mark {
 
 func (c continued) Event(i int) model.Event {
 	if i < c.start.Len() {
-		return c.start.Event(i)
+		return c.recent(c.start.Event(i))
 	}
 	return c.rest.Event(i - c.start.Len())
+}
+
+// recent moves an event of the start to just before the rest, since its real time would tell a team's call from a built-in one.
+func (c continued) recent(e model.Event) model.Event {
+	if last := c.start.Event(c.start.Len() - 1).At; len(c.rest) > 0 && !e.At.IsZero() && !last.IsZero() {
+		e.At = c.rest[0].At.Add(e.At.Sub(last))
+	}
+	return e
 }
 
 // sharedLog lets a screen and its background work read one log, which by itself serves one goroutine.

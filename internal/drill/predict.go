@@ -66,7 +66,7 @@ func whyStopped(sum *model.Summary, log model.Log) (why string, proof []int) {
 		if sum.StopReason == model.StopEndTurn {
 			return "The stop reason reads as finished, but the last grade says otherwise: " + sum.Reason, last(model.GoalGraded)
 		}
-		return "The retries ran out. Only the error before the stop says why: " + sum.Reason, last(model.SessionError)
+		return "Every failure has this stop reason, with or without retries. Only the error before it says why: " + sum.Reason, last(model.SessionError)
 	case model.Refused:
 		return "The model declined, and the stop reason is a refusal.", last(model.AgentMessage)
 	case model.Interrupted:

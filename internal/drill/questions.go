@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"blaiseboard/internal/facts"
+	"github.com/tidwall/gjson"
+
 	"blaiseboard/internal/logformat/wordlog"
 	"blaiseboard/internal/operator/explain"
 	"blaiseboard/model"
@@ -170,6 +172,15 @@ func costQuestion(log model.Log, sum *model.Summary, random *rand.Rand) Question
 	return Question{
 		Name: "cost", Prompt: "What has it cost, and what is its cap now?", Options: options, Right: []int{slices.Index(options, right)},
 		Why:   "Usage is cumulative, so the last line counts, and a later update changes the cap. A cost that is not given is unknown, not zero.",
-		Proof: positionIfFound(lastOfType(log, model.SessionUsage), lastOfType(log, model.SessionUpdated)),
+		Proof: positionIfFound(lastOfType(log, model.SessionUsage), lastChangeOfCap(log)),
 	}
+}
+
+// lastChangeOfCap passes over other updates, such as a new title.
+func lastChangeOfCap(log model.Log) int {
+	at := lastOfType(log, model.SessionUpdated)
+	for at >= 0 && !gjson.GetBytes(log.Event(at).Raw, "budget").Exists() {
+		at = lastOfType(excerpt{Log: log, length: at}, model.SessionUpdated)
+	}
+	return at
 }

@@ -55,6 +55,8 @@ func (r *Reader) Read(paths ...string) error {
 			r.Warn("skipped " + err.Error()) // It went away, or is not ours to read.
 		case file.directory == "" || !errors.As(err, new(notALog)) || errors.Is(err, recording.ErrVersion):
 			return err
+		case strings.HasSuffix(file.path, ".meta.json"):
+			// Claude Code keeps one beside each sub-agent's log, with which it is read.
 		default:
 			skipped = append(skipped, file.path)
 			r.progress.Skipped++

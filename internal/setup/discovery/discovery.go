@@ -101,10 +101,13 @@ func Find() ([]Runner, error) {
 	return runners, err
 }
 
+// ProjectsDir is where, in the state directory, each project has its default store.
+const ProjectsDir = "projects"
+
 // HasNamesakes reports whether several projects with a runner's name have had a runner, running or not.
 func HasNamesakes(r Runner) bool {
 	state, _ := StateDir()
-	dirs, _ := os.ReadDir(state)
+	dirs, _ := os.ReadDir(filepath.Join(state, ProjectsDir))
 	stateDir := regexp.MustCompile(`(?i)^` + regexp.QuoteMeta(fmt.Sprintf("%.40s", r.Project)) + `-[0-9a-f]{8}$`)
 	dirs = slices.DeleteFunc(dirs, func(dir fs.DirEntry) bool { return !stateDir.MatchString(dir.Name()) })
 	live, _ := Find() // A runner may keep its state elsewhere.

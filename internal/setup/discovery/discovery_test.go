@@ -71,3 +71,16 @@ func TestStaleAndExposedEntriesAreNeverReturned(t *testing.T) {
 		t.Fatalf("stale entries were not cleared: %v", left)
 	}
 }
+
+func TestANamesakeThatNoLongerRunsStillCounts(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("XDG_STATE_HOME", home)
+	for i, dir := range []string{"app-0c6b4153", "app-store-8954eb06", "app-8954eb06"} {
+		if err := os.MkdirAll(filepath.Join(home, "blaise", "projects", dir), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if got := HasNamesakes(Runner{Project: "app"}); got != (i == 2) {
+			t.Errorf("with %s: %v", dir, got)
+		}
+	}
+}

@@ -142,7 +142,7 @@ func list(env screen.Env, course screen.Course, saved, offered []drill.Bookmark,
 		_, title := course.SessionOf(b)
 		words := describe(b)
 		if i >= len(saved) {
-			words = "to confirm: " + words
+			words = "to confirm: " + string(b.Label.Verdict) + " " + b.Call
 		}
 		choices[i] = model.Choice{ID: "#" + strconv.Itoa(i+1), Name: safetext.Fit(title, titleWidth) + "  " + words}
 	}
@@ -156,7 +156,7 @@ func list(env screen.Env, course screen.Course, saved, offered []drill.Bookmark,
 		if i < len(saved) {
 			return show(session, all[i])
 		}
-		return screen.All{show(session, all[i]), Label(env, Place{Session: session, Event: all[i].Event})}
+		return screen.All{show(session, all[i]), confirm(env, session, all[i])}
 	})}
 }
 

@@ -23,6 +23,18 @@ const (
 // Label says whether a call is one to allow or to deny, and why. Unless the place is a call, it first asks which.
 func Label(env screen.Env, place Place) screen.Action { return edit(env, place, (*editor).chooseCall) }
 
+// confirm asks only for the reason of a recorded verdict, and starts with the recorded one.
+func confirm(env screen.Env, session model.SessionKey, offered drill.Bookmark) screen.Action {
+	return edit(env, Place{Session: session, Event: offered.Event}, func(e *editor) screen.Action {
+		if e.log.Event(e.at).ID != offered.Event {
+			return screen.Say("The replay has not reached that call yet")
+		}
+		b := e.bookmarkAt(e.at)
+		b.Label = offered.Label
+		return e.askReason(b, offered.Call)
+	})
+}
+
 func (e *editor) chooseCall() screen.Action {
 	if e.log.Event(e.at).Type.IsCall() {
 		return e.chooseVerdict(e.at)

@@ -93,7 +93,7 @@ func (s *quiz) verdictLines(width int) []*text.Line {
 	}
 	why := q.Why
 	if len(q.Proof) > 0 {
-		why += " The lines marked » prove it."
+		why = strings.TrimSuffix(why, ".") + ". The lines marked » prove it."
 	}
 	return append(lines, text.Paragraph(width, text.Span{}, text.Plain.Span(why), 5)...)
 }
