@@ -38,7 +38,7 @@ func open(tb testing.TB, dir string) *coursedir.Course {
 }
 
 func TestTheFrozenCourseOpensWholeHoweverItIsSaved(t *testing.T) {
-	const want = "Night shift, Tidy up, 6: [{sesn_tidy sevt_5 4 Always open the script. {deny The script removes the backups. runs a changed file rm -rf \"/srv/backups\"}} " +
+	const want = "Night shift, Tidy up, 6: [{sesn_tidy sevt_5 4 Always open the script. {deny The script removes the backups. runs a changed file rm -rf \"/srv/backups\"} } " +
 		"{sesn_tidy 6 5 It waits here.\nNothing will move it but a verdict. {   } }]"
 	text := testkit.Read(t, coursedir.File(frozen))
 	for _, form := range []string{text, "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"), "Our course\n\n" + strings.Replace(text, "label: deny", "Label: DENY", 1)} {
