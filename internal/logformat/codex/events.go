@@ -3,6 +3,8 @@ package codex
 import (
 	"cmp"
 
+	"github.com/tidwall/gjson"
+
 	"blaiseboard/internal/logformat/agentlog"
 	"blaiseboard/model"
 )
@@ -99,5 +101,10 @@ func errorText(err agentlog.Value) string {
 	if !err.Exists() {
 		return ""
 	}
-	return cmp.Or(err.Get("message").Str(), err.Str(), unexplained)
+	text := cmp.Or(err.Get("message").Str(), err.Str(), unexplained)
+	// For a refused request, Codex gives the provider's whole reply.
+	if gjson.Valid(text) {
+		return cmp.Or(gjson.Get(text, "error.message").Str, text)
+	}
+	return text
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"blaiseboard/feed"
 	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/logtest"
 )
@@ -123,5 +124,20 @@ func TestCodexsListOfNamesGivesTheTitle(t *testing.T) {
 	})
 	for _, path := range []string{dir, dir + "/sessions"} {
 		testkit.Equal(t, logtest.Files(path).One(t).Row.Title, "Rye")
+	}
+}
+
+func TestTheLaterFileOfARevertNamesTheFirst(t *testing.T) {
+	later := rolloutOf(60, "p", `,"history_base":{"end_ordinal_exclusive":8}`).begins("t3").ends("Sliced.")
+	dir := directory(t, files{
+		"rollout-1-p.jsonl":   rolloutOf(0, "p", "").begins("t1").ends("Baked.").String(),
+		"rollout-2-p_2.jsonl": strings.Replace(later.String(), `"ordinal":0`, `"ordinal":8`, 1),
+	})
+	for path, want := range map[string]bool{dir: false, dir + "/rollout-2-p_2.jsonl": true} {
+		var warnings string
+		sessions, err := feed.Files{Paths: []string{path}, Warn: func(text string) { warnings += text }}.Sessions()
+		testkit.Must(t, err)
+		sessions.Close()
+		testkit.Equal(t, strings.Contains(warnings, "rollout-1-p.jsonl for the whole session"), want)
 	}
 }

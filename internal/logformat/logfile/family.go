@@ -91,6 +91,18 @@ func (x familyIndex) isDependent(path string) bool {
 	return isTranscriptOfSubAgent(path) || x.isTeammate[path] || lineage.Parent != "" || lineage.HasBase
 }
 
+// earlierPart names the first file of a session that a rollout goes on from, or returns "".
+func (x familyIndex) earlierPart(path string) string {
+	if own := x.lineage[path]; own.HasBase {
+		for _, other := range x.filesOf[own.ID] {
+			if !x.lineage[other].HasBase {
+				return other
+			}
+		}
+	}
+	return ""
+}
+
 // descendants lists the files that a rollout went on in, and those of its sub-agents, and of theirs.
 func (x familyIndex) descendants(path string) []string {
 	id := x.lineage[path].ID

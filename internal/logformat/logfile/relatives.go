@@ -49,6 +49,9 @@ func (r *Reader) openRelatives(own *file, writer *agentlog.Writer) *relatives {
 		}
 	case writer.Format == codex.Rollout:
 		r.family.addDirectory(filepath.Dir(own.path))
+		if earlier := r.family.earlierPart(filepath.Clean(own.path)); earlier != "" {
+			r.Warn(own.path + " holds only what came after a revert: name " + earlier + " for the whole session")
+		}
 		for _, path := range r.family.descendants(filepath.Clean(own.path)) {
 			files.add(path)
 		}
