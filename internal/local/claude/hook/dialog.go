@@ -35,6 +35,8 @@ func (d *dialog) mayBeOpen(entry registry.Entry, now time.Time) bool {
 		return !replaced
 	case seen:
 		return changedAt <= settling && age <= lateness
+	case changedAt > settling:
+		return false // It opened and closed between two glances.
 	case d.ofSubAgent:
 		return age <= lateness // It may have been sent to the background since it began.
 	}

@@ -20,6 +20,7 @@ func TestADialogIsFollowedByTheStatus(t *testing.T) {
 		"a Yes and the next, unseen":      "0 waiting -30, 2000 waiting -30, 2100 waiting 2090",
 		"a late status":                   "0 busy -900, 3000 busy -900, 3100 waiting 3050, 4000 busy 3990",
 		"no dialog ever":                  "0 busy -900, 4900 busy -900, 5100 busy -900",
+		"a whole dialog, unseen":          "0 busy -900, 600 busy 500",
 		"a sub-agent's that stays hidden": "0 busy -900, 900 busy -900, 1100 busy -900",
 	} {
 		d := dialog{started: time.UnixMilli(0), ofSubAgent: strings.Contains(name, "sub-agent")}
