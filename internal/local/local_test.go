@@ -107,6 +107,20 @@ func TestAnAnswerIsSentUntilTheLogShowsWhoseItWas(t *testing.T) {
 	}
 }
 
+func TestAWaitThatMayHaveBeenAnsweredClosesOnceItsCallHasEndedInTheLog(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.log.Asked("Build").Calls("c1", "make")
+	first, next := waitFor("w1", "make"), waitFor("w2", "make install")
+	first.MayBeAnswered, next.MayBeAnswered = true, true
+	r.is(agent.Waiting, first, next)
+	r.board.Start()
+	r.until("2", func(row *model.Row) string { return fmt.Sprint(len(row.Waiting)) })
+	r.log.Ends("c1", "accept", "user_temporary")
+	r.ends("w1", model.FateTerminal, model.Allow)
+	r.until("1 w2", func(row *model.Row) string { return fmt.Sprint(len(row.Waiting), " ", row.Waiting[0].ID) })
+}
+
 // Like calls open and close in any order, and the log has any part of them.
 func TestAPromptIsNeverJoinedToAnotherPromptsCall(t *testing.T) {
 	matched := 0

@@ -105,13 +105,14 @@ func (b *prompts) describe(logged []loggedCall, turnIsOver bool) (open, closed [
 		if match != nil {
 			call.Logged = match.id
 		}
-		if p.closedAt.IsZero() {
+		hasEnded := match != nil && !match.endedAt.IsZero()
+		// Where the next dialog follows at once, an answer in the terminal shows only in the log.
+		if p.closedAt.IsZero() && (!p.MayBeAnswered || !hasEnded) {
 			call.DeniedBefore = p.sent == "" && b.denied[p.likeness]
-			open, awaitsLog = append(open, call), awaitsLog || call.Logged == ""
+			open, awaitsLog = append(open, call), awaitsLog || call.Logged == "" || p.MayBeAnswered
 			continue
 		}
 		call.Input, call.Question, call.MayBeAnswered = "", nil, false
-		hasEnded := match != nil && !match.endedAt.IsZero()
 		call.Fate, call.Verdict = fateOf(p, match, hasEnded || turnIsOver)
 		if hasEnded && turnIsOver {
 			p.outcome = &call
