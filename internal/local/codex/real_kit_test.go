@@ -16,8 +16,6 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/tidwall/gjson"
-
 	"blaiseboard/internal/local/agent"
 	"blaiseboard/internal/testkit"
 	"blaiseboard/internal/testkit/mockmodel"
@@ -86,17 +84,7 @@ func newWorld(t *testing.T) *world {
 	return w
 }
 
-func (w *world) killDaemon() {
-	for _, name := range []string{"daemon-updater.pid", "daemon.pid"} {
-		file := filepath.Join(w.codex.config.Home, "app-server-daemon", name)
-		record, _ := os.ReadFile(file)
-		if pid := int(gjson.GetBytes(record, "pid").Int()); pid > 0 {
-			if program, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", pid)); strings.HasPrefix(program, w.home) {
-				_ = syscall.Kill(pid, syscall.SIGKILL)
-			}
-		}
-	}
-}
+func (w *world) killDaemon() { realagents.KillCodexDaemon(w.home) }
 
 func (w *world) tmuxCommand(args ...string) *exec.Cmd {
 	cmd := exec.Command("tmux", append([]string{"-S", filepath.Join(w.codex.config.State, "t"), "-f", "/dev/null"}, args...)...)
