@@ -106,7 +106,7 @@ func TestAProjectThatIsNotRunningIsStillANamesake(t *testing.T) {
 	state, err := discovery.StateDir()
 	testkit.Must(t, err)
 	for _, dir := range []string{"app-0123abcd", "app-2-0123abcd", "app-89abcdef"} {
-		testkit.Must(t, os.Mkdir(filepath.Join(state, dir), 0o700))
+		testkit.Must(t, os.MkdirAll(filepath.Join(state, discovery.ProjectsDir, dir), 0o700))
 		testkit.Equal(t, resolve(t, choice)[0].Namesakes, dir == "app-89abcdef")
 	}
 }
