@@ -15,7 +15,8 @@ import (
 const gone = agent.Status(model.LocalGone)
 
 // settleTime is how long an agent's log may take to say what its status has said.
-const settleTime = 2 * time.Second
+// A process that is gone writes no more, so then only the reading takes time.
+const settleTime, readTime = 2 * time.Second, 5 * followEvery
 
 // session is what is known of one session besides its history.
 type session struct {
@@ -67,7 +68,10 @@ func (s *session) mayWrite() bool {
 	return s.state.Status != gone || s.isSettling()
 }
 
-func (s *session) isSettling() bool { return s.roster.source.now().Sub(s.stoppedAt).Abs() < settleTime }
+func (s *session) isSettling() bool {
+	stoppedFor := s.roster.source.now().Sub(s.stoppedAt).Abs()
+	return stoppedFor < readTime || stoppedFor < settleTime && s.state.Status != gone
+}
 
 func (s *session) isUnsettled() bool {
 	s.mu.Lock()
