@@ -148,10 +148,13 @@ func (s *Session) summariseLocal(sum *Summary) {
 		become(Unknown, local.Why)
 	case local.Status == LocalWorking && !sum.State.Busy():
 		become(Running, plainlyWorking)
+		sum.Status = StatusRunning
 	case local.Status == LocalIdle && hasStopped && s.status != StatusIdle:
 		become(Unknown, "it is idle, and its log does not say how its turn ended")
+		sum.Status = StatusIdle
 	case local.Status == LocalGone && hasStopped:
 		become(Interrupted, "its process is gone, in mid-turn")
+		sum.Status = StatusIdle
 	case local.Status == LocalGone && !sum.State.Busy():
 		sum.Reason += "; its process is gone"
 	}

@@ -39,6 +39,7 @@ another. With several sources, name one with --source.`,
 func createSession(chosen selection, cmd model.Command, asJSON bool) error {
 	cmd.Agent = chosen.agent
 	ctx := context.Background()
+	chosen.WithoutTerminals = chosen.Name == "" // No session can be made there, so it is never one of several to choose from.
 	board, err := chosen.connect(nil)
 	if err != nil {
 		return err
@@ -46,6 +47,9 @@ func createSession(chosen selection, cmd model.Command, asJSON bool) error {
 	defer board.Close()
 	if len(board.sources) > 1 {
 		return misuse("there are several sources (%s): name one with --source", sources.Names(board.sources))
+	}
+	if err := feedSource(board.sources[0]).Stated().WhyNot(model.Create); err != nil {
+		return err
 	}
 	byID := strings.HasPrefix(cmd.Agent, "agent_") && strings.HasPrefix(cmd.Environment, "env_")
 	if !feedSource(board.sources[0]).Stated().Can(model.ChooseAgent) && !byID {

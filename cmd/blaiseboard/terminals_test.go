@@ -4,6 +4,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -63,8 +64,12 @@ func TestACommandFindsASessionOfAnotherTerminalByItsID(t *testing.T) {
 	}
 	session.Asked("More").Is("waiting")
 	testkit.Contains(t, s.sh(3, "wait "+session.ID), "answer in its terminal: it asks for permission")
+	testkit.Contains(t, s.sh(0, "explain "+session.ID), "an answer in its terminal")
+	testkit.Contains(t, s.sh(1, "new hello --source local"), "is started there")
 	session.Kill()
 	testkit.Contains(t, s.sh(0, "ls --source local"), "interrupted", "its process is gone")
+	_, err := os.Stat(filepath.Join(s.Home, ".local", "state", "blaiseboard", "archive.db"))
+	testkit.Equal(t, os.IsNotExist(err), true)
 }
 
 func TestTheAgentsHomeComesFromItsVariable(t *testing.T) {

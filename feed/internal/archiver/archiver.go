@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -123,6 +124,10 @@ func (a *Archiver) round(ctx context.Context, view View, flush bool) (changed in
 		return 0, ctx.Err()
 	}
 	sources := view.Health() // Before the changes, so that it vouches for nothing that is not among them.
+	sources = slices.DeleteFunc(sources, func(source model.Health) bool { return source.ID == model.LocalID })
+	if len(sources) == 0 && !a.archive.Exists() {
+		return 0, nil // The sessions of other terminals are no reason to make one.
+	}
 	for _, session := range view.Changes() {
 		a.unsaved[session] = true
 		if session.TakeDeletion() {

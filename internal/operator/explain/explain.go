@@ -201,10 +201,14 @@ func waits(sum *model.Summary, number func(string) string) string {
 	if sum.State == model.BudgetReached {
 		return "no event: it goes on when its cap is raised or removed"
 	}
+	if sum.State == model.NeedsAction && len(sum.Waiting) == 0 && sum.Local != nil {
+		return "an answer in its terminal"
+	}
 	if sum.State == model.NeedsAction && len(sum.Waiting) == 0 {
 		return "a call, which is being read"
 	}
-	if !sum.Can(model.RecordWaits) && sum.State == model.Running {
+	isKnownToWork := sum.Local != nil && sum.Local.Status == model.LocalWorking
+	if !sum.Can(model.RecordWaits) && sum.State == model.Running && !isKnownToWork {
 		return "not known: this kind of log does not record that a call waits"
 	}
 	var parts []string

@@ -66,6 +66,8 @@ type Choice struct {
 	// WithTerminals adds the sessions of other terminals, whose agents are at Terminals. Their name or the config can do so too.
 	WithTerminals bool
 	Terminals     local.Places
+	// WithoutTerminals leaves them out, whatever the config says.
+	WithoutTerminals bool
 	// CacheDir, if set, remembers which runner was last at each address.
 	CacheDir string
 	Warn     func(string)

@@ -19,7 +19,7 @@ func (c Choice) withTerminals(all []Source, cfg config.Config) []Source {
 	mayBeNamed := strings.HasPrefix(strings.ToLower(c.Name), local.Name)
 	listed := cfg.Local == config.LocalEverywhere
 	byDefault := cfg.Local != config.LocalOff && (listed || c.WithTerminals) && c.Terminals.HasAgents()
-	if c.URL != "" || !mayBeNamed && !byDefault {
+	if c.URL != "" || c.WithoutTerminals || !mayBeNamed && !byDefault {
 		return all
 	}
 	name := TerminalsName(all)
