@@ -67,6 +67,11 @@ func WaitsInTerminal(r *model.Row) bool {
 	return r.Local != nil && r.State == model.NeedsAction && len(r.Waiting) == 0
 }
 
+// MayWaitUnseen reports whether a session in another terminal is in mid-turn, and its agent does not say whether it waits.
+func MayWaitUnseen(r *model.Row) bool {
+	return r.Local != nil && r.Local.Status == model.LocalAlive && r.State.Busy()
+}
+
 // Items appends a row's items.
 func Items(items []Item, r *model.Row, now time.Time, silence time.Duration) []Item {
 	add := func(kind Kind, since time.Time, text string, call model.Call) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"blaiseboard/internal/operator/inbox"
 	"blaiseboard/internal/text/humanize"
 	"blaiseboard/internal/text/safetext"
 	"blaiseboard/model"
@@ -57,7 +58,7 @@ func Why(r *model.Row, now time.Time, tooLong time.Duration) []text.Span {
 		reason.Text = "writing"
 	case quiet > 0 && quiet >= tooLong:
 		qualify(text.Warning, "silent "+humanize.Age(quiet))
-	case quiet >= quietAfter && r.Holdup == nil:
+	case quiet >= quietAfter && r.Holdup == nil && !inbox.MayWaitUnseen(r):
 		qualify(text.Dim, "silent "+humanize.Age(quiet))
 	case waits && len(r.Sent) >= len(r.Waiting):
 		qualify(text.Good, "answer sent")

@@ -19,8 +19,8 @@ const envWidth = 6
 type layout struct {
 	width int
 	// lines is 2 where the terminal is too narrow for a row on one.
-	lines                                 int
-	title, why, agent, source, env, meter int
+	lines                                       int
+	title, why, agent, source, env, cost, meter int
 	// places is set where the source's column gives the project and the branch of a session in another terminal.
 	places bool
 }
@@ -29,7 +29,7 @@ func (b *board) layoutFor(width int) layout {
 	runners := b.fleet.Tally().Runners > 0
 	if width < render.NarrowBelow {
 		l := layout{
-			width: width, lines: 2,
+			width: width, lines: 2, cost: render.CostWidth,
 			title: width - 2 - (render.StateWidth + 1) - (render.AgeWidth + 2), why: width - 4 - (render.CostWidth + 2),
 		}
 		if runners {
@@ -38,15 +38,18 @@ func (b *board) layoutFor(width int) layout {
 		return l
 	}
 	l := layout{width: width, lines: 1}
-	rest := width - 2 - (render.StateWidth + 1) - (render.AgeWidth + 1) - (render.CostWidth + 1) - 2
+	rest := width - 2 - (render.StateWidth + 1) - (render.AgeWidth + 1) - 2
 	take := func(column *int, n int, fits bool) {
 		if fits {
 			*column, rest = n, rest-n-1
 		}
 	}
+	// Other terminals' sessions mostly have no cost, and a column of question marks would crowd out their words.
+	onlyLocal := b.fleet.Tally().Local > 0 && b.fleet.Tally().Local == b.fleet.Len()
+	take(&l.cost, render.CostWidth, !onlyLocal || b.fleet.Tally().CostUnknown < b.fleet.Len())
 	l.places = b.fleet.Tally().Local > 0
 	agentWidth := min(22, width/7)
-	if b.fleet.Tally().Local == b.fleet.Len() {
+	if onlyLocal {
 		agentWidth = len("Claude Code")
 	}
 	take(&l.agent, agentWidth, width >= 96 && (!b.preview.shown || width >= 130)) // The preview names the agent.
@@ -54,7 +57,7 @@ func (b *board) layoutFor(width int) layout {
 	take(&l.source, 10, width >= 110 && !l.places && b.env.SeveralSources())
 	take(&l.env, envWidth, width >= 120 && runners)
 	take(&l.env, 1, width < 120 && runners)
-	take(&l.meter, render.MeterWidth, width >= 130)
+	take(&l.meter, render.MeterWidth, width >= 130 && !onlyLocal)
 	l.title = min(rest*47/100, 48)
 	l.why = rest - l.title
 	return l
@@ -71,7 +74,7 @@ func (l layout) headings() *text.Line {
 	}
 	return line.Column(text.Dim, "WHY", l.why).Column(text.Dim, "AGENT", l.agent).Column(text.Dim, source, l.source).
 		Column(text.Dim, "ENV"[:min(3, l.env)], l.env).
-		ColumnRight(text.Dim, "FOR", render.AgeWidth).ColumnRight(text.Dim, "COST/CAP", render.CostWidth)
+		ColumnRight(text.Dim, "FOR", render.AgeWidth).ColumnRight(text.Dim, "COST/CAP", l.cost)
 }
 
 // environment is a word where there is room for one, and otherwise a sign.
@@ -135,12 +138,12 @@ func (b *board) appendRow(lines []*text.Line, r *model.Row, title string, l layo
 	if l.lines == 2 {
 		line.ColumnRight(text.Dim, age, render.AgeWidth)
 		second := text.NewLine(l.width).Select(selected).Gap(4).SpanColumn(why, l.why).
-			Column(text.Dim, l.environment(r), l.env).ColumnRight(cost.Style, cost.Text, render.CostWidth)
+			Column(text.Dim, l.environment(r), l.env).ColumnRight(cost.Style, cost.Text, l.cost)
 		return append(lines, line, second)
 	}
 	line.SpanColumn(why, l.why).Column(text.Dim, r.Agent, l.agent).Column(text.Dim, render.Place(r), l.source).
 		Column(text.Dim, l.environment(r), l.env).
-		ColumnRight(text.Dim, age, render.AgeWidth).ColumnRight(cost.Style, cost.Text, render.CostWidth)
+		ColumnRight(text.Dim, age, render.AgeWidth).ColumnRight(cost.Style, cost.Text, l.cost)
 	if share, known := fleet.CapShare(r); known && l.meter > 0 {
 		line.Add(cost.Style, text.Meter(share, l.meter))
 	}

@@ -33,15 +33,10 @@ func Open(env screen.Env, to screen.Go) screen.Action {
 		return screen.Go{To: screen.ToTerminalWait, Row: to.Row}
 	case len(calls) > 0:
 		return askAbout(env, calls[0].Row, calls[0].Call)
-	case to.Row != nil && mayWaitUnseen(to.Row):
+	case to.Row != nil && inbox.MayWaitUnseen(to.Row):
 		return screen.Go{To: screen.ToTerminalWait, Row: to.Row}
 	}
 	return noCallLeft(env)
-}
-
-// mayWaitUnseen is true of a session in another terminal whose agent does not say whether it waits.
-func mayWaitUnseen(r *model.Row) bool {
-	return r.Local != nil && r.Local.Status == model.LocalAlive && r.State != model.Finished
 }
 
 // noCallLeft goes on to a prompt that only its own terminal can answer, if there is one.

@@ -13,8 +13,11 @@ import (
 func Explain(env screen.Env, to screen.Go) screen.Action {
 	r := to.Row
 	s := &sheet{env: env, row: r, title: "Answer " + render.QuotedTitle(r) + " in its terminal", jumps: true, sentences: []string{r.Reason}}
+	if r.State != model.NeedsAction {
+		s.title = render.QuotedTitle(r) + " may be waiting in its terminal"
+	}
 	if why := r.WhyNot(model.Answer); why != nil {
-		s.sentences = []string{"The board cannot answer it: " + why.Error() + "."}
+		s.whyNot = why.Error()
 	}
 	if !env.HasTerminal(r) || !env.CanCommand() {
 		return screen.Push{Screen: s}

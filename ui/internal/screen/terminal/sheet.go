@@ -16,6 +16,8 @@ type sheet struct {
 	row       *model.Row
 	title     string
 	sentences []string
+	// whyNot says why the board cannot answer. An offer to connect takes its place.
+	whyNot string
 	// jumps offers the way to that terminal.
 	jumps bool
 	// plan, if set, is what connecting the agent would do. offered is set while all of it is on show.
@@ -72,6 +74,8 @@ func (s *sheet) View(width, height int) []*text.Line {
 	lines := s.said(width)
 	if s.offered {
 		lines = append(lines, s.offer(width)...)
+	} else if s.whyNot != "" {
+		lines = append(lines, text.Prose(width, text.Dim, s.whyNot)...)
 	}
 	return lines[:min(len(lines), height)]
 }
