@@ -124,10 +124,12 @@ func (t *ticket) about(call facts.Call, e model.Event) (about string) {
 	if call.Decision != facts.Unasked && call.Decision != facts.NotStated {
 		about += " · " + safetext.Markdown(call.Decision.Words(t.GivenBy(e.ID)))
 	}
-	if call.Outcome == facts.Failed {
+	switch call.Outcome {
+	case facts.Failed:
 		about += " · **failed**"
-	} else if call.Outcome == facts.Interrupted {
+	case facts.Interrupted:
 		about += " · interrupted"
+	default:
 	}
 	if call.Took > 0 {
 		about += " · " + humanize.Duration(call.Took)
