@@ -28,6 +28,8 @@ type call struct {
 	// recorded is the outcome in a record of the call's end. answered is set once its result is final.
 	recorded agentlog.Outcome
 	answered bool
+	// wasDeclined is set where that record says that it never ran.
+	wasDeclined bool
 	// process and cell are what it polls.
 	process, cell string
 	// The rest is for a script: whether anything ran or failed in it, what was declined, and how many commands go on.
@@ -140,14 +142,14 @@ func (r *rollout) serverCallEnded(id string, invocation, end agentlog.Value) {
 func (r *rollout) ended(id string, end agentlog.Value, output []byte, describe func() (agentlog.Tool, bool)) {
 	outcome, declined := outcomeOf(end), end.Get("status").Is("declined")
 	if c := r.calls.open[id]; c != nil {
-		c.recorded = outcome
+		c.recorded, c.wasDeclined = outcome, declined
 		if !declined { // Only its output says who declined it.
 			r.settle(c, output, outcome)
 		}
 		return
 	}
 	if r.writer.HasCall(id) {
-		if outcome == agentlog.Failed {
+		if outcome == agentlog.Failed && !declined {
 			r.Result("", id, output, outcome) // This is more exact than the output that came before it.
 		}
 		return
@@ -207,6 +209,9 @@ func (r *rollout) readOutput(id string, output agentlog.Value) {
 	}
 	said := readHeading(output)
 	outcome := cmp.Or(c.recorded, said.outcome)
+	if c.wasDeclined && said.outcome == agentlog.CutShort {
+		outcome = agentlog.CutShort // Its dialog was cancelled, so it never ran.
+	}
 	script := r.calls.cells[c.cell]
 	if c.isScript {
 		script = c

@@ -32,6 +32,10 @@ func TestACodexCallIsOKOnlyWhereItsLogShowsThat(t *testing.T) {
 		"a poll sees its end":        {start().execs("mix", running).calls("p", "write_stdin", `{"session_id":7}`).hears("p", exit0), "mix ok; write_stdin ok"},
 		"a poll that fails":          {start().calls("p", "write_stdin", `{"session_id":7}`).hears("p", "write_stdin failed: gone"), "write_stdin failed"},
 		"aborted":                    {start().execs("mix", "Wall time: 2.0 seconds\naborted by user"), "mix interrupted"},
+		"its dialog is cancelled":    {start().execs("mix", "aborted by user").completed(ran("mix", "mix", `"status":"declined"`)), "mix interrupted"},
+		"with the record first": {
+			start().calls("mix", "exec_command", `{"cmd":"mix"}`).completed(ran("mix", "mix", `"status":"declined"`)).hears("mix", "aborted by user"), "mix interrupted",
+		},
 		"the reviewer refuses":       {start().execs("mix", "This action was rejected due to unacceptable risk.\nReason: no"), "mix blocked by policy"},
 		"a rule refuses":             {start().execs("mix", rejected+"`mix` rejected: policy forbids it"), "mix blocked by policy"},
 		"the person refuses":         {start().execs("mix", rejected+"rejected by user"), "mix denied by person"},
