@@ -59,6 +59,9 @@ func Gather(ctx context.Context, log model.Log, call model.Call, shape toolinput
 		fold.Read(log, min(log.Len(), fold.To+readAtOnce))
 	}
 	files, nearest := changeFinder{wanted: names.Runs}, newNearestFinder(call, shape)
+	if call.Logged != "" {
+		nearest = nearestToPrompt(log, position, call, shape)
+	}
 	for i := len(fold.Calls) - 1; i >= 0 && ctx.Err() == nil; i-- {
 		if other := &fold.Calls[i]; other.ID != call.ID {
 			files.consider(log, other)

@@ -98,3 +98,16 @@ func TestAScriptIsFoundHoweverLongAgoItWasWritten(t *testing.T) {
 		t.Errorf("got %+v", found.Changes)
 	}
 }
+
+func TestWhatAPromptLeavesOutIsNoDifference(t *testing.T) {
+	const input = ` bash ask {"input":{"command":"make","sandbox_permissions":"require_escalated","yield_time_ms":9}}`
+	log := wiretest.Log("call 1"+input, "confirm 1 deny", "call c"+input)
+	prompt := model.Call{ID: "wait", Logged: "c", Tool: "bash", Input: `{"command":"make"}`}
+	if found := evidence.Gather(t.Context(), log, prompt, toolinput.ShapeOf(prompt.Input)).Nearest; found == nil || found.Then != found.Now {
+		t.Errorf("got %+v", found)
+	}
+	prompt.Logged = "not in the log"
+	if found := evidence.Gather(t.Context(), log, prompt, toolinput.ShapeOf(prompt.Input)).Nearest; found != nil {
+		t.Errorf("got %+v", found)
+	}
+}

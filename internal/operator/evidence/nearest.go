@@ -32,6 +32,8 @@ type nearestFinder struct {
 	compared   int
 	best       *Answered
 	bestShare  float64
+	// sandboxUnknown leaves out the calls that asked to leave the sandbox, as this one may do so too.
+	sandboxUnknown bool
 }
 
 func newNearestFinder(call model.Call, shape toolinput.Shape) *nearestFinder {
@@ -41,6 +43,23 @@ func newNearestFinder(call model.Call, shape toolinput.Shape) *nearestFinder {
 	text := asText(shape)
 	return &nearestFinder{tool: call.Name(), text: text, input: call.Input, shape: shape, words: wordsOf(text)}
 }
+
+// nearestToPrompt is for a prompt in another terminal, which may leave out fields of its call. So a command
+// is compared as its log has it, at position. Where the log lacks it, that is below 0.
+func nearestToPrompt(log model.Log, position int, call model.Call, shape toolinput.Shape) *nearestFinder {
+	if position >= 0 && shape.Command != "" {
+		logged := log.Event(position).AsCall()
+		if whole := toolinput.ShapeOf(logged.Input); whole.Command == shape.Command {
+			return newNearestFinder(logged, whole)
+		}
+	}
+	finder := newNearestFinder(call, shape)
+	finder.sandboxUnknown = shape.Others.Text(sandboxField) == ""
+	return finder
+}
+
+// sandboxField is how a command of Codex asks to leave the sandbox.
+const sandboxField = "sandbox_permissions"
 
 func (f *nearestFinder) consider(log model.Log, call *facts.Call) {
 	if call.Decision.Verdict() == "" || f.compared == maxCompared {
@@ -56,6 +75,9 @@ func (f *nearestFinder) consider(log model.Log, call *facts.Call) {
 	}
 	f.compared++
 	shape := toolinput.ShapeOf(earlier.Input)
+	if f.sandboxUnknown && shape.Others.Text(sandboxField) != "" {
+		return
+	}
 	text := asText(shape)
 	words, common := wordsOf(text), 0
 	for word := range words {
