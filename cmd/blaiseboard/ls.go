@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -59,10 +58,6 @@ func ls(chosen selection, wanted filter.Filter, sorted, asJSON bool) error {
 	board, err := chosen.wholeFleet().connect(func(options *feed.Options) {
 		options.Recheck = func(r *model.Row) bool { return hangsOnState(wanted, r) }
 	})
-	if errors.Is(err, sources.ErrNone) {
-		cfg, _ := chosen.paths.Load() // It has just been read.
-		chosen.hintAtTerminals(cfg, nil)
-	}
 	if err != nil {
 		return err
 	}

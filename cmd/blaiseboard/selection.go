@@ -55,6 +55,11 @@ func (s selection) resolve(cfg config.Config) ([]sources.Source, error) {
 	if errors.As(err, &sources.UnknownError{}) {
 		err = usageError{err}
 	}
+	if errors.Is(err, sources.ErrNone) {
+		if count := s.unlistedTerminals(cfg, nil); count > 0 {
+			err = sources.OnlyTerminalsError{Sessions: count}
+		}
+	}
 	return all, err
 }
 
@@ -117,7 +122,7 @@ func (s selection) leftOut() (phrases []string) {
 		phrases = append(phrases, "sessions of any agent but --agent "+s.agent)
 	}
 	if s.Name != "" {
-		phrases = append(phrases, "sessions of any source but --source "+s.Name)
+		phrases = append(phrases, "sessions of sources other than "+s.Name)
 	}
 	return phrases
 }

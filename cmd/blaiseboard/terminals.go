@@ -48,14 +48,19 @@ func (s selection) namesTerminals(cfg config.Config) bool {
 
 // hintAtTerminals says that a listing has left out sessions which are open in other terminals.
 func (s selection) hintAtTerminals(cfg config.Config, listed []sources.Source) {
-	if cfg.Local == config.LocalOff || s.URL != "" || s.Name != "" || slices.ContainsFunc(listed, sources.Source.InTerminals) {
-		return
+	if count := s.unlistedTerminals(cfg, listed); count > 0 {
+		warn(fmt.Sprintf("not listed: %s in other terminals. Add --source %s", humanize.Count(count, "session"), sources.TerminalsName(listed)))
+	}
+}
+
+// unlistedTerminals counts the sessions that --source would add, where the user has not ruled them out.
+func (s selection) unlistedTerminals(cfg config.Config, listed []sources.Source) int {
+	if cfg.Local == config.LocalOff || s.WithoutTerminals || s.URL != "" || s.Name != "" || slices.ContainsFunc(listed, sources.Source.InTerminals) {
+		return 0
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), hintTimeout)
 	defer cancel()
-	if count := local.New(s.Terminals.Agents()...).Count(ctx); count > 0 {
-		warn(fmt.Sprintf("not listed: %s in other terminals. Add --source %s", humanize.Count(count, "session"), sources.TerminalsName(listed)))
-	}
+	return local.New(s.Terminals.Agents()...).Count(ctx)
 }
 
 // withLocalLogs puts an agent's log in the place of each argument that is its session's id, and no file.

@@ -27,6 +27,15 @@ func (s *script) hasConfig(text string) {
 	testkit.Must(s.T, disk.Replace(filepath.Join(s.Home, ".config", "blaiseboard", "config.yml"), []byte(text)))
 }
 
+func TestWithOnlyOtherTerminalsACommandSaysHowToUseThem(t *testing.T) {
+	s, _ := withTerminal(t)
+	for _, command := range []string{"ls", "report"} {
+		said := s.Run(1, "sh", "-c", "env -u ANTHROPIC_API_KEY -u ANTHROPIC_BASE_URL blaiseboard "+command+" 2>&1")
+		testkit.Contains(t, said, "the only source is your other terminals, with 1 session. Add --source local")
+		testkit.Equal(t, strings.Contains(said, "no source") || strings.Contains(said, "not listed"), false)
+	}
+}
+
 func TestAListingHasOtherTerminalsOnlyOnRequest(t *testing.T) {
 	s, session := withTerminal(t)
 	listed := func(flags string) string {

@@ -13,16 +13,29 @@ import (
 	"blaiseboard/internal/local"
 	"blaiseboard/internal/setup/config"
 	"blaiseboard/internal/setup/discovery"
+	"blaiseboard/internal/text/humanize"
 	"blaiseboard/model"
 )
 
 // ErrNone is what a user with no source is told.
-var ErrNone = errors.New(`there is no source to watch. Any of these gives one:
+var ErrNone = errors.New("there is no source to watch. Any of these gives one:" + remedies)
+
+const remedies = `
   blaiseboard demo            scripted sessions, with no set-up
   export ANTHROPIC_API_KEY=…  the hosted service
   ant auth login              the same, with your own account
   blaise-agent listen         your own runner, which the board then finds
-  blaiseboard --url URL       a runner elsewhere, with BLAISE_TOKEN as its key`)
+  blaiseboard --url URL       a runner elsewhere, with BLAISE_TOKEN as its key`
+
+// OnlyTerminalsError is [ErrNone] for a command that has left out the sessions of other terminals.
+type OnlyTerminalsError struct{ Sessions int }
+
+func (e OnlyTerminalsError) Error() string {
+	return fmt.Sprintf("the only source is your other terminals, with %s. Add --source %s to use it.\nAny of these gives another:%s",
+		humanize.Count(e.Sessions, "session"), local.Name, remedies)
+}
+
+func (OnlyTerminalsError) Unwrap() error { return ErrNone }
 
 // UnknownError is a name that no source has.
 type UnknownError struct{ error }
