@@ -41,6 +41,8 @@ type Local struct {
 	Directory string `json:"directory,omitempty"`
 	// Process is the one in the person's terminal, or 0 where that is not known.
 	Process int `json:"process,omitempty"`
+	// Detached is set where a daemon still holds the session, and no terminal can have it.
+	Detached bool `json:"detached,omitempty"`
 	// Resume is the command that opens the session again in a terminal.
 	Resume []string `json:"resume,omitempty"`
 	// Waits holds the open prompts, and Closed the last few that are no longer open.
@@ -112,6 +114,17 @@ func (l *Local) Same(other *Local) bool {
 
 // IsLive reports whether a process is known to hold the session. It is false for nil.
 func (l *Local) IsLive() bool { return l != nil && l.Status != LocalGone && l.Status != LocalUnknown }
+
+// NeedsResume reports whether a person has to resume the session to go on with it in a terminal.
+func (l *Local) NeedsResume() bool { return l.Status == LocalGone || l.Detached }
+
+// StandInTitle names a session in another terminal that has had no prompt, as its id says nothing to a person. It is "" for any other.
+func (r *Row) StandInTitle() string {
+	if r.Local == nil || r.State != New {
+		return ""
+	}
+	return "(no prompt yet)"
+}
 
 // cannotTellWaits is true for another agent's log, unless its process says what it does.
 func (s *Session) cannotTellWaits() bool {

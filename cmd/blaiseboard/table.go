@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"strings"
@@ -77,7 +78,7 @@ func sessionCells(r *model.Row, titleWidth int) []string {
 	if brief := r.OverstepInBrief(); brief != "" {
 		why = brief + " · " + why
 	}
-	return []string{r.ID, r.Source, r.State.Words(), age, cost, safetext.Cut(r.Title, titleWidth), safetext.Cut(r.Agent, 24), why}
+	return []string{r.ID, r.Source, r.State.Words(), age, cost, safetext.Cut(cmp.Or(r.Title, r.StandInTitle()), titleWidth), safetext.Cut(r.Agent, 24), why}
 }
 
 func (t *sessionTable) line(cells []string, screen int) string {

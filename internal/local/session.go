@@ -124,7 +124,7 @@ func (s *session) describe() model.Local {
 	status := cmp.Or(state.Status, gone)
 	local := model.Local{
 		Agent: s.roster.Name(), Status: model.LocalStatus(status), Why: state.Why, Since: state.Since, Settling: s.isSettling(),
-		Directory: state.Directory, Process: state.Process, Resume: state.Resume,
+		Directory: state.Directory, Process: state.Process, Detached: state.Detached, Resume: state.Resume,
 		NoAnswer: state.NoAnswer, NoSend: state.NoSend, NoPause: state.NoPause,
 	}
 	if len(local.Resume) == 0 {

@@ -63,6 +63,8 @@ type Session struct {
 	Directory, Version string
 	// Process is the one in the person's terminal, or 0 where that is not known.
 	Process int
+	// Detached is set where a daemon still holds the session, and no terminal can have it.
+	Detached bool
 	// UnderRunner is set for a session of our runner, which is on the board already.
 	UnderRunner bool
 	Status      Status

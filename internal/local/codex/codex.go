@@ -25,6 +25,8 @@ type Codex struct {
 	locks    *lockReader
 	rollouts *rollouts
 	link     *link
+
+	escalations escalations
 }
 
 // New does no I/O.

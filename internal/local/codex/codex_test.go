@@ -243,6 +243,14 @@ func TestASessionGetsATerminalOnlyWhereNoOtherFits(t *testing.T) {
 	testkit.Equal(t, pids, []int{1, 0, 0, 4, 5, 6, 0})
 }
 
+func TestATerminalMayHaveASessionOfItsDirectoryOrItsArguments(t *testing.T) {
+	var may []bool
+	for _, one := range []terminal{{1, "/a", nil}, {2, "/b", []string{"resume", "s"}}, {3, "/b", []string{"--cd=/a"}}, {4, "/b", []string{"resume", "other"}}} {
+		may = append(may, one.mayHave(agent.Session{ID: "s", Directory: "/a"}))
+	}
+	testkit.Equal(t, may, []bool{true, true, true, false})
+}
+
 func BenchmarkFirstLookAt5000OldLogs(b *testing.B) {
 	h, old := newHome(b), time.Now().AddDate(0, -1, 0)
 	for i := range 5000 {

@@ -88,17 +88,18 @@ type terminal struct {
 	arguments []string
 }
 
-// terminals lists those of this home. Each Codex locks a folder of helpers there, so no other process is looked at.
-func (r *lockReader) terminals() (found []terminal) {
+// terminals lists those of this home, and all its processes. Each Codex locks a folder of helpers there, so no other process is looked at.
+func (r *lockReader) terminals() (found []terminal, programs []int) {
 	names, _ := fs.Glob(os.DirFS(r.home), "tmp/arg0*/*/.lock") // The pattern is well formed.
 	for i, name := range names {
 		names[i] = filepath.Join(r.home, name)
 	}
 	held, _ := r.programs.look(names) // Without them, no session has a terminal to jump to.
 	for _, pid := range held {
+		programs = append(programs, pid)
 		if t, isTerminal := terminalOf(pid); isTerminal {
 			found = append(found, t)
 		}
 	}
-	return found
+	return found, programs
 }

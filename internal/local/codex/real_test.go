@@ -58,7 +58,7 @@ func (p *pane) isSeenAndThenConnected() {
 
 	testkit.Must(p, p.codex.Connect())
 	wait := p.waits()
-	testkit.Equal(p, wait.Tool+string(wait.Input), `bash{"command":"echo ran \u003e\u003e first","justification":"May I?"}`)
+	testkit.Equal(p, wait.Tool+string(wait.Input), `bash{"command":"echo ran \u003e\u003e first","justification":"May I?","sandbox_permissions":"require_escalated"}`)
 	testkit.Contains(p, testkit.Read(p, session.Log), `"call_id":"`+wait.Call+`"`, `"originator":"codex-tui"`)
 
 	testkit.Must(p, p.codex.Disconnect())
@@ -299,7 +299,9 @@ func (p *pane) outlivesABoardAndItsTerminal() {
 	testkit.Must(p, board.Process.Kill())
 	_ = board.Wait()
 
+	testkit.Equal(p, p.session().Detached, false)
 	p.kill()
+	p.until("no terminal has it", func(s agent.Session) bool { return s.Detached })
 	p.answer(wait, allow)
 	session := p.until("it asks again", func(s agent.Session) bool { return len(s.Waits) == 1 && s.Waits[0].ID != wait.ID })
 	testkit.Equal(p, []int{p.runs("survivor"), session.Process}, []int{1, 0})

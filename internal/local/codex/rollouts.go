@@ -27,6 +27,7 @@ type header struct {
 	path, id           string
 	isSubAgent, isExec bool
 	underRunner        bool
+	ofTerminal         bool
 	directory, version string
 	// session is the id of a sub-agent's main session.
 	session string
@@ -161,6 +162,7 @@ func readHeader(path string) (head header, whole bool) {
 		isSubAgent:  meta.Get("source.subagent").Exists(),
 		isExec:      meta.Get("source").Str == "exec",
 		underRunner: meta.Get("originator").Str == runnerName,
+		ofTerminal:  meta.Get("originator").Str == "codex-tui",
 		session:     strings.Clone(meta.Get("session_id").Str),
 		directory:   strings.Clone(meta.Get("cwd").Str),
 		version:     strings.Clone(meta.Get("cli_version").Str),

@@ -3,7 +3,9 @@ package codex
 import (
 	"cmp"
 	"maps"
+	"runtime"
 	"slices"
+	"strings"
 
 	"blaiseboard/internal/local/agent"
 	"blaiseboard/internal/local/codex/daemon"
@@ -13,7 +15,7 @@ func (c *Codex) sessionsIn(v view) []agent.Session {
 	if len(v.holders) == 0 {
 		return nil
 	}
-	terminals := c.locks.terminals()
+	terminals, programs := c.locks.terminals()
 	var sessions []agent.Session
 	for _, id := range slices.Sorted(maps.Keys(v.holders)) {
 		log := v.logs[id]
@@ -32,8 +34,13 @@ func (c *Codex) sessionsIn(v view) []agent.Session {
 		default:
 			v.describeFromOutside(&session, log)
 		}
+		// Where even the holder is not among the programs, a terminal could be missing from them too.
+		if canFindTerminals && log.ofTerminal && session.Process == 0 && slices.Contains(programs, v.holders[id]) {
+			session.Detached = !slices.ContainsFunc(terminals, func(t terminal) bool { return t.mayHave(session) })
+		}
 		sessions = append(sessions, session)
 	}
+	c.escalations.addTo(sessions, v.logs)
 	pairTerminals(sessions, terminals)
 	return sessions
 }
@@ -79,6 +86,15 @@ func (v view) describe(session *agent.Session, main daemon.Thread) {
 		}
 	}
 	slices.SortStableFunc(session.Waits, func(a, b agent.Wait) int { return a.Opened.Compare(b.Opened) })
+}
+
+const canFindTerminals = runtime.GOOS == "linux"
+
+// mayHave is true for a terminal in the session's directory, and for one whose arguments name it or may lead elsewhere.
+func (t terminal) mayHave(session agent.Session) bool {
+	return t.directory == session.Directory || slices.ContainsFunc(t.arguments, func(argument string) bool {
+		return argument == session.ID || argument == "--all" || strings.HasPrefix(argument, "-C") || strings.HasPrefix(argument, "--cd")
+	})
 }
 
 // pairTerminals finds the terminal of each session that the daemon holds, which the daemon does not say.

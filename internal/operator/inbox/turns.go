@@ -63,7 +63,7 @@ func (t *Turns) covers(r *model.Row) bool {
 	case r.State != model.Finished || r.Since.IsZero() || r.Link.State == model.Stale || t.scope == NoTurns:
 		return false
 	case r.Local != nil:
-		return r.Local.IsLive()
+		return r.Local.IsLive() && !r.Local.Detached
 	}
 	return r.Can(model.RunEnvironment) || t.scope == AllTurns
 }

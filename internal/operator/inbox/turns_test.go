@@ -22,18 +22,19 @@ func TestWhoseTurnNeedsAPersonAndWhen(t *testing.T) {
 		after  time.Duration
 		items  int
 	}{
-		"a terminal, too soon":    {local(model.LocalIdle), "", 29 * time.Second, 0},
-		"a terminal":              {local(model.LocalIdle), "", 30 * time.Second, 1},
-		"a terminal, days later":  {local(model.LocalIdle), "", 72 * time.Hour, 1},
-		"a terminal that is gone": {local(model.LocalGone), inbox.AllTurns, time.Minute, 0},
-		"turned off":              {local(model.LocalIdle), inbox.NoTurns, time.Minute, 0},
-		"a runner":                {onRunner, inbox.CodingTurns, time.Minute, 1},
-		"a runner, a day later":   {onRunner, "", 24 * time.Hour, 0},
-		"a runner that is stale":  {func(r *model.Row) { onRunner(r); r.Link.State = model.Stale }, "", time.Minute, 0},
-		"interrupted":             {func(r *model.Row) { onRunner(r); r.State = model.Interrupted }, "", time.Minute, 0},
-		"read":                    {func(r *model.Row) { onRunner(r); r.Title = "read" }, "", time.Minute, 0},
-		"hosted":                  {hosted, "", time.Minute, 0},
-		"hosted, on request":      {hosted, inbox.AllTurns, time.Minute, 1},
+		"a terminal, too soon":     {local(model.LocalIdle), "", 29 * time.Second, 0},
+		"a terminal":               {local(model.LocalIdle), "", 30 * time.Second, 1},
+		"a terminal, days later":   {local(model.LocalIdle), "", 72 * time.Hour, 1},
+		"a terminal that is gone":  {local(model.LocalGone), inbox.AllTurns, time.Minute, 0},
+		"a terminal that was quit": {func(r *model.Row) { local(model.LocalIdle)(r); r.Local.Detached = true }, "", time.Minute, 0},
+		"turned off":               {local(model.LocalIdle), inbox.NoTurns, time.Minute, 0},
+		"a runner":                 {onRunner, inbox.CodingTurns, time.Minute, 1},
+		"a runner, a day later":    {onRunner, "", 24 * time.Hour, 0},
+		"a runner that is stale":   {func(r *model.Row) { onRunner(r); r.Link.State = model.Stale }, "", time.Minute, 0},
+		"interrupted":              {func(r *model.Row) { onRunner(r); r.State = model.Interrupted }, "", time.Minute, 0},
+		"read":                     {func(r *model.Row) { onRunner(r); r.Title = "read" }, "", time.Minute, 0},
+		"hosted":                   {hosted, "", time.Minute, 0},
+		"hosted, on request":       {hosted, inbox.AllTurns, time.Minute, 1},
 	} {
 		row := wiretest.Row("s", "running", "says Shall I merge it?", "idle end_turn")
 		c.change(row)

@@ -97,4 +97,6 @@ func (o Order) Label(r *model.Row) string {
 }
 
 // Title is what a row is called: its title, or failing that its first request or its id.
-func Title(r *model.Row) string { return cmp.Or(strings.TrimSpace(r.Title), r.FirstRequest, r.ID) }
+func Title(r *model.Row) string {
+	return cmp.Or(strings.TrimSpace(r.Title), r.FirstRequest, r.StandInTitle(), r.ID)
+}

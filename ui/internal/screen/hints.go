@@ -64,7 +64,7 @@ func (e Env) JumpHints(r *model.Row) []Hint {
 	switch {
 	case !e.HasTerminal(r):
 		return nil
-	case r.Local.Status == model.LocalGone:
+	case r.Local.NeedsResume():
 		return []Hint{e.HintAs(keys.Jump, "resume")}
 	}
 	return e.Hints(keys.Jump)

@@ -21,7 +21,7 @@ func Jump(env screen.Env, to screen.Go) screen.Action {
 		return nil
 	case !env.HasTerminal(r):
 		return screen.Fail{Err: errors.New("that session does not run in one of your terminals")}
-	case r.Local.Status == model.LocalGone:
+	case r.Local.NeedsResume():
 		return offerResume(env, r)
 	case r.Local.Process == 0:
 		return showWhere(env, r, "Its agent does not say which terminal has it.")
@@ -55,15 +55,20 @@ func showWhere(env screen.Env, r *model.Row, where string) screen.Action {
 }
 
 func offerResume(env screen.Env, r *model.Row) screen.Action {
+	// A Codex whose daemon has died stays in its terminal, so a gone process says nothing of that.
+	state := "No process holds it now."
+	if r.Local.Detached {
+		state = "No terminal has it open."
+	}
 	if len(r.Local.Resume) == 0 {
-		return screen.Say("No terminal has " + render.QuotedTitle(r) + " open")
+		return screen.Say(state)
 	}
 	command := shellparse.Join(r.Local.Resume...)
 	if directory := r.Origin.Directory; directory != "" {
 		command = shellparse.Join("cd", directory) + " && " + command
 	}
 	return dialog.Confirm(env, dialog.Confirmation{
-		Question: "No terminal has it open. Copy the command that resumes it?", Detail: command, Verb: "copy",
+		Question: state + " Copy the command that resumes it?", Detail: command, Verb: "copy",
 		Yes: func() screen.Action { return screen.Copy{What: "the command", Text: command} },
 	})
 }
