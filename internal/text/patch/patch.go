@@ -54,7 +54,7 @@ func (b *builder) addLine(line, ending string) bool {
 	if sign == " " || sign == "+" {
 		b.after.WriteString(text)
 	}
-	return sign == "" || sign == " " || sign == "+" || sign == "-"
+	return sign == " " || sign == "+" || sign == "-"
 }
 
 func (b *builder) endHunk() {
