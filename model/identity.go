@@ -72,6 +72,20 @@ type Author struct {
 	Name string
 }
 
+// AgentTitle is what a person calls the agent that connect knows by this word.
+func AgentTitle(word string) string {
+	switch word {
+	case "claude":
+		return "Claude Code"
+	case "codex":
+		return "Codex"
+	}
+	return word
+}
+
+// ViaField is ViaHook in a verdict that another agent took from a hook, behind which may be a person or a program.
+const ViaField, ViaHook = "blaise_via", "hook"
+
 // AuthorKind tells a person from a rule.
 type AuthorKind string
 

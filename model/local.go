@@ -36,6 +36,8 @@ type Local struct {
 	// Why explains a status of alive or unknown, and a wait that is not among Waits.
 	Why   string    `json:"why,omitempty"`
 	Since time.Time `json:"since,omitzero"`
+	// Began is when the process that holds the session started, where that is known.
+	Began time.Time `json:"began,omitzero"`
 	// Settling is set just after the process has stopped work, while its log may not say so yet.
 	Settling  bool   `json:"settling,omitempty"`
 	Directory string `json:"directory,omitempty"`
@@ -149,7 +151,7 @@ func (s *Session) summariseLocal(sum *Summary) {
 	hasStopped := sum.State.Busy() && !local.Settling
 	switch {
 	case s.deleted:
-		sum.Reason = "its process is gone, and there is no log of it"
+		sum.Reason = "it is closed, and there is no log of it"
 	case len(local.Waits) > 0:
 		sum.Waiting = s.localWaits()
 		become(NeedsAction, localWaitReason(sum.Waiting, sum.Environment.Directory))
@@ -162,6 +164,9 @@ func (s *Session) summariseLocal(sum *Summary) {
 	case local.Status == LocalWorking && !sum.State.Busy():
 		become(Running, plainlyWorking)
 		sum.Status = StatusRunning
+	case local.Status == LocalIdle && sum.State.Busy() && s.status != StatusIdle && local.Began.After(s.statusAt):
+		become(Interrupted, "it was resumed after its process died in mid-turn")
+		sum.Status = StatusIdle
 	case local.Status == LocalIdle && hasStopped && s.status != StatusIdle:
 		become(Unknown, "it is idle, and its log does not say how its turn ended")
 		sum.Status = StatusIdle
@@ -169,7 +174,7 @@ func (s *Session) summariseLocal(sum *Summary) {
 		become(Interrupted, "its process is gone, in mid-turn")
 		sum.Status = StatusIdle
 	case local.Status == LocalGone && !sum.State.Busy():
-		sum.Reason += "; its process is gone"
+		sum.Reason += "; it is closed" // Its process may live on, as after /clear.
 	}
 }
 

@@ -20,6 +20,9 @@ func (s *Session) reason(sum *Summary) string {
 	case Refused:
 		return s.refusal
 	case Interrupted:
+		if s.stop == StopAbandoned {
+			return "its agent left the turn unfinished"
+		}
 		if run, found := s.runs.first(paused); found {
 			return run.title() + " is paused: a message resumes it"
 		}

@@ -79,6 +79,9 @@ func (s *Session) Ending() (State, StopReason) {
 	return s.stop.State(), s.stop
 }
 
+// StopAbandoned is our own stop reason, for a turn that another agent left open and went on without.
+const StopAbandoned StopReason = "abandoned"
+
 // State is what a stop for this reason means, where nothing else is known.
 func (r StopReason) State() State {
 	switch r {
@@ -92,6 +95,8 @@ func (r StopReason) State() State {
 		return Failed
 	case StopRefusal:
 		return Refused
+	case StopAbandoned:
+		return Interrupted
 	}
 	return Unknown
 }

@@ -143,11 +143,23 @@ func whyNotNow(action model.Action, r *model.Row) error {
 	return err
 }
 
+// answerWords names the option that a command picks, or else its verdict.
+func answerWords(cmd model.Command, call model.Call) string {
+	if call.Question != nil {
+		for _, option := range call.Question.Options {
+			if option.ID == cmd.Option {
+				return fmt.Sprintf("%q", option.Name)
+			}
+		}
+	}
+	return cmp.Or(cmd.Option, string(cmd.Action))
+}
+
 func doneWords(cmd model.Command, before *model.Row) string {
 	call, _ := before.Awaited(cmd.Call)
 	switch {
 	case before.Local != nil && cmd.Call != "":
-		return fmt.Sprintf("sent %s for %s, %s. It counts unless its terminal was first", cmp.Or(cmd.Option, string(cmd.Action)), cmd.Call, call)
+		return fmt.Sprintf("sent %s for %s (%s). It counts unless its terminal was first", answerWords(cmd, call), cmd.Call, call)
 	case cmd.Option != "":
 		return "picked " + cmd.Option + " for " + cmd.Call + ", " + call.String()
 	case cmd.Action == model.ActionResult:

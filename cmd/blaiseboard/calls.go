@@ -44,7 +44,7 @@ first. --each and --json give one line for each call, the newest first.
 
 It takes the terms of search, and these. Separate alternatives with commas.
   result:   ok, failed, denied, interrupted, waiting or none
-  by:       person, rule, policy or unknown
+  by:       person, rule, policy, hook or unknown
   verdict:  allow, deny or none
   rule:     part of a rule's name
   tool:     part of the tool's name`,

@@ -13,6 +13,7 @@ import (
 
 	"blaiseboard/internal/local/agent"
 	"blaiseboard/internal/setup/config"
+	"blaiseboard/model"
 )
 
 var agentNames = []string{"claude", "codex"}
@@ -80,7 +81,7 @@ func disconnectCommand() *cobra.Command {
 			if err := connector.Disconnect(); err != nil {
 				return err
 			}
-			say(os.Stdout, "Disconnected. The board still shows %s's sessions, and only their terminals answer them.", args[0])
+			say(os.Stdout, "Disconnected. The board still shows %s's sessions, and only their terminals answer them.", model.AgentTitle(args[0]))
 			return nil
 		},
 	}

@@ -114,6 +114,8 @@ func (k *checkup) checkConnection(subject, name string, health agent.Health) {
 	case health.Version == "":
 	case isNewer(health.Version, health.Tested):
 		k.note(subject, "version "+health.Version+" is newer than the one tested, "+health.Tested, "What the board does not understand shows as unknown.")
+	case health.Version == health.Tested:
+		k.pass(subject, "version "+health.Version+" is the one tested")
 	default:
 		k.pass(subject, "version "+health.Version+" is no newer than the one tested, "+health.Tested)
 	}

@@ -26,6 +26,8 @@ type Call struct {
 	Awaited bool
 	// ByPerson is set where the log itself shows that a person gave the verdict. The protocol never does.
 	ByPerson bool
+	// ByHook is set where another agent took the verdict from a hook, and so does not know whose it was.
+	ByHook bool
 
 	custom bool
 }
@@ -33,6 +35,14 @@ type Call struct {
 // Asked reports whether the call waited for a verdict. Where the log gives no permission, only the wait shows that.
 func (c *Call) Asked() bool {
 	return c.Permission == model.PermissionAsk || c.Permission == "" && !c.custom && c.Awaited
+}
+
+// Words is [Decision.Words], with the way that a verdict came where its author is not known.
+func (c *Call) Words(author string) string {
+	if c.ByHook && author == "" {
+		return c.Decision.Words("") + " through a hook"
+	}
+	return c.Decision.Words(author)
 }
 
 // Unseen is what a log says of a call before the call itself.

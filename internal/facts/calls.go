@@ -152,7 +152,7 @@ func (f *Fold) openCall(e *model.Event, thread *Thread) {
 func (u *Unseen) handOver(call *Call) {
 	call.Awaited = call.Awaited || u.Awaited
 	if u.Decision != NotStated && call.takes(u.Decision) {
-		call.Decision, call.Answer, call.ByPerson = u.Decision, u.Answer, u.ByPerson
+		call.Decision, call.Answer, call.ByPerson, call.ByHook = u.Decision, u.Answer, u.ByPerson, u.ByHook
 		call.Permission = cmp.Or(u.Permission, call.Permission)
 	}
 	if call.Decision == Denied || call.Decision == Blocked {
@@ -217,7 +217,8 @@ func (f *Fold) decide(e *model.Event) {
 		case Unasked:
 			call.Permission = model.PermissionAllow
 		default:
-			call.Awaited, call.ByPerson, call.Waited = true, f.imported, Between(call.At, e.At)
+			call.ByHook = f.imported && e.Field(model.ViaField) == model.ViaHook
+			call.Awaited, call.ByPerson, call.Waited = true, f.imported && !call.ByHook, Between(call.At, e.At)
 		}
 		switch {
 		case decision == Denied || decision == Blocked:

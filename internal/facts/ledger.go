@@ -120,9 +120,12 @@ func (l Line) Report() CallReport {
 		r.Tool.Value = strings.TrimPrefix(l.Name, l.Server+"/")
 	}
 	r.Permission.Value, r.Verdict.Value = l.Permission, l.Decision.Verdict()
-	if l.Decision.ByPolicy() {
+	switch {
+	case l.Decision.ByPolicy():
 		r.DecidedBy.Value = "policy"
-	} else if l.ByPerson {
+	case l.ByHook:
+		r.DecidedBy.Value = model.ViaHook
+	case l.ByPerson:
 		r.DecidedBy.Value = "person"
 	}
 	switch {

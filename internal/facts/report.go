@@ -17,7 +17,7 @@ type CallReport struct {
 	Brief      model.Nullable[string]           `json:"brief"`
 	// Failed is nil until the call has a result. A call that was denied or blocked did not fail.
 	Failed *bool `json:"failed"`
-	// DecidedBy is "policy", or the rule or person that gave the verdict. Another agent's log gives only "person".
+	// DecidedBy is "policy", or the rule or person that gave the verdict. Another agent's log gives only "person" or "hook".
 	DecidedBy model.Nullable[string] `json:"decided_by"`
 }
 

@@ -157,7 +157,7 @@ func (s *Source) Send(ctx context.Context, _ client.Turn, id string, e wire.Inpu
 	}
 	found.roster.refresh(ctx)
 	if errors.Is(err, agent.ErrClosed) {
-		err = fmt.Errorf("%w: %w", model.ErrAnsweredElsewhere, err)
+		err = fmt.Errorf("%w, so %w", model.ErrAnsweredElsewhere, err)
 	}
 	if err != nil {
 		return "", refusal{err}

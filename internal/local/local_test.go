@@ -34,13 +34,30 @@ func TestTheProcessSaysWhatASessionDoesAndTheLogHowItEnded(t *testing.T) {
 	r.is(gone)
 	r.shows("interrupted: its process is gone, in mid-turn")
 	r.is(agent.Idle)
+	r.change(func() { r.live[0].Began = time.Now().Add(time.Hour) })
+	r.shows("interrupted: it was resumed after its process died in mid-turn")
+	r.is(agent.Idle)
 	r.log.Ends("c1", "accept", "config").Says("Done.")
 	testkit.Equal(t, r.shows("finished: ended its turn").LastMessage, "Done.")
 	r.is(gone)
-	row := r.shows("finished: ended its turn; its process is gone")
+	row := r.shows("finished: ended its turn; it is closed")
 	testkit.Equal(t, row.Local.Resume, []string{"claude", "--resume", r.log.ID})
 	r.change(func() { r.failure = errors.New("no access") })
 	r.shows("unknown: cannot tell whether it runs: no access")
+}
+
+func TestAProcessThatDiesAtAPromptHasNoLogToWaitFor(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	now := time.Now()
+	r.source.now = func() time.Time { return now }
+	for before, settles := range map[agent.Status]bool{agent.Waiting: false, agent.Working: true} {
+		s := newSession(r.source.rosters[0], "s")
+		for _, status := range []agent.Status{before, gone, gone} {
+			s.observe(agent.Session{Status: status}, now)
+		}
+		testkit.Equal(t, s.describe().Settling, settles)
+	}
 }
 
 func TestAWaitStandsBesideTheHistoryAndIsAnsweredOnce(t *testing.T) {
@@ -158,7 +175,7 @@ func TestASessionWithNoProcessAndNoLogLeavesNoRow(t *testing.T) {
 	r.board.Start()
 	r.shows("needs_action: bash: make")
 	r.is(gone)
-	testkit.Equal(t, len(r.shows("terminated: its process is gone, and there is no log of it").Waiting), 0)
+	testkit.Equal(t, len(r.shows("terminated: it is closed, and there is no log of it").Waiting), 0)
 	testkit.Equal(t, r.source.Count(t.Context()), 0)
 }
 

@@ -30,7 +30,9 @@ type session struct {
 	state agent.Session
 	// stoppedAt is when the process was last seen to stop work, or to go.
 	stoppedAt time.Time
-	prompts   prompts
+	// diedWaiting is set where the process went at a prompt, so that its log has no end of the turn to wait for.
+	diedWaiting bool
+	prompts     prompts
 	// unsettled is set while the last object may change with no word from the agent.
 	unsettled bool
 }
@@ -57,6 +59,7 @@ func (s *session) observe(state agent.Session, now time.Time) {
 	default:
 		state.Since = cmp.Or(state.Since, now)
 	}
+	s.diedWaiting = state.Status == gone && (s.diedWaiting || before.Status == agent.Waiting)
 	s.state = state
 	s.prompts.observe(state.Waits, now)
 }
@@ -123,7 +126,8 @@ func (s *session) describe() model.Local {
 	state := s.state
 	status := cmp.Or(state.Status, gone)
 	local := model.Local{
-		Agent: s.roster.Name(), Status: model.LocalStatus(status), Why: state.Why, Since: state.Since, Settling: s.isSettling(),
+		Agent: s.roster.Name(), Status: model.LocalStatus(status), Why: state.Why, Since: state.Since, Began: state.Began,
+		Settling:  s.isSettling() && !s.diedWaiting,
 		Directory: state.Directory, Process: state.Process, Detached: state.Detached, Resume: state.Resume,
 		NoAnswer: state.NoAnswer, NoSend: state.NoSend, NoPause: state.NoPause,
 	}
@@ -131,13 +135,13 @@ func (s *session) describe() model.Local {
 		local.Resume = resumeCommand(local.Agent, s.id)
 	}
 	if status == gone {
-		const why = "its process is gone: resume it in a terminal first"
+		const why = "it is closed, so resume it in a terminal first"
 		local.NoAnswer, local.NoSend, local.NoPause = why, why, why
 	}
-	turnIsOver := (status == agent.Idle || status == gone) && !local.Settling
+	turnIsOver := (status == agent.Idle || status == gone) && !s.isSettling()
 	var awaitsLog bool
 	local.Waits, local.Closed, awaitsLog = s.prompts.describe(s.log.recentCalls(), turnIsOver)
-	s.unsettled = awaitsLog || local.Settling
+	s.unsettled = awaitsLog || local.Settling || s.isSettling()
 	return local
 }
 

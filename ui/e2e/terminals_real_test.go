@@ -48,7 +48,7 @@ func connectsClaudeCodeAndJumps(shop window) {
 	board := shop.board
 	shop.see(claudeDialog)
 	shop.pick("needs action", "answer in its term")
-	board.press("a", "Connect claude", "y connect")
+	board.press("a", "Connect Claude Code", "y connect")
 	board.press("y", "Connected.")
 	board.press("w", "Went to the pane")
 	shop.isShown()
@@ -63,7 +63,7 @@ func connectsCodex(infra window) {
 	board := infra.board
 	infra.see(codexDialog)
 	infra.pick("running")
-	board.press("a", "Connect codex", "y connect")
+	board.press("a", "Connect Codex", "y connect")
 	board.press("y", "Connected.")
 	infra.rowSays("needs action")
 	board.press("a", ready, "echo ran >> plan")

@@ -121,6 +121,8 @@ func (s *session) whyNotOpen(id string) error {
 	switch {
 	case row.State == model.Terminated:
 		return errors.New("the session has ended")
+	case !known && row.Local != nil:
+		return fmt.Errorf("prompt %s is not open, so it was answered already or has closed", id)
 	case !known:
 		return fmt.Errorf("the session is not waiting on %s", id)
 	case outcome.Voided:

@@ -65,6 +65,8 @@ type Session struct {
 	Process int
 	// Detached is set where a daemon still holds the session, and no terminal can have it.
 	Detached bool
+	// Began is when the process that holds it started, or zero. An older turn cannot be that process's.
+	Began time.Time
 	// UnderRunner is set for a session of our runner, which is on the board already.
 	UnderRunner bool
 	Status      Status

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	"blaiseboard/internal/local/agent"
 	"blaiseboard/internal/local/presence"
@@ -98,6 +99,11 @@ func TestAKilledHookLeavesAWaitForTheTerminal(t *testing.T) {
 	testkit.Equal(t, printed(), "")
 	r.waits(0)
 	testkit.Equal(t, isClosed(r.answer(wait, allow)), true)
+	testkit.Eventually(t, "the row waits", func() bool { return r.live()[0].Status == agent.Waiting })
+	testkit.Contains(t, r.live()[0].NoAnswer, "only in its terminal")
+
+	// Its hook has run, so it has the plugin, however old it is.
+	r.says(fields{"startedAt": time.Now().Add(-time.Hour).UnixMilli()})
 	testkit.Eventually(t, "the row waits", func() bool { return r.live()[0].Status == agent.Waiting })
 	testkit.Contains(t, r.live()[0].NoAnswer, "only in its terminal")
 }

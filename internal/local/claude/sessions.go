@@ -54,7 +54,7 @@ func urgency(s agent.Session) int {
 func (a *Agent) sessionOf(entry registry.Entry, offers []hook.Offer, off string) agent.Session {
 	session := agent.Session{
 		ID: entry.Session, Log: a.logs.find(entry.Session, entry.Directory), Directory: entry.Directory, Version: entry.Version,
-		Process: entry.Process, Since: entry.Since, Waits: a.waitsOf(entry, offers),
+		Process: entry.Process, Began: entry.Started, Since: entry.Since, Waits: a.waitsOf(entry, offers),
 		UnderRunner: !entry.InTerminal() && process.IsUnderProgram(entry.Process, "blaise-agent"),
 		NoSend:      noSend, NoPause: noPause, Resume: []string{"claude", "--resume", entry.Session},
 	}
@@ -70,12 +70,17 @@ func (a *Agent) sessionOf(entry registry.Entry, offers []hook.Offer, off string)
 	case session.Status != agent.Waiting:
 	case a.inHandover(entry):
 		session.Status, session.Why = agent.Working, ""
-	case entry.WaitingFor != aDialog && entry.Started.Before(a.installedAt()):
+	case entry.WaitingFor != aDialog && a.lacksPlugin(entry):
 		session.NoAnswer = "it began before 'blaiseboard connect claude': answer in its terminal, then type /reload-plugins there"
 	default:
 		session.NoAnswer = "this prompt can be answered only in its terminal"
 	}
 	return session
+}
+
+// lacksPlugin reports whether a session began before connect, and has not run the hook since.
+func (a *Agent) lacksPlugin(entry registry.Entry) bool {
+	return entry.Started.Before(a.installedAt()) && a.folder.LastRun(entry.Process).Before(entry.Started)
 }
 
 // aDialog is what a session waits for when any dialog is open that is not a call's.
@@ -165,5 +170,7 @@ func (a *Agent) inHandover(entry registry.Entry) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	expectsHook := entry.WaitingFor != aDialog && time.Since(entry.Since).Abs() < handover
-	return expectsHook || time.Since(a.lastHeld[entry.Process]) < handover
+	// A command that runs once has not seen the call that another has just answered.
+	wasAnswered := time.Since(a.folder.LastAnswer(entry.Process)).Abs() < 2*handover
+	return expectsHook || wasAnswered || time.Since(a.lastHeld[entry.Process]) < handover
 }

@@ -9,6 +9,7 @@ import (
 
 	"blaiseboard/internal/local/agent"
 	"blaiseboard/internal/local/codex/daemon"
+	"blaiseboard/internal/local/process"
 )
 
 func (c *Codex) sessionsIn(v view) []agent.Session {
@@ -28,6 +29,7 @@ func (c *Codex) sessionsIn(v view) []agent.Session {
 			continue
 		case loaded:
 			session.Directory, session.Version = thread.Directory, thread.Version
+			session.Began = process.Began(v.holders[id])
 			v.describe(&session, thread)
 		case log.path == "":
 			continue // Before its first prompt, nothing says where it is or whose.

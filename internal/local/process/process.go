@@ -1,7 +1,13 @@
 // Package process says whether a process lives, and which one it is under. It signals none.
 package process
 
-import "time"
+import (
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
 
 // Info is what the system says of a process.
 type Info struct {
@@ -19,6 +25,28 @@ func Alive(pid int, start string) bool {
 	info, found := Find(pid)
 	return found && info.Start == start
 }
+
+// Began returns when a process started, up to a second too early, or zero.
+func Began(pid int) time.Time {
+	const tick = 10 * time.Millisecond
+	info, found := Find(pid)
+	ticks, err := strconv.ParseInt(info.Start, 10, 64)
+	if !found || !info.Born.IsZero() || err != nil || linuxBoot().IsZero() {
+		return info.Born
+	}
+	return linuxBoot().Add(time.Duration(ticks) * tick)
+}
+
+var linuxBoot = sync.OnceValue(func() time.Time {
+	stat, _ := os.ReadFile("/proc/stat")
+	_, rest, _ := strings.Cut(string(stat), "\nbtime ")
+	digits, _, _ := strings.Cut(rest, "\n")
+	seconds, err := strconv.ParseInt(digits, 10, 64)
+	if err != nil {
+		return time.Time{}
+	}
+	return time.Unix(seconds, 0)
+})
 
 // IsUnder reports whether a process is ancestor itself, or descends from it. One whose parent ended has lost its line.
 func IsUnder(pid, ancestor int) bool {

@@ -67,9 +67,18 @@ func (t *Thread) Result(id, call string, content []byte, outcome Outcome) {
 
 // Answered says that a person allowed or denied a call.
 func (t *Thread) Answered(call string, verdict model.Verdict) {
+	t.openVerdict(call, verdict).emitImplied()
+}
+
+// AnsweredThroughHook says that a call asked, and was answered from outside the terminal. A log does not say by whom.
+func (t *Thread) AnsweredThroughHook(call string, verdict model.Verdict) {
+	t.openVerdict(call, verdict).text(model.ViaField, model.ViaHook).emitImplied()
+}
+
+func (t *Thread) openVerdict(call string, verdict model.Verdict) draft {
 	d := t.open(model.UserConfirmation, "").about("tool_use_id", call).text("result", string(verdict))
 	d.event.Verdict = verdict
-	d.emitImplied()
+	return d
 }
 
 // Blocked says that the agent's own policy refused a call.

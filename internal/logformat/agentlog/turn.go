@@ -132,7 +132,7 @@ func (t *Thread) End(reason model.StopReason) {
 func (t *Thread) Abandon() {
 	used := t.writer.used
 	t.writer.used = true // The record is about what comes next.
-	t.stop(Stopped, interrupted)
+	t.stop(model.StopAbandoned, interrupted)
 	t.writer.used = used
 }
 

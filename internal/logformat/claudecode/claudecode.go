@@ -166,6 +166,8 @@ func describe(thread *agentlog.Thread, record agentlog.Value) {
 
 func (r *reader) readAttachment(thread *agentlog.Thread, attachment agentlog.Value, id string) {
 	switch kind := attachment.Get("type"); {
+	case kind.Is("hook_permission_decision") && attachment.Get("hookEvent").Is(promptHook):
+		r.results.hooked[attachment.Get("toolUseID").Str()] = true
 	case !thread.InTurn():
 	case kind.Is("queued_command"):
 		// What the person types during a turn reaches the model as an attachment.

@@ -16,6 +16,8 @@ type results struct {
 	flushing bool
 	// background holds the commands that were left running, by the ids of their tasks.
 	background map[string]backgroundCall
+	// hooked holds the calls whose prompt a hook has answered, until their results.
+	hooked map[string]bool
 }
 
 type earlyResult struct {
@@ -29,7 +31,9 @@ type backgroundCall struct {
 	thread *agentlog.Thread
 }
 
-func newResults() results { return results{background: map[string]backgroundCall{}} }
+func newResults() results {
+	return results{background: map[string]backgroundCall{}, hooked: map[string]bool{}}
+}
 
 // holdForCall keeps a record back if it has the result of a call that has not been logged yet.
 func (r *reader) holdForCall(thread *agentlog.Thread, record agentlog.Value, id string) bool {
@@ -65,13 +69,17 @@ func (r *reader) readToolResult(thread *agentlog.Thread, record, block agentlog.
 	call, failed := block.Get("tool_use_id").Str(), block.Get("is_error").True()
 	details := record.Get("toolUseResult").Or(record.Get("tool_use_result"))
 	stoppedInRun := record.Get("toolCallEnded").Is("stopped_during_run")
-	if !readDecision(thread, call, decisionOn(record, call)) && failed && !stoppedInRun {
+	if !r.readDecision(thread, call, decisionOn(record, call)) && failed && !stoppedInRun {
 		readOlderDenial(thread, call, record, details, block.Get("content"))
 	}
 	outcome := agentlog.Succeeded
 	switch task := details.Get("backgroundTaskId"); {
 	case stoppedInRun || details.Get("interrupted").True():
 		outcome = agentlog.CutShort
+	case record.Get("toolCallEnded").Is("end_unknown"):
+		// A resumed session makes this up for a call that was open when its process died.
+		defer thread.Abandon()
+		outcome = agentlog.Unknown
 	case failed:
 		outcome = agentlog.Failed
 	case task.Exists():
@@ -103,12 +111,24 @@ func decisionOn(record agentlog.Value, call string) agentlog.Value {
 	return record.Get("permissionDecision")
 }
 
+// promptHook is the event of the hooks that answer a prompt.
+const promptHook = "PermissionRequest"
+
 // readDecision reports whether the log says who decided.
-func readDecision(thread *agentlog.Thread, call string, decision agentlog.Value) bool {
+func (r *reader) readDecision(thread *agentlog.Thread, call string, decision agentlog.Value) bool {
 	source := decision.Get("source")
 	byPerson, byPolicy := source.HasPrefix("user_"), source.Is("config") || source.Is("hook")
 	accepted, rejected := decision.Get("decision").Is("accept"), decision.Get("decision").Is("reject")
+	// A hook that runs before any prompt is a policy, and has the same source.
+	wasAsked := source.Is("hook") && (r.results.hooked[call] || decision.Get("reasonCode").Is("hook:"+promptHook))
+	delete(r.results.hooked, call)
 	switch {
+	case wasAsked && accepted:
+		thread.AnsweredThroughHook(call, model.Allow)
+	case wasAsked && rejected:
+		thread.AnsweredThroughHook(call, model.Deny)
+	case source.Is("hook") && accepted && r.stream:
+		return false // Only a transcript says which hook it was.
 	case byPerson && accepted:
 		thread.Answered(call, model.Allow)
 	case byPerson && rejected:

@@ -122,7 +122,7 @@ func (t *ticket) about(call facts.Call, e model.Event) (about string) {
 		about += " · by " + safetext.Markdown(t.Threads.NameOf(e.Thread))
 	}
 	if call.Decision != facts.Unasked && call.Decision != facts.NotStated {
-		about += " · " + safetext.Markdown(call.Decision.Words(t.GivenBy(e.ID)))
+		about += " · " + safetext.Markdown(call.Words(t.GivenBy(e.ID)))
 	}
 	switch call.Outcome {
 	case facts.Failed:

@@ -82,10 +82,20 @@ func TestTranscriptsGiveTheirAnswers(t *testing.T) {
 		"a person denies": {
 			decided(true, `,"toolDenialKind":"permission-rule","permissionDecision":{"decision":"reject","source":"user_reject"}`), `running "", 10/1, mix denied by person`,
 		},
-		"a person allows":      {decided(false, `,"permissionDecision":{"decision":"accept","source":"user_temporary"}`), `running "", 10/1, mix ok by person`},
-		"a rule allows":        {decided(true, `,"permissionDecision":{"decision":"accept","source":"config"}`), `running "", 10/1, mix failed by policy`},
-		"a rule denies":        {decided(true, `,"permissionDecision":{"decision":"reject","source":"config"}`), `running "", 10/1, mix blocked by policy`},
-		"a source that is new": {decided(false, `,"permissionDecision":{"decision":"accept","source":"novel"}`), `running "", 10/1, mix ok`},
+		"a person allows": {decided(false, `,"permissionDecision":{"decision":"accept","source":"user_temporary"}`), `running "", 10/1, mix ok by person`},
+		"a hook answers a prompt": {
+			start().uses("m", "Bash", `{"command":"mix"}`).
+				record("attachment", `"attachment":{"type":"hook_permission_decision","decision":"allow","toolUseID":"m","hookEvent":"PermissionRequest"}`).
+				gets("m", false, `,"permissionDecision":{"decision":"accept","source":"hook"}`), `running "", 10/1, mix ok by hook`,
+		},
+		"a hook denies a prompt": {
+			decided(true, `,"permissionDecision":{"decision":"reject","source":"hook","reasonCode":"hook:PermissionRequest"}`), `running "", 10/1, mix denied by hook`,
+		},
+		"a hook before the prompt": {decided(false, `,"permissionDecision":{"decision":"accept","source":"hook"}`), `running "", 10/1, mix ok by policy`},
+		"resumed after a kill":     {decided(true, `,"toolDenialKind":"interrupted","toolCallEnded":"end_unknown"`), `interrupted "", 10/1, mix unknown`},
+		"a rule allows":            {decided(true, `,"permissionDecision":{"decision":"accept","source":"config"}`), `running "", 10/1, mix failed by policy`},
+		"a rule denies":            {decided(true, `,"permissionDecision":{"decision":"reject","source":"config"}`), `running "", 10/1, mix blocked by policy`},
+		"a source that is new":     {decided(false, `,"permissionDecision":{"decision":"accept","source":"novel"}`), `running "", 10/1, mix ok`},
 		"stopped while it ran": {
 			decided(true, `,"toolDenialKind":"user-rejected","toolCallEnded":"stopped_during_run"`).asks("[Request interrupted by user]"),
 			`interrupted "", 10/1, mix interrupted`,

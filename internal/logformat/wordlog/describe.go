@@ -91,6 +91,11 @@ func (s Speaker) sayFixed(e model.Event, w *Words) {
 		if option := e.Field("blaise_option"); option != "" && !s.Exact {
 			w.Text += ", option " + option
 		}
+		byHook := e.Field(model.ViaField) == model.ViaHook
+		if byHook && !s.Exact {
+			w.Text += " through a hook"
+		}
+		s.note(w, "via", byHook && s.Exact, model.ViaHook)
 		if reason := e.Field("deny_message"); reason != "" {
 			w.Text += " " + safetext.Quote(reason)
 		}

@@ -74,7 +74,7 @@ func unknownKind(l line) error {
 	return fmt.Errorf("%.40q is not a kind of %q line: the kinds are %s", found, l.direction, strings.Join(names, ", "))
 }
 
-var lastNote = regexp.MustCompile(`(?i)(?:^|[\s,])(permission|policy|server|thread|agent|run|retry|type|error)\s*:\s*([\w./:-]+|"(?:[^"\\]|\\.)*")$`)
+var lastNote = regexp.MustCompile(`(?i)(?:^|[\s,])(permission|policy|server|thread|agent|run|retry|type|error|via)\s*:\s*([\w./:-]+|"(?:[^"\\]|\\.)*")$`)
 
 // takeNotes removes the trailing facts that a kind of line may have.
 func takeNotes(text string, allowed ...string) (string, map[string]string) {
@@ -113,6 +113,8 @@ func notesOf(kind model.Type) []string {
 	switch {
 	case kind.IsCall():
 		return []string{"permission", "policy", "server"}
+	case kind == model.UserConfirmation:
+		return []string{"error", "via"}
 	case kind == model.SessionError:
 		return []string{"type", "server", "retry"}
 	case isThreadEvent(kind):
@@ -144,6 +146,7 @@ func (d *draft) parse(l line) (wire.Event, error) {
 		err = d.parseResult(&w, text)
 	case model.UserConfirmation:
 		err = d.parseConfirmation(&w, text)
+		w.Via = notes["via"]
 	case model.SessionIdle, model.ThreadIdle:
 		err = d.parseStop(&w, text)
 	case model.CallBlocked, model.CallAllowed, model.CallUnsettled, model.CallInterrupted:

@@ -175,7 +175,7 @@ func Story(sum *model.Summary, call *facts.Call, author string) string {
 	case call.Decision == facts.Blocked:
 		story = call.Decision.Words("")
 	case call.Decision.Verdict() != "":
-		story = "waited, then " + call.Decision.Words(author)
+		story = "waited, then " + call.Words(author)
 	case isSettled:
 		story = "waited, then " + Outcome(model.Call{Voided: settled.Voided})
 	case call.Awaited:

@@ -30,6 +30,7 @@ type Decider string
 const (
 	Person          = Decider(model.ByPerson)
 	Rule            = Decider(model.ByRule)
+	Hook            = Decider(model.ViaHook)
 	Policy  Decider = "policy"
 	Unknown Decider = "unknown"
 )
@@ -69,13 +70,17 @@ func (c *Call) Gist() string { return model.Call{Tool: c.Tool, Brief: c.Brief}.S
 
 // Ending says how the call ended, and who decided it.
 func (c *Call) Ending() (result, decider string) {
+	decider = " · by " + c.DecidedBy()
+	if c.By == Hook {
+		decider = " · through a hook"
+	}
 	switch {
 	case c.Result == Denied && c.By == Policy:
 		return facts.Blocked.Words(""), ""
 	case c.Result == NoResult:
-		return "no result", " · by " + c.DecidedBy()
+		return "no result", decider
 	}
-	return string(c.Result), " · by " + c.DecidedBy()
+	return string(c.Result), decider
 }
 
 var results = [...]Result{
@@ -93,6 +98,8 @@ func (c *Call) collect(fact *facts.Call, authors Authors) {
 	switch {
 	case fact.Decision.ByPolicy():
 		c.By = Policy
+	case fact.ByHook:
+		c.By = Hook
 	case fact.ByPerson:
 		c.By = Person
 	}

@@ -18,7 +18,7 @@ import (
 // choices holds the values of each field that has only a few.
 var choices = map[string][]string{
 	"result":  {string(OK), string(Failed), string(Denied), string(Interrupted), string(Waiting), string(NoResult)},
-	"by":      {string(Person), string(Rule), string(Policy), string(Unknown)},
+	"by":      {string(Person), string(Rule), string(Policy), string(Hook), string(Unknown)},
 	"verdict": {string(model.Allow), string(model.Deny), "none"},
 }
 

@@ -52,7 +52,7 @@ func TestWhatATermKeeps(t *testing.T) {
 	for terms, want := range map[string]string{
 		"result:failed": "byName", "BY:Policy": "unasked blocked", "verdict:deny": "byRule", "verdict:allow": "byName elsewhere", "verdict:deny !by:policy": "byRule",
 		"by:person,rule": "byRule byName", "rule:rm": "byRule", "tool:write": "byName", "verdict:none": "unasked blocked waits", "mak": "byName waits",
-		"file:a.sql": "unasked", "state:finished": "", "by:me": `by: takes person, rule, policy, unknown, not "me"`,
+		"file:a.sql": "unasked", "state:finished": "", "by:me": `by: takes person, rule, policy, hook, unknown, not "me"`,
 	} {
 		calls, err := run(t, terms, everyWay...)
 		var got []string

@@ -62,6 +62,8 @@ type Event struct {
 	// Options makes a call a question, and Option is the one that a confirmation picks.
 	Options []model.Option `json:"blaise_options,omitempty"`
 	Option  string         `json:"blaise_option,omitempty"`
+	// Via is [model.ViaField].
+	Via string `json:"blaise_via,omitempty"`
 	// Announcement is the id of the event that announced a call.
 	Announcement  string            `json:"blaise_announcement_id,omitempty"`
 	Steps         []model.Step      `json:"steps,omitzero"`

@@ -124,7 +124,7 @@ func (v *LogView) noteAnswers(entry *logEntry, call int) (notes []string) {
 	fact := facts.Of(events).Calls[0]
 	entry.unfinished = fact.Result == 0 || fact.Outcome == facts.Failed || fact.Outcome == facts.NoResult
 	if fact.Answer != 0 {
-		notes = append(notes, "→ "+fact.Decision.Words(entry.by))
+		notes = append(notes, "→ "+fact.Words(entry.by))
 	}
 	if fact.Result != 0 {
 		notes = append(notes, "→ result "+wordlog.Number(events[fact.Result], positions[fact.Result]))

@@ -121,6 +121,7 @@ func (c *Client) Answer(ctx context.Context, session, id string, a agent.Answer)
 		if os.Getenv("CLAUDE_PID") == fmt.Sprint(offer.Agent) || os.Getenv("CLAUDE_CODE_SESSION_ID") == session {
 			return agent.ErrOwnProcess
 		}
+		c.folder.note(offer.Agent, answerMark)
 		if err := json.NewEncoder(conn).Encode(answer{Offer: id, Verdict: a.Verdict, Reason: a.Reason, Option: a.Option}); err != nil {
 			return agent.ErrClosed
 		}

@@ -30,9 +30,31 @@ func (f Folder) calls() string { return filepath.Join(string(f), "calls") }
 
 func (f Folder) socket(id string) string { return filepath.Join(f.calls(), id) }
 
-func (f Folder) unheld(agent int) string {
-	return filepath.Join(f.calls(), strconv.Itoa(agent)+"-unheld")
+// A mark is a file whose time says when something last happened in an agent's process.
+type mark string
+
+const unheldMark, runMark, answerMark mark = "unheld", "run", "answer"
+
+func (f Folder) pathOf(agent int, m mark) string {
+	return filepath.Join(f.calls(), strconv.Itoa(agent)+"-"+string(m))
 }
+
+// note may fail, since a mark only improves what the board says.
+func (f Folder) note(agent int, m mark) { _ = os.WriteFile(f.pathOf(agent, m), []byte("\n"), 0o600) }
+
+func (f Folder) noted(agent int, m mark) time.Time {
+	info, err := os.Stat(f.pathOf(agent, m))
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}
+
+// LastRun is when an agent last ran the hook, or zero.
+func (f Folder) LastRun(agent int) time.Time { return f.noted(agent, runMark) }
+
+// LastAnswer is when one of an agent's hooks was last sent an answer, or zero.
+func (f Folder) LastAnswer(agent int) time.Time { return f.noted(agent, answerMark) }
 
 func ownerOf(name string) int {
 	digits, _, _ := strings.Cut(name, "-")
@@ -56,14 +78,14 @@ func (f Folder) prepare() error {
 
 func (f Folder) noteUnheld(agent int) {
 	if f.prepare() == nil {
-		_ = os.WriteFile(f.unheld(agent), []byte("\n"), 0o600)
+		f.note(agent, runMark)
+		f.note(agent, unheldMark)
 	}
 }
 
 // LeftDialog reports whether a hook left a dialog to this agent's terminal, for a wait that began at since.
 func (f Folder) LeftDialog(agent int, since time.Time) bool {
-	info, err := os.Stat(f.unheld(agent))
-	return err == nil && info.ModTime().After(since.Add(-lateness))
+	return f.noted(agent, unheldMark).After(since.Add(-lateness))
 }
 
 // reach gives use an address of a socket. Where its path is too long for one, that leads through a link.

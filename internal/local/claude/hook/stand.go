@@ -49,6 +49,7 @@ func (f Folder) open(offer Offer) (*stand, error) {
 	if err := f.prepare(); err != nil {
 		return nil, err
 	}
+	f.note(offer.Agent, runMark)
 	s := &stand{folder: f, visits: make(chan visit)}
 	s.offer.Store(stamped(offer))
 	err := f.reach(s.current().ID, func(address string) (err error) {

@@ -41,6 +41,9 @@ func connect(env screen.Env, agent string) screen.Work {
 			if err != nil {
 				return screen.Fail{Err: fmt.Errorf("connecting %s: %w", agent, err)}
 			}
+			if agent == "claude" {
+				return screen.Say("Connected. In each Claude Code that is open, type /reload-plugins")
+			}
 			return screen.Say("Connected. 'blaiseboard disconnect " + agent + "' undoes it")
 		}
 	}

@@ -63,7 +63,7 @@ func (s *sheet) said(width int) []*text.Line {
 
 func (s *sheet) offer(width int) []*text.Line {
 	const longestStep = 100
-	lines := []*text.Line{nil, text.Heading(width, text.Bold, "Connect "+s.row.Local.Agent+", to answer from here?")}
+	lines := []*text.Line{nil, text.Heading(width, text.Bold, "Connect "+model.AgentTitle(s.row.Local.Agent)+", to answer from here?")}
 	for _, step := range s.plan {
 		lines = append(lines, text.Paragraph(width, text.Dim.Span("- "), text.Plain.Span(step), longestStep)...)
 	}
