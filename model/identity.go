@@ -84,7 +84,10 @@ func AgentTitle(word string) string {
 }
 
 // ViaField is ViaHook in a verdict that another agent took from a hook, behind which may be a person or a program.
-const ViaField, ViaHook = "blaise_via", "hook"
+const (
+	ViaField = "blaise_via"
+	ViaHook  = "hook"
+)
 
 // AuthorKind tells a person from a rule.
 type AuthorKind string
