@@ -48,7 +48,11 @@ var (
 	cellLine        = regexp.MustCompile(`^"Script running with cell ID (\w+)`)
 	abortedLine     = regexp.MustCompile(`^"(?:Wall time: [^\\]*\\n)?aborted(?:"| by user)`)
 	errorLine       = regexp.MustCompile(`^"(?:(?:[\w.]+ ){0,2}(?:failed|error)\b|unsupported |unable to |invalid |err: )`)
-	policyWords     = regexp.MustCompile("` rejected: |" + `rejected due to unacceptable risk|(?:blocked|rejected) by (?:policy|configuration)|patch rejected: |approval policy is`)
+	// policyWords are no pattern, since one with no fixed start takes ten times as long as the rest of the reader.
+	policyWords = []string{
+		"` rejected: ", "rejected due to unacceptable risk", "blocked by policy", "blocked by configuration",
+		"rejected by policy", "rejected by configuration", "patch rejected: ", "approval policy is",
+	}
 )
 
 // maxRefusalBytes keeps a long output that only mentions a refusal from being taken for one.
@@ -135,7 +139,7 @@ func (h *heading) readScript(body agentlog.Value, start []byte) {
 func refusalIn(text agentlog.Value) refusal {
 	switch raw := text.Raw(); {
 	case len(raw) > maxRefusalBytes:
-	case policyWords.Match(raw):
+	case slices.ContainsFunc(policyWords, func(words string) bool { return bytes.Contains(raw, []byte(words)) }):
 		return byPolicy
 	case bytes.Contains(raw, []byte("rejected by user")):
 		return byPerson
