@@ -239,6 +239,12 @@ func TestRealAgentClaudeCode(t *testing.T) {
 
 	s.killChild("claude-agent-sdk")
 	s.play("revived", mockmodel.Reply{Text: "Revived."})
+	// A message that comes before the adapter has noticed is lost with its child. The row says so, and the next one works.
+	sum = s.Until("it stops", func(sum model.Summary) bool { return !sum.State.Busy() })
+	if sum.State == model.Failed {
+		testkit.Contains(t, sum.Reason, "exited unexpectedly")
+		s.play("revived", mockmodel.Reply{Text: "Revived."})
+	}
 	s.finishes("Revived.")
 	s.stopsItsCommand("interrupted", bash(runsLong), s.interrupt, model.Interrupted)
 	s.stopsItsCommand("killed", bash(runsLong), func() { s.killChild("claude-agent-sdk") }, model.Failed)
