@@ -114,6 +114,11 @@ func TestASuspendedHookHoldsUpNoOtherCall(t *testing.T) {
 	r.asks(nil)
 	suspended := r.waits(1)[0]
 	signalHook(t, suspended, syscall.SIGSTOP)
+	// Its threads may run on for a moment, and offer the call once more.
+	testkit.Eventually(t, "the hook has stopped", func() bool {
+		r.Agent = New(r.config)
+		return len(r.live()[0].Waits) == 0
+	})
 	r.Agent = New(r.config)
 	r.asks(fields{"tool_name": "Edit"})
 	testkit.Equal(t, r.waits(1)[0].Tool, "edit")
